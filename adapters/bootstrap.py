@@ -1,0 +1,73 @@
+"""The one place where ports meet their adapters. Tests call it too."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+
+from dreamledger.adapters import config
+from dreamledger.adapters.store.caches import Caches
+from dreamledger.adapters.store.snapshots import SqliteSnapshots
+from dreamledger.adapters.store.sqlite import SqliteStore
+from dreamledger.app.execute import Engine
+from dreamledger.app.ports import Files, KeywordIndex, Ports, Progress, SqlEngine
+from dreamledger.replay.history import Reached, unwatched
+
+
+def _now() -> datetime:
+    return datetime.now(UTC)
+
+
+def _no_progress(label: str, total: int) -> AbstractContextManager[Reached]:
+    return nullcontext(unwatched)
+
+
+def open_engine(
+    folder: str | os.PathLike[str] | None,
+    *,
+    clock: Callable[[], datetime] = _now,
+    entropy: Callable[[int], bytes] = os.urandom,
+    progress: Progress = _no_progress,
+) -> Engine:
+    """Touches nothing on disk but `config.toml`."""
+
+    def wire(folder: Path) -> Ports:
+        settings = config.load(folder)
+        store = SqliteStore(folder, settings.lock_timeout)
+        caches = Caches(folder, settings.lock_timeout)
+
+        @cache
+        def keywords() -> KeywordIndex:
+            from dreamledger.adapters.search.fts import FtsIndex
+
+            return FtsIndex(caches.folder("keywords"))
+
+        @cache
+        def sql() -> SqlEngine:
+            from dreamledger.adapters.sql.tables import DuckTables
+
+            return DuckTables(caches.folder("sql"), settings.sql_timeout)
+
+        def files() -> Files:
+            from dreamledger.adapters.files.local import LocalFiles
+
+            return LocalFiles(store, progress)
+
+        return Ports(
+            store=store,
+            snapshots=SqliteSnapshots(caches.folder("snapshots")),
+            keywords=keywords,
+            sql=sql,
+            files=files,
+            elsewhere=lambda other: wire(config.user_path(other)),
+            clock=clock,
+            entropy=entropy,
+            zone=settings.zone,
+            progress=progress,
+        )
+
+    return Engine(wire(config.ledger_folder(folder)))

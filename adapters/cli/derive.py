@@ -1,0 +1,154 @@
+"""A command for each row of the operation table."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import click
+import msgspec
+from msgspec import inspect
+
+from dreamledger.adapters.cli.session import Session, global_options
+from dreamledger.app.operation import Operation
+from dreamledger.app.validation import bare, choices_in
+from dreamledger.domain.ledger import limits
+from dreamledger.domain.ledger.errors import quoted
+
+Run = Callable[..., None]
+"""Takes the session, the operation's name, its arguments, and any extra options by keyword."""
+
+_ALSO_POSITIONAL = {"ledger.diff": ("end",), "table.close": ("campaign",)}
+_PATHS = {"file", "folder", "anchor"}
+_METAVARS = {"at": "WHEN", "time": "TIME", "since": "TIME", "until": "TIME", "anchor": "FILE"}
+
+
+def run_plainly(session: Session, name: str, arguments: dict[str, Any]) -> None:
+    session.show(name, session.execute(name, arguments))
+
+
+def command_for(
+    operation: Operation[..., Any],
+    name: str,
+    run: Run = run_plainly,
+    extras: Sequence[click.Option] = (),
+) -> click.Command:
+    """The first required argument is positional. Every argument is also an option."""
+    fields = arguments_of(operation)
+    positional = operation.positional[:1] + _ALSO_POSITIONAL.get(operation.name, ())
+    parameters: list[click.Parameter] = []
+    for field in fields:
+        if field.name in positional:
+            metavar = field.name.upper() if field.required else f"[{field.name.upper()}]"
+            type = click.Path(readable=False) if field.name in _PATHS else None
+            parameters.append(
+                click.Argument([f"bare_{field.name}"], False, metavar=metavar, type=type)
+            )
+        parameters.append(
+            _option(field, hidden=field.name in positional or not applies(operation, field))
+        )
+
+    def callback(**given: Any) -> None:
+        arguments = {}
+        for field in fields:
+            value = given.pop(field.name)
+            if (plain := given.pop(f"bare_{field.name}", None)) is not None:
+                if value is not None:
+                    raise click.UsageError(f"{field.name} was given twice.")
+                value = _standard_input() if (field.name, plain) == ("text", "-") else plain
+            if value is not None and value is not False and value != ():
+                arguments[field.name] = _converted(field, value)
+            elif field.required:
+                is_bare = field.name in positional
+                raise click.UsageError(
+                    f"Missing {field.name.upper() if is_bare else _flag(field)}."
+                )
+        run(click.get_current_context().obj, operation.name, arguments, **given)
+
+    about = [
+        f"{field.name.upper()}: {description(field)}"
+        for field in fields
+        if field.name in positional
+    ]
+    return click.Command(
+        name,
+        params=[*parameters, *extras, *global_options()],
+        callback=callback,
+        help="\n\n".join([operation.summary, *about]),
+    )
+
+
+def arguments_of(operation: Operation[..., Any]) -> list[inspect.Field]:
+    """The operation's own arguments, then those that every operation takes."""
+    struct = inspect.type_info(operation.arguments)
+    assert isinstance(struct, inspect.StructType)
+    return sorted(struct.fields, key=lambda field: field.name in ("key", "time", "at"))
+
+
+def applies(operation: Operation[..., Any], field: inspect.Field) -> bool:
+    """Whether an argument does anything here. Those that every operation takes may not."""
+    writes = operation.effect != "read" and not operation.name.startswith("ledger.")
+    return {
+        "at": operation.takes_at,
+        "key": writes or operation.effect == "destructive",
+        "time": writes or operation.name == "quest.list",
+    }.get(field.name, True)
+
+
+def description(field: inspect.Field) -> str:
+    notes = field.type.extra_json_schema if isinstance(field.type, inspect.Metadata) else None
+    return str((notes or {}).get("description", ""))
+
+
+def _flag(field: inspect.Field) -> str:
+    return "--" + field.name.replace("_", "-")
+
+
+def _option(field: inspect.Field, hidden: bool) -> click.Option:
+    kind, choices, help = bare(field.type), choices_in(field.type), description(field)
+    settings: dict[str, Any] = {"metavar": _METAVARS.get(field.name)}
+    if isinstance(kind, inspect.BoolType):
+        settings = {"is_flag": True}
+    elif isinstance(kind, inspect.IntType):
+        settings = {"type": int, "metavar": "N"}
+    elif isinstance(kind, inspect.ListType):
+        settings = {"multiple": True, "metavar": "A,B"}
+    elif isinstance(kind, inspect.DictType):
+        settings = {"multiple": True, "metavar": "NAME=N,…"}
+    elif field.name in _PATHS:
+        settings["type"] = click.Path(readable=False)
+    if choices:
+        help += f" From: {', '.join(choices)}."
+        settings["shell_complete"] = lambda _, __, start: [
+            c for c in choices if c.startswith(start)
+        ]
+    if field.required:
+        help += " [required]"
+    elif field.default is not None and field.default is not False:
+        help += f" [default: {field.default}]"
+    return click.Option([_flag(field), field.name], help=help, hidden=hidden, **settings)
+
+
+def _converted(field: inspect.Field, value: Any) -> Any:
+    """Lists and objects, from repeated options, commas or JSON."""
+    if not isinstance(value, tuple):
+        return value
+    try:
+        if len(value) == 1 and value[0].startswith(("[", "{")):
+            return msgspec.json.decode(value[0])
+        items = [item.strip() for each in value for item in each.split(",") if item.strip()]
+        if isinstance(bare(field.type), inspect.ListType):
+            return items
+        return {name.strip(): int(number) for name, number in (item.split("=") for item in items)}
+    except (ValueError, RecursionError):
+        raise click.UsageError(
+            f"{_flag(field)}: cannot read {quoted(','.join(value))}. See --help for its form."
+        ) from None
+
+
+def _standard_input() -> str:
+    from dreamledger.adapters.files.decoding import open_text
+
+    with open_text("-", newline="") as stream:
+        text = stream.read(limits.TEXT_CHARS + 4)
+    return text.removeprefix("\ufeff").removesuffix("\n").removesuffix("\r")

@@ -1,0 +1,156 @@
+"""The `dreamledger` command. Subcommands are built only when asked for, to keep a run short."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from typing import Any
+
+import click
+
+from dreamledger.adapters.cli.derive import command_for
+from dreamledger.adapters.cli.session import Session, failure, global_options
+from dreamledger.adapters.cli.terminal import note, print_json
+from dreamledger.app.operations import OPERATIONS
+from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput, did_you_mean, quoted
+
+SECTIONS = {
+    "Everyday": ("observe", "recall", "memory", "table", "quest", "progress"),
+    "Programs and files": ("call", "append"),
+    "History": ("log", "show", "replay", "diff", "why", "bisect", "sql", "fork"),
+    "Trust": ("verify", "anchor", "erase"),
+    "Upkeep": ("export", "import", "backup", "rebuild", "doctor"),
+    "Getting started": ("demo", "completion"),
+}
+_SHORT_FORMS = {"observe": "memory.observe", "recall": "memory.recall"}
+_STREAMS = ("call", "append", "log", "replay", "sql", "export")
+_DOMAINS = {
+    "memory": "Observe, recall and list memories.",
+    "table": "Run a game table whose hit points are owned by code.",
+    "quest": "Make and keep promises.",
+    "progress": "XP, rank and achievements.",
+}
+
+
+class _Group(click.Group):
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name = args[0]
+        command = self.get_command(ctx, name)
+        if command is None and not ctx.resilient_parsing:
+            ctx.fail(
+                f"No such command {quoted(name)}.{did_you_mean(name, self.list_commands(ctx))}"
+            )
+        return name, command, args[1:]
+
+
+class _Domain(_Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        names = (name.partition(".") for name in OPERATIONS)
+        return [verb.replace("_", "-") for domain, _, verb in names if domain == self.name]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        operation = OPERATIONS.get(f"{self.name}.{cmd_name.replace('-', '_')}")
+        return None if operation is None else command_for(operation, cmd_name)
+
+
+class _Root(_Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for names in SECTIONS.values() for name in names]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in _DOMAINS:
+            return _Domain(cmd_name, help=_DOMAINS[cmd_name], params=global_options())
+        if cmd_name in _STREAMS:
+            from dreamledger.adapters.cli.streams import COMMANDS
+
+            return COMMANDS[cmd_name]()
+        if cmd_name == "demo":
+            from dreamledger.adapters.cli.demo import demo
+
+            return demo
+        if cmd_name == "completion":
+            return completion
+        operation = OPERATIONS.get(_SHORT_FORMS.get(cmd_name, f"ledger.{cmd_name}"))
+        return None if operation is None else command_for(operation, cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in SECTIONS.items():
+            commands = [(name, self.get_command(ctx, name)) for name in names]
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(name.ljust(10), it.get_short_help_str(90)) for name, it in commands if it]
+                )
+
+
+@click.group(
+    "dreamledger",
+    cls=_Root,
+    params=global_options(hidden=False),
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="dreamledger", message="dreamledger %(version)s")
+def cli() -> None:
+    """A tamper-evident ledger for what an agent observes, changes and promises.
+
+    Exit status: 0 done; 1 refused, or a check found something; 2 wrong usage or unreadable input.
+    """
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+def completion(shell: str) -> None:
+    """Print a script for tab completion.
+
+    For bash, put this in ~/.bashrc: eval "$(dreamledger completion bash)"
+    """
+    from click.shell_completion import get_completion_class
+
+    script = get_completion_class(shell)
+    assert script is not None
+    click.echo(script(cli, {}, "dreamledger", "_DREAMLEDGER_COMPLETE").source())
+
+
+def run(argv: Sequence[str] | None = None) -> int:
+    """Runs one command line, and gives its exit status."""
+    with closing(Session()) as session:
+        try:
+            status: Any = cli.main(argv, "dreamledger", standalone_mode=False, obj=session)
+            sys.stdout.flush()
+            return status or 0
+        except DreamledgerError as error:
+            return _report(session, error)
+        except click.ClickException as error:
+            if session.json:
+                return _report(session, InvalidInput("usage", error.format_message()))
+            error.show(shown := io.StringIO())
+            note(shown.getvalue().rstrip())
+            return error.exit_code
+        except click.Abort:
+            note("Interrupted.")
+            return 130
+
+
+def _report(session: Session, error: DreamledgerError) -> int:
+    if session.json:
+        print_json(failure(error))
+    note(f"Error: {error.message}")
+    return 2 if isinstance(error, InvalidInput) else 1
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        sys.exit(run())
+    except OSError as error:
+        # Most likely standard output is closed or full. Python would try it again on the way out.
+        with suppress(OSError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            note(f"Error: {error}")
+        sys.exit(1)

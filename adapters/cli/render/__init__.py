@@ -1,0 +1,15 @@
+"""Results for people: the only part of a command that is written by hand."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from dreamledger.adapters.cli.render import domains, history, upkeep
+from dreamledger.adapters.cli.terminal import Terminal
+
+RENDERERS: dict[str, Callable[[Terminal, Any], None]] = {
+    **domains.RENDERERS,
+    **history.RENDERERS,
+    **upkeep.RENDERERS,
+}

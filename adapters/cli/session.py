@@ -1,0 +1,78 @@
+"""One run of the command line: its global options, its ledger, and how results are shown."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, get_args
+
+import click
+
+from dreamledger.adapters.bootstrap import open_engine
+from dreamledger.adapters.cli.terminal import Terminal, print_json, progress
+from dreamledger.app.execute import Engine
+from dreamledger.domain.ledger.errors import DreamledgerError
+from dreamledger.domain.ledger.record import Role
+
+_ROLES = get_args(Role)
+
+
+class Session:
+    def __init__(self) -> None:
+        self.folder: str | None = None
+        self.json = False
+        self.role: Role = "owner"
+
+    @cached_property
+    def engine(self) -> Engine:
+        return open_engine(self.folder, progress=progress)
+
+    @cached_property
+    def terminal(self) -> Terminal:
+        return Terminal(self.engine.ports.zone)
+
+    def execute(self, name: str, arguments: Mapping[str, Any]) -> Any:
+        return self.engine.execute(self.role, name, arguments).result
+
+    def show(self, name: str, result: Any) -> None:
+        if self.json:
+            print_json(result)
+        else:
+            from dreamledger.adapters.cli.render import RENDERERS
+
+            RENDERERS[name](self.terminal, result)
+        if getattr(result, "ok", True) is False:
+            raise click.exceptions.Exit(1)
+
+    def close(self) -> None:
+        if "engine" in vars(self):
+            self.engine.close()
+
+
+def failure(error: DreamledgerError) -> dict[str, Any]:
+    return {"ok": False, "error": {"code": error.code, "message": error.message}}
+
+
+def global_options(hidden: bool = True) -> list[click.Parameter]:
+    """They are accepted after a command too, since that is where people often type them."""
+
+    def keep(context: click.Context, option: click.Parameter, value: Any) -> None:
+        session = context.ensure_object(Session)
+        if option.name == "role" and value:
+            # Only ever lowered, so that an alias with --role player cannot be undone by accident.
+            value = max(value, session.role, key=_ROLES.index)
+        if value is not None and value is not False:
+            setattr(session, str(option.name).removeprefix("ledger_"), value)
+
+    shared: dict[str, Any] = {"callback": keep, "expose_value": False, "hidden": hidden}
+    return [
+        click.Option(
+            ["--ledger", "ledger_folder"], metavar="DIR", type=click.Path(readable=False), **shared,
+            help="The ledger's folder. Default: DREAMLEDGER_DIR, else your data folder.",
+        ),
+        click.Option(["--json"], is_flag=True, help="Print JSON, for programs.", **shared),
+        click.Option(
+            ["--role"], type=click.Choice(_ROLES), **shared,
+            help="Act with less than the owner's rights.",
+        ),
+    ]  # fmt: skip

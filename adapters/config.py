@@ -1,0 +1,85 @@
+"""Where the ledger is, and its settings."""
+
+from __future__ import annotations
+
+import os
+import re
+from datetime import tzinfo
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+
+from dreamledger.adapters.faults import shown
+from dreamledger.domain.ledger.errors import InvalidInput, did_you_mean, quoted
+
+FILE = "config.toml"
+
+
+class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    timezone: str | None = None
+    lock_timeout: Annotated[float, msgspec.Meta(ge=0, le=86_400)] = 120
+    sql_timeout: Annotated[float, msgspec.Meta(gt=0, le=86_400)] = 15
+
+    @property
+    def zone(self) -> tzinfo | None:
+        if self.timezone is None:
+            return None
+        from zoneinfo import ZoneInfo, available_timezones
+
+        try:
+            return ZoneInfo(self.timezone)
+        except (KeyError, ValueError, OSError):
+            hint = did_you_mean(self.timezone, available_timezones())
+            raise InvalidInput(
+                "bad_config",
+                f"{FILE}: timezone {quoted(self.timezone)} is not known."
+                f"{hint or ' Use a name such as Europe/Paris.'}",
+            ) from None
+
+
+def ledger_folder(given: str | os.PathLike[str] | None) -> Path:
+    if given is None:
+        given = os.environ.get("DREAMLEDGER_DIR") or None
+    if given is None:
+        from platformdirs import user_data_path
+
+        return user_data_path("dreamledger", appauthor=False)
+    return user_path(given)
+
+
+def user_path(given: str | os.PathLike[str]) -> Path:
+    name = os.fspath(given)
+    if not name or "\0" in name:
+        raise InvalidInput("invalid_argument", f"{quoted(name)} is not a usable file name.")
+    return Path(os.path.expanduser(name)).absolute()  # noqa: PTH111  Path's raises on ~nobody-here.
+
+
+def load(folder: Path) -> Config:
+    path = folder / FILE
+    try:
+        content = path.read_bytes()
+    except FileNotFoundError:
+        return Config()
+    except NotADirectoryError:
+        raise InvalidInput(
+            "invalid_argument", f"{shown(folder)} is a file, not a folder."
+        ) from None
+    except OSError as error:
+        raise InvalidInput("bad_config", f"Cannot read {shown(path)}: {error.strerror}.") from None
+    import tomllib
+
+    from dreamledger.adapters.files.decoding import encoding_of
+
+    try:
+        text = content.decode(encoding_of(content)).removeprefix("\ufeff")
+        return msgspec.convert(tomllib.loads(re.sub(r"\r\n?", "\n", text)), Config)
+    except (ValueError, RecursionError) as error:
+        unknown = re.search(r"unknown field `(.*)`", str(error))
+        if unknown is None:
+            raise InvalidInput("bad_config", f"{shown(path)}: {error}.") from None
+        names = Config.__struct_fields__
+        hint = did_you_mean(unknown[1], names) or f" The settings are {', '.join(names)}."
+        raise InvalidInput(
+            "bad_config", f"{shown(path)}: there is no setting {quoted(unknown[1])}.{hint}"
+        ) from None

@@ -1,0 +1,49 @@
+"""Files that appear whole or not at all."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Gives a private draft beside `path`. On success it is synced, and takes that name."""
+    draft = path.with_name(f".{os.urandom(4).hex()}.partial")
+    try:
+        draft.touch(0o600)
+        yield draft
+        _sync(draft, os.O_RDWR)
+        draft.replace(path)
+        sync_folder(path.parent)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def sync_folder(folder: Path) -> None:
+    with suppress(OSError):  # Windows and some network drives cannot, and need not.
+        _sync(folder, os.O_RDONLY)
+
+
+def _sync(path: Path, flags: int) -> None:
+    descriptor = os.open(path, flags)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def make_folder(folder: Path) -> None:
+    """What an agent remembers is private, so a new folder is for its user alone."""
+    folder.mkdir(0o700, parents=True, exist_ok=True)
+
+
+def identity(path: Path) -> int | None:
+    """Differs once another file has taken the name. None if there is no such file."""
+    try:
+        return path.stat().st_ino
+    except (FileNotFoundError, NotADirectoryError):
+        return None

@@ -1,0 +1,91 @@
+"""Running a user's SQL: one SELECT, with no files, extensions or settings, and not for ever."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from threading import Timer
+from typing import Any
+
+import duckdb
+import msgspec
+
+from dreamledger.app.ports import Rows
+from dreamledger.domain.ledger import limits
+from dreamledger.domain.ledger.errors import InvalidInput, Refused
+from dreamledger.projections.relations import views
+
+# Read-only alone would still let a query read and write other files.
+_SETTINGS: dict[str, Any] = {
+    "enable_external_access": False,
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "python_enable_replacements": False,
+    "memory_limit": f"{limits.SQL_MEMORY_MB}MB",
+    "temp_directory": "",
+}
+_AS_THEY_ARE = {"boolean", "varchar", "float", "double"} | {
+    sign + size
+    for sign in ("", "u")
+    for size in ("tinyint", "smallint", "integer", "bigint", "hugeint")
+}
+_NESTED = {"list", "array", "struct", "map"}
+_DAMAGE = (duckdb.IOException, duckdb.FatalException, duckdb.SerializationException)
+
+
+def run(path: Path, sql: str, upto: int, limit: int, timeout: float) -> Rows:
+    with duckdb.connect(path, read_only=True, config=_SETTINGS) as db:
+        for name, definition in views(upto).items():
+            db.execute(f"CREATE TEMP VIEW {name} AS {definition}")
+        db.execute("SET enable_progress_bar = false; SET lock_configuration = true")
+        timer = Timer(timeout, db.interrupt)
+        timer.start()
+        try:
+            return _select(db, sql, limit)
+        except duckdb.InterruptException:
+            raise Refused(
+                "timeout",
+                f"The query was stopped after {timeout:g} s."
+                " Narrow it, or raise sql_timeout in config.toml.",
+            ) from None
+        except duckdb.PermissionException:
+            raise Refused("forbidden", "SQL may read the ledger's tables, and no file.") from None
+        except duckdb.Error as error:
+            if isinstance(error, _DAMAGE) or "Corrupt" in type(error).__name__:
+                raise
+            hint = (
+                f"\nThe tables are {', '.join(views(0))}."
+                if "Table with name" in str(error)
+                else ""
+            )
+            raise InvalidInput("bad_sql", f"{str(error)[:2000]}{hint}") from None
+        finally:
+            timer.cancel()
+            timer.join()
+
+
+def _select(db: duckdb.DuckDBPyConnection, sql: str, limit: int) -> Rows:
+    statements = db.extract_statements(sql)
+    if len(statements) != 1 or statements[0].type != duckdb.StatementType.SELECT:
+        raise Refused("forbidden", "SQL is read-only here. Give exactly one SELECT.")
+    relation = db.sql(statements[0].query)
+    is_json = [type.id in _NESTED or str(type) == "JSON" for type in relation.types]
+    plain = [
+        f"to_json(#{n})" if type.id in _NESTED
+        else f"#{n}" if type.id in _AS_THEY_ARE
+        else f"#{n}::DOUBLE" if type.id == "decimal"
+        else f"#{n}::VARCHAR"
+        for n, type in enumerate(relation.types, 1)
+    ]  # fmt: skip
+    found = relation.project(", ".join(plain)).limit(limit + 1).fetchall()
+    rows = [
+        [_parsed(value) if nested else value for value, nested in zip(row, is_json, strict=True)]
+        for row in found[:limit]
+    ]
+    return Rows(relation.columns, rows, len(found) > limit)
+
+
+def _parsed(text: str | None) -> Any:
+    try:
+        return None if text is None else msgspec.json.decode(text)
+    except (ValueError, RecursionError):
+        return text  # DuckDB's JSON may hold NaN.

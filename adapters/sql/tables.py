@@ -1,0 +1,115 @@
+"""The DuckDB copy of events and state. One process at a time may open it, so it is kept short."""
+
+from __future__ import annotations
+
+import glob
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from dreamledger.adapters import disk
+from dreamledger.adapters.faults import shown, storage_error
+from dreamledger.adapters.store.caches import CacheFolder
+from dreamledger.app.ports import CacheLost, Rows
+from dreamledger.domain.ledger import limits
+from dreamledger.domain.ledger.errors import StorageError
+from dreamledger.projections.relations import TABLES
+from dreamledger.replay.history import Checkpoint
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+NO_EXTENSIONS = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+
+
+class DuckTables:
+    """DuckDB is imported on opening, so that an erasure can discard this without loading it."""
+
+    def __init__(self, folder: CacheFolder, timeout: float) -> None:
+        self._folder = folder
+        self._path = folder.path / "tables.duckdb"
+        self._timeout = timeout
+        self._writer: DuckDBPyConnection | None = None
+
+    @contextmanager
+    def opened(self) -> Iterator[None]:
+        import duckdb
+
+        with self._folder.held():
+            try:
+                try:
+                    yield
+                finally:
+                    self._disconnect()
+            except (duckdb.Error, UnicodeDecodeError, FileExistsError) as error:
+                self._folder.clear()
+                if "No space left" in str(error):
+                    message = f"There is no room to write {shown(self._path)}. Free some space."
+                    raise StorageError("disk_full", message) from None
+                raise CacheLost(f"the SQL tables ({error})") from None
+            except OSError as error:
+                raise storage_error(error, self._folder.path) from None
+
+    def checkpoint(self, version: str) -> Checkpoint | None:
+        if not self._path.exists():
+            return None
+        sql = "SELECT position, hash FROM stored.checkpoint WHERE version = ?"
+        found = self._db().execute(sql, [version]).fetchone()
+        return None if found is None else Checkpoint(*found)
+
+    def restart(self, version: str) -> None:
+        self._disconnect()
+        self._folder.clear()
+        disk.make_folder(self._folder.path)
+        db = self._db().begin().execute("CREATE SCHEMA stored")
+        for name, columns in TABLES.items():
+            db.execute(f"CREATE TABLE stored.{name} ({columns})")
+        db.execute("CREATE TABLE stored.checkpoint (version TEXT, position BIGINT, hash TEXT)")
+        db.execute("INSERT INTO stored.checkpoint VALUES (?, ?, ?)", [version, *Checkpoint()])
+        db.commit()
+
+    def extend(self, rows: Iterable[tuple[str, Mapping[str, Any]]], checkpoint: Checkpoint) -> None:
+        # DuckDB loads a file hundreds of times as fast as it takes rows one by one.
+        staged = {name: self._folder.path / f"{name}.jsonl" for name in TABLES}
+        encode = msgspec.json.Encoder().encode
+        with ExitStack() as stack:
+            files = {name: stack.enter_context(path.open("wb")) for name, path in staged.items()}
+            for name, row in rows:
+                files[name].write(encode(row) + b"\n")
+        db = self._db().begin()
+        for name, path in staged.items():
+            if path.stat().st_size:
+                columns = {
+                    row[0]: row[1] for row in db.execute(f"DESCRIBE stored.{name}").fetchall()
+                }
+                db.execute(
+                    f"""INSERT INTO stored.{name} FROM read_json(?, columns = ?, format = 'nd',
+                        hive_partitioning = false, maximum_object_size = {limits.LINE_CHARS})""",
+                    [glob.escape(str(path)), columns],
+                )
+            path.unlink()
+        db.execute("UPDATE stored.checkpoint SET position = ?, hash = ?", list(checkpoint)).commit()
+
+    def query(self, sql: str, upto: int, limit: int) -> Rows:
+        from dreamledger.adapters.sql.sandbox import run
+
+        self._disconnect()
+        return run(self._path, sql, upto, limit, self._timeout)
+
+    def discard(self) -> None:
+        self._folder.discard()
+
+    def _db(self) -> DuckDBPyConnection:
+        import duckdb
+
+        if self._writer is None:
+            self._writer = duckdb.connect(self._path, config={**NO_EXTENSIONS})
+            self._writer.execute("SET enable_progress_bar = false")
+        return self._writer
+
+    def _disconnect(self) -> None:
+        if self._writer is not None:
+            writer, self._writer = self._writer, None
+            writer.close()

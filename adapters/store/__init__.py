@@ -1,0 +1,1 @@
+"""The ledger's storage, its lock and its snapshots."""

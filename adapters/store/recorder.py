@@ -1,0 +1,65 @@
+"""eventsourcing's SQLite recorder, narrowed to one gapless sequence."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, ExitStack
+from pathlib import Path
+
+from eventsourcing.persistence import StoredEvent
+from eventsourcing.sqlite import (
+    SQLiteAggregateRecorder,
+    SQLiteApplicationRecorder,
+    SQLiteCursor,
+    SQLiteDatastore,
+)
+
+from dreamledger.domain.ledger.chain import Row
+
+SEQUENCE = "ledger"
+
+# The triggers stop accidents, not attacks: whoever can write the file can drop them.
+_SCHEMA = [
+    """CREATE TABLE stored_events (
+        originator_id TEXT, originator_version INTEGER PRIMARY KEY, topic TEXT, state BLOB)""",
+    """CREATE TRIGGER append_only BEFORE INSERT ON stored_events
+        WHEN NEW.originator_version != 1 + coalesce((SELECT max(rowid) FROM stored_events), 0)
+        BEGIN SELECT raise(ABORT, 'events are only added at the end'); END""",
+    """CREATE TRIGGER never_delete BEFORE DELETE ON stored_events
+        BEGIN SELECT raise(ABORT, 'events are never deleted'); END""",
+    """CREATE TRIGGER only_erase BEFORE UPDATE ON stored_events
+        WHEN NEW.originator_version IS NOT OLD.originator_version OR NEW.topic IS NOT OLD.topic
+            OR NEW.state IS NOT substr(CAST(OLD.state AS BLOB), 1,
+                65 + instr(substr(CAST(OLD.state AS BLOB), 66), x'0a'))
+        BEGIN SELECT raise(ABORT, 'an event can lose its text, and nothing else'); END""",
+]
+
+
+class LedgerRecorder(SQLiteApplicationRecorder):
+    """Holds one connection, so that a long transaction can read what it has written.
+
+    The version is the row id, which spares an index and makes it the notification id as well.
+    """
+
+    def __init__(self, path: Path, options: str) -> None:
+        super().__init__(SQLiteDatastore(f"{path.as_uri()}?{options}", originator_id_type="text"))
+        with ExitStack() as stack:
+            stack.callback(self.datastore.close)
+            self._connection = stack.enter_context(self.datastore.get_connection(commit=False))
+            self.raw: sqlite3.Connection = self._connection.cursor().sqlite_cursor.connection
+            self.raw.row_factory = None
+            self.raw.execute("PRAGMA synchronous = FULL")
+            self.raw.execute("PRAGMA journal_size_limit = 16777216")
+            self.close = stack.pop_all().close
+
+    def construct_create_table_statements(self) -> list[str]:
+        return _SCHEMA
+
+    def transaction(self) -> AbstractContextManager[SQLiteCursor]:
+        return self._connection.transaction(commit=True)
+
+    def insert(self, cursor: SQLiteCursor, rows: Sequence[Row]) -> None:
+        # The aggregate recorder's insert is one executemany; it need not collect row ids.
+        events = [StoredEvent(SEQUENCE, *row) for row in rows]
+        SQLiteAggregateRecorder._insert_events(self, cursor, events)

@@ -1,0 +1,210 @@
+"""Snapshots of the state, each stored as the values that changed since the one before.
+
+A value as of a snapshot is its latest row up to that position: one index seek, however long the
+history and however large the state. Rows are only ever added.
+"""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
+from typing import Any
+from zlib import crc32
+
+import msgspec
+
+from dreamledger.adapters import disk
+from dreamledger.adapters.faults import is_damage, sqlite_code
+from dreamledger.adapters.store.caches import CacheFolder
+from dreamledger.app.ports import CacheLost
+from dreamledger.domain.ledger.errors import StorageError
+from dreamledger.projections.changes import Subject
+from dreamledger.projections.state import SHELVES, VERSION
+from dreamledger.replay.history import END, Checkpoint
+
+_FILE = "state.db"
+_FAULTS = (sqlite3.Error, OSError, StorageError, UnicodeDecodeError)
+_SCHEMA = f"""
+    PRAGMA journal_mode = WAL;
+    BEGIN;
+    CREATE TABLE snapshots (position INTEGER PRIMARY KEY, hash TEXT);
+    CREATE TABLE things (shelf TEXT, key, position INTEGER, value BLOB, crc INTEGER,
+        PRIMARY KEY (shelf, key, position)) WITHOUT ROWID;
+    PRAGMA user_version = {VERSION};
+    COMMIT"""
+_AS_OF = "FROM things WHERE shelf = ? AND position <= ? AND key"
+_FIND = f"SELECT value, crc {_AS_OF} = ? ORDER BY position DESC LIMIT 1"
+_REMEMBERED = 4096
+
+_encode = msgspec.msgpack.Encoder().encode
+
+
+class SqliteSnapshots:
+    """A snapshot is a cache: when it cannot be read or written, work goes on without it."""
+
+    def __init__(self, folder: CacheFolder) -> None:
+        self._folder = folder
+        self._path = folder.path / _FILE
+        self._connection: sqlite3.Connection | None = None
+        self._identity: int | None = None
+        self._may_read = self._may_write = True
+
+    def nearest(self, position: int) -> Checkpoint:
+        sql = "SELECT * FROM snapshots WHERE position <= ? ORDER BY position DESC LIMIT 1"
+        for found in self.select(sql, position):
+            return Checkpoint(*found)
+        return Checkpoint()
+
+    def shelf(self, name: str, snapshot: int) -> _StoredShelf:
+        return _StoredShelf(self, name, snapshot)
+
+    def holding_changes(self, subject: Subject, upto: int) -> Sequence[int]:
+        sql = f"SELECT position {_AS_OF} = ? ORDER BY position"
+        return [position for (position,) in self.select(sql, subject.shelf, upto, subject.key)]
+
+    def replaced(self) -> bool:
+        if self._connection and disk.identity(self._path) != self._identity:
+            self.close()
+            return True
+        return False
+
+    def save(
+        self, snapshot: Checkpoint, base: Checkpoint, changes: Mapping[str, Mapping[Any, Any]]
+    ) -> bool:
+        if self.nearest(snapshot.position) == snapshot:
+            return True
+        if not self._may_write:
+            return False
+        try:
+            connection = self._connection or self._connect()
+            if not connection.in_transaction:
+                connection.execute("BEGIN IMMEDIATE")
+            if (
+                self.nearest(END).position >= snapshot.position
+                or self.nearest(base.position) != base
+            ):
+                return self.nearest(snapshot.position) == snapshot
+            connection.executemany(
+                "INSERT OR REPLACE INTO things VALUES (?, ?, ?, ?, ?)",
+                [
+                    (name, key, snapshot.position, stored := _encode(value), crc32(stored))
+                    for name, shelf in changes.items()
+                    for key, value in shelf.items()
+                ],
+            )
+            connection.execute("INSERT INTO snapshots VALUES (?, ?)", snapshot)
+        except _FAULTS as error:
+            if sqlite_code(error) == sqlite3.SQLITE_BUSY:
+                return False  # Someone else is at it.
+            raise self.lost(error, writing=True) from None
+        return True
+
+    def commit(self) -> bool:
+        try:
+            if self._connection and self._connection.in_transaction:
+                self._connection.commit()
+        except _FAULTS as error:
+            self.lost(error, writing=True)
+            return False
+        return True
+
+    def rollback(self) -> None:
+        if self._connection and self._connection.in_transaction:
+            self.close()
+
+    def discard(self) -> None:
+        self.close()
+        try:
+            self._folder.discard()
+        except StorageError:
+            self._may_read = self._may_write = False
+
+    def close(self) -> None:
+        if self._connection is not None:
+            with suppress(sqlite3.Error):
+                self._connection.close()
+            self._connection = None
+
+    def select(self, sql: str, *parameters: Any) -> list[Any]:
+        try:
+            if self._connection is None and not (self._may_read and self._path.exists()):
+                return []
+            return (self._connection or self._connect()).execute(sql, parameters).fetchall()
+        except _FAULTS as error:
+            raise self.lost(error) from None
+
+    def lost(self, error: BaseException | None, writing: bool = False) -> CacheLost:
+        """Damage is mended by starting again. After any other fault, this run does without."""
+        if error is None or is_damage(error):
+            self.discard()
+        else:
+            self.close()
+            self._may_write, self._may_read = False, writing
+        return CacheLost(f"snapshots ({error or 'a value fails its checksum'})")
+
+    def _connect(self) -> sqlite3.Connection:
+        with self._folder.held():
+            self._connection = self._folder.connect(_FILE, timeout=0.25)
+            if self._connection.execute("PRAGMA user_version").fetchone() != (VERSION,):
+                self.close()
+                self._folder.clear()
+                self._connection = self._folder.connect(_FILE, timeout=0.25)
+                self._connection.executescript(_SCHEMA)
+            self._connection.executescript(
+                """PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32768;
+                PRAGMA journal_size_limit = 16777216"""
+            )
+            self._identity = disk.identity(self._path)
+        return self._connection
+
+
+class _StoredShelf:
+    def __init__(self, snapshots: SqliteSnapshots, name: str, position: int) -> None:
+        self._snapshots = snapshots
+        self._name = name
+        self._position = position
+        self._found: dict[int | str, Any] = {}
+
+    def find(self, key: int | str, /) -> Any:
+        if key in self._found:
+            return self._found[key]
+        if len(self._found) > _REMEMBERED:
+            self._found.clear()
+        rows = self._select(_FIND, key)
+        value = self._found[key] = self._decoded(*rows[0]) if rows else None
+        return value
+
+    def scan(
+        self, start: int | str | None = None, *, reverse: bool = False
+    ) -> Iterator[tuple[Any, Any]]:
+        # One seek for each key, so that the cost does not grow with the versions it has had.
+        sign, order = ("<", "DESC") if reverse else (">", "ASC")
+        seek = f"SELECT key {_AS_OF} {sign}{{}} ? ORDER BY key {order} LIMIT 1"
+        # SQLite sorts numbers before text, and text before blobs.
+        bound = start if start is not None else b"" if reverse else -1
+        rows, seek_next = self._select(seek.format("="), bound), seek.format("")
+        while rows:
+            key = rows[0][0]
+            value = self.find(key)
+            if value is None:
+                raise self._snapshots.lost(None)
+            yield key, value
+            rows = self._select(seek_next, key)
+
+    def _select(self, sql: str, key: object) -> list[Any]:
+        return (
+            self._snapshots.select(sql, self._name, self._position, key) if self._position else []
+        )
+
+    def _decoded(self, stored: object, crc: object) -> Any:
+        if isinstance(stored, bytes) and crc32(stored) == crc:
+            with suppress(ValueError):
+                return _decoder(self._name)(stored)
+        raise self._snapshots.lost(None)
+
+
+@cache
+def _decoder(shelf: str) -> Callable[[bytes], Any]:
+    return msgspec.msgpack.Decoder(SHELVES[shelf]).decode

@@ -1,0 +1,217 @@
+"""The ledger in one SQLite file."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from eventsourcing.persistence import PersistenceError
+from eventsourcing.sqlite import SQLiteCursor
+
+from dreamledger.adapters import disk
+from dreamledger.adapters.faults import is_damage, shown, storage_error
+from dreamledger.adapters.store.lock import Lock
+from dreamledger.adapters.store.recorder import LedgerRecorder
+from dreamledger.domain.ledger import chain
+from dreamledger.domain.ledger.chain import Row
+from dreamledger.domain.ledger.errors import StorageError
+from dreamledger.replay.history import Checkpoint
+
+FILE = "ledger.db"
+
+_FAULTS = (sqlite3.Error, PersistenceError, OSError, UnicodeDecodeError)
+_PAGE_ROWS = 500
+_PAGE_BYTES = 4 << 20
+# The casts let a row be read, and so be reported, whatever type someone has stored in it.
+_STATE = "coalesce(CAST(state AS BLOB), x'')"
+_PAGE = f"""SELECT rowid, coalesce(topic, ''), {_STATE} FROM stored_events
+    WHERE rowid > ? AND rowid <= ? ORDER BY rowid {{}} LIMIT {_PAGE_ROWS}"""
+_FORWARDS, _BACKWARDS = _PAGE.format("ASC"), _PAGE.format("DESC")
+_HEAD = f"SELECT rowid, substr({_STATE}, 1, 64) FROM stored_events ORDER BY rowid DESC LIMIT 1"
+
+
+class SqliteStore:
+    def __init__(self, folder: Path, lock_timeout: float) -> None:
+        self.place = shown(folder)
+        self.path = folder / FILE
+        self._marker = folder / "erasure.pending"
+        self._lock = Lock(folder / "ledger.lock", lock_timeout)
+        self._recorder: LedgerRecorder | None = None
+        self._identity: int | None = None
+        self._transaction: ExitStack | None = None
+        self._cursor: SQLiteCursor | None = None
+        self._pending: list[Row] = []
+        self._pending_bytes = 0
+
+    # Reading
+
+    def head(self) -> Checkpoint:
+        try:
+            if self._recorder and not self._recorder.raw.in_transaction and self._stale():
+                self._disconnect()
+            for position, hash in self._select(_HEAD):
+                return Checkpoint(position, hash.decode(errors="replace"))
+        except _FAULTS as error:
+            raise storage_error(error, self.path) from None
+        return Checkpoint()
+
+    def page(self, after: int, upto: int, *, reverse: bool = False) -> Sequence[Row]:
+        rows: list[Row] = []
+        room = _PAGE_BYTES
+        try:
+            for row in self._select(_BACKWARDS if reverse else _FORWARDS, after, upto):
+                rows.append(row)
+                room -= len(row[2])
+                if room < 0:
+                    break
+        except _FAULTS as error:
+            if not rows:  # Otherwise give what could be read; the next page will meet the fault.
+                raise storage_error(error, self.path) from None
+        return rows
+
+    @contextmanager
+    def still(self) -> Iterator[None]:
+        with self._faults():
+            recorder = self._connected()
+        if recorder is None or recorder.raw.in_transaction:
+            yield
+            return
+        recorder.raw.execute("BEGIN")
+        try:
+            yield
+        finally:
+            recorder.raw.rollback()
+
+    def _select(self, sql: str, *parameters: int | str) -> Iterable[Any]:
+        if self._pending:
+            self._flush()
+        recorder = self._recorder or self._connected()
+        return recorder.raw.execute(sql, parameters) if recorder else ()
+
+    # Writing
+
+    def lock(self) -> AbstractContextManager[None]:
+        return self._lock.held()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        # It begins with the first row, so that a refused first write leaves no database.
+        try:
+            with ExitStack() as self._transaction:
+                yield
+                self._flush()
+        except (sqlite3.Error, PersistenceError) as error:
+            raise storage_error(error, self.path) from None
+        finally:
+            self._transaction = self._cursor = None
+            self._pending, self._pending_bytes = [], 0
+            if self._recorder and self._recorder.raw.in_transaction:
+                self._disconnect()  # Its commit failed.
+
+    def append(self, rows: Iterable[Row]) -> None:
+        for row in rows:
+            self._pending.append(row)
+            self._pending_bytes += len(row[2])
+            if self._pending_bytes > _PAGE_BYTES // 8:
+                self._flush()
+
+    def _flush(self) -> None:
+        if not self._pending:
+            return
+        assert self._transaction is not None
+        rows, self._pending, self._pending_bytes = self._pending, [], 0
+        try:
+            recorder = self._recorder or self._connected() or self._create()
+            self._cursor = self._cursor or self._transaction.enter_context(recorder.transaction())
+            recorder.insert(self._cursor, rows)
+        except _FAULTS as error:
+            raise storage_error(error, self.path) from None
+
+    def drop_texts(self, positions: Iterable[int]) -> None:
+        self._flush()
+        assert self._cursor is not None
+        with self._faults():
+            # Before the commit, so that a crash cannot hide the need to scrub.
+            self._marker.touch()
+            disk.sync_folder(self._marker.parent)
+            for position in positions:
+                for _, _, record in self.page(position - 1, position):
+                    update = "UPDATE stored_events SET state = ? WHERE rowid = ?"
+                    self._cursor.execute(update, (chain.without_text(record), position))
+
+    def scrub_due(self) -> bool:
+        return os.access(self._marker, os.F_OK)
+
+    def scrub(self, others: Callable[[], None]) -> None:
+        others()
+        with self._faults():
+            if recorder := self._connected():
+                # Pages keep stale copies of rows that moved. Only a rewrite leaves none.
+                recorder.raw.execute("VACUUM")
+                if recorder.raw.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()[0][0]:
+                    raise StorageError("busy", "Another process is still reading the old pages.")
+            self._marker.unlink(missing_ok=True)
+
+    # Upkeep
+
+    def copy_to(self, path: Path) -> None:
+        with self._faults(path), disk.replacing(path) as draft:
+            self._select("VACUUM INTO ?", str(draft))
+            with closing(sqlite3.connect(draft)) as copy:
+                copy.execute("PRAGMA journal_mode = WAL")
+
+    def integrity(self) -> list[str]:
+        with self._faults():
+            return [said for (said,) in self._select("PRAGMA quick_check(3)") if said != "ok"]
+
+    def close(self) -> None:
+        self._disconnect()
+        self._lock.close()
+
+    # The connection
+
+    def _connected(self) -> LedgerRecorder | None:
+        if self._recorder is None and (identity := disk.identity(self.path)):
+            if not self.path.stat().st_size:
+                raise sqlite3.DatabaseError("the file is empty")
+            self._identity, options = identity, "mode=rw"
+            # SQLite cannot open a WAL database in a read-only folder, except by trusting it not to
+            # change. No identity is kept then, so that each operation looks at the file afresh.
+            if not os.access(self.path.parent, os.W_OK) and not self._beside("-wal").exists():
+                self._identity, options = None, "immutable=1"
+            self._recorder = LedgerRecorder(self.path, options)
+        return self._recorder
+
+    def _stale(self) -> bool:
+        """Writing to a file that has been deleted or replaced would lose what is acknowledged."""
+        return self._identity is None or disk.identity(self.path) != self._identity
+
+    def _create(self) -> LedgerRecorder:
+        """Built aside, so that a reader never meets half a database."""
+        for suffix in ("-wal", "-shm"):
+            self._beside(suffix).unlink(missing_ok=True)
+        with disk.replacing(self.path) as draft, closing(LedgerRecorder(draft, "mode=rw")) as new:
+            new.create_table()
+        recorder = self._connected()
+        assert recorder is not None
+        return recorder
+
+    def _beside(self, suffix: str) -> Path:
+        return self.path.with_name(FILE + suffix)
+
+    def _disconnect(self) -> None:
+        if self._recorder is not None:
+            recorder, self._recorder = self._recorder, None
+            recorder.close()
+
+    @contextmanager
+    def _faults(self, written: Path | None = None) -> Iterator[None]:
+        try:
+            yield
+        except _FAULTS as error:
+            path = self.path if written is None or is_damage(error) else written
+            raise storage_error(error, path) from None

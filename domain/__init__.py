@@ -1,0 +1,1 @@
+"""Pure rules. Each domain reads in one order: events, state, commands."""

@@ -1,0 +1,126 @@
+"""The bytes of a record and the hashes over them.
+
+A stored record is three lines: its hash, its sealed part, its text part. Hashes are always taken
+over the stored bytes, because encoding the same values again need not give the same bytes.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from hashlib import sha256
+from typing import Annotated
+
+import msgspec
+
+from dreamledger.domain.ledger.errors import StorageError
+from dreamledger.domain.ledger.record import FORMAT, Seal, Texts
+
+Row = tuple[int, str, bytes]
+"""A record as the store holds it: position, wire name, bytes."""
+
+ORIGIN = "0" * 64
+"""What the first record names as its previous hash."""
+
+_encode = msgspec.json.Encoder().encode
+_decode_seal = msgspec.json.Decoder(Seal).decode
+_decode_texts = msgspec.json.Decoder(Texts).decode
+
+
+class Anchor(msgspec.Struct, frozen=True):
+    """A ledger's length and head, to be kept where the agent cannot write."""
+
+    ledger: str
+    length: Annotated[int, msgspec.Meta(ge=1)]
+    head: str
+
+
+class Broken(StorageError):
+    """One record is not what was written."""
+
+    @classmethod
+    def at(cls, position: int, reason: str) -> Broken:
+        return cls("damaged", f"Event #{position} {reason}. Run `dreamledger verify`.")
+
+
+def seal_hash(sealed: bytes) -> str:
+    return sha256(b"dreamledger/seal/1\n" + sealed).hexdigest()
+
+
+def text_hash(text_part: bytes) -> str:
+    return sha256(b"dreamledger/text/1\n" + text_part).hexdigest()
+
+
+def key_hash(key: str) -> str:
+    return sha256(b"dreamledger/key/1\n" + key.encode()).hexdigest()[:32]
+
+
+def request_hash(request: bytes, text_parts: Iterable[bytes]) -> str:
+    """Salted by the command's text parts, so that it confirms no guess once one is erased."""
+    salted = b"\n".join((b"dreamledger/request/1", *text_parts, request))
+    return sha256(salted).hexdigest()[:32]
+
+
+def text_part(texts: Texts, salt: str) -> bytes:
+    return _encode({"salt": salt, **texts})
+
+
+def join(hash: bytes, sealed: bytes, text_part: bytes) -> bytes:
+    return b"\n".join((hash, sealed, text_part))
+
+
+def split(record: bytes) -> list[bytes]:
+    """The hash, sealed part and text part. What a damaged record lacks is empty."""
+    return [*record.split(b"\n", 2), b"", b""][:3]
+
+
+def close(seal: Seal, text_part: bytes) -> Row:
+    sealed = _encode(seal)
+    return seal.position, seal.type, join(seal_hash(sealed).encode(), sealed, text_part)
+
+
+def without_text(record: bytes) -> bytes:
+    hash, sealed, _ = split(record)
+    return join(hash, sealed, b"")
+
+
+def peek(record: bytes) -> Seal | None:
+    """The sealed part as it stands, unchecked, for tools that look at damage."""
+    try:
+        return _decode_seal(split(record)[1])
+    except (ValueError, RecursionError):
+        return None
+
+
+def unseal(position: int, record: bytes) -> tuple[Seal, str, bytes]:
+    """The sealed part, hash and text part of a record that matches its hash and its place."""
+    try:
+        stored, sealed, text_part = record.split(b"\n", 2)
+        hash = seal_hash(sealed)
+        if hash.encode() != stored:
+            raise Broken.at(position, "does not match its hash")
+        seal = _decode_seal(sealed)
+    except (ValueError, RecursionError):
+        raise Broken.at(position, "cannot be read") from None
+    if seal.format != FORMAT:
+        raise too_new(f"Event #{position} is in record format {seal.format}")
+    if seal.position != position:
+        raise Broken.at(position, f"was sealed as #{seal.position}")
+    return seal, hash, text_part
+
+
+def read_texts(seal: Seal, text_part: bytes) -> Texts:
+    """The free text of a record: empty if it had none, or if that was erased."""
+    if not text_part:
+        return {}
+    if text_hash(text_part) != seal.text:
+        raise Broken.at(seal.position, "has text that does not match its hash")
+    try:
+        texts = _decode_texts(text_part)
+    except ValueError:
+        raise Broken.at(seal.position, "has text that cannot be read") from None
+    texts.pop("salt", None)
+    return texts
+
+
+def too_new(what: str) -> StorageError:
+    return StorageError("too_new", f"{what}, which this version cannot read: upgrade dreamledger.")

@@ -1,0 +1,31 @@
+"""What happens to the ledger itself."""
+
+from __future__ import annotations
+
+from dreamledger.domain.ledger.record import Event
+
+
+class LedgerCreated(Event, frozen=True):
+    wire = "ledger.created"
+    ledger: str
+
+
+class LedgerForked(Event, frozen=True):
+    """The events before this one are the parent's. `length` and `head` are its anchor then."""
+
+    wire = "ledger.forked"
+    ledger: str
+    parent: str
+    length: int
+    head: str
+
+
+class TextErased(Event, frozen=True):
+    wire = "ledger.erased"
+    positions: tuple[int, ...]
+
+
+class KeyUsed(Event, frozen=True):
+    """A keyed command changed nothing. Its retries must change nothing either."""
+
+    wire = "ledger.key_used"

@@ -1,0 +1,31 @@
+"""Every stated limit. docs/reference.md lists them from here."""
+
+TEXT_CHARS = 4 * 1024 * 1024
+"""Characters in one text."""
+
+LABEL_CHARS = 4096
+"""Characters in a key, speaker, project, title or file name."""
+
+HANDLE_CHARS = 200
+"""Characters in a session id, campaign or creature name."""
+
+QUERY_CHARS = 100_000
+"""Characters in a recall or SQL query."""
+
+QUERY_TERMS = 256
+"""Distinct words of a recall query that are searched for. The rest are left out."""
+
+LINE_CHARS = 64 * 1024 * 1024
+"""Characters in one line of input, or in one item of a JSON array."""
+
+NESTING = 32
+"""Levels of arrays and objects in one operation."""
+
+HIT_POINTS = 1_000_000
+"""Largest hit point total, damage or healing."""
+
+PROBLEMS = 100
+"""Problems that `verify` lists. It counts the rest."""
+
+SQL_MEMORY_MB = 2048
+"""Megabytes that one SQL query may use."""

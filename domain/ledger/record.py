@@ -1,0 +1,103 @@
+"""The shape of a record in format 1. docs/format.md is the specification."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import Annotated, ClassVar, Literal
+
+from msgspec import Meta, Raw, Struct
+
+FORMAT = 1
+
+Role = Literal["owner", "agent", "player"]
+Audience = Literal["all", "dm"]
+Texts = dict[str, str]
+Instant = Annotated[datetime, Meta(tz=True)]
+
+
+class Event(Struct, frozen=True, gc=False, forbid_unknown_fields=True):
+    """The exact fields of something that happened. Free text never goes here.
+
+    An event records outcomes, and names other events by their position.
+    """
+
+    wire: ClassVar[str]
+    version: ClassVar[int] = 1
+
+
+class Key(Struct, frozen=True, gc=False):
+    """What recognises a retry of a command, without holding its key or its text."""
+
+    hash: str
+    op: str
+    request: str
+
+
+class Seal(Struct, frozen=True, gc=False, kw_only=True, omit_defaults=True):
+    """The sealed part of a record: everything that the chain's hash covers."""
+
+    format: int
+    position: int
+    prev: str
+    type: str
+    version: int
+    command: str
+    more: bool = False
+    role: Role
+    session: str | None = None
+    audience: Audience = "all"
+    causes: tuple[int, ...] = ()
+    recorded: Instant
+    happened: Instant
+    key: Key | None = None
+    text: str | None = None
+    data: Raw
+
+    @property
+    def id(self) -> str:
+        return event_id(self.position, self.command)
+
+
+class Entry(Struct, frozen=True, gc=False):
+    """A stored record, checked and decoded to the current version of its event."""
+
+    seal: Seal
+    event: Event
+    hash: str
+    text_part: bytes
+
+
+class Draft(Struct, frozen=True):
+    """An event that a decision wants recorded."""
+
+    event: Event
+    texts: Texts | None = None
+    causes: tuple[int, ...] = ()
+    session: str | None = None
+    audience: Audience = "all"
+
+
+class Occasion(Struct, frozen=True, gc=False):
+    """All that a decision knows besides the state and the command."""
+
+    role: Role
+    now: datetime
+    command: str
+    position: int
+    """Where the decision's first event will stand."""
+
+
+def visible(audience: Audience, role: Role) -> bool:
+    return audience == "all" or role != "player"
+
+
+def event_id(position: int, command: str) -> str:
+    """The position finds the event with no index; the random command id tells forks apart."""
+    return f"{position}-{command}"
+
+
+def position_in(id: str) -> int | None:
+    """The position that an id points at, if it has the shape of an id."""
+    number, dash, _ = id.partition("-")
+    is_position = number.isascii() and number.isdigit() and len(number) < 19
+    return int(number) if dash and is_position else None

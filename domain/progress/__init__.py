@@ -1,0 +1,1 @@
+"""Quests, experience and achievements."""

@@ -1,0 +1,1 @@
+"""A game table whose numbers are owned by code."""

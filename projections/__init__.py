@@ -1,0 +1,1 @@
+"""Pure read models: events in, state and views out."""

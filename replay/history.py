@@ -1,0 +1,142 @@
+"""Reading the stored sequence. Nothing in this layer is given a way to write."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+from typing import NamedTuple, Protocol
+
+from dreamledger.domain.ledger import chain
+from dreamledger.domain.ledger.chain import Broken, Row
+from dreamledger.domain.ledger.errors import Refused, quoted
+from dreamledger.domain.ledger.record import Entry, Seal, Texts, position_in
+from dreamledger.projections.events import EventView, event_view
+from dreamledger.projections.state import CATALOG
+
+END = 2**63 - 1
+
+Reached = Callable[[int], None]
+"""Told from time to time which position long work has reached."""
+
+
+class Checkpoint(NamedTuple):
+    """How far something has got, and in which history."""
+
+    position: int = 0
+    hash: str = chain.ORIGIN
+
+
+class History(Protocol):
+    def head(self) -> Checkpoint:
+        """The last position and the hash stored there; the origin if there is no ledger."""
+
+    def page(self, after: int, upto: int, *, reverse: bool = False) -> Sequence[Row]:
+        """As many rows of (after, upto] as suit one read, from the start or from the end."""
+
+
+def unwatched(position: int) -> None:
+    """For work that nobody is waiting on."""
+
+
+def rows(
+    history: History, after: int = 0, upto: int = END, reached: Reached = unwatched
+) -> Iterator[Row]:
+    while after < upto and (page := history.page(after, upto)):
+        yield from page
+        after = page[-1][0]
+        reached(after)
+
+
+def rows_backwards(history: History, upto: int) -> Iterator[Row]:
+    while page := history.page(0, upto, reverse=True):
+        yield from page
+        upto = page[-1][0] - 1
+
+
+def entries(
+    history: History, after: int, upto: int, prev: str | None = None, reached: Reached = unwatched
+) -> Iterator[Entry]:
+    """The events of (after, upto], each checked against its hash and the one before it.
+
+    `prev` is the hash at `after`, where the caller knows it.
+    """
+    unseal, decode = chain.unseal, CATALOG.decode
+    for position, _, record in rows(history, after, upto, reached):
+        after += 1
+        if position != after:
+            raise Broken.at(after, "is missing")
+        seal, hash, text_part = unseal(position, record)
+        if seal.prev != prev and prev is not None:
+            raise Broken.at(position, "does not follow the event before it")
+        prev = hash
+        yield Entry(seal, decode(seal), hash, text_part)
+    if after < upto:
+        raise Broken.at(after + 1, "is missing")
+
+
+def record_at(history: History, position: int) -> bytes:
+    for _, _, record in history.page(position - 1, position):
+        return record
+    raise Broken.at(position, "is missing")
+
+
+def seal_at(history: History, position: int) -> Seal:
+    return chain.unseal(position, record_at(history, position))[0]
+
+
+def hash_at(history: History, position: int) -> str | None:
+    """The hash stored at a position, or None if the ledger does not reach it."""
+    if not position:
+        return chain.ORIGIN
+    for _, _, record in history.page(position - 1, position):
+        return record[:64].decode(errors="replace")
+    return None
+
+
+def texts_at(history: History, position: int) -> Texts:
+    seal, _, text_part = chain.unseal(position, record_at(history, position))
+    return chain.read_texts(seal, text_part)
+
+
+def view_at(history: History, position: int) -> EventView:
+    record = record_at(history, position)
+    seal = chain.peek(record)
+    if seal is None:
+        raise Broken.at(position, "cannot be read")
+    return event_view(position, record, seal)
+
+
+def position_named(history: History, name: str, upto: int) -> int:
+    """The position of the event that `42`, `#42` or an id stands for."""
+    if number := re.fullmatch(r"#?([0-9]{1,18})", name):
+        if 0 < int(number[1]) <= upto:
+            return int(number[1])
+        raise Refused("not_found", f"There is no event #{number[1]}: the last is #{upto}.")
+    position = position_in(name)
+    if position and position <= upto and view_at(history, position).id == name:
+        return position
+    raise Refused("not_found", f"Nothing in this ledger has the id {quoted(name)}.")
+
+
+def command_end(history: History, position: int) -> int:
+    """The position itself if a command ends there, or else the end of the command before."""
+    while position and seal_at(history, position).more:
+        position -= 1
+    return position
+
+
+def command_ending_at(history: History, position: int) -> list[Entry]:
+    return list(entries(history, command_end(history, position - 1), position))
+
+
+def position_at(history: History, when: int | datetime, length: int) -> int:
+    """Where the ledger stood at a position or a time of recording: always the end of a command."""
+    if isinstance(when, datetime):
+        # Times of recording never decrease, so they can be searched by halves.
+        positions = range(1, length + 1)
+        when = bisect_right(positions, when, key=lambda each: seal_at(history, each).recorded)
+    elif when > length:
+        raise Refused("not_found", f"There is no position {when}: the ledger ends at {length}.")
+    return command_end(history, when)

@@ -1,0 +1,62 @@
+"""Finding events."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from itertools import islice
+
+from msgspec import Struct
+
+from dreamledger.domain.ledger import chain
+from dreamledger.domain.ledger.record import Role, Seal, visible
+from dreamledger.projections.events import EventView, event_view
+from dreamledger.replay.history import History, rows, rows_backwards
+
+
+class Filter(Struct, frozen=True):
+    role: Role
+    types: tuple[str, ...] = ("",)
+    session: str | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+    text: str | None = None
+
+    def admits(self, seal: Seal) -> bool:
+        return (
+            visible(seal.audience, self.role)
+            and self.session in (None, seal.session)
+            and (self.since is None or seal.happened >= self.since)
+            and (self.until is None or seal.happened <= self.until)
+        )
+
+
+class Log(Struct, frozen=True):
+    """`position` is where the search ended: pass it as `after` to go on."""
+
+    events: list[EventView]
+    position: int
+
+
+def log(history: History, wanted: Filter, after: int | None, upto: int, limit: int) -> Log:
+    """The first matches after a position or, without one, the last matches there are."""
+    if after is None:
+        return Log(list(islice(_matches(rows_backwards(history, upto), wanted), limit))[::-1], upto)
+    events = list(islice(_matches(rows(history, after, upto), wanted), limit))
+    if len(events) < limit:
+        return Log(events, max(after, upto))
+    return Log(events, events[-1].position if events else after)
+
+
+def _matches(candidates: Iterable[chain.Row], wanted: Filter) -> Iterator[EventView]:
+    needle = (wanted.text or "").casefold()
+    for position, type, record in candidates:
+        if not type.startswith(wanted.types):
+            continue
+        seal = chain.peek(record)
+        if seal is None:
+            raise chain.Broken.at(position, "cannot be read")
+        if wanted.admits(seal):
+            view = event_view(position, record, seal)
+            if any(needle in said.casefold() for said in (view.summary, *view.text.values())):
+                yield view

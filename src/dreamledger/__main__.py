@@ -1,0 +1,3 @@
+from dreamledger.adapters.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The operation table and the one way to run it."""

@@ -1,0 +1,78 @@
+"""What a handler is given: who is calling, when, and the ledger as it stands for them."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from functools import cached_property
+
+from dreamledger.app.live import Live
+from dreamledger.app.ports import Ports
+from dreamledger.domain.ledger.errors import InvalidInput
+from dreamledger.domain.ledger.record import Role, Texts
+from dreamledger.projections.state import State
+from dreamledger.replay.history import position_at, texts_at
+from dreamledger.replay.timeline import Timeline
+
+
+class Context:
+    """Nothing is loaded until it is asked for, so `verify` and `log` work where a fold cannot."""
+
+    def __init__(
+        self,
+        ports: Ports,
+        live: Live,
+        role: Role,
+        time: datetime | None = None,
+        at: int | datetime | None = None,
+    ) -> None:
+        self.ports = ports
+        self.live = live
+        self.role = role
+        self._time = time
+        self._at = at
+
+    @property
+    def in_the_past(self) -> bool:
+        return self._at is not None
+
+    @cached_property
+    def now(self) -> datetime:
+        return self._time or self.ports.clock()
+
+    def require_ledger(self) -> int:
+        """The ledger's length now."""
+        store = self.ports.store
+        if length := store.head().position:
+            return length
+        raise InvalidInput(
+            "no_ledger", f"There is no ledger in {store.place}. The first write creates one."
+        )
+
+    @cached_property
+    def position(self) -> int:
+        length = self.require_ledger()
+        return length if self._at is None else position_at(self.ports.store, self._at, length)
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        self.live.refresh()  # Checks the snapshots against the ledger, and makes missing ones.
+        return self.live.timeline
+
+    @cached_property
+    def state(self) -> State:
+        position, timeline = self.position, self.timeline
+        return self.live.state if position == self.live.position else timeline.state_at(position)
+
+    @cached_property
+    def projects(self) -> dict[str, int]:
+        """Where each project was named. Names are text, so the state cannot hold them."""
+        names = ((self.texts_at(at).get("name"), at) for at, _ in self.state.projects.scan())
+        return {name: position for name, position in names if name is not None}
+
+    def texts_at(self, position: int) -> Texts:
+        return texts_at(self.ports.store, position)
+
+    def stand_at(self, position: int, state: State) -> None:
+        """A writer moves the context along with the events."""
+        self.position, self.state = position, state
+        vars(self).pop("projects", None)

@@ -1,0 +1,102 @@
+"""The one way to run an operation, whichever door the caller came in by."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from threading import RLock
+from typing import Any, NamedTuple, TypeVar
+
+from dreamledger.app import bulk, erasure
+from dreamledger.app.context import Context
+from dreamledger.app.live import Live
+from dreamledger.app.operation import Decision
+from dreamledger.app.operations import operation_named
+from dreamledger.app.ports import CacheLost, Ports
+from dreamledger.app.times import parse_time, parse_when
+from dreamledger.app.validation import validate
+from dreamledger.app.writer import commit, writing
+from dreamledger.domain.ledger.errors import InvalidInput, StorageError
+from dreamledger.domain.ledger.record import Role
+
+T = TypeVar("T")
+
+_ATTEMPTS = 4
+
+
+class Reply(NamedTuple):
+    position: int
+    result: Any
+
+
+class Engine:
+    """One open ledger. Threads may share it; their calls take turns."""
+
+    def __init__(self, ports: Ports) -> None:
+        self.ports = ports
+        self._live = Live(ports)
+        self._turn = RLock()
+        self._closed = False
+        self._has_written = False
+
+    def execute(self, role: Role, name: str, given: Mapping[str, Any]) -> Reply:
+        """`role` comes from the transport, never from what the caller sent."""
+        zone = self.ports.zone
+        operation = operation_named(name)
+        arguments = validate(operation, given, role, zone)
+        time = None if arguments.time is None else parse_time("time", arguments.time, zone)
+        at = None if arguments.at is None else parse_when("at", arguments.at, zone)
+
+        def run() -> Reply:
+            context, handler = Context(self.ports, self._live, role, time, at), operation.handler
+            if isinstance(handler, Decision):
+                self._before_writing(context)
+                result = commit(context, name, handler, arguments)
+            else:
+                result = handler(context, arguments)
+            return Reply(context.position, result)
+
+        return self._in_turn(run)
+
+    def append(self, role: Role, requests: Iterable[bulk.Request]) -> bulk.Appended:
+        """Applies write operations, all or none. They are validated before the lock is taken."""
+        with bulk.spooled(self.ports, role, requests) as batch:
+
+            def run() -> bulk.Appended:
+                context = Context(self.ports, self._live, role)
+                self._before_writing(context)
+                return bulk.apply(context, batch)
+
+            return self._in_turn(run)
+
+    def create(self) -> None:
+        """Makes sure that there is a ledger."""
+
+        def run() -> None:
+            if not self.ports.store.head().position:
+                with writing(Context(self.ports, self._live, "owner")) as writer:
+                    writer.create()
+
+        self._in_turn(run)
+
+    def close(self) -> None:
+        with self._turn:
+            self._closed = True
+            self.ports.close()
+
+    def _before_writing(self, context: Context) -> None:
+        # Once per open: if it cannot finish now, trying before every write would only slow them.
+        if not self._has_written:
+            self._has_written = True
+            erasure.finish(context.ports)
+
+    def _in_turn(self, run: Callable[[], T]) -> T:
+        with self._turn:
+            if self._closed:
+                raise InvalidInput("closed", "This ledger has been closed. Open it again.")
+            for _ in range(_ATTEMPTS):
+                try:
+                    return run()
+                except CacheLost as lost:
+                    self._live.forget()
+                    cause = lost
+            raise StorageError("storage", f"A projection cannot be rebuilt: {cause}.")

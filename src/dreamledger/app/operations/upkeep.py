@@ -1,0 +1,179 @@
+"""Operations that check, copy and tend the ledger."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import closing
+from typing import Annotated
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from dreamledger.app import copies, doctor, erasure
+from dreamledger.app.context import Context
+from dreamledger.app.operation import EVERYONE, OWNER, Decision, Operation
+from dreamledger.app.ports import Check
+from dreamledger.app.projecting import keyword_index
+from dreamledger.app.writer import commit
+from dreamledger.domain.ledger.arguments import Arguments, FileName, Handle, NoArguments, about
+from dreamledger.domain.ledger.chain import Anchor
+from dreamledger.domain.ledger.errors import Refused
+from dreamledger.domain.ledger.events import TextErased
+from dreamledger.domain.ledger.record import Draft, Entry, Occasion
+from dreamledger.domain.ledger.state import identity
+from dreamledger.replay.history import hash_at, position_named, seal_at
+from dreamledger.replay.verify import Verification
+
+OUT_OF_REACH = (
+    "Exports, backups and forks made earlier, copies made by other programs, and freed disk blocks."
+)
+
+
+class Verify(Arguments, frozen=True):
+    anchor: Annotated[FileName | None, about("A file of anchors to check against.")] = None
+
+
+class ToFile(Arguments, frozen=True):
+    file: Annotated[FileName, about("The JSON Lines file; - is the standard stream.")]
+
+
+class ToFolder(Arguments, frozen=True):
+    folder: Annotated[FileName, about("A folder that holds no ledger.")]
+
+
+class Erase(Arguments, frozen=True):
+    id: Annotated[Handle, about("The id of a memory, a quest, a project or any event with text.")]
+
+
+class Forked(Struct, frozen=True):
+    """`parent` is the old ledger's anchor at the cut."""
+
+    folder: str
+    parent: Anchor
+    fork: Anchor
+
+
+class Receipt(Struct, frozen=True):
+    """`erased` is the events that lost their text. `unfinished` is why files may still hold it."""
+
+    erased: list[str]
+    unfinished: str | None = None
+    out_of_reach: str = OUT_OF_REACH
+
+
+class Rebuilt(Struct, frozen=True):
+    position: int
+
+
+class Diagnosis(Struct, frozen=True):
+    ok: bool
+    checks: list[Check]
+
+
+def _verify(context: Context, wanted: Verify) -> Verification:
+    anchors = []
+    if wanted.anchor is not None:
+        if context.role != "owner":
+            raise Refused("forbidden", "Only the owner may name a file. Leave anchor out.")
+        anchors = context.ports.files().read_anchors(str(wanted.anchor))
+    result = doctor.verified(context.ports, anchors).result()
+    if not result.length and result.ok:
+        context.require_ledger()
+    context.position = result.length
+    return result
+
+
+def _anchor(context: Context, _: NoArguments) -> Anchor:
+    if not context.position:
+        raise Refused("not_found", "The ledger had no events yet at that point.")
+    head = hash_at(context.ports.store, context.position) or ""
+    return Anchor(identity(context.state).id, context.position, head)
+
+
+def _fork(context: Context, wanted: ToFolder) -> Forked:
+    return Forked(str(wanted.folder), *copies.fork(context, str(wanted.folder)))
+
+
+def _backup(context: Context, wanted: ToFolder) -> Verification:
+    context.require_ledger()
+    context.ports.files().back_up(str(wanted.folder))
+    with closing(context.ports.elsewhere(str(wanted.folder))) as copy:
+        return doctor.verified(copy).result()
+
+
+def _rebuild(context: Context, _: NoArguments) -> Rebuilt:
+    position, ports = context.position, context.ports
+    for cache in (ports.snapshots, ports.keywords(), ports.sql()):
+        cache.discard()
+    context.live.forget()
+    with keyword_index(context):
+        return Rebuilt(position)
+
+
+def _doctor(context: Context, _: NoArguments) -> Diagnosis:
+    checks = list(doctor.checks(context))
+    return Diagnosis(all(check.ok for check in checks), checks)
+
+
+def _erase(context: Context, command: Erase) -> Receipt:
+    context.require_ledger()
+    receipt = commit(context, "ledger.erase", Decision(_decide_erasure, _receipt), command)
+    return replace(receipt, unfinished=erasure.finish(context.ports))
+
+
+def _decide_erasure(context: Context, command: Erase, occasion: Occasion) -> list[Draft]:
+    store = context.ports.store
+    subject = seal_at(store, position_named(store, command.id, context.position))
+    if subject.id != command.id:
+        raise Refused(
+            "not_an_id", f"Erasing cannot be undone, so it takes the whole id: {subject.id}."
+        )
+    if subject.text is None:
+        raise Refused(
+            "no_text", f"Event #{subject.position} ({subject.type}) has no text to erase."
+        )
+    return erasure.drafts(context.state, erasure.reach(context, subject), occasion.position)
+
+
+def _receipt(context: Context, entries: Sequence[Entry]) -> Receipt:
+    erasures = [entry.event for entry in entries if isinstance(entry.event, TextErased)]
+    positions = [position for event in erasures for position in event.positions]
+    return Receipt([seal_at(context.ports.store, position).id for position in positions])
+
+
+VERIFY = Operation(
+    "ledger.verify", "Check the chain, and say where it first fails.",
+    Verify, Verification, _verify, "read", EVERYONE, takes_at=False,
+)  # fmt: skip
+ANCHOR = Operation(
+    "ledger.anchor", "Print an anchor, to keep where the agent cannot write.",
+    NoArguments, Anchor, _anchor, "read", EVERYONE,
+)  # fmt: skip
+FORK = Operation(
+    "ledger.fork", "Start a new ledger from a point in this one.",
+    ToFolder, Forked, _fork, "write", OWNER, takes_at=True,
+)  # fmt: skip
+EXPORT = Operation(
+    "ledger.export", "Write every record to a file, byte for byte.",
+    ToFile, Verification, lambda context, it: copies.export(context, str(it.file)), "write", OWNER,
+)  # fmt: skip
+IMPORT = Operation(
+    "ledger.import", "Make a ledger from an export, verifying it on the way in.",
+    ToFile, Verification, lambda context, it: copies.import_(context, str(it.file)), "write", OWNER,
+)  # fmt: skip
+BACKUP = Operation(
+    "ledger.backup", "Copy the ledger while others write, and verify the copy.",
+    ToFolder, Verification, _backup, "write", OWNER,
+)  # fmt: skip
+REBUILD = Operation(
+    "ledger.rebuild", "Throw away every projection and snapshot, and make them anew.",
+    NoArguments, Rebuilt, _rebuild, "write", OWNER,
+)  # fmt: skip
+DOCTOR = Operation(
+    "ledger.doctor", "Check the folder, the database, the chain and the snapshots.",
+    NoArguments, Diagnosis, _doctor, "write", OWNER,
+)  # fmt: skip
+ERASE = Operation(
+    "ledger.erase", "Remove an event's text for good, and all text derived from it.",
+    Erase, Receipt, _erase, "destructive", OWNER,
+)  # fmt: skip
