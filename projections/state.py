@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from hashlib import sha256
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -55,6 +56,7 @@ def digest(state: State) -> str:
     encode = msgspec.json.Encoder().encode
     for name in EXACT:
         hash.update(name.encode())
-        for item in state.shelves[name].scan():
-            hash.update(encode(item))
+        items = state.shelves[name].scan()
+        while some := list(islice(items, 256)):
+            hash.update(encode(some))
     return hash.hexdigest()

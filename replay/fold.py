@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 
@@ -16,10 +17,21 @@ from dreamledger.projections.changes import Change, Subject, change
 from dreamledger.projections.events import EventView
 from dreamledger.projections.memory import MemoryView, memory_view
 from dreamledger.projections.progress import Profile, profile
-from dreamledger.projections.state import EVOLVE, State, digest
+from dreamledger.projections.state import CATALOG, EVOLVE, State, digest
 from dreamledger.projections.table import TableView, table_view
-from dreamledger.replay.history import History, Reached, entries, hash_at, rows, texts_at, view_at
+from dreamledger.replay.history import (
+    History,
+    Reached,
+    entries,
+    hash_at,
+    record_at,
+    rows,
+    texts_at,
+    view_at,
+)
 from dreamledger.replay.timeline import Turn, walk
+
+_STRIDE = 10_000
 
 
 class Step(Struct, frozen=True):
@@ -44,10 +56,39 @@ class Replayed(Struct, frozen=True, kw_only=True):
 
 
 def fold(history: History, upto: int, reached: Reached) -> State:
-    state = State()
-    for entry in entries(history, 0, upto, chain.ORIGIN, reached):
-        EVOLVE[type(entry.event)](state, entry.event, entry.seal)  # State.evolve, less one call.
+    state, position, hash = State(), 0, chain.ORIGIN
+    while position < upto:
+        end = min(position + _STRIDE, upto)
+        position = _hurry(history, state, position, end, hash)
+        # The careful path checks the last record taken, and then either gets past whatever
+        # stopped the hurry or says what is wrong with it.
+        hash = chain.unseal(position, record_at(history, position))[1] if position else hash
+        for entry in entries(history, position, end, hash):
+            state.evolve(entry)
+            position, hash = entry.seal.position, entry.hash
+        reached(position)
     return state
+
+
+def _hurry(history: History, state: State, position: int, end: int, hash: str) -> int:
+    """`entries` and `State.evolve` fused into one loop, for sound records of a current version.
+
+    Each record's hash is checked by the link in the next. Returns the position it got to.
+    """
+    decode, new_hash = CATALOG.decode_current, chain.SEAL.copy
+    unsound = suppress(ValueError, TypeError, AttributeError, RecursionError)
+    with history.records(position, end) as records, unsound:
+        for (record,) in records:
+            sealed = record[65 : record.index(10, 65)]
+            stamped = decode(sealed)
+            if stamped.position != position + 1 or stamped.prev != hash:
+                break
+            event = stamped.data
+            EVOLVE[type(event)](state, event, stamped)
+            hasher = new_hash()
+            hasher.update(sealed)
+            position, hash = position + 1, hasher.hexdigest()
+    return position
 
 
 def replay(

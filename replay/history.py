@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import NamedTuple, Protocol
 
@@ -34,6 +35,9 @@ class History(Protocol):
 
     def page(self, after: int, upto: int, *, reverse: bool = False) -> Sequence[Row]:
         """As many rows of (after, upto] as suit one read, from the start or from the end."""
+
+    def records(self, after: int, upto: int) -> AbstractContextManager[Iterable[tuple[bytes]]]:
+        """The bytes alone of (after, upto], as fast as the store can give them."""
 
 
 def unwatched(position: int) -> None:

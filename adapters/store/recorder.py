@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 
-from eventsourcing.persistence import StoredEvent
+from eventsourcing.persistence import IntegrityError
 from eventsourcing.sqlite import (
-    SQLiteAggregateRecorder,
     SQLiteApplicationRecorder,
     SQLiteCursor,
     SQLiteDatastore,
 )
 
+from dreamledger.adapters.store.inserting import insert_rows
 from dreamledger.domain.ledger.chain import Row
 
 SEQUENCE = "ledger"
@@ -23,9 +23,6 @@ SEQUENCE = "ledger"
 _SCHEMA = [
     """CREATE TABLE stored_events (
         originator_id TEXT, originator_version INTEGER PRIMARY KEY, topic TEXT, state BLOB)""",
-    """CREATE TRIGGER append_only BEFORE INSERT ON stored_events
-        WHEN NEW.originator_version != 1 + coalesce((SELECT max(rowid) FROM stored_events), 0)
-        BEGIN SELECT raise(ABORT, 'events are only added at the end'); END""",
     """CREATE TRIGGER never_delete BEFORE DELETE ON stored_events
         BEGIN SELECT raise(ABORT, 'events are never deleted'); END""",
     """CREATE TRIGGER only_erase BEFORE UPDATE ON stored_events
@@ -60,6 +57,11 @@ class LedgerRecorder(SQLiteApplicationRecorder):
         return self._connection.transaction(commit=True)
 
     def insert(self, cursor: SQLiteCursor, rows: Sequence[Row]) -> None:
-        # The aggregate recorder's insert is one executemany; it need not collect row ids.
-        events = [StoredEvent(SEQUENCE, *row) for row in rows]
-        SQLiteAggregateRecorder._insert_events(self, cursor, events)
+        # The recorder itself would accept a gap.
+        first = (self._max_notification_id(cursor) or 0) + 1
+        if [row[0] for row in rows] != list(range(first, first + len(rows))):
+            raise IntegrityError(f"the next position is {first}, and none may be skipped")
+        fields: list[object] = []
+        for position, name, record in rows:
+            fields += SEQUENCE, position, name, bytearray(record)
+        insert_rows(self.raw, f"INSERT INTO {self.events_table_name}", 4, fields)

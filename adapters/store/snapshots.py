@@ -18,6 +18,7 @@ import msgspec
 from dreamledger.adapters import disk
 from dreamledger.adapters.faults import is_damage, sqlite_code
 from dreamledger.adapters.store.caches import CacheFolder
+from dreamledger.adapters.store.inserting import insert_rows
 from dreamledger.app.ports import CacheLost
 from dreamledger.domain.ledger.errors import StorageError
 from dreamledger.projections.changes import Subject
@@ -26,16 +27,23 @@ from dreamledger.replay.history import END, Checkpoint
 
 _FILE = "state.db"
 _FAULTS = (sqlite3.Error, OSError, StorageError, UnicodeDecodeError)
+_SHELF = """CREATE TABLE {} (key, position INTEGER, value BLOB, crc INTEGER,
+    PRIMARY KEY (key, position)) WITHOUT ROWID;"""
 _SCHEMA = f"""
     PRAGMA journal_mode = WAL;
     BEGIN;
     CREATE TABLE snapshots (position INTEGER PRIMARY KEY, hash TEXT);
-    CREATE TABLE things (shelf TEXT, key, position INTEGER, value BLOB, crc INTEGER,
-        PRIMARY KEY (shelf, key, position)) WITHOUT ROWID;
+    {"".join(map(_SHELF.format, SHELVES))}
     PRAGMA user_version = {VERSION};
     COMMIT"""
-_AS_OF = "FROM things WHERE shelf = ? AND position <= ? AND key"
+_AS_OF = "FROM {} WHERE position <= ? AND key"
 _FIND = f"SELECT value, crc {_AS_OF} = ? ORDER BY position DESC LIMIT 1"
+_FIND_ALL = f"""SELECT key, value, crc {_AS_OF} IN (SELECT value FROM json_each(?))
+    ORDER BY key, position"""
+_SEEK = {
+    False: [f"SELECT key {_AS_OF} {sign} ? ORDER BY key LIMIT 1" for sign in (">=", ">")],
+    True: [f"SELECT key {_AS_OF} {sign} ? ORDER BY key DESC LIMIT 1" for sign in ("<=", "<")],
+}
 _REMEMBERED = 4096
 
 _encode = msgspec.msgpack.Encoder().encode
@@ -61,8 +69,8 @@ class SqliteSnapshots:
         return _StoredShelf(self, name, snapshot)
 
     def holding_changes(self, subject: Subject, upto: int) -> Sequence[int]:
-        sql = f"SELECT position {_AS_OF} = ? ORDER BY position"
-        return [position for (position,) in self.select(sql, subject.shelf, upto, subject.key)]
+        sql = f"SELECT position {_AS_OF} = ? ORDER BY position".format(subject.shelf)
+        return [position for (position,) in self.select(sql, upto, subject.key)]
 
     def replaced(self) -> bool:
         if self._connection and disk.identity(self._path) != self._identity:
@@ -86,14 +94,12 @@ class SqliteSnapshots:
                 or self.nearest(base.position) != base
             ):
                 return self.nearest(snapshot.position) == snapshot
-            connection.executemany(
-                "INSERT OR REPLACE INTO things VALUES (?, ?, ?, ?, ?)",
-                [
-                    (name, key, snapshot.position, stored := _encode(value), crc32(stored))
-                    for name, shelf in changes.items()
-                    for key, value in shelf.items()
-                ],
-            )
+            for name, shelf in changes.items():
+                fields: list[Any] = []
+                for key, value in shelf.items():
+                    stored = bytearray(_encode(value))
+                    fields += key, snapshot.position, stored, crc32(stored)
+                insert_rows(connection, f"INSERT OR REPLACE INTO {name}", 4, fields)
             connection.execute("INSERT INTO snapshots VALUES (?, ?)", snapshot)
         except _FAULTS as error:
             if sqlite_code(error) == sqlite3.SQLITE_BUSY:
@@ -165,37 +171,44 @@ class _StoredShelf:
         self._snapshots = snapshots
         self._name = name
         self._position = position
-        self._found: dict[int | str, Any] = {}
+        self._remembered: dict[tuple[str, object], Any] = {}
 
     def find(self, key: int | str, /) -> Any:
-        if key in self._found:
-            return self._found[key]
-        if len(self._found) > _REMEMBERED:
-            self._found.clear()
-        rows = self._select(_FIND, key)
-        value = self._found[key] = self._decoded(*rows[0]) if rows else None
-        return value
+        return self._first(_FIND, key)
+
+    def _first(self, sql: str, key: object) -> Any:
+        """The value or the key that a query finds. A snapshot never changes, so it can be kept."""
+        if (sql, key) not in self._remembered:
+            if len(self._remembered) > _REMEMBERED:
+                self._remembered.clear()
+            rows = self._select(sql, key)
+            found = None if not rows else self._decoded(*rows[0]) if sql is _FIND else rows[0][0]
+            self._remembered[sql, key] = found
+        return self._remembered[sql, key]
+
+    def find_all(self, keys: Sequence[int | str]) -> Mapping[Any, Any]:
+        rows = self._select(_FIND_ALL, msgspec.json.encode(keys).decode())
+        return {key: self._decoded(stored, crc) for key, stored, crc in rows}
 
     def scan(
         self, start: int | str | None = None, *, reverse: bool = False
     ) -> Iterator[tuple[Any, Any]]:
         # One seek for each key, so that the cost does not grow with the versions it has had.
-        sign, order = ("<", "DESC") if reverse else (">", "ASC")
-        seek = f"SELECT key {_AS_OF} {sign}{{}} ? ORDER BY key {order} LIMIT 1"
+        seek_first, seek_next = _SEEK[reverse]
         # SQLite sorts numbers before text, and text before blobs.
-        bound = start if start is not None else b"" if reverse else -1
-        rows, seek_next = self._select(seek.format("="), bound), seek.format("")
-        while rows:
-            key = rows[0][0]
+        key = self._first(seek_first, start if start is not None else b"" if reverse else -1)
+        while key is not None:
             value = self.find(key)
             if value is None:
                 raise self._snapshots.lost(None)
             yield key, value
-            rows = self._select(seek_next, key)
+            key = self._first(seek_next, key)
 
     def _select(self, sql: str, key: object) -> list[Any]:
         return (
-            self._snapshots.select(sql, self._name, self._position, key) if self._position else []
+            self._snapshots.select(sql.format(self._name), self._position, key)
+            if self._position
+            else []
         )
 
     def _decoded(self, stored: object, crc: object) -> Any:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -26,11 +26,13 @@ FILE = "ledger.db"
 _FAULTS = (sqlite3.Error, PersistenceError, OSError, UnicodeDecodeError)
 _PAGE_ROWS = 500
 _PAGE_BYTES = 4 << 20
+_CHUNK_BYTES = 256 << 10
 # The casts let a row be read, and so be reported, whatever type someone has stored in it.
 _STATE = "coalesce(CAST(state AS BLOB), x'')"
 _PAGE = f"""SELECT rowid, coalesce(topic, ''), {_STATE} FROM stored_events
     WHERE rowid > ? AND rowid <= ? ORDER BY rowid {{}} LIMIT {_PAGE_ROWS}"""
 _FORWARDS, _BACKWARDS = _PAGE.format("ASC"), _PAGE.format("DESC")
+_RECORDS = "SELECT state FROM stored_events WHERE rowid > ? AND rowid <= ? ORDER BY rowid"
 _HEAD = f"SELECT rowid, substr({_STATE}, 1, 64) FROM stored_events ORDER BY rowid DESC LIMIT 1"
 
 
@@ -74,6 +76,13 @@ class SqliteStore:
         return rows
 
     @contextmanager
+    def records(self, after: int, upto: int) -> Iterator[Iterable[tuple[bytes]]]:
+        with self._faults():
+            rows = self._select(_RECORDS, after, upto)
+            with closing(rows) if isinstance(rows, sqlite3.Cursor) else nullcontext():
+                yield rows
+
+    @contextmanager
     def still(self) -> Iterator[None]:
         with self._faults():
             recorder = self._connected()
@@ -112,12 +121,11 @@ class SqliteStore:
             if self._recorder and self._recorder.raw.in_transaction:
                 self._disconnect()  # Its commit failed.
 
-    def append(self, rows: Iterable[Row]) -> None:
-        for row in rows:
-            self._pending.append(row)
-            self._pending_bytes += len(row[2])
-            if self._pending_bytes > _PAGE_BYTES // 8:
-                self._flush()
+    def append(self, row: Row) -> None:
+        self._pending.append(row)
+        self._pending_bytes += len(row[2])
+        if self._pending_bytes > _CHUNK_BYTES:
+            self._flush()
 
     def _flush(self) -> None:
         if not self._pending:

@@ -9,19 +9,17 @@ from msgspec import Meta, Struct
 
 from dreamledger.domain.ledger import limits
 
-NOT_BLANK = r"\S"
 PLAIN = r"\A(?!\s)[^\x00-\x1f\x7f-\x9f]+(?<!\s)\Z"
 PLAIN_NO_SLASH = r"\A(?!\s)[^/\x00-\x1f\x7f-\x9f]+(?<!\s)\Z"
 
 PATTERNS = {
-    NOT_BLANK: "must not be blank",
     PLAIN: "must be one line, not empty, with no space at either end",
     PLAIN_NO_SLASH: "must be one line, not empty, with no slash and no space at either end",
 }
 """What each pattern asks for, in words."""
 
-Text = Annotated[str, Meta(pattern=NOT_BLANK, max_length=limits.TEXT_CHARS)]
-Label = Annotated[str, Meta(pattern=NOT_BLANK, max_length=limits.LABEL_CHARS)]
+Text = Annotated[str, Meta(min_length=1, max_length=limits.TEXT_CHARS)]
+Label = Annotated[str, Meta(min_length=1, max_length=limits.LABEL_CHARS)]
 Query = Annotated[str, Meta(max_length=limits.QUERY_CHARS)]
 Handle = Annotated[str, Meta(pattern=PLAIN, max_length=limits.HANDLE_CHARS)]
 """A name that is sealed, and so can never be erased."""

@@ -3,16 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from functools import cached_property, reduce
+from operator import or_
+from typing import Any, Literal
 
 import msgspec
 
 from dreamledger.domain.ledger.chain import Broken, too_new
 from dreamledger.domain.ledger.errors import quoted
-from dreamledger.domain.ledger.record import Event, Seal
+from dreamledger.domain.ledger.record import FORMAT, Event, Instant, Seal
 
 Upcasters = Mapping[type[Event], Callable[[Any], Event]]
 """For each retired shape, a function that gives the next version of the same event."""
+
+
+class Stamped(msgspec.Struct, gc=False, kw_only=True, tag_field="type"):
+    """An event with its stamp and its link: all that a replay needs of a sealed part."""
+
+    position: int
+    prev: str
+    command: str
+    session: str | None = None
+    happened: Instant
+    data: Event
 
 
 class Catalog:
@@ -42,6 +55,22 @@ class Catalog:
         while type(event) in self._upcasters:
             event = self._upcasters[type(event)](event)
         return event
+
+    @cached_property
+    def decode_current(self) -> Callable[[bytes], Stamped]:
+        """Decodes a sealed part in one pass. It raises for all but a current version."""
+        shapes = [
+            msgspec.defstruct(
+                shape.__name__,
+                [("version", Literal[shape.version]), ("format", Literal[FORMAT]), ("data", shape)],
+                bases=(Stamped,),
+                tag=shape.wire,
+            )
+            for shape in self._shapes.values()
+            if shape not in self._upcasters
+        ]
+        union: Any = reduce(or_, shapes)
+        return msgspec.json.Decoder(union).decode
 
     def _decoder_for(self, seal: Seal) -> Callable[[msgspec.Raw], Event]:
         # Built on first use, so that a short command pays only for the events it meets.

@@ -21,6 +21,9 @@ Row = tuple[int, str, bytes]
 ORIGIN = "0" * 64
 """What the first record names as its previous hash."""
 
+SEAL = sha256(b"dreamledger/seal/1\n")
+"""Where the hash of every sealed part starts. Only ever copied, which is cheaper than a new one."""
+
 _encode = msgspec.json.Encoder().encode
 _decode_seal = msgspec.json.Decoder(Seal).decode
 _decode_texts = msgspec.json.Decoder(Texts).decode
@@ -43,7 +46,9 @@ class Broken(StorageError):
 
 
 def seal_hash(sealed: bytes) -> str:
-    return sha256(b"dreamledger/seal/1\n" + sealed).hexdigest()
+    hash = SEAL.copy()
+    hash.update(sealed)
+    return hash.hexdigest()
 
 
 def text_hash(text_part: bytes) -> str:
@@ -56,8 +61,7 @@ def key_hash(key: str) -> str:
 
 def request_hash(request: bytes, text_parts: Iterable[bytes]) -> str:
     """Salted by the command's text parts, so that it confirms no guess once one is erased."""
-    salted = b"\n".join((b"dreamledger/request/1", *text_parts, request))
-    return sha256(salted).hexdigest()[:32]
+    return sha256(b"\n".join((b"dreamledger/request/1", *text_parts, request))).hexdigest()[:16]
 
 
 def text_part(texts: Texts, salt: str) -> bytes:
@@ -73,9 +77,11 @@ def split(record: bytes) -> list[bytes]:
     return [*record.split(b"\n", 2), b"", b""][:3]
 
 
-def close(seal: Seal, text_part: bytes) -> Row:
+def close(seal: Seal, text_part: bytes) -> tuple[str, bytes]:
+    """A new record's hash and bytes."""
     sealed = _encode(seal)
-    return seal.position, seal.type, join(seal_hash(sealed).encode(), sealed, text_part)
+    hash = seal_hash(sealed)
+    return hash, b"\n".join((hash.encode(), sealed, text_part))
 
 
 def without_text(record: bytes) -> bytes:

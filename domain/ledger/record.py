@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from datetime import datetime
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, Protocol
 
 from msgspec import Meta, Raw, Struct
 
@@ -36,11 +36,11 @@ class Key(Struct, frozen=True, gc=False):
 class Seal(Struct, frozen=True, gc=False, kw_only=True, omit_defaults=True):
     """The sealed part of a record: everything that the chain's hash covers."""
 
+    type: str
+    version: int
     format: int
     position: int
     prev: str
-    type: str
-    version: int
     command: str
     more: bool = False
     role: Role
@@ -56,6 +56,19 @@ class Seal(Struct, frozen=True, gc=False, kw_only=True, omit_defaults=True):
     @property
     def id(self) -> str:
         return event_id(self.position, self.command)
+
+
+class Stamp(Protocol):
+    """The part of a seal that the state may depend on. A replay decodes no more than this."""
+
+    @property
+    def position(self) -> int: ...
+    @property
+    def command(self) -> str: ...
+    @property
+    def session(self) -> str | None: ...
+    @property
+    def happened(self) -> datetime: ...
 
 
 class Entry(Struct, frozen=True, gc=False):

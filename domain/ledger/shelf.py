@@ -7,7 +7,7 @@ only the values it touches, so the rules are the same at ten events and at a mil
 from __future__ import annotations
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from operator import ge, itemgetter, le
 from typing import Protocol, TypeVar
@@ -20,6 +20,9 @@ V_co = TypeVar("V_co", covariant=True)
 class Source(Protocol[K, V_co]):
     def find(self, key: K, /) -> V_co | None: ...
 
+    def find_all(self, keys: Sequence[K]) -> Mapping[K, V_co]:
+        """Those of the keys that are there, with their values."""
+
     def scan(self, start: K | None = None, *, reverse: bool = False) -> Iterator[tuple[K, V_co]]:
         """Keys and values in key order, from `start` inclusive."""
 
@@ -29,6 +32,9 @@ class Shelf(dict[K, V]):
 
     def find(self, key: K, /) -> V | None:
         return self.get(key)
+
+    def find_all(self, keys: Sequence[K]) -> Mapping[K, V]:
+        return {key: self[key] for key in keys if key in self}
 
     def scan(self, start: K | None = None, *, reverse: bool = False) -> Iterator[tuple[K, V]]:
         keys = sorted(self, reverse=reverse)
@@ -47,7 +53,13 @@ class Overlay(Shelf[K, V]):
         value = self.get(key)
         return self.beneath.find(key) if value is None else value
 
+    def find_all(self, keys: Sequence[K]) -> Mapping[K, V]:
+        return {**self.beneath.find_all(keys), **super().find_all(keys)}
+
     def scan(self, start: K | None = None, *, reverse: bool = False) -> Iterator[tuple[K, V]]:
-        layers = super().scan(start, reverse=reverse), self.beneath.scan(start, reverse=reverse)
+        beneath = self.beneath.scan(start, reverse=reverse)
+        if not self:
+            return beneath
+        layers = super().scan(start, reverse=reverse), beneath
         merged = heapq.merge(*layers, key=itemgetter(0), reverse=reverse)
         return (next(versions) for _, versions in groupby(merged, itemgetter(0)))

@@ -9,10 +9,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dreamledger.domain.ledger.events import KeyUsed, LedgerCreated, LedgerForked, TextErased
-from dreamledger.domain.ledger.record import Event, Seal
+from dreamledger.domain.ledger.record import Event, Stamp
 from dreamledger.domain.ledger.shelf import Shelf
 
-Evolve = Mapping[type[Event], Callable[[Any, Any, Seal], None]]
+Evolve = Mapping[type[Event], Callable[[Any, Any, Stamp], None]]
 """For each event of a domain, how it changes the state. These functions never raise."""
 
 ONLY = "only"
@@ -37,21 +37,21 @@ def identity(state: LedgerState) -> Identity:
     return state.identity.find(ONLY) or Identity()
 
 
-def _created(state: LedgerState, event: LedgerCreated, seal: Seal) -> None:
+def _created(state: LedgerState, event: LedgerCreated, stamp: Stamp) -> None:
     state.identity[ONLY] = Identity(event.ledger)
 
 
-def _forked(state: LedgerState, event: LedgerForked, seal: Seal) -> None:
+def _forked(state: LedgerState, event: LedgerForked, stamp: Stamp) -> None:
     state.identity[ONLY] = replace(identity(state), id=event.ledger, parent=event.parent)
 
 
-def _erased(state: LedgerState, event: TextErased, seal: Seal) -> None:
-    state.identity[ONLY] = replace(identity(state), last_erasure=seal.position)
+def _erased(state: LedgerState, event: TextErased, stamp: Stamp) -> None:
+    state.identity[ONLY] = replace(identity(state), last_erasure=stamp.position)
     for position in event.positions:
-        state.erased[position] = seal.position
+        state.erased[position] = stamp.position
 
 
-def _key_used(state: LedgerState, event: KeyUsed, seal: Seal) -> None:
+def _key_used(state: LedgerState, event: KeyUsed, stamp: Stamp) -> None:
     """The key is in the seal, where the writer notes it as it does for any command."""
 
 

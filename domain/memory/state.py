@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dreamledger.domain.ledger.record import Seal, event_id
+from dreamledger.domain.ledger.record import Stamp, event_id
 from dreamledger.domain.ledger.shelf import Shelf
 from dreamledger.domain.ledger.state import Evolve
 from dreamledger.domain.memory.events import (
@@ -43,24 +43,24 @@ class MemoryState:
     memories: Shelf[int, Memory]
 
 
-def _project_named(state: MemoryState, event: ProjectNamed, seal: Seal) -> None:
-    state.projects[seal.position] = Project(seal.id)
+def _project_named(state: MemoryState, event: ProjectNamed, stamp: Stamp) -> None:
+    state.projects[stamp.position] = Project(event_id(stamp.position, stamp.command))
 
 
-def _observed(state: MemoryState, event: MemoryObserved, seal: Seal) -> None:
-    id = event_id(seal.position, seal.command)
-    state.memories[seal.position] = Memory(
-        id, event.layer, event.source, seal.session, event.project, seal.happened
+def _observed(state: MemoryState, event: MemoryObserved, stamp: Stamp) -> None:
+    id = event_id(stamp.position, stamp.command)
+    state.memories[stamp.position] = Memory(
+        id, event.layer, event.source, stamp.session, event.project, stamp.happened
     )
 
 
-def _recalled(state: MemoryState, event: MemoriesRecalled, seal: Seal) -> None:
+def _recalled(state: MemoryState, event: MemoriesRecalled, stamp: Stamp) -> None:
     for position in event.memories:
         if memory := state.memories.find(position):
             state.memories[position] = replace(memory, recalls=memory.recalls + 1)
 
 
-def _erased(state: MemoryState, event: MemoryErased, seal: Seal) -> None:
+def _erased(state: MemoryState, event: MemoryErased, stamp: Stamp) -> None:
     if memory := state.memories.find(event.memory):
         state.memories[event.memory] = replace(memory, status="erased")
 

@@ -7,7 +7,7 @@ from datetime import datetime
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dreamledger.domain.ledger.record import Seal
+from dreamledger.domain.ledger.record import Stamp, event_id
 from dreamledger.domain.ledger.shelf import Shelf
 from dreamledger.domain.ledger.state import ONLY, Evolve
 from dreamledger.domain.progress.events import (
@@ -69,26 +69,28 @@ def after_gaining(was: Standing, event: XpGained) -> Standing:
     return replace(was, xp=event.total, level=event.level)
 
 
-def _opened(state: ProgressState, event: QuestOpened, seal: Seal) -> None:
-    state.quests[seal.position] = Quest(seal.id, seal.happened, event.due)
+def _opened(state: ProgressState, event: QuestOpened, stamp: Stamp) -> None:
+    state.quests[stamp.position] = Quest(
+        event_id(stamp.position, stamp.command), stamp.happened, event.due
+    )
 
 
-def _completed(state: ProgressState, event: QuestCompleted, seal: Seal) -> None:
+def _completed(state: ProgressState, event: QuestCompleted, stamp: Stamp) -> None:
     if quest := state.quests.find(event.quest):
-        state.quests[event.quest] = replace(quest, completed=seal.happened)
+        state.quests[event.quest] = replace(quest, completed=stamp.happened)
     state.profile[ONLY] = after_keeping(standing(state), event)
 
 
-def _used(state: ProgressState, event: CapabilityUsed, seal: Seal) -> None:
+def _used(state: ProgressState, event: CapabilityUsed, stamp: Stamp) -> None:
     state.profile[ONLY] = after_using(standing(state), event)
 
 
-def _gained(state: ProgressState, event: XpGained, seal: Seal) -> None:
+def _gained(state: ProgressState, event: XpGained, stamp: Stamp) -> None:
     state.profile[ONLY] = after_gaining(standing(state), event)
 
 
-def _unlocked(state: ProgressState, event: AchievementUnlocked, seal: Seal) -> None:
-    state.achievements[event.achievement] = Unlock(event.achievement, seal.happened)
+def _unlocked(state: ProgressState, event: AchievementUnlocked, stamp: Stamp) -> None:
+    state.achievements[event.achievement] = Unlock(event.achievement, stamp.happened)
 
 
 EVOLVE: Evolve = {

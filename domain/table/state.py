@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from msgspec import Struct
 
-from dreamledger.domain.ledger.record import Seal
+from dreamledger.domain.ledger.record import Stamp
 from dreamledger.domain.ledger.shelf import Shelf
 from dreamledger.domain.ledger.state import Evolve
 from dreamledger.domain.table.events import (
@@ -53,21 +53,21 @@ def roster(state: TableState, campaign: str) -> list[Creature]:
     return sorted(members, key=lambda creature: creature.added)
 
 
-def _opened(state: TableState, event: TableOpened, seal: Seal) -> None:
-    state.campaigns[event.campaign] = Campaign(event.campaign, seal.session)
+def _opened(state: TableState, event: TableOpened, stamp: Stamp) -> None:
+    state.campaigns[event.campaign] = Campaign(event.campaign, stamp.session)
 
 
-def _closed(state: TableState, event: TableClosed, seal: Seal) -> None:
+def _closed(state: TableState, event: TableClosed, stamp: Stamp) -> None:
     state.campaigns[event.campaign] = Campaign(event.campaign, None)
 
 
-def _added(state: TableState, event: CreatureAdded, seal: Seal) -> None:
+def _added(state: TableState, event: CreatureAdded, stamp: Stamp) -> None:
     state.creatures[creature_key(event.campaign, event.name)] = Creature(
-        event.campaign, event.name, seal.position, event.sheet, event.vitals
+        event.campaign, event.name, stamp.position, event.sheet, event.vitals
     )
 
 
-def _vitals_changed(state: TableState, event: VitalsChanged, seal: Seal) -> None:
+def _vitals_changed(state: TableState, event: VitalsChanged, stamp: Stamp) -> None:
     key = creature_key(event.campaign, event.target)
     if was := state.creatures.find(key):
         state.creatures[key] = Creature(was.campaign, was.name, was.added, was.sheet, event.vitals)

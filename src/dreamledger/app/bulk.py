@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache
 from typing import Any, NamedTuple
 
 import msgspec
@@ -15,15 +14,13 @@ from dreamledger.app.operations import OPERATIONS, operation_in
 from dreamledger.app.ports import Ports
 from dreamledger.app.validation import validate
 from dreamledger.app.writer import writing
-from dreamledger.domain.ledger.arguments import Arguments
 from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput, Refused
 from dreamledger.domain.ledger.record import Role
 
 Request = tuple[str, Mapping[str, Any]]
 """Where an operation stands in the input, such as "line 7", and the operation."""
 
-_BATCH_BYTES = 1 << 18
-_Spooled = tuple[str, str, msgspec.Raw]
+_CHUNK_BYTES = 128 << 10
 
 
 class Appended(msgspec.Struct, frozen=True):
@@ -47,7 +44,8 @@ def spooled(ports: Ports, role: Role, requests: Iterable[Request]) -> Iterator[B
 
     def chunks() -> Iterator[bytes]:
         nonlocal size
-        encode, chunk = msgspec.json.Encoder().encode, bytearray()
+        encode, chunk = msgspec.msgpack.Encoder().encode, []
+        room = _CHUNK_BYTES
         for place, request in requests:
             try:
                 operation, given = operation_in(request)
@@ -60,12 +58,12 @@ def spooled(ports: Ports, role: Role, requests: Iterable[Request]) -> Iterator[B
             except DreamledgerError as error:
                 raise error.located(place) from None
             size += 1
-            chunk += encode((place, operation.name, arguments))
-            chunk += b"\n"
-            if len(chunk) >= _BATCH_BYTES:
-                yield bytes(chunk)
-                chunk.clear()
-        yield bytes(chunk)
+            chunk.append(msgspec.Raw(item := encode((place, operation.name, arguments))))
+            room -= len(item)
+            if room < 0:
+                yield encode(chunk)
+                chunk, room = [], _CHUNK_BYTES
+        yield encode(chunk)
 
     with ports.files().spool(chunks()) as spool:
         yield Batch(size, spool)
@@ -75,26 +73,23 @@ def apply(context: Context, batch: Batch) -> Appended:
     if not batch.size:
         return Appended(0, 0, 0, context.ports.store.head().position)
     done = repeated = events = 0
-    decode_lines = msgspec.json.Decoder(_Spooled).decode_lines
     with writing(context) as writer, context.ports.progress("Appending", batch.size) as reached:
         for chunk in batch.chunks:
-            for place, name, encoded in decode_lines(chunk):
-                decision, decoder = _route(name)
+            spooled = msgspec.msgpack.decode(chunk)
+            writer.expect([given["key"] for _, _, given in spooled if "key" in given])
+            for place, name, given in spooled:
+                operation = OPERATIONS[name]
+                assert isinstance(operation.handler, Decision)
                 try:
-                    outcome = writer.run(name, decision, decoder.decode(encoded))
+                    entries, again = writer.run(
+                        name, operation.handler, operation.arguments(**given)
+                    )
                 except (InvalidInput, Refused) as error:
                     raise error.located(place) from None
-                done += 1
-                if outcome.repeated:
+                if again:
                     repeated += 1
                 else:
-                    events += len(outcome.entries)
+                    events += len(entries)
+            done += len(spooled)
             reached(done)
         return Appended(done, repeated, events, context.live.position)
-
-
-@cache
-def _route(name: str) -> tuple[Decision[Any, Any], msgspec.json.Decoder[Arguments]]:
-    operation = OPERATIONS[name]
-    assert isinstance(operation.handler, Decision)
-    return operation.handler, msgspec.json.Decoder(operation.arguments)

@@ -47,7 +47,7 @@ def import_(context: Context, file: str) -> Verification:
         head = store.head()
         for row in checked():
             if not head.position:
-                store.append((row,))
+                store.append(row)
         result = verifier.result()
         if result.problems:
             raise _unsound("The export", result.problems[0])
@@ -84,7 +84,8 @@ def fork(context: Context, folder: str) -> tuple[Anchor, Anchor]:
             if live.position:
                 raise _occupied(ports.store.place)
             with ports.progress("Copying", cut) as reached:
-                ports.store.append(rows(store, 0, cut, reached))
+                for row in rows(store, 0, cut, reached):
+                    ports.store.append(row)
             live.catch_up()
             child.stand_at(cut, live.state)
             parent = Anchor(identity(live.state).id, cut, live.hash)

@@ -36,7 +36,7 @@ def validate(
     for name, value in given.items():
         if name not in operation.fields:
             raise _unknown_argument(operation, str(name))
-        if type(value) is str and value.isascii():
+        if type(value) is str and value.isascii() and not value.isspace():
             plain[name] = value
         elif value is not None:
             plain[name] = _plain(name, value)
@@ -62,6 +62,8 @@ def _plain(name: str, value: Any) -> Any:
     if hasattr(value, "__fspath__"):
         value = value.__fspath__()
     if isinstance(value, str):
+        if value.isspace():
+            return ""  # Blank counts as empty, wherever empty is refused.
         try:
             value.encode()
         except UnicodeEncodeError as error:
@@ -95,6 +97,8 @@ def _explained(operation: Operation[..., Any], given: Mapping[str, Any], text: s
     if problem.startswith("Invalid enum value"):
         word, choices = problem[19:].strip("'\""), choices_in(field_types(operation)[name])
         problem = f"cannot be {quoted(word)}.{did_you_mean(word, choices)} Use {', '.join(choices)}"
+    elif problem.startswith("Expected `str` of length >= 1"):
+        problem = "must not be blank"
     elif bound := re.match(r"Expected `int` ([<>])= (\d+)", problem):
         problem = f"must be at {'least' if bound[1] == '>' else 'most'} {int(bound[2]):,}"
     elif kinds := re.match(r"Expected `(.+)`, got `(.+)`", problem):

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
@@ -25,9 +25,8 @@ _encode = msgspec.json.Encoder().encode
 _encode_request = msgspec.json.Encoder(order="sorted").encode
 
 
-class Outcome(NamedTuple):
-    entries: Sequence[Entry]
-    repeated: bool = False
+Outcome = tuple[Sequence[Entry], bool]
+"""A command's events, and whether they were there already."""
 
 
 class Writer:
@@ -35,41 +34,53 @@ class Writer:
         self._context = context
         self._ports = context.ports
         self._live = context.live
+        self._random = _random_hex(context.ports.entropy)
+        self._key_hashes: dict[str, str] = {}
+        self._used: dict[str, int] = {}
+
+    def expect(self, keys: Iterable[str]) -> None:
+        """Looks up the keys of the coming commands together, which is cheaper than one by one."""
+        self._key_hashes = {key: chain.key_hash(key) for key in keys}
+        self._used = dict(self._live.state.keys.find_all(list(self._key_hashes.values())))
 
     def run(self, op: str, decision: Decision[A, Any], arguments: A) -> Outcome:
         """Decides one command and records its events, unless its key has been used."""
-        self.create()
-        key_hash = arguments.key and chain.key_hash(arguments.key)
-        if key_hash and (end := self._live.state.keys.find(key_hash)):
-            return Outcome(self._first_time(op, arguments, end), repeated=True)
-        recorded = self._now()
-        time = arguments.time
-        occasion = self._occasion(parse_time("time", time, None) if time else recorded)
+        live, key, time = self._live, arguments.key, arguments.time
+        if not live.position:
+            self.create()
+        if key:
+            if key not in self._key_hashes:
+                self.expect([key])
+            key_hash = self._key_hashes[key]
+            if key_hash in self._used:
+                return self._first_time(op, arguments, self._used[key_hash]), True
+        recorded, occasion = self._occasion(parse_time("time", time, None) if time else None)
         drafts = decision.decide(self._context, arguments, occasion)
-        if not key_hash:
-            return Outcome(self._record(drafts, occasion, recorded))
+        if not key:
+            return self._record(drafts, occasion, recorded), False
         request = key_hash, op, _encode_request(arguments)
-        return Outcome(self._record(drafts or [Draft(KeyUsed())], occasion, recorded, request))
+        entries = self._record(drafts or [Draft(KeyUsed())], occasion, recorded, request)
+        self._used[key_hash] = live.position
+        return entries, False
 
     def create(self) -> None:
         if not self._live.position:
-            now = self._now()
-            self._record([Draft(LedgerCreated(self.new_ledger_id()))], self._occasion(now), now)
+            recorded, occasion = self._occasion(None)
+            self._record([Draft(LedgerCreated(self.new_ledger_id()))], occasion, recorded)
 
     def new_ledger_id(self) -> str:
-        return self._ports.entropy(8).hex()
+        return next(self._random)[:16]
 
-    def _now(self) -> datetime:
-        now, last = self._ports.clock(), self._live.last
-        if last is None:
-            return now
-        if last.more:
-            raise chain.Broken.at(last.position + 1, "is missing: the ledger ends inside a command")
-        return max(now, last.recorded)
-
-    def _occasion(self, now: datetime) -> Occasion:
-        command = self._ports.entropy(5).hex()
-        return Occasion(self._context.role, now, command, self._live.position + 1)
+    def _occasion(self, happened: datetime | None) -> tuple[datetime, Occasion]:
+        """The time of recording, which never goes back even if the clock does, and the occasion."""
+        recorded, last = self._ports.clock(), self._live.last
+        if last is not None:
+            if last.more:
+                raise chain.Broken.at(last.position + 1, "is missing from the end of a command")
+            if recorded < last.recorded:
+                recorded = last.recorded
+        command, position = next(self._random)[:10], self._live.position + 1
+        return recorded, Occasion(self._context.role, happened or recorded, command, position)
 
     def _record(
         self,
@@ -78,18 +89,22 @@ class Writer:
         recorded: datetime,
         request: tuple[str, str, bytes] | None = None,
     ) -> list[Entry]:
-        live, store, entropy = self._live, self._ports.store, self._ports.entropy
-        parts = [chain.text_part(d.texts, entropy(16).hex()) if d.texts else b"" for d in drafts]
-        key = request and Key(request[0], request[1], chain.request_hash(request[2], parts))
+        live, store = self._live, self._ports.store
+        parts: list[bytes] = []
         entries: list[Entry] = []
-        for draft, part in zip(drafts, parts, strict=True):
-            more = len(entries) + 1 < len(drafts)
+        for draft in drafts:
+            event, position = draft.event, live.position + 1
+            part = chain.text_part(draft.texts, next(self._random)) if draft.texts else b""
+            parts.append(part)
+            more, key = len(parts) < len(drafts), None
+            if request and not more:
+                key = Key(request[0], request[1], chain.request_hash(request[2], parts))
             seal = Seal(
+                type=event.wire,
+                version=event.version,
                 format=FORMAT,
-                position=live.position + 1,
+                position=position,
                 prev=live.hash,
-                type=draft.event.wire,
-                version=draft.event.version,
                 command=occasion.command,
                 more=more,
                 role=occasion.role,
@@ -98,18 +113,18 @@ class Writer:
                 causes=draft.causes,
                 recorded=recorded,
                 happened=occasion.now,
-                key=None if more else key,
+                key=key,
                 text=chain.text_hash(part) if part else None,
-                data=msgspec.Raw(_encode(draft.event)),
+                data=msgspec.Raw(_encode(event)),
             )
-            row = chain.close(seal, part)
-            # The state is evolved from the bytes, as replay will read them, never from the draft.
-            seal, hash, part = chain.unseal(seal.position, row[2])
-            entries.append(Entry(seal, CATALOG.decode(seal), hash, part))
-            store.append((row,))
-            live.apply(entries[-1])
-            if isinstance(draft.event, TextErased):
-                store.drop_texts(draft.event.positions)
+            hash, record = chain.close(seal, part)
+            # Structs do not validate when built, so the state is evolved from the decoded bytes.
+            entry = Entry(seal, CATALOG.decode(seal), hash, part)
+            store.append((position, event.wire, record))
+            live.apply(entry)
+            entries.append(entry)
+            if type(event) is TextErased:
+                store.drop_texts(event.positions)
         return entries
 
     def _first_time(self, op: str, arguments: Arguments, end: int) -> list[Entry]:
@@ -124,6 +139,14 @@ class Writer:
             f"The key {quoted(arguments.key or '')} was used at #{entries[0].seal.position}"
             " for different content. Send the same operation again, or use a new key.",
         )
+
+
+def _random_hex(entropy: Callable[[int], bytes]) -> Iterator[str]:
+    """128 bits at a time, drawn in growing lots. Each writer has its own, so forks share none."""
+    size = 32
+    while True:
+        yield from entropy(size).hex(" ", 16).split()
+        size = min(2 * size, 4096)
 
 
 @contextmanager

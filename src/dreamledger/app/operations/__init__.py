@@ -29,7 +29,7 @@ def operation_named(name: str) -> Operation[..., Any]:
 
 def operation_in(request: Any) -> tuple[Operation[..., Any], dict[str, Any]]:
     """The operation that a request names, and the arguments it gives."""
-    if not isinstance(request, dict | Mapping):
+    if not isinstance(request, dict) and not isinstance(request, Mapping):
         raise InvalidInput("malformed", 'An operation is an object, such as {"op": "quest.list"}.')
     given = dict(request)
     name = given.pop("op", None)
