@@ -31,7 +31,9 @@ from dreamledger.replay.history import (
 )
 from dreamledger.replay.timeline import Turn, walk
 
-_STRIDE = 10_000
+WORTH_HURRYING = 2000
+"""Under so many events, setting up the fast loop costs more than it saves."""
+_CAREFUL = 20_000
 
 
 class Step(Struct, frozen=True):
@@ -58,36 +60,37 @@ class Replayed(Struct, frozen=True, kw_only=True):
 def fold(history: History, upto: int, reached: Reached) -> State:
     state, position, hash = State(), 0, chain.ORIGIN
     while position < upto:
-        end = min(position + _STRIDE, upto)
-        position = _hurry(history, state, position, end, hash)
-        # The careful path checks the last record taken, and then either gets past whatever
-        # stopped the hurry or says what is wrong with it.
-        hash = chain.unseal(position, record_at(history, position))[1] if position else hash
-        for entry in entries(history, position, end, hash):
+        if upto - position > WORTH_HURRYING:
+            position = _hurry(history, state, position, upto, hash, reached)
+            hash = chain.unseal(position, record_at(history, position))[1] if position else hash
+        # The careful path either gets past whatever stopped the hurry, or says what is wrong.
+        for entry in entries(history, position, min(position + _CAREFUL, upto), hash):
             state.evolve(entry)
             position, hash = entry.seal.position, entry.hash
         reached(position)
     return state
 
 
-def _hurry(history: History, state: State, position: int, end: int, hash: str) -> int:
-    """`entries` and `State.evolve` fused into one loop, for sound records of a current version.
+def _hurry(
+    history: History, state: State, position: int, upto: int, hash: str, reached: Reached
+) -> int:
+    """`entries` and `State.evolve` as one loop, for sound records of a current version.
 
     Each record's hash is checked by the link in the next. Returns the position it got to.
     """
     decode, new_hash = CATALOG.decode_current, chain.SEAL.copy
-    unsound = suppress(ValueError, TypeError, AttributeError, RecursionError)
-    with history.records(position, end) as records, unsound:
-        for (record,) in records:
-            sealed = record[65 : record.index(10, 65)]
-            stamped = decode(sealed)
-            if stamped.position != position + 1 or stamped.prev != hash:
-                break
-            event = stamped.data
-            EVOLVE[type(event)](state, event, stamped)
-            hasher = new_hash()
-            hasher.update(sealed)
-            position, hash = position + 1, hasher.hexdigest()
+    with history.sealed_parts(position, upto) as blocks, suppress(ValueError, RecursionError):
+        for block in blocks:
+            for sealed in block:
+                stamped = decode(sealed)
+                if stamped.position != position + 1 or stamped.prev != hash:
+                    return position
+                event = stamped.data
+                EVOLVE[type(event)](state, event, stamped)
+                hasher = new_hash()
+                hasher.update(sealed)
+                position, hash = position + 1, hasher.hexdigest()
+            reached(position)
     return position
 
 

@@ -36,8 +36,8 @@ class History(Protocol):
     def page(self, after: int, upto: int, *, reverse: bool = False) -> Sequence[Row]:
         """As many rows of (after, upto] as suit one read, from the start or from the end."""
 
-    def records(self, after: int, upto: int) -> AbstractContextManager[Iterable[tuple[bytes]]]:
-        """The bytes alone of (after, upto], as fast as the store can give them."""
+    def sealed_parts(self, after: int, upto: int) -> AbstractContextManager[Iterable[list[bytes]]]:
+        """Those of (after, upto], in blocks, unchecked. Nothing else may be read meanwhile."""
 
 
 def unwatched(position: int) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -26,13 +26,16 @@ FILE = "ledger.db"
 _FAULTS = (sqlite3.Error, PersistenceError, OSError, UnicodeDecodeError)
 _PAGE_ROWS = 500
 _PAGE_BYTES = 4 << 20
+_BLOCK_ROWS = 8000
 _CHUNK_BYTES = 256 << 10
 # The casts let a row be read, and so be reported, whatever type someone has stored in it.
 _STATE = "coalesce(CAST(state AS BLOB), x'')"
 _PAGE = f"""SELECT rowid, coalesce(topic, ''), {_STATE} FROM stored_events
     WHERE rowid > ? AND rowid <= ? ORDER BY rowid {{}} LIMIT {_PAGE_ROWS}"""
 _FORWARDS, _BACKWARDS = _PAGE.format("ASC"), _PAGE.format("DESC")
-_RECORDS = "SELECT state FROM stored_events WHERE rowid > ? AND rowid <= ? ORDER BY rowid"
+_SEALED = """
+    SELECT CAST(group_concat(substr(state, 66, instr(substr(state, 66), x'0a') - 1), x'0a') AS BLOB)
+    FROM stored_events WHERE rowid > ? AND rowid <= ?"""
 _HEAD = f"SELECT rowid, substr({_STATE}, 1, 64) FROM stored_events ORDER BY rowid DESC LIMIT 1"
 
 
@@ -76,11 +79,24 @@ class SqliteStore:
         return rows
 
     @contextmanager
-    def records(self, after: int, upto: int) -> Iterator[Iterable[tuple[bytes]]]:
-        with self._faults():
-            rows = self._select(_RECORDS, after, upto)
-            with closing(rows) if isinstance(rows, sqlite3.Cursor) else nullcontext():
-                yield rows
+    def sealed_parts(self, after: int, upto: int) -> Iterator[Iterable[list[bytes]]]:
+        # SQLite gathers the next block on another core, free of the GIL, while this one is used.
+        from concurrent.futures import ThreadPoolExecutor
+
+        def gather(start: int) -> bytes:
+            [(block,)] = self._select(_SEALED, start, min(start + _BLOCK_ROWS, upto))
+            return block or b""
+
+        def blocks() -> Iterator[list[bytes]]:
+            coming = pool.submit(gather, after)
+            for start in range(after, upto, _BLOCK_ROWS):
+                if coming.exception():
+                    return  # Reading page by page will meet the fault, and say where it is.
+                block, coming = coming.result(), pool.submit(gather, start + _BLOCK_ROWS)
+                yield block.split(b"\n")
+
+        with ThreadPoolExecutor(1) as pool:
+            yield blocks()
 
     @contextmanager
     def still(self) -> Iterator[None]:

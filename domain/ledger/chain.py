@@ -6,14 +6,17 @@ over the stored bytes, because encoding the same values again need not give the 
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from hashlib import sha256
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 
 from dreamledger.domain.ledger.errors import StorageError
 from dreamledger.domain.ledger.record import FORMAT, Seal, Texts
+
+if TYPE_CHECKING:
+    from hashlib import _Hash
 
 Row = tuple[int, str, bytes]
 """A record as the store holds it: position, wire name, bytes."""
@@ -45,23 +48,28 @@ class Broken(StorageError):
         return cls("damaged", f"Event #{position} {reason}. Run `dreamledger verify`.")
 
 
-def seal_hash(sealed: bytes) -> str:
-    hash = SEAL.copy()
-    hash.update(sealed)
-    return hash.hexdigest()
+def _hasher(start: _Hash) -> Callable[[bytes], str]:
+    def hex_hash(content: bytes) -> str:
+        hash = start.copy()
+        hash.update(content)
+        return hash.hexdigest()
+
+    return hex_hash
 
 
-def text_hash(text_part: bytes) -> str:
-    return sha256(b"dreamledger/text/1\n" + text_part).hexdigest()
+seal_hash = _hasher(SEAL)
+text_hash = _hasher(sha256(b"dreamledger/text/1\n"))
+_key_hash = _hasher(sha256(b"dreamledger/key/1\n"))
+_request_hash = _hasher(sha256(b"dreamledger/request/1\n"))
 
 
 def key_hash(key: str) -> str:
-    return sha256(b"dreamledger/key/1\n" + key.encode()).hexdigest()[:32]
+    return _key_hash(key.encode())[:32]
 
 
 def request_hash(request: bytes, text_parts: Iterable[bytes]) -> str:
     """Salted by the command's text parts, so that it confirms no guess once one is erased."""
-    return sha256(b"\n".join((b"dreamledger/request/1", *text_parts, request))).hexdigest()[:16]
+    return _request_hash(b"\n".join((*text_parts, request)))[:16]
 
 
 def text_part(texts: Texts, salt: str) -> bytes:

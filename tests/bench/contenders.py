@@ -135,7 +135,8 @@ class World(Table):
 class Stock:
     """An eventsourcing Application as it is meant to be used: an aggregate for each thing.
 
-    One save takes everything. It validates nothing, hashes nothing and has no idempotency keys.
+    One save takes everything, and replay reads the notification log. It validates nothing,
+    hashes nothing and has no idempotency keys.
     """
 
     def __init__(self, folder):
@@ -186,7 +187,7 @@ class Stock:
 
 
 class StockAsOne(Stock):
-    """The same with the whole world as one aggregate, which is the fastest it can append."""
+    """The same with the whole world as one aggregate, replayed by the repository."""
 
     def _open(self, name="stock.db"):
         return super()._open(f"one-{name}")
@@ -194,6 +195,11 @@ class StockAsOne(Stock):
     def _aggregates(self):
         world = World()
         return [world], world.observe, world.promise
+
+    def replay(self, count, timer):
+        with timer, self._open() as app:
+            [first] = app.recorder.select_notifications(1, 1)
+            assert app.repository.get(first.originator_id).version == count + 1
 
     def single(self, count, timer):
         with self._open("single.db") as app:

@@ -5,6 +5,7 @@ import compileall
 import multiprocessing
 import os
 import platform
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -14,7 +15,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from statistics import median
 
-from contenders import SINGLE_APPENDS, Ours, Raw, Stock, measure
+from contenders import SINGLE_APPENDS, Ours, OursKeyed, Raw, Stock, StockAsOne, measure
 
 import dreamledger
 
@@ -25,7 +26,14 @@ WORK = {
     "verify": "Verify",
     "single": "One durable append",
 }
-TARGETS = {"bulk": 1.5, "replay": 8}
+CONTENDERS = {
+    Ours: "dreamledger",
+    OursKeyed: "dreamledger, with keys",
+    Stock: "stock, an aggregate each",
+    StockAsOne: "stock, one aggregate",
+    Raw: "raw sqlite3",
+}
+TARGETS = {"bulk": "1.5×", "replay": "8×"}
 COLD_TARGET = 1.3
 COLD_RUNS = 21
 
@@ -37,32 +45,35 @@ def in_new_process(*arguments):
 
 def throughput(scratch, count, rounds):
     """The contenders take turns, so that a slow minute falls on all of them."""
-    results = {}
+    times = {}
     for turn in range(rounds):
+        folder = scratch / f"round-{turn}"
+        folder.mkdir()
         for work in WORK:
-            for contender in (Ours, Stock, Raw):
+            for contender in CONTENDERS:
                 if hasattr(contender, work):
-                    folder = scratch / f"{contender.__name__}-{turn}"
-                    folder.mkdir(exist_ok=True)
-                    results.setdefault((work, contender), []).append(
-                        in_new_process(contender, work, folder, count)
-                    )
-    print(f"\nEvents a second, on {count:,} events; median of {rounds}\n")
-    print("| Work | dreamledger | stock | raw sqlite3 | Against stock | Target | Peak MB |")
-    print("|---|--:|--:|--:|--:|--:|--:|")
-    for work, label in WORK.items():
-        done = SINGLE_APPENDS if work == "single" else count
-        rates = [
-            done / median(seconds for seconds, _ in runs)
-            if (runs := results.get((work, each)))
-            else 0
-            for each in (Ours, Stock, Raw)
-        ]
-        cells = [f"{rate:,.0f}" if rate else "" for rate in rates]
-        cells.append(f"{rates[0] / rates[1]:.2f}×" if rates[1] else "")
-        cells.append(f"{TARGETS[work]}×" if work in TARGETS else "")
-        cells.append(f"{max(peak for _, peak in results[work, Ours]):,.0f}")
-        print(f"| {label} | {' | '.join(cells)} |", flush=True)
+                    seconds, _ = in_new_process(contender, work, folder, count)
+                    times.setdefault((work, contender), []).append(seconds)
+        shutil.rmtree(folder)
+    done = dict.fromkeys(WORK, count) | {"single": SINGLE_APPENDS}
+    rate = {(work, who): done[work] / min(runs) for (work, who), runs in times.items()}
+
+    print(f"\nEvents a second, on {count:,} events; best of {rounds}\n")
+    print(f"| | {' | '.join(WORK.values())} |\n|---|{'--:|' * len(WORK)}")
+    for contender, label in CONTENDERS.items():
+        cells = (
+            f"{rate[work, contender]:,.0f}" if (work, contender) in rate else "" for work in WORK
+        )
+        print(f"| {label} | {' | '.join(cells)} |")
+    for stock in (Stock, StockAsOne):
+        cells = (
+            f"{rate[work, Ours] / rate[work, stock]:.2f}× ({rate[work, OursKeyed] / rate[work, stock]:.2f}×)"
+            if (work, stock) in rate
+            else ""
+            for work in WORK
+        )
+        print(f"| Against {CONTENDERS[stock]} (with keys) | {' | '.join(cells)} |")
+    print(f"| Target | {' | '.join(TARGETS.get(work, '') for work in WORK)} |", flush=True)
 
 
 def wall_time(*command):
@@ -73,15 +84,16 @@ def wall_time(*command):
 
 def cold_starts(scratch, count):
     small, large = scratch / "small", scratch / "large"
-    in_new_process(Ours, "bulk", small, 9)
-    seconds, peak = in_new_process(Ours, "bulk", large, count)
+    in_new_process(OursKeyed, "bulk", small, 9)
+    seconds, peak = in_new_process(OursKeyed, "bulk", large, count)
     size = sum(path.stat().st_size for path in large.rglob("*"))
     print(
-        f"\n{count:,} events: appended in {seconds:.1f} s with a peak of {peak:,.0f} MB,", end=" "
+        f"\n{count:,} events with keys: appended in {seconds:.1f} s with a peak of {peak:,.0f} MB,",
+        end=" ",
     )
     print(f"{size / count:,.0f} bytes an event with snapshots")
     for work in ("replay", "verify"):
-        seconds, peak = in_new_process(Ours, work, large, count)
+        seconds, peak = in_new_process(OursKeyed, work, large, count)
         print(f"{WORK[work]}: {seconds:.1f} s, peak {peak:,.0f} MB")
 
     print(f"\nMilliseconds for a whole process; median of {COLD_RUNS}\n")
@@ -101,7 +113,7 @@ def cold_starts(scratch, count):
     for name, words in commands.items():
         pairs = [
             [
-                wall_time(CLI, "--ledger", at, *words(n, length))
+                wall_time(CLI, "--ledger", at / "OursKeyed", *words(n, length))
                 for at, length in ((small, 8), (large, count))
             ]
             for n in range(COLD_RUNS)
@@ -116,7 +128,7 @@ def cold_starts(scratch, count):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--events", type=int, default=100_000, help="for the comparison")
+    parser.add_argument("--events", type=int, default=200_000, help="for the comparison")
     parser.add_argument("--large", type=int, default=1_000_000, help="for the cold starts")
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
