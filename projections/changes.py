@@ -13,16 +13,6 @@ from dreamledger.projections.state import EXACT, State
 
 Facts = dict[str, Any]
 
-_KINDS = {
-    "projects": "project",
-    "memories": "memory",
-    "campaigns": "campaign",
-    "creatures": "creature",
-    "quests": "quest",
-    "profile": "profile",
-    "achievements": "achievement",
-}
-
 
 class Subject(NamedTuple):
     """One thing in the state."""
@@ -32,7 +22,7 @@ class Subject(NamedTuple):
 
     @property
     def kind(self) -> str:
-        return _KINDS[self.shelf]
+        return EXACT[self.shelf].kind
 
     def value_in(self, state: State) -> Any:
         value = state.shelves[self.shelf].find(self.key)

@@ -12,29 +12,28 @@ import msgspec
 from dreamledger.domain.ledger import state as ledger
 from dreamledger.domain.ledger.catalog import Catalog
 from dreamledger.domain.ledger.record import Entry
-from dreamledger.domain.ledger.shelf import Overlay, Shelf
+from dreamledger.domain.ledger.shelf import Holds, Overlay, Shelf
 from dreamledger.domain.memory import state as memory
 from dreamledger.domain.progress import state as progress
 from dreamledger.domain.table import state as table
 
-VERSION = 1
-"""Raise this when a shelf's values, or how events change them, differ. Caches then rebuild."""
+_DOMAINS = (memory, table, progress)
 
-EVOLVE = {**ledger.EVOLVE, **memory.EVOLVE, **table.EVOLVE, **progress.EVOLVE}
+VERSION: int = sum(domain.VERSION for domain in _DOMAINS)
+"""A domain raises its own when its shelves, or how events change them, differ. Caches rebuild."""
+
+EVOLVE = {
+    event: evolve for domain in (ledger, *_DOMAINS) for event, evolve in domain.EVOLVE.items()
+}
 CATALOG = Catalog(EVOLVE, upcasters={})
 
-EXACT: dict[str, type] = {
-    "projects": memory.Project,
-    "memories": memory.Memory,
-    "campaigns": table.Campaign,
-    "creatures": table.Creature,
-    "quests": progress.Quest,
-    "profile": progress.Standing,
-    "achievements": progress.Unlock,
+EXACT: dict[str, Holds] = {
+    name: holds for domain in _DOMAINS for name, holds in domain.SHELVES.items()
 }
 """The shelves in the digest. Bookkeeping is left out, so a fork starts with its parent's digest."""
 
-SHELVES: dict[str, type] = {**EXACT, "identity": ledger.Identity, "erased": int, "keys": int}
+SHELVES: dict[str, type] = {name: holds.type for name, holds in EXACT.items()}
+SHELVES |= {"identity": ledger.Identity, "erased": int, "keys": int}
 
 
 class State(ledger.LedgerState, memory.MemoryState, table.TableState, progress.ProgressState):

@@ -15,10 +15,10 @@ from dreamledger.domain.ledger.state import identity
 from dreamledger.domain.memory.state import Memory
 from dreamledger.projections.changes import Change, Subject, change
 from dreamledger.projections.events import EventView
-from dreamledger.projections.memory import MemoryView, memory_view
-from dreamledger.projections.progress import Profile, profile
+from dreamledger.projections.memory.views import MemoryView, memory_view
+from dreamledger.projections.progress.views import Profile, profile
 from dreamledger.projections.state import CATALOG, EVOLVE, State, digest
-from dreamledger.projections.table import TableView, table_view
+from dreamledger.projections.table.views import TableView, table_view
 from dreamledger.replay.history import (
     History,
     Reached,

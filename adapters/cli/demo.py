@@ -16,7 +16,7 @@ from dreamledger.adapters.cli.main import run
 from dreamledger.adapters.cli.session import Session, global_options
 from dreamledger.adapters.cli.terminal import Styled, bold, dim, print_json
 from dreamledger.adapters.store import sqlite
-from dreamledger.api import Ledger
+from dreamledger.api.ledger import Ledger
 from dreamledger.domain.ledger.errors import Refused
 
 

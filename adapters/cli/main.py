@@ -14,11 +14,11 @@ import click
 from dreamledger.adapters.cli.derive import command_for
 from dreamledger.adapters.cli.session import Session, failure, global_options
 from dreamledger.adapters.cli.terminal import note, print_json
-from dreamledger.app.operations import OPERATIONS
+from dreamledger.app.operations import GROUPS, OPERATIONS
 from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput, did_you_mean, quoted
 
 SECTIONS = {
-    "Everyday": ("observe", "recall", "memory", "table", "quest", "progress"),
+    "Everyday": ("observe", "recall", *GROUPS),
     "Programs and files": ("call", "append"),
     "History": ("log", "show", "replay", "diff", "why", "bisect", "sql", "fork"),
     "Trust": ("verify", "anchor", "erase"),
@@ -27,12 +27,6 @@ SECTIONS = {
 }
 _SHORT_FORMS = {"observe": "memory.observe", "recall": "memory.recall"}
 _STREAMS = ("call", "append", "log", "replay", "sql", "export")
-_DOMAINS = {
-    "memory": "Observe, recall and list memories.",
-    "table": "Run a game table whose hit points are owned by code.",
-    "quest": "Make and keep promises.",
-    "progress": "XP, rank and achievements.",
-}
 
 
 class _Group(click.Group):
@@ -63,8 +57,8 @@ class _Root(_Group):
         return [name for names in SECTIONS.values() for name in names]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name in _DOMAINS:
-            return _Domain(cmd_name, help=_DOMAINS[cmd_name], params=global_options())
+        if cmd_name in GROUPS:
+            return _Domain(cmd_name, help=GROUPS[cmd_name], params=global_options())
         if cmd_name in _STREAMS:
             from dreamledger.adapters.cli.streams import COMMANDS
 

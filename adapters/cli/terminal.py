@@ -40,6 +40,11 @@ def dim(text: str) -> Styled:
     return Styled(text, dim=True)
 
 
+def bar(done: int, total: int, colour: str, width: int = 12) -> Styled:
+    filled = -(-width * min(done, total) // total) if total else width
+    return Styled("█" * filled + "░" * (width - filled), colour)
+
+
 def escaped(text: str) -> str:
     return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
@@ -136,22 +141,22 @@ def print_json(value: Any) -> None:
 @contextmanager
 def progress(label: str, total: int) -> Iterator[Reached]:
     """A bar on standard error, if that is a terminal, once the work has proved to be long."""
-    started, bar = time.monotonic(), None
+    started, shown = time.monotonic(), None
     with ExitStack() as stack:
 
         def reached(done: int) -> None:
-            nonlocal bar
+            nonlocal shown
             if (
-                bar is None
+                shown is None
                 and total
                 and time.monotonic() - started > _BAR_AFTER
                 and sys.stderr.isatty()
             ):
                 stack.callback(click.echo, "\x1b[A\x1b[2K", nl=False, err=True)
-                bar = stack.enter_context(
+                shown = stack.enter_context(
                     click.progressbar(length=total, label=label, file=sys.stderr)
                 )
-            if bar is not None:
-                bar.update(min(done, total) - bar.pos)
+            if shown is not None:
+                shown.update(min(done, total) - shown.pos)
 
         yield reached

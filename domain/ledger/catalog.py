@@ -11,7 +11,7 @@ import msgspec
 
 from dreamledger.domain.ledger.chain import Broken, too_new
 from dreamledger.domain.ledger.errors import quoted
-from dreamledger.domain.ledger.record import FORMAT, Event, Instant, Seal
+from dreamledger.domain.ledger.record import FORMAT, Audience, Event, Instant, Seal
 
 Upcasters = Mapping[type[Event], Callable[[Any], Event]]
 """For each retired shape, a function that gives the next version of the same event."""
@@ -24,6 +24,7 @@ class Stamped(msgspec.Struct, gc=False, kw_only=True, tag_field="type"):
     prev: str
     command: str
     session: str | None = None
+    audience: Audience = "all"
     happened: Instant
     data: Event
 

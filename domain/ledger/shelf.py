@@ -10,11 +10,18 @@ import heapq
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from operator import ge, itemgetter, le
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 K = TypeVar("K", bound=int | str)
 V = TypeVar("V")
 V_co = TypeVar("V_co", covariant=True)
+
+
+class Holds(NamedTuple):
+    """What a shelf holds: the word that people know it by, and the type of its values."""
+
+    kind: str
+    type: type
 
 
 class Source(Protocol[K, V_co]):

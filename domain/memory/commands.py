@@ -7,7 +7,7 @@ from typing import Annotated
 
 from dreamledger.domain.ledger.arguments import Arguments, Count, Handle, Label, Query, Text, about
 from dreamledger.domain.ledger.errors import Refused
-from dreamledger.domain.ledger.record import Draft, Occasion
+from dreamledger.domain.ledger.record import Audience, Draft, Occasion
 from dreamledger.domain.memory.events import (
     Layer,
     MemoriesRecalled,
@@ -64,6 +64,12 @@ def observe(command: Observe, occasion: Occasion, project: int | None) -> list[D
         Draft(MemoryObserved(command.layer, source, project), texts, causes, command.session)
     )
     return drafts
+
+
+def remember(text: str, session: str | None, audience: Audience, causes: tuple[int, ...]) -> Draft:
+    """What another domain tells, such as a narration, as a global episodic memory."""
+    event = MemoryObserved("episodic", "assistant", None)
+    return Draft(event, {"text": text}, causes, session, audience)
 
 
 def recall(state: MemoryState, command: Recall, scores: dict[int, float]) -> list[Draft]:

@@ -8,8 +8,8 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dreamledger.domain.ledger.record import Stamp, event_id
-from dreamledger.domain.ledger.shelf import Shelf
+from dreamledger.domain.ledger.record import Audience, Stamp, event_id
+from dreamledger.domain.ledger.shelf import Holds, Shelf
 from dreamledger.domain.ledger.state import Evolve
 from dreamledger.domain.memory.events import (
     Layer,
@@ -34,6 +34,7 @@ class Memory(Struct, frozen=True, gc=False, array_like=True):
     session: str | None
     project: int | None
     happened: datetime
+    audience: Audience
     status: Status = "active"
     recalls: int = 0
 
@@ -43,6 +44,13 @@ class MemoryState:
     memories: Shelf[int, Memory]
 
 
+SHELVES = {
+    "projects": Holds("project", Project),
+    "memories": Holds("memory", Memory),
+}
+VERSION = 1
+
+
 def _project_named(state: MemoryState, event: ProjectNamed, stamp: Stamp) -> None:
     state.projects[stamp.position] = Project(event_id(stamp.position, stamp.command))
 
@@ -50,7 +58,7 @@ def _project_named(state: MemoryState, event: ProjectNamed, stamp: Stamp) -> Non
 def _observed(state: MemoryState, event: MemoryObserved, stamp: Stamp) -> None:
     id = event_id(stamp.position, stamp.command)
     state.memories[stamp.position] = Memory(
-        id, event.layer, event.source, stamp.session, event.project, stamp.happened
+        id, event.layer, event.source, stamp.session, event.project, stamp.happened, stamp.audience
     )
 
 

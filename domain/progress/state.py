@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dreamledger.domain.ledger.record import Stamp, event_id
-from dreamledger.domain.ledger.shelf import Shelf
+from dreamledger.domain.ledger.shelf import Holds, Shelf
 from dreamledger.domain.ledger.state import ONLY, Evolve
 from dreamledger.domain.progress.events import (
     AchievementUnlocked,
@@ -45,6 +45,14 @@ class ProgressState:
     quests: Shelf[int, Quest]
     profile: Shelf[str, Standing]
     achievements: Shelf[str, Unlock]
+
+
+SHELVES = {
+    "quests": Holds("quest", Quest),
+    "profile": Holds("profile", Standing),
+    "achievements": Holds("achievement", Unlock),
+}
+VERSION = 1
 
 
 def standing(state: ProgressState) -> Standing:

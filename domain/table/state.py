@@ -7,7 +7,7 @@ from itertools import takewhile
 from msgspec import Struct
 
 from dreamledger.domain.ledger.record import Stamp
-from dreamledger.domain.ledger.shelf import Shelf
+from dreamledger.domain.ledger.shelf import Holds, Shelf
 from dreamledger.domain.ledger.state import Evolve
 from dreamledger.domain.table.events import (
     CreatureAdded,
@@ -39,6 +39,13 @@ class Creature(Struct, frozen=True, gc=False):
 class TableState:
     campaigns: Shelf[str, Campaign]
     creatures: Shelf[str, Creature]
+
+
+SHELVES = {
+    "campaigns": Holds("campaign", Campaign),
+    "creatures": Holds("creature", Creature),
+}
+VERSION = 1
 
 
 def creature_key(campaign: str, name: str) -> str:

@@ -7,7 +7,7 @@
 The names in `__all__`, and what they return, are the public API. Submodules are not.
 """
 
-from dreamledger.api import Ledger, open
+from dreamledger.api.ledger import Ledger, open
 from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput, Refused, StorageError
 
 __all__ = ["DreamledgerError", "InvalidInput", "Ledger", "Refused", "StorageError", "open"]

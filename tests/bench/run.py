@@ -67,7 +67,8 @@ def throughput(scratch, count, rounds):
         print(f"| {label} | {' | '.join(cells)} |")
     for stock in (Stock, StockAsOne):
         cells = (
-            f"{rate[work, Ours] / rate[work, stock]:.2f}× ({rate[work, OursKeyed] / rate[work, stock]:.2f}×)"
+            f"{rate[work, Ours] / rate[work, stock]:.2f}×"
+            f" ({rate[work, OursKeyed] / rate[work, stock]:.2f}×)"
             if (work, stock) in rate
             else ""
             for work in WORK

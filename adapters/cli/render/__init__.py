@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from dreamledger.adapters.cli.render import domains, history, upkeep
+from dreamledger.adapters.cli.render import history, memory, progress, table, upkeep
 from dreamledger.adapters.cli.terminal import Terminal
 
 RENDERERS: dict[str, Callable[[Terminal, Any], None]] = {
-    **domains.RENDERERS,
+    **memory.RENDERERS,
+    **table.RENDERERS,
+    **progress.RENDERERS,
     **history.RENDERERS,
     **upkeep.RENDERERS,
 }

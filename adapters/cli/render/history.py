@@ -7,7 +7,8 @@ from typing import Any
 
 import msgspec
 
-from dreamledger.adapters.cli.render import domains
+from dreamledger.adapters.cli.render.memory import memory_table
+from dreamledger.adapters.cli.render.progress import standing
 from dreamledger.adapters.cli.terminal import Part, Styled, Terminal, bold, dim, note, plural
 from dreamledger.app.ports import Rows
 from dreamledger.projections.changes import Change, Facts
@@ -129,10 +130,10 @@ def replay(out: Terminal, replayed: Replayed, pause: Callable[[], None] = lambda
         " from this session" if replayed.session else "",
         dim(f", the last {len(latest)}:" if 0 < len(latest) < replayed.memory_count else ""),
     )
-    domains.memory_table(out, latest, indent="  ")
-    for table in replayed.tables:
-        domains.table(out, table)
-    domains.standing(out, replayed.profile)
+    memory_table(out, latest, indent="  ")
+    for view in replayed.tables:
+        table(out, view)
+    standing(out, replayed.profile)
     out.say(dim(f"head    {replayed.head}"))
     out.say(dim(f"digest  {replayed.digest}"))
 

@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 from dreamledger.app.context import Context
 from dreamledger.app.ports import KeywordIndex, Projection, SqlEngine
 from dreamledger.domain.ledger.state import identity
-from dreamledger.projections import keywords, relations, state
+from dreamledger.projections import relations, state
+from dreamledger.projections.memory import keywords
 from dreamledger.replay.history import Checkpoint, entries, hash_at
 from dreamledger.replay.timeline import walk
 

@@ -15,6 +15,8 @@ OPERATIONS: dict[str, Operation[..., Any]] = {
     for row in vars(module).values()
     if isinstance(row, Operation)
 }
+GROUPS = memory.GROUPS | table.GROUPS | progress.GROUPS
+"""What each first half of an operation's name stands for. `ledger` is the rest."""
 
 
 def operation_named(name: str) -> Operation[..., Any]:

@@ -16,14 +16,14 @@ from dreamledger.app.projecting import keyword_index
 from dreamledger.app.writer import commit
 from dreamledger.domain.ledger.arguments import Arguments, Count, Handle, about
 from dreamledger.domain.ledger.errors import Refused
-from dreamledger.domain.ledger.record import Draft, Entry, Occasion
+from dreamledger.domain.ledger.record import Draft, Entry, Occasion, visible
 from dreamledger.domain.memory import commands
 from dreamledger.domain.memory.commands import InLayer, InProject, Observe, Recall
 from dreamledger.domain.memory.events import MemoriesRecalled
 from dreamledger.domain.memory.state import Memory, Status
 from dreamledger.domain.table.commands import SESSION_PREFIX
-from dreamledger.projections.keywords import query_terms
-from dreamledger.projections.memory import Hit, MemoryView, memory_view
+from dreamledger.projections.memory.keywords import query_terms
+from dreamledger.projections.memory.views import Hit, MemoryView, memory_view
 from dreamledger.replay.history import position_named
 
 
@@ -61,8 +61,12 @@ def _check_session(session: str | None) -> None:
 
 
 def _in_scope(context: Context, memory: Memory, wanted: ListMemories | Recall) -> bool:
-    return wanted.layer in (None, memory.layer) and (
-        wanted.project is None or memory.project in (None, context.projects.get(wanted.project))
+    return (
+        visible(memory.audience, context.role)
+        and wanted.layer in (None, memory.layer)
+        and (
+            wanted.project is None or memory.project in (None, context.projects.get(wanted.project))
+        )
     )
 
 
@@ -112,6 +116,8 @@ def _hits(context: Context, scores: dict[int, float]) -> Recalled:
         ]
     )
 
+
+GROUPS = {"memory": "Observe, recall and list memories."}
 
 OBSERVE = Operation(
     "memory.observe", "Remember something.",

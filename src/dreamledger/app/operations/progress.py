@@ -15,8 +15,8 @@ from dreamledger.domain.ledger.record import Draft, Entry, Occasion
 from dreamledger.domain.progress import commands
 from dreamledger.domain.progress.commands import CompleteQuest, OpenQuest, RecordEvent
 from dreamledger.domain.progress.events import QuestCompleted
-from dreamledger.projections import progress as views
-from dreamledger.projections.progress import Card, Profile, QuestView
+from dreamledger.projections.progress import views
+from dreamledger.projections.progress.views import Card, Profile, QuestView
 
 
 class Kept(Struct, frozen=True):
@@ -69,6 +69,8 @@ def _recorded(context: Context, entries: Sequence[Entry]) -> Recorded:
     unlocked = views.unlocked_by([entry.event for entry in entries])
     return Recorded(unlocked, views.profile(context.state))
 
+
+GROUPS = {"quest": "Make and keep promises.", "progress": "XP, rank and achievements."}
 
 OPEN_QUEST = Operation(
     "quest.open", "Make a promise.",

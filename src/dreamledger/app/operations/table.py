@@ -16,7 +16,7 @@ from dreamledger.domain.table import commands
 from dreamledger.domain.table.commands import Add, Close, Damage, Delta, InCampaign, Open
 from dreamledger.domain.table.events import CreatureAdded, TableClosed, TableOpened, VitalsChanged
 from dreamledger.domain.table.state import creature_key
-from dreamledger.projections.table import CreatureView, TableView, creature_view, table_view
+from dreamledger.projections.table.views import CreatureView, TableView, creature_view, table_view
 
 
 class ShowTable(Arguments, frozen=True):
@@ -67,6 +67,8 @@ def _state(context: Context, wanted: ShowTable) -> TableView:
         raise Refused("forbidden", "The player may not take the dm's view.")
     return table_view(context.state, commands.choose_campaign(context.state, wanted.campaign))
 
+
+GROUPS = {"table": "Run a game table whose hit points are owned by code."}
 
 OPEN = Operation(
     "table.open", "Start a session of a campaign.", Open, TableSession,

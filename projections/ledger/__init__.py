@@ -1,0 +1,1 @@
+"""Read models of the ledger's own events, and the forms that every domain's take."""

@@ -1,0 +1,1 @@
+"""The Python API. Only what `dreamledger` itself exports is public."""
