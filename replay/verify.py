@@ -89,10 +89,10 @@ class Verifier:
         if hash.encode() != stored:
             self._report(position, "edited", "The sealed part does not match its hash.")
             seal = None
+        elif (format := chain.format_of(sealed, seal)) != FORMAT:
+            raise chain.too_new(f"Event #{position} is in record format {format}")
         elif seal is None or len(record) != len(stored) + len(sealed) + len(text_part) + 2:
             self._report(position, "unreadable", "The record is not in the format.")
-        elif seal.format != FORMAT:
-            raise chain.too_new(f"Event #{position} is in record format {seal.format}")
         elif seal.position != position:
             self._report(position, "misplaced", f"The event here was sealed as #{seal.position}.")
             seal = None

@@ -23,6 +23,7 @@ TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{1,6})?Z")
 REQUIRED = {"type": str, "version": int, "format": int, "position": int, "prev": str}
 REQUIRED |= {"command": str, "role": str, "recorded": str, "happened": str, "data": dict}
 OPTIONAL = {"more": bool, "session": str, "audience": str, "causes": list, "key": dict, "text": str}
+ROLES = ("owner", "agent", "player")
 ANCHOR = {"ledger": str, "length": int, "head": str}
 EXPORTED = {"position": int, "hash": str, "sealed": str, "text": str}
 
@@ -46,6 +47,8 @@ def has(value: Json, fields: dict[str, Any]) -> bool:
 
 def well_formed(event: Json) -> bool:
     if not has(event, REQUIRED | {k: v for k, v in OPTIONAL.items() if k in event}):
+        return False
+    if event["role"] not in ROLES or event.get("audience", "all") not in ("all", "dm"):
         return False
     if event["type"] in ("ledger.created", "ledger.forked") and not has(
         event["data"], {"ledger": str}
@@ -125,12 +128,15 @@ def verify(path: str | Path, anchor_file: str | Path | None = None) -> Json:
             problems.append((last + 1, "the record is missing"))
         stored, sealed, text = (*record.split(b"\n"), b"", b"")[:3]
         event = parse(sealed)
+        hash = digest("seal", sealed)
+        if stored != hash.encode():
+            event = {}
         if has(event, {"format": int}) and event["format"] != 1:
             raise ValueError(f"unknown format {event['format']} at position {position}")
         event = event if well_formed(event) else {}
         checks = {
             "the record is not three lines": record.count(b"\n") == 2,
-            "the hash is not that of the sealed part": stored == digest("seal", sealed).encode(),
+            "the hash is not that of the sealed part": stored == hash.encode(),
             "the sealed part is malformed": bool(event),
         }
         if event:
@@ -158,7 +164,7 @@ def verify(path: str | Path, anchor_file: str | Path | None = None) -> Json:
                     (n, "named by an erasure not after it") for n in named if n >= position
                 ]
         problems += [(position, problem) for problem, holds in checks.items() if not holds]
-        before, head, last = event, stored.decode(errors="replace"), position
+        before, head, last = event, hash, position
         if position in heads:
             heads[position] = head
 

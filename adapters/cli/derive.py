@@ -19,7 +19,7 @@ Run = Callable[..., None]
 """Takes the session, the operation's name, its arguments, and any extra options by keyword."""
 
 _ALSO_POSITIONAL = {"ledger.diff": ("end",), "table.close": ("campaign",)}
-_PATHS = {"file", "folder", "anchor"}
+PATHS = {"file", "folder", "anchor", "path", "transcript"}
 _METAVARS = {"at": "WHEN", "time": "TIME", "since": "TIME", "until": "TIME", "anchor": "FILE"}
 
 
@@ -40,7 +40,7 @@ def command_for(
     for field in fields:
         if field.name in positional:
             metavar = field.name.upper() if field.required else f"[{field.name.upper()}]"
-            type = click.Path(readable=False) if field.name in _PATHS else None
+            type = click.Path(readable=False) if field.name in PATHS else None
             parameters.append(
                 click.Argument([f"bare_{field.name}"], False, metavar=metavar, type=type)
             )
@@ -115,7 +115,7 @@ def _option(field: inspect.Field, hidden: bool) -> click.Option:
         settings = {"multiple": True, "metavar": "A,B"}
     elif isinstance(kind, inspect.DictType):
         settings = {"multiple": True, "metavar": "NAME=N,…"}
-    elif field.name in _PATHS:
+    elif field.name in PATHS:
         settings["type"] = click.Path(readable=False)
     if choices:
         help += f" From: {', '.join(choices)}."

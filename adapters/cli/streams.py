@@ -12,13 +12,13 @@ from typing import Any
 import click
 import msgspec
 
-from dreamledger.adapters.cli.derive import command_for
+from dreamledger.adapters.cli.derive import PATHS, command_for
 from dreamledger.adapters.cli.session import Session, failure, global_options
 from dreamledger.adapters.cli.terminal import escaped, note, plural, print_json, progress
 from dreamledger.adapters.files import jsonl
 from dreamledger.adapters.files.decoding import open_text
 from dreamledger.app.operations import history, operation_in, upkeep
-from dreamledger.domain.ledger.errors import DreamledgerError
+from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput
 from dreamledger.replay.log import Log
 
 _SCREENFUL = 40
@@ -38,6 +38,10 @@ def call(session: Session) -> None:
         for _, line in jsonl.lines(text):
             try:
                 operation, given = operation_in(jsonl.parse(line))
+                if "-" in (given.get(name) for name in PATHS):
+                    raise InvalidInput(
+                        "invalid_argument", "call is using the streams. Name a file."
+                    )
                 reply = engine.execute(session.role, operation.name, given)
                 print_json({"ok": True, "position": reply.position, "result": reply.result})
             except DreamledgerError as error:

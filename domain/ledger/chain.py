@@ -105,6 +105,18 @@ def peek(record: bytes) -> Seal | None:
         return None
 
 
+class _AnyFormat(msgspec.Struct):
+    format: int
+
+
+def format_of(sealed: bytes, seal: Seal | None) -> int:
+    """The format that a sealed part claims, even if its other fields are not this format's."""
+    try:
+        return (seal or msgspec.json.decode(sealed, type=_AnyFormat)).format
+    except (ValueError, RecursionError):
+        return FORMAT
+
+
 def unseal(position: int, record: bytes) -> tuple[Seal, str, bytes]:
     """The sealed part, hash and text part of a record that matches its hash and its place."""
     try:

@@ -9,6 +9,7 @@ import msgspec
 
 from dreamledger.adapters.cli.render.memory import memory_table
 from dreamledger.adapters.cli.render.progress import standing
+from dreamledger.adapters.cli.render.table import table
 from dreamledger.adapters.cli.terminal import Part, Styled, Terminal, bold, dim, note, plural
 from dreamledger.app.ports import Rows
 from dreamledger.projections.changes import Change, Facts

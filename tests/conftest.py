@@ -1,0 +1,68 @@
+from functools import partial
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+pytest.register_assert_rewrite("support")
+
+from support.ledgers import Clock, open_ledger, tell_story  # noqa: E402
+from support.processes import run_here  # noqa: E402
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=50,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def no_real_ledger(tmp_path, monkeypatch):
+    monkeypatch.setenv("DREAMLEDGER_DIR", str(tmp_path / "default"))
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "ledger"
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def ledger(folder, clock):
+    with open_ledger(folder, clock=clock) as opened:
+        yield opened
+
+
+@pytest.fixture
+def agent(folder, clock):
+    with open_ledger(folder, "agent", clock) as opened:
+        yield opened
+
+
+@pytest.fixture
+def player(folder, clock):
+    with open_ledger(folder, "player", clock) as opened:
+        yield opened
+
+
+@pytest.fixture
+def story(ledger):
+    tell_story(ledger)
+    return ledger
+
+
+@pytest.fixture
+def cli(folder):
+    return partial(run_here, "--ledger", folder)
+
+
+@pytest.fixture
+def frequent_snapshots(monkeypatch):
+    monkeypatch.setattr("dreamledger.app.live.SNAPSHOT_EVERY", 4)

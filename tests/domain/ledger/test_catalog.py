@@ -1,0 +1,60 @@
+import msgspec
+import pytest
+
+from dreamledger.domain.ledger.catalog import Catalog
+from dreamledger.domain.ledger.record import Event, Seal
+from support.ledgers import START, fails
+
+
+class WalkedFeet(Event, frozen=True):
+    wire = "walked"
+    feet: int
+
+
+class WalkedYards(Event, frozen=True):
+    wire, version = "walked", 2
+    yards: int
+
+
+class Walked(Event, frozen=True):
+    wire, version = "walked", 3
+    yards: int
+    pace: str
+
+
+UPCASTERS = {
+    WalkedFeet: lambda old: WalkedYards(old.feet // 3),
+    WalkedYards: lambda old: Walked(old.yards, "normal"),
+}
+
+
+def sealed(type, version, data):
+    return Seal(
+        type=type, version=version, format=1, position=7, prev="", command="c", role="owner",
+        recorded=START, happened=START, data=msgspec.Raw(data),
+    )  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    "version, data",
+    [(1, b'{"feet":30}'), (2, b'{"yards":10}'), (3, b'{"yards":10,"pace":"normal"}')],
+)
+def test_every_version_is_read_as_the_current_one(version, data):
+    event = Catalog([Walked], UPCASTERS).decode(sealed("walked", version, data))
+    assert event == Walked(10, "normal")
+
+
+@pytest.mark.parametrize("type, version", [("walked", 4), ("flew", 1)])
+def test_an_unknown_event_asks_for_an_upgrade(type, version):
+    with fails("too_new", "upgrade dreamledger"):
+        Catalog([Walked], UPCASTERS).decode(sealed(type, version, b"{}"))
+
+
+def test_data_of_the_wrong_shape_is_located():
+    with fails("damaged", "#7"):
+        Catalog([Walked], UPCASTERS).decode(sealed("walked", 1, b'{"feet":"far"}'))
+
+
+def test_an_old_version_needs_an_upcaster():
+    with pytest.raises(ValueError, match="upcaster"):
+        Catalog([WalkedYards, Walked], {})

@@ -1,0 +1,52 @@
+"""Given, when, then: decisions against a state, with no store."""
+
+from datetime import timedelta
+
+import msgspec
+
+from dreamledger.domain.ledger.record import Occasion, Seal, event_id
+from dreamledger.projections.state import CATALOG, EVOLVE, State
+from support.ledgers import START
+
+COMMAND = "0123456789"
+
+
+class Story:
+    """Each `when` decides on the state that the ones before it left, and gives its events."""
+
+    def __init__(self):
+        self.state, self.position, self.now = State(), 0, START
+
+    def after(self, **span):
+        self.now += timedelta(**span)
+        return self
+
+    @property
+    def last_id(self):
+        return event_id(self.position, COMMAND)
+
+    def when(self, decide, role="owner"):
+        """`decide` takes the state and the occasion."""
+        drafts = decide(self.state, Occasion(role, self.now, COMMAND, self.position + 1))
+        return [self._record(draft, role) for draft in drafts]
+
+    def _record(self, draft, role):
+        self.position += 1
+        seal = Seal(
+            type=draft.event.wire,
+            version=draft.event.version,
+            format=1,
+            position=self.position,
+            prev="",
+            command=COMMAND,
+            role=role,
+            session=draft.session,
+            audience=draft.audience,
+            causes=draft.causes,
+            recorded=self.now,
+            happened=self.now,
+            data=msgspec.Raw(msgspec.json.encode(draft.event)),
+        )
+        event = CATALOG.decode(seal)
+        EVOLVE[type(event)](self.state, event, seal)
+        return event
