@@ -82,13 +82,14 @@ def parse(source: str) -> Any:
 
 def _fault_in(source: str) -> str | None:
     """The standard library words syntax errors better, and counts characters, not bytes."""
+    constants: list[str] = []
     try:
-        json.loads(source)
+        json.loads(source, parse_constant=constants.append)
     except json.JSONDecodeError as error:
         return f"{_worded(error)} at column {error.colno}"
     except ValueError:
         pass
-    return None
+    return f"{constants[0]} is not a number" if constants else None
 
 
 def _worded(error: json.JSONDecodeError) -> str:

@@ -34,7 +34,7 @@ def test_files_are_taken_as_people_save_them(cli, ledger, tmp_path, content, pip
     [
         (b'{"op": "memory.observe", "text": "a"', "not valid JSON"),
         (b'{"op": "memory.observe", "text": "caf\xe9"}', "0xE9"),
-        (b'{"op": "memory.observe", "text": NaN}', "not valid JSON"),
+        (b'{"op": "memory.observe", "text": NaN}', "NaN is not a number"),
         (b'{"op": "memory.observ", "text": "a"}', "Did you mean 'memory.observe'"),
         (b'{"op": "memory.observe", "test": "a"}', "Did you mean 'text'"),
         (b'{"text": "a"}', 'needs "op"'),

@@ -54,6 +54,13 @@ def test_bad_input_names_its_cause(ledger, name, arguments, code, saying):
         ledger.call(name, **arguments)
 
 
+def test_a_whole_number_may_have_a_point(ledger):
+    ledger.table.open("keep")
+    assert ledger.call("table.add", name="ash", max_hp=12.0, ac=10)["hp"] == 12
+    with fails("invalid_argument", "whole number"):
+        ledger.call("table.add", name="elm", max_hp=12.5, ac=10)
+
+
 def test_text_up_to_the_limit_is_kept_whole(ledger):
     text = ("é\r\n\x00 \u2028'\"" * limits.TEXT_CHARS)[: limits.TEXT_CHARS]
     ledger.memory.observe(text)

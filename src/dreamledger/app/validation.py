@@ -59,6 +59,8 @@ def validate(
 def _plain(name: str, value: Any) -> Any:
     if isinstance(value, datetime):
         return value.isoformat()
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return int(value)  # Spreadsheets and models write 12.0.
     if hasattr(value, "__fspath__"):
         value = value.__fspath__()
     if isinstance(value, str):
