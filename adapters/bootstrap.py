@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager, nullcontext
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from dreamledger.adapters import config
 from dreamledger.adapters.store.caches import Caches
@@ -16,6 +17,9 @@ from dreamledger.adapters.store.sqlite import SqliteStore
 from dreamledger.app.execute import Engine
 from dreamledger.app.ports import Files, KeywordIndex, Ports, Progress, SqlEngine
 from dreamledger.replay.history import Reached, unwatched
+
+if TYPE_CHECKING:
+    from dreamledger.app.table.ports import TablePorts
 
 
 def _now() -> datetime:
@@ -57,12 +61,19 @@ def open_engine(
 
             return LocalFiles(store, progress)
 
+        @cache
+        def table() -> TablePorts:
+            from dreamledger.adapters.table.wiring import wire_table
+
+            return wire_table(folder, caches)
+
         return Ports(
             store=store,
             snapshots=SqliteSnapshots(caches.folder("snapshots")),
             keywords=keywords,
             sql=sql,
             files=files,
+            table=table,
             elsewhere=lambda other: wire(config.user_path(other)),
             clock=clock,
             entropy=entropy,

@@ -21,7 +21,7 @@ SECTIONS = {
     "Everyday": ("observe", "recall", *GROUPS),
     "Programs and files": ("call", "append"),
     "History": ("log", "show", "replay", "diff", "why", "bisect", "sql", "fork"),
-    "Trust": ("verify", "anchor", "erase"),
+    "Trust": ("verify", "anchor", "audit", "erase"),
     "Upkeep": ("export", "import", "backup", "rebuild", "doctor"),
     "Getting started": ("demo", "completion"),
 }
@@ -54,7 +54,9 @@ class _Domain(_Group):
 
 class _Root(_Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for names in SECTIONS.values() for name in names]
+        return [
+            name for names in SECTIONS.values() for name in names if self.get_command(ctx, name)
+        ]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in GROUPS:

@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime, tzinfo
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from msgspec import Struct
 
 from dreamledger.domain.ledger.chain import Anchor, Row
 from dreamledger.replay.history import Checkpoint, History, Reached
 from dreamledger.replay.timeline import Snapshots
+
+if TYPE_CHECKING:
+    from dreamledger.app.table.ports import TablePorts
 
 R_contra = TypeVar("R_contra", contravariant=True)
 
@@ -132,6 +135,7 @@ class Ports(Struct, frozen=True, kw_only=True):
     keywords: Callable[[], KeywordIndex]
     sql: Callable[[], SqlEngine]
     files: Callable[[], Files]
+    table: Callable[[], TablePorts]
     elsewhere: Callable[[str], Ports]
     """The same wiring for the ledger in another folder."""
     clock: Callable[[], datetime]

@@ -1,0 +1,1 @@
+"""What joins the table to dice keys, files and other domains."""
