@@ -11,14 +11,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dreamledger.adapters import config
+from dreamledger.adapters.projects import project_of
 from dreamledger.adapters.store.caches import Caches
 from dreamledger.adapters.store.snapshots import SqliteSnapshots
 from dreamledger.adapters.store.sqlite import SqliteStore
 from dreamledger.app.execute import Engine
-from dreamledger.app.ports import Files, KeywordIndex, Ports, Progress, SqlEngine
+from dreamledger.app.ports import Files, Ports, Progress, SqlEngine
 from dreamledger.replay.history import Reached, unwatched
 
 if TYPE_CHECKING:
+    from dreamledger.app.memory.ports import MemoryPorts
     from dreamledger.app.table.ports import TablePorts
 
 
@@ -45,10 +47,10 @@ def open_engine(
         caches = Caches(folder, settings.lock_timeout)
 
         @cache
-        def keywords() -> KeywordIndex:
-            from dreamledger.adapters.search.fts import FtsIndex
+        def memory() -> MemoryPorts:
+            from dreamledger.adapters.search.wiring import wire_memory
 
-            return FtsIndex(caches.folder("keywords"))
+            return wire_memory(caches, settings.memory, progress)
 
         @cache
         def sql() -> SqlEngine:
@@ -70,7 +72,7 @@ def open_engine(
         return Ports(
             store=store,
             snapshots=SqliteSnapshots(caches.folder("snapshots")),
-            keywords=keywords,
+            memory=memory,
             sql=sql,
             files=files,
             table=table,
@@ -79,6 +81,8 @@ def open_engine(
             entropy=entropy,
             zone=settings.zone,
             progress=progress,
+            policy=settings.memory,
+            project_of=project_of,
         )
 
     return Engine(wire(config.ledger_folder(folder)))

@@ -6,12 +6,13 @@ import os
 import re
 from datetime import tzinfo
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 
 from dreamledger.adapters.faults import shown
 from dreamledger.domain.ledger.errors import InvalidInput, did_you_mean, quoted
+from dreamledger.domain.memory.policy import Policy
 
 FILE = "config.toml"
 
@@ -20,6 +21,7 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     timezone: str | None = None
     lock_timeout: Annotated[float, msgspec.Meta(ge=0, le=86_400)] = 120
     sql_timeout: Annotated[float, msgspec.Meta(gt=0, le=86_400)] = 15
+    memory: Policy = msgspec.field(default_factory=Policy)
 
     @property
     def zone(self) -> tzinfo | None:
@@ -75,11 +77,26 @@ def load(folder: Path) -> Config:
         text = content.decode(encoding_of(content)).removeprefix("\ufeff")
         return msgspec.convert(tomllib.loads(re.sub(r"\r\n?", "\n", text)), Config)
     except (ValueError, RecursionError) as error:
-        unknown = re.search(r"unknown field `(.*)`", str(error))
+        unknown = re.search(r"unknown field `(.*?)`(?: - at `\$(.*)`)?", str(error))
         if unknown is None:
             raise InvalidInput("bad_config", f"{shown(path)}: {error}.") from None
-        names = Config.__struct_fields__
+        names = _settings_at(unknown[2] or "")
         hint = did_you_mean(unknown[1], names) or f" The settings are {', '.join(names)}."
         raise InvalidInput(
             "bad_config", f"{shown(path)}: there is no setting {quoted(unknown[1])}.{hint}"
         ) from None
+
+
+def _settings_at(table: str) -> list[str]:
+    """The names in a table that msgspec calls, say, `.memory.layers[...]`."""
+    from msgspec import inspect
+
+    from dreamledger.app.validation import bare
+
+    type: Any = inspect.type_info(Config)
+    for name in re.findall(r"\w+|\[", table):
+        if name == "[":
+            type = bare(getattr(type, "value_type", None) or type.item_type)
+        elif isinstance(type, inspect.StructType):
+            type = bare(next(field.type for field in type.fields if field.name == name))
+    return [field.name for field in type.fields]

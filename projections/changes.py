@@ -59,8 +59,8 @@ def change(subject: Subject, before: Any, after: Any) -> Change:
     if before is None:
         return Change(kind, id, None, now)
     was = facts(before)
-    differing = [name for name in now if now[name] != was[name]]
-    return Change(kind, id, {n: was[n] for n in differing}, {n: now[n] for n in differing})
+    differing = [name for name in now if now[name] != was.get(name)]
+    return Change(kind, id, {n: was.get(n) for n in differing}, {n: now[n] for n in differing})
 
 
 def touched(overlay: State) -> Iterator[tuple[Subject, Any]]:

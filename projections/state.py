@@ -33,7 +33,7 @@ EXACT: dict[str, Holds] = {
 """The shelves in the digest. Bookkeeping is left out, so a fork starts with its parent's digest."""
 
 SHELVES: dict[str, type] = {name: holds.type for name, holds in EXACT.items()}
-SHELVES |= {"identity": ledger.Identity, "erased": int, "keys": int}
+SHELVES |= {"identity": ledger.Identity, "erased": int, "keys": int, **memory.INDEXES}
 
 
 class State(ledger.LedgerState, memory.MemoryState, table.TableState, progress.ProgressState):

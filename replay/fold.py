@@ -123,7 +123,9 @@ def replay(
         step_count=len(own),
         steps=steps,
         memory_count=len(memories),
-        memories=[memory_view(*each, partial(texts_at, history)) for each in reversed(latest)],
+        memories=[
+            memory_view(state, *each, partial(texts_at, history)) for each in reversed(latest)
+        ],
         tables=[table_view(state, campaign) for _, campaign in state.campaigns.scan()],
         profile=profile(state),
     )

@@ -7,7 +7,7 @@ from collections import deque
 from msgspec import Struct
 
 from dreamledger.domain.ledger.record import position_in
-from dreamledger.domain.memory.events import MemoriesRecalled
+from dreamledger.domain.memory.events import MemoriesRecalled, MemoriesShown
 from dreamledger.projections.changes import Facts, facts
 from dreamledger.projections.state import State
 from dreamledger.replay.fold import Step, step
@@ -62,6 +62,6 @@ def _with_causes(history: History, waiting: list[int]) -> list[int]:
             found.add(position)
             seal = seal_at(history, position)
             # A recall is caused by all its hits, but they are no reason for one another.
-            if seal.type != MemoriesRecalled.wire:
+            if seal.type not in (MemoriesRecalled.wire, MemoriesShown.wire):
                 waiting.extend(seal.causes)
     return sorted(found)

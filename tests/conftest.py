@@ -1,3 +1,4 @@
+from contextlib import ExitStack
 from functools import partial
 
 import pytest
@@ -22,6 +23,33 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def no_real_ledger(tmp_path, monkeypatch):
     monkeypatch.setenv("DREAMLEDGER_DIR", str(tmp_path / "default"))
+    monkeypatch.setenv("DREAMLEDGER_EMBEDDING", "none")
+
+
+@pytest.fixture
+def model(no_real_ledger, monkeypatch):
+    """The real embedding model, which is downloaded once. Other tests go by keyword."""
+    monkeypatch.delenv("DREAMLEDGER_EMBEDDING")
+
+
+@pytest.fixture(params=["keyword", "hybrid"])
+def mode(request):
+    if request.param == "hybrid":
+        request.getfixturevalue("model")
+    return request.param
+
+
+@pytest.fixture
+def configured(folder, clock):
+    """Opens the ledger with these settings."""
+    with ExitStack() as stack:
+
+        def configure(settings, role="owner"):
+            folder.mkdir(exist_ok=True)
+            (folder / "config.toml").write_text(settings)
+            return stack.enter_context(open_ledger(folder, role, clock))
+
+        yield configure
 
 
 @pytest.fixture

@@ -18,14 +18,14 @@ from dreamledger.app.operations import GROUPS, OPERATIONS
 from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput, did_you_mean, quoted
 
 SECTIONS = {
-    "Everyday": ("observe", "recall", *GROUPS),
+    "Everyday": ("observe", "recall", "brief", "ingest", *GROUPS),
     "Programs and files": ("call", "append"),
     "History": ("log", "show", "replay", "diff", "why", "bisect", "sql", "fork"),
     "Trust": ("verify", "anchor", "audit", "erase"),
     "Upkeep": ("export", "import", "backup", "rebuild", "doctor"),
     "Getting started": ("demo", "completion"),
 }
-_SHORT_FORMS = {"observe": "memory.observe", "recall": "memory.recall"}
+_SHORT_FORMS = {verb: f"memory.{verb}" for verb in ("observe", "recall", "brief", "ingest")}
 _STREAMS = ("call", "append", "log", "replay", "sql", "export")
 
 

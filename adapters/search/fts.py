@@ -5,20 +5,47 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import combinations
+from typing import Any
+
+import msgspec
 
 from dreamledger.adapters.faults import is_damage, storage_error
 from dreamledger.adapters.store.caches import CacheFolder
+from dreamledger.app.memory.ports import Scope
 from dreamledger.app.ports import CacheLost
+from dreamledger.projections.memory.dates import Period
+from dreamledger.projections.memory.passages import PART_BITS, Document, Passage
+from dreamledger.projections.memory.relevance import THREAD_BITS, Statistics
 from dreamledger.replay.history import Checkpoint
 
 _FILE = "index.db"
-# Terms arrive already split, so the tokenizer is told to keep every character that they may hold.
-_TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* M* S* Co' tokenchars '#'"
-_SCHEMA = f"""
-    CREATE VIRTUAL TABLE memories USING fts5(terms, content='', tokenize="{_TOKENIZER}");
-    CREATE TABLE checkpoint (version TEXT, position INTEGER, hash TEXT)"""
-_MATCH = """SELECT rowid, -rank FROM memories WHERE memories MATCH ? AND rowid <= ?
-    ORDER BY -rank DESC, rowid DESC LIMIT ? OFFSET ?"""
+# Terms arrive split and stemmed, so the tokenizer only has to part them at spaces.
+_SCHEMA = """
+    CREATE VIRTUAL TABLE search USING fts5(terms, content='', tokenize="ascii tokenchars '+#'");
+    CREATE VIRTUAL TABLE vocabulary USING fts5vocab(search, row);
+    CREATE TABLE passages (slot INTEGER UNIQUE, id INTEGER PRIMARY KEY, start, stop, speaker,
+        source, happened REAL, terms, asks, dated);
+    CREATE INDEX by_time ON passages (happened);
+    CREATE TABLE places (memory, project, layer, PRIMARY KEY (memory, project, layer))
+        WITHOUT ROWID;
+    CREATE TABLE threads (name PRIMARY KEY, next_slot) WITHOUT ROWID;
+    CREATE TABLE checkpoint (version TEXT, position, hash, passages, terms)"""
+# A memory keeps every place it has had, so that the index also serves the past.
+_IN_SCOPE = f"""{{id}} < (:upto + 1) << {PART_BITS}
+    AND (:project IS NULL AND :layer IS NULL OR EXISTS (
+    SELECT 1 FROM places WHERE memory = {{id}} >> {PART_BITS}
+    AND (:project IS NULL OR project IN (0, :project)) AND (:layer IS NULL OR layer = :layer)))"""
+_MATCHING = f"search MATCH :query AND {_IN_SCOPE.format(id='search.rowid')}"
+_BEST = "ORDER BY bm25(search), search.rowid DESC LIMIT :limit"
+_IN_PERIOD = "happened >= :start AND happened < :end"
+_PASSAGES = """
+    SELECT * FROM passages WHERE id < :beyond AND slot IN (
+        SELECT slot FROM passages WHERE id IN (SELECT value FROM json_each(:ids))
+        UNION SELECT slot + step.value FROM passages, json_each('[-2,-1,1,2]') AS step
+        WHERE passages.id IN (SELECT value FROM json_each(:around)))"""
+_SCORED = 4000
+"""About the most passages that FTS5 is asked to score for one query."""
 
 
 class FtsIndex:
@@ -53,28 +80,93 @@ class FtsIndex:
         self._folder.clear()
         self._db = self._folder.connect(_FILE)
         self._db.executescript(f"BEGIN; {_SCHEMA}")
-        self._db.execute("INSERT INTO checkpoint VALUES (?, ?, ?)", (version, *Checkpoint()))
+        self._db.execute("INSERT INTO checkpoint VALUES (?, ?, ?, 0, 0)", (version, *Checkpoint()))
         self._db.commit()
 
-    def extend(self, rows: Iterable[tuple[int, list[str]]], checkpoint: Checkpoint) -> None:
-        self._db.execute("BEGIN")
-        self._db.executemany(
-            "INSERT INTO memories (rowid, terms) VALUES (?, ?)",
-            ((position, " ".join(terms)) for position, terms in rows),
+    def extend(self, rows: Iterable[Document], checkpoint: Checkpoint) -> None:
+        db, count, terms = self._db, 0, 0
+        db.execute("BEGIN")
+        for memory, layer, project, thread, passages in rows:
+            db.execute("INSERT OR IGNORE INTO places VALUES (?, ?, ?)", (memory, project, layer))
+            if not passages:
+                continue
+            found = db.execute("SELECT next_slot FROM threads WHERE name = ?", (thread,)).fetchone()
+            first = found[0] if found else memory << THREAD_BITS
+            if thread is not None:
+                db.execute("REPLACE INTO threads VALUES (?, ?)", (thread, first + len(passages)))
+            for slot, passage in enumerate(passages, first):
+                db.execute(f"INSERT INTO passages VALUES (?{', ?' * 9})", (slot, *passage))
+                db.execute(
+                    "INSERT INTO search (rowid, terms) VALUES (?, ?)", (passage.id, passage.terms)
+                )
+                count, terms = count + 1, terms + passage.terms.count(" ") + 1
+        db.execute(
+            "UPDATE checkpoint SET position = ?, hash = ?, passages = passages + ?,"
+            " terms = terms + ?",
+            (*checkpoint, count, terms),
         )
-        self._db.execute("UPDATE checkpoint SET position = ?, hash = ?", checkpoint)
-        self._db.commit()
+        db.commit()
 
-    def matches(self, terms: Sequence[str], upto: int) -> Iterator[tuple[int, float]]:
-        # Each term is a quoted string, so nothing that a user types is FTS5 syntax.
-        query = " OR ".join('"' + term.replace('"', '""') + '"' for term in terms)
-        offset, size = 0, 200
-        while query:
-            page = self._db.execute(_MATCH, (query, upto, size, offset)).fetchall()
-            yield from page
-            if len(page) < size:
-                return
-            offset, size = offset + size, size * 20
+    def statistics(self, terms: Sequence[str]) -> Statistics:
+        count, length = self._db.execute("SELECT passages, terms FROM checkpoint").fetchone()
+        frequencies = {
+            term: frequency
+            for term in terms
+            for (frequency,) in self._db.execute(
+                "SELECT doc FROM vocabulary WHERE term = ?", (term,)
+            )
+        }
+        return Statistics(count, length / count if count else 1, frequencies)
+
+    def matches(self, statistics: Statistics, scope: Scope, limit: int) -> list[int]:
+        """Common terms nominate only in pairs, unless that leaves too few."""
+        rarest_first = sorted(statistics.frequencies, key=statistics.frequencies.__getitem__)
+        rare, room = [], _SCORED
+        for term in rarest_first:
+            room -= statistics.frequencies[term]
+            if room >= 0:
+                rare.append(_quoted(term))
+        common = [_quoted(term) for term in rarest_first[len(rare) :]]
+        pairs = [f"({a} AND {b})" for a, b in combinations(common[:3], 2)]
+        sql, found = f"SELECT rowid FROM search WHERE {_MATCHING} {_BEST}", list[int]()
+        for query in dict.fromkeys(" OR ".join(rare + more) for more in (pairs, common)):
+            if query and len(found) < limit:
+                found = self._ids(sql, scope, query=query, limit=limit)
+        return found
+
+    def during(self, period: Period, terms: Sequence[str], scope: Scope, limit: int) -> list[int]:
+        given = {"start": period.start, "end": period.end, "limit": limit}
+        found = self._ids(
+            f"""SELECT id FROM passages WHERE {_IN_PERIOD} AND {_IN_SCOPE.format(id="id")}
+            ORDER BY happened DESC LIMIT :limit""",
+            scope,
+            **given,
+        )
+        if found and terms:
+            sql = f"""SELECT id FROM search CROSS JOIN passages ON id = search.rowid
+                WHERE {_MATCHING} AND {_IN_PERIOD} {_BEST}"""
+            found = self._ids(sql, scope, query=" OR ".join(map(_quoted, terms)), **given) + found
+        return list(dict.fromkeys(found))[:limit]
+
+    def mentions(self, phrase: Sequence[str], scope: Scope) -> dict[int, bool]:
+        words = " ".join(phrase)
+        sql = f"SELECT id, speaker FROM search JOIN passages ON id = search.rowid WHERE {_MATCHING}"
+        found = self._db.execute(sql, scope._asdict() | {"query": _quoted(words)})
+        return {id >> PART_BITS: f" {words} " in f" {speaker} " for id, speaker in found}
+
+    def passages(self, ids: Sequence[int], around: Sequence[int], upto: int) -> dict[int, Passage]:
+        listed = {"ids": ids, "around": around}
+        given = {name: msgspec.json.encode(each).decode() for name, each in listed.items()}
+        found = self._db.execute(_PASSAGES, given | {"beyond": (upto + 1) << PART_BITS})
+        return {row[0]: Passage._make(row[1:]) for row in found}
+
+    def _ids(self, sql: str, scope: Scope, **given: Any) -> list[int]:
+        return [id for (id,) in self._db.execute(sql, scope._asdict() | given)]
 
     def discard(self) -> None:
         self._folder.discard()
+
+
+def _quoted(term: str) -> str:
+    """Nothing that a user types is FTS5 syntax."""
+    return '"' + term.replace('"', '""') + '"'

@@ -6,10 +6,12 @@ history and however large the state. Rows are only ever added.
 
 from __future__ import annotations
 
+import itertools
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
+from operator import itemgetter
 from typing import Any
 from zlib import crc32
 
@@ -44,6 +46,11 @@ _SEEK = {
     False: [f"SELECT key {_AS_OF} {sign} ? ORDER BY key LIMIT 1" for sign in (">=", ">")],
     True: [f"SELECT key {_AS_OF} {sign} ? ORDER BY key DESC LIMIT 1" for sign in ("<=", "<")],
 }
+_PAGE = {
+    False: f"SELECT key, value, crc {_AS_OF} > ? ORDER BY key, position LIMIT 256",
+    True: f"SELECT key, value, crc {_AS_OF} < ? ORDER BY key DESC, position DESC LIMIT 256",
+}
+_SEEKS_BEFORE_PAGING = 64
 _REMEMBERED = 4096
 
 _encode = msgspec.msgpack.Encoder().encode
@@ -197,11 +204,20 @@ class _StoredShelf:
         seek_first, seek_next = _SEEK[reverse]
         # SQLite sorts numbers before text, and text before blobs.
         key = self._first(seek_first, start if start is not None else b"" if reverse else -1)
-        while key is not None:
+        for count in itertools.count(1):
+            if key is None:
+                return
             value = self.find(key)
             if value is None:
                 raise self._snapshots.lost(None)
             yield key, value
+            if count >= _SEEKS_BEFORE_PAGING:
+                rows = self._select(_PAGE[reverse], key)
+                # The page may end among the versions of its last key, which is left to a seek.
+                pages = [list(versions) for _, versions in itertools.groupby(rows, itemgetter(0))]
+                for versions in pages[:-1]:
+                    key, stored, crc = versions[0 if reverse else -1]
+                    yield key, self._decoded(stored, crc)
             key = self._first(seek_next, key)
 
     def _select(self, sql: str, key: object) -> list[Any]:

@@ -1,69 +1,101 @@
-"""What may be asked of memory, and what is decided."""
+"""Making memories, and recording that they were given out."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Annotated
+from typing import Annotated, Literal
 
-from dreamledger.domain.ledger.arguments import Arguments, Count, Handle, Label, Query, Text, about
+from dreamledger.domain.ledger.arguments import Arguments, Handle, Label, Text, about
 from dreamledger.domain.ledger.errors import Refused
-from dreamledger.domain.ledger.record import Audience, Draft, Occasion
+from dreamledger.domain.ledger.record import Audience, Draft, Occasion, Role, Texts
 from dreamledger.domain.memory.events import (
     Layer,
     MemoriesRecalled,
-    MemoryErased,
+    MemoriesShown,
     MemoryObserved,
+    Mode,
     ProjectNamed,
+    RuleProposed,
     Source,
 )
+from dreamledger.domain.memory.policy import Policy
 from dreamledger.domain.memory.state import MemoryState
 
-InProject = Annotated[Label | None, about("Only this project's memories, and the global ones.")]
-InLayer = Annotated[Layer | None, about("Only this layer.")]
+FromSession = Annotated[Handle | None, about("The conversation it came from.")]
+ToProject = Annotated[
+    Label | None, about("Its project: a name, or a path in a repository. Without one it is global.")
+]
 
 
 class Observe(Arguments, frozen=True):
     text: Annotated[Text, about("What to remember.")]
-    session: Annotated[Handle | None, about("The conversation it came from.")] = None
+    session: FromSession = None
     speaker: Annotated[Label | None, about("Who said it.")] = None
-    project: Annotated[Label | None, about("Its project. Without one it is global.")] = None
+    project: ToProject = None
     layer: Annotated[Layer, about("Where it is kept.")] = "episodic"
     source: Annotated[
         Source | None, about("Whose words: by default user for the owner, assistant for an agent.")
     ] = None
 
 
-class Recall(Arguments, frozen=True):
-    query: Annotated[Query, about("Words or a question. Nothing in it is syntax.")]
-    limit: Annotated[Count, about("The most hits to give.")] = 10
-    project: InProject = None
-    layer: InLayer = None
-    peek: Annotated[bool, about("Record nothing.")] = False
-    session: Annotated[Handle | None, about("The conversation that is asking.")] = None
+class Propose(Arguments, frozen=True):
+    text: Annotated[Text, about("The rule.")]
+    session: FromSession = None
+    project: ToProject = None
 
 
-def observe(command: Observe, occasion: Occasion, project: int | None) -> list[Draft]:
-    """`project` is the position at which the command's project was named, if it has been."""
-    is_owner = occasion.role == "owner"
-    source = command.source or ("user" if is_owner else "assistant")
-    if source == "user" and not is_owner:
+def name_project(name: str) -> Draft:
+    return Draft(ProjectNamed(), {"name": name})
+
+
+def check_layer(policy: Policy, role: Role, layer: Layer, text: str) -> None:
+    if not policy.may_write(role, layer):
+        raise Refused("forbidden", f"The {role} may not write to the {layer} layer.")
+    most = policy.of[layer].max_chars
+    if most is not None and len(text) > most:
+        raise Refused(
+            "too_large",
+            f"A memory in the {layer} layer has at most {most:,} characters, and this has"
+            f" {len(text):,}. Keep where it is, not what it says, or use another layer.",
+        )
+
+
+def observe(
+    policy: Policy,
+    command: Observe,
+    role: Role,
+    project: int | None,
+    origin: str | None = None,
+    echo: bool = False,
+) -> Draft:
+    """`project` is the position at which the command's project was named."""
+    source = command.source or ("user" if role == "owner" else "assistant")
+    if source == "user" and role != "owner":
         raise Refused("forbidden", "Only the owner speaks as the user. Use assistant or tool.")
     if command.layer == "directive" and source != "user":
         raise Refused(
-            "not_the_users_words", "Only the user's own words make a directive. Use another layer."
+            "not_the_users_words",
+            "Only the user's own words make a directive. Use memory.propose, or another layer.",
         )
-    drafts = []
-    if command.project is not None and project is None:
-        project = occasion.position
-        drafts.append(Draft(ProjectNamed(), {"name": command.project}, session=command.session))
+    check_layer(policy, role, command.layer, command.text)
     texts = {"text": command.text}
     if command.speaker is not None:
         texts["speaker"] = command.speaker
-    causes = () if project is None else (project,)
-    drafts.append(
-        Draft(MemoryObserved(command.layer, source, project), texts, causes, command.session)
-    )
-    return drafts
+    if origin is not None:
+        texts["origin"] = origin
+    event = MemoryObserved(command.layer, source, project, echo)
+    return Draft(event, texts, () if project is None else (project,), command.session)
+
+
+def propose(
+    policy: Policy, command: Propose, occasion: Occasion, project: int | None, at: int
+) -> list[Draft]:
+    """`at` is where the memory will stand."""
+    said = Observe(command.text, command.session, layer="consolidated", source="assistant")
+    return [
+        observe(policy, said, occasion.role, project),
+        Draft(RuleProposed(at, True), causes=(at,), session=command.session),
+    ]
 
 
 def remember(text: str, session: str | None, audience: Audience, causes: tuple[int, ...]) -> Draft:
@@ -72,23 +104,43 @@ def remember(text: str, session: str | None, audience: Audience, causes: tuple[i
     return Draft(event, {"text": text}, causes, session, audience)
 
 
-def recall(state: MemoryState, command: Recall, scores: dict[int, float]) -> list[Draft]:
-    """Search proposed `scores` before the lock was taken; what was erased since is dropped."""
-    given = {
-        position: score
-        for position, score in scores.items()
-        if (memory := state.memories.find(position)) and memory.status != "erased"
-    }
-    if not given:
-        return []
-    event = MemoriesRecalled(tuple(given), tuple(given.values()), "keyword")
-    return [Draft(event, {"query": command.query}, tuple(given), command.session)]
+def recall(
+    state: MemoryState, query: str, scores: dict[int, float], mode: Mode, asker: Asker
+) -> list[Draft]:
+    given = _unerased(state, scores)
+    event = MemoriesRecalled(given, tuple(scores[position] for position in given), mode)
+    return _giving(state, event, {"query": query}, asker)
 
 
-def erase(state: MemoryState, positions: Iterable[int], erasure: int) -> list[Draft]:
-    """Marks the memories among the texts that the event at `erasure` removes."""
-    return [
-        Draft(MemoryErased(position), causes=(erasure,))
+def show(
+    state: MemoryState,
+    form: Literal["brief", "dossier"],
+    texts: Texts | None,
+    memories: Iterable[int],
+    asker: Asker,
+) -> list[Draft]:
+    return _giving(state, MemoriesShown(_unerased(state, memories), form), texts, asker)
+
+
+Asker = tuple[str | None, int | None]
+"""The session and the project that memories were given to."""
+
+
+def _unerased(state: MemoryState, positions: Iterable[int]) -> tuple[int, ...]:
+    """They were chosen before the lock was taken, so some may have been erased since."""
+    return tuple(
+        position
         for position in positions
-        if state.memories.find(position)
-    ]
+        if (memory := state.memories.find(position)) and memory.status != "erased"
+    )
+
+
+def _giving(
+    state: MemoryState, event: MemoriesRecalled | MemoriesShown, texts: Texts | None, asker: Asker
+) -> list[Draft]:
+    if not event.memories:
+        return []
+    session, project = asker
+    hidden = any(it.audience == "dm" for it in state.memories.find_all(event.memories).values())
+    causes = event.memories + ((project,) if project else ())
+    return [Draft(event, texts, causes, session, "dm" if hidden else "all")]

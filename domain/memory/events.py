@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import Literal
 
-from dreamledger.domain.ledger.record import Event
+from dreamledger.domain.ledger.record import Event, Instant
 
 Layer = Literal["episodic", "consolidated", "semantic", "directive", "reference"]
 Source = Literal["user", "assistant", "tool"]
+Mode = Literal["keyword", "hybrid"]
 
 
 class ProjectNamed(Event, frozen=True):
@@ -16,13 +17,28 @@ class ProjectNamed(Event, frozen=True):
     wire = "memory.project_named"
 
 
-class MemoryObserved(Event, frozen=True):
-    """Text: `text`, and `speaker` if there was one."""
+class MemoryObserved(Event, frozen=True, omit_defaults=True):
+    """Text: `text`, and any `speaker` and `origin`. An `echo` repeats what the ledger had said."""
 
     wire = "memory.observed"
     layer: Layer
     source: Source
     project: int | None
+    echo: bool = False
+
+
+class MemoryDerived(Event, frozen=True):
+    """Drawn from `sources`, as of when they were `said`.
+
+    Text: `text`, any `speaker` and `quote`.
+    """
+
+    wire = "memory.derived"
+    layer: Layer
+    source: Source
+    project: int | None
+    sources: tuple[int, ...]
+    said: Instant
 
 
 class MemoriesRecalled(Event, frozen=True):
@@ -31,9 +47,85 @@ class MemoriesRecalled(Event, frozen=True):
     wire = "memory.recalled"
     memories: tuple[int, ...]
     scores: tuple[float, ...]
-    mode: Literal["keyword", "hybrid"]
+    mode: Mode
+
+
+class MemoriesShown(Event, frozen=True):
+    """What an agent was given without searching, which strengthens nothing. Text: any `entity`."""
+
+    wire = "memory.shown"
+    memories: tuple[int, ...]
+    form: Literal["brief", "dossier"]
+
+
+class MemoryMoved(Event, frozen=True):
+    wire = "memory.moved"
+    memory: int
+    layer: Layer
+    project: int | None
+
+
+class MemoryPinned(Event, frozen=True):
+    wire = "memory.pinned"
+    memory: int
+    pinned: bool
+
+
+class RuleProposed(Event, frozen=True):
+    """The memory waits for the owner to make it a directive, or no longer does."""
+
+    wire = "memory.proposed"
+    memory: int
+    proposed: bool
+
+
+class MemoryArchived(Event, frozen=True):
+    wire = "memory.archived"
+    memory: int
+    reason: Literal["asked", "stale", "left_its_file", "undone"]
+
+
+class MemorySuperseded(Event, frozen=True):
+    wire = "memory.superseded"
+    memory: int
+    by: int
+
+
+class MemoriesMerged(Event, frozen=True):
+    wire = "memory.merged"
+    memories: tuple[int, ...]
+    into: int
+
+
+class MemoriesDisputed(Event, frozen=True):
+    """The two contradict each other, or are no longer held to."""
+
+    wire = "memory.disputed"
+    memory: int
+    rival: int
+    disputed: bool
+
+
+class MemoryRestored(Event, frozen=True):
+    """It is active again, and stands alone."""
+
+    wire = "memory.restored"
+    memory: int
 
 
 class MemoryErased(Event, frozen=True):
     wire = "memory.erased"
     memory: int
+
+
+class SessionErased(Event, frozen=True):
+    """What the event's session said until now is never ingested again."""
+
+    wire = "memory.session_erased"
+
+
+class IncognitoSet(Event, frozen=True):
+    """For the event's session or, if it has none, for the whole ledger."""
+
+    wire = "memory.incognito"
+    on: bool

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,71 +11,220 @@ from msgspec.structs import replace
 from dreamledger.domain.ledger.record import Audience, Stamp, event_id
 from dreamledger.domain.ledger.shelf import Holds, Shelf
 from dreamledger.domain.ledger.state import Evolve
-from dreamledger.domain.memory.events import (
-    Layer,
-    MemoriesRecalled,
-    MemoryErased,
-    MemoryObserved,
-    ProjectNamed,
-    Source,
-)
+from dreamledger.domain.memory import events
+from dreamledger.domain.memory.events import Layer, Source
+from dreamledger.domain.memory.strength import Strength, reviewed
 
 Status = Literal["active", "disputed", "merged", "superseded", "archived", "erased"]
+
+EVERY_SESSION = ""
 
 
 class Project(Struct, frozen=True, gc=False):
     id: str
 
 
-class Memory(Struct, frozen=True, gc=False, array_like=True):
+class Memory(Struct, frozen=True, gc=False, array_like=True, omit_defaults=True):
+    """Other memories are named by position."""
+
     id: str
     layer: Layer
     source: Source
     session: str | None
     project: int | None
     happened: datetime
-    audience: Audience
+    audience: Audience = "all"
     status: Status = "active"
+    echo: bool = False
     recalls: int = 0
+    first_given: int = 0
+    strength: Strength | None = None
+    pinned: bool = False
+    proposed: bool = False
+    archived_as: str | None = None
+    successor: int | None = None
+    """What it was merged into, or superseded by."""
+    drawn_from: tuple[int, ...] = ()
+    members: tuple[int, ...] = ()
+    """What was merged into it."""
+    spread: int = 1
+    """The sessions that say so of their own accord."""
+    rivals: tuple[int, ...] = ()
+
+    @property
+    def current(self) -> bool:
+        return self.status in ("active", "disputed")
+
+
+class Privacy(Struct, frozen=True, gc=False):
+    """The spans in which a session was incognito, the last perhaps unended; and its erasure."""
+
+    incognito: tuple[tuple[datetime, datetime | None], ...] = ()
+    erased: datetime | None = None
+
+    @property
+    def on(self) -> bool:
+        return bool(self.incognito) and self.incognito[-1][1] is None
 
 
 class MemoryState:
     projects: Shelf[int, Project]
     memories: Shelf[int, Memory]
+    privacy: Shelf[str, Privacy]
+    notable: Shelf[int, int]
+    """The project, or 0, of each memory that has ever been more than a raw turn."""
 
 
 SHELVES = {
     "projects": Holds("project", Project),
     "memories": Holds("memory", Memory),
+    "privacy": Holds("privacy", Privacy),
 }
-VERSION = 1
+INDEXES: dict[str, type] = {"notable": int}
+VERSION = 2
 
 
-def _project_named(state: MemoryState, event: ProjectNamed, stamp: Stamp) -> None:
+def group(state: MemoryState, position: int, memory: Memory) -> dict[int, Memory]:
+    """A memory and all that stand behind it: what was merged in, and what they were drawn from."""
+    found, waiting = {position: memory}, [*memory.members, *memory.drawn_from]
+    while waiting:
+        more = state.memories.find_all([each for each in waiting if each not in found])
+        found |= more
+        waiting = [each for it in more.values() for each in (*it.members, *it.drawn_from)]
+    return found
+
+
+def _spread(state: MemoryState, position: int, memory: Memory) -> int:
+    """Once a memory has been given to an agent, only the user's saying it again is support."""
+    behind = group(state, position, memory)
+    given = min((it.first_given for it in behind.values() if it.first_given), default=0)
+    sessions = {
+        it.session or it.happened.date()
+        for at, it in behind.items()
+        if not (it.drawn_from or it.echo or it.status == "erased")
+        and (it.source == "user" or not given or at < given)
+    }
+    return max(len(sessions), 1)
+
+
+def _change(state: MemoryState, position: int, **fields: Any) -> None:
+    if memory := state.memories.find(position):
+        memory = replace(memory, **fields)
+        if "members" in fields:
+            memory = replace(memory, spread=_spread(state, position, memory))
+        if memory.pinned or memory.rivals or memory.proposed or memory.layer != "episodic":
+            state.notable[position] = memory.project or 0
+        state.memories[position] = memory
+
+
+def _set_status(
+    state: MemoryState,
+    position: int,
+    status: Status,
+    successor: int | None = None,
+    archived_as: str | None = None,
+) -> None:
+    """Leaving a status ends the disputes and the merge that went with it."""
+    memory = state.memories.find(position)
+    if memory is None or memory.status == "erased":
+        return
+    for rival in memory.rivals:
+        _set_rival(state, rival, position, False)
+    _change(state, position, status=status, successor=successor, archived_as=archived_as, rivals=())
+    into = memory.successor if memory.status == "merged" else None
+    if into and (survivor := state.memories.find(into)):
+        _change(state, into, members=tuple(each for each in survivor.members if each != position))
+
+
+def _set_rival(state: MemoryState, position: int, rival: int, disputed: bool) -> None:
+    if (memory := state.memories.find(position)) and memory.current:
+        rivals = tuple(each for each in memory.rivals if each != rival) + (rival,) * disputed
+        _change(state, position, rivals=rivals, status="disputed" if rivals else "active")
+
+
+def _project_named(state: MemoryState, event: events.ProjectNamed, stamp: Stamp) -> None:
     state.projects[stamp.position] = Project(event_id(stamp.position, stamp.command))
 
 
-def _observed(state: MemoryState, event: MemoryObserved, stamp: Stamp) -> None:
-    id = event_id(stamp.position, stamp.command)
+def _observed(state: MemoryState, event: events.MemoryObserved, stamp: Stamp) -> None:
+    at = stamp.position
+    state.memories[at] = Memory(
+        f"{at}-{stamp.command}", event.layer, event.source, stamp.session, event.project,
+        stamp.happened, stamp.audience, "active", event.echo,
+    )  # fmt: skip
+    if event.layer != "episodic":
+        state.notable[at] = event.project or 0
+
+
+def _derived(state: MemoryState, event: events.MemoryDerived, stamp: Stamp) -> None:
     state.memories[stamp.position] = Memory(
-        id, event.layer, event.source, stamp.session, event.project, stamp.happened, stamp.audience
-    )
+        event_id(stamp.position, stamp.command), event.layer, event.source, stamp.session,
+        event.project, event.said, stamp.audience, drawn_from=event.sources,
+    )  # fmt: skip
+    _change(state, stamp.position, members=())
 
 
-def _recalled(state: MemoryState, event: MemoriesRecalled, stamp: Stamp) -> None:
-    for position in event.memories:
+def _recalled(state: MemoryState, event: events.MemoriesRecalled, stamp: Stamp) -> None:
+    for rank, position in enumerate(event.memories):
         if memory := state.memories.find(position):
-            state.memories[position] = replace(memory, recalls=memory.recalls + 1)
+            state.memories[position] = replace(
+                memory,
+                recalls=memory.recalls + 1,
+                first_given=memory.first_given or stamp.position,
+                strength=reviewed(memory.strength, stamp.happened, rank),
+            )
 
 
-def _erased(state: MemoryState, event: MemoryErased, stamp: Stamp) -> None:
-    if memory := state.memories.find(event.memory):
-        state.memories[event.memory] = replace(memory, status="erased")
+def _shown(state: MemoryState, event: events.MemoriesShown, stamp: Stamp) -> None:
+    for position, memory in state.memories.find_all(event.memories).items():
+        if not memory.first_given:
+            state.memories[position] = replace(memory, first_given=stamp.position)
+
+
+def _merged(state: MemoryState, event: events.MemoriesMerged, stamp: Stamp) -> None:
+    for position in event.memories:
+        _set_status(state, position, "merged", event.into)
+    if survivor := state.memories.find(event.into):
+        _change(state, event.into, members=survivor.members + event.memories)
+
+
+def _disputed(state: MemoryState, event: events.MemoriesDisputed, stamp: Stamp) -> None:
+    _set_rival(state, event.memory, event.rival, event.disputed)
+    _set_rival(state, event.rival, event.memory, event.disputed)
+
+
+def _session_erased(state: MemoryState, event: events.SessionErased, stamp: Stamp) -> None:
+    if session := stamp.session:
+        was = state.privacy.find(session) or Privacy()
+        state.privacy[session] = replace(was, erased=stamp.happened)
+
+
+def _incognito(state: MemoryState, event: events.IncognitoSet, stamp: Stamp) -> None:
+    session = stamp.session or EVERY_SESSION
+    was = state.privacy.find(session) or Privacy()
+    spans = was.incognito
+    if event.on:
+        spans = (*spans, (stamp.happened, None))
+    elif was.on:
+        spans = (*spans[:-1], (spans[-1][0], stamp.happened))
+    state.privacy[session] = replace(was, incognito=spans)
 
 
 EVOLVE: Evolve = {
-    ProjectNamed: _project_named,
-    MemoryObserved: _observed,
-    MemoriesRecalled: _recalled,
-    MemoryErased: _erased,
+    events.ProjectNamed: _project_named,
+    events.MemoryObserved: _observed,
+    events.MemoryDerived: _derived,
+    events.MemoriesRecalled: _recalled,
+    events.MemoriesShown: _shown,
+    events.MemoryMoved: lambda s, e, _: _change(s, e.memory, layer=e.layer, project=e.project),
+    events.MemoryPinned: lambda s, e, _: _change(s, e.memory, pinned=e.pinned),
+    events.RuleProposed: lambda s, e, _: _change(s, e.memory, proposed=e.proposed),
+    events.MemoryArchived: lambda s, e, _: _set_status(s, e.memory, "archived", None, e.reason),
+    events.MemorySuperseded: lambda s, e, _: _set_status(s, e.memory, "superseded", e.by),
+    events.MemoriesMerged: _merged,
+    events.MemoriesDisputed: _disputed,
+    events.MemoryRestored: lambda s, e, _: _set_status(s, e.memory, "active"),
+    events.MemoryErased: lambda s, e, _: _set_status(s, e.memory, "erased"),
+    events.SessionErased: _session_erased,
+    events.IncognitoSet: _incognito,
 }

@@ -8,6 +8,22 @@ from dreamledger.projections.ledger.summaries import Summaries, listed
 SUMMARIES: Summaries = {
     events.ProjectNamed: lambda e: "",
     events.MemoryObserved: lambda e: "" if e.layer == "episodic" else e.layer,
+    events.MemoryDerived: lambda e: f"{e.layer}, from {listed(e.sources)}",
     events.MemoriesRecalled: lambda e: f"gave {listed(e.memories)}",
+    events.MemoriesShown: lambda e: f"{e.form} of {listed(e.memories)}",
+    events.MemoryMoved: lambda e: (
+        f"#{e.memory} to {e.layer}, {f'project #{e.project}' if e.project else 'global'}"
+    ),
+    events.MemoryPinned: lambda e: f"#{e.memory}{'' if e.pinned else ' no longer'}",
+    events.RuleProposed: lambda e: f"#{e.memory} {'as a rule' if e.proposed else 'no longer'}",
+    events.MemoryArchived: lambda e: f"#{e.memory}, {e.reason.replace('_', ' ')}",
+    events.MemorySuperseded: lambda e: f"#{e.memory} by #{e.by}",
+    events.MemoriesMerged: lambda e: f"{listed(e.memories)} into #{e.into}",
+    events.MemoriesDisputed: lambda e: (
+        f"#{e.memory} and #{e.rival}{'' if e.disputed else ' no longer'}"
+    ),
+    events.MemoryRestored: lambda e: f"#{e.memory}",
     events.MemoryErased: lambda e: f"#{e.memory}",
+    events.SessionErased: lambda e: "",
+    events.IncognitoSet: lambda e: "on" if e.on else "off",
 }

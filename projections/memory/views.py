@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from dreamledger.domain.ledger.record import Texts
 from dreamledger.domain.memory.events import Layer, Source
-from dreamledger.domain.memory.state import Memory, Status
+from dreamledger.domain.memory.state import Memory, MemoryState, Status, group
 
 TextsAt = Callable[[int], Texts]
 """The free text at a position; empty once it is erased."""
@@ -28,23 +28,45 @@ class MemoryView(Struct, frozen=True, kw_only=True):
     session: str | None
     project: str | None
     time: datetime
+    origin: str | None
+    quote: str | None
+    pinned: bool
+    proposed: bool
+    replaced_by: str | None
+    disputed_with: list[str]
 
 
 class Hit(MemoryView, frozen=True, kw_only=True):
+    """`passage` is the part that matched, if the text is long."""
+
     score: float
+    passage: str | None = None
+    factors: dict[str, float] | None = None
 
 
-def memory_view(position: int, memory: Memory, texts_at: TextsAt) -> MemoryView:
+def observations(state: MemoryState, position: int, memory: Memory) -> dict[int, Memory]:
+    behind = sorted(group(state, position, memory).items())
+    return {at: each for at, each in behind if not each.drawn_from}
+
+
+def memory_view(state: MemoryState, position: int, memory: Memory, texts_at: TextsAt) -> MemoryView:
     texts = texts_at(position)
+    successor = state.memories.find(memory.successor) if memory.successor else None
     return MemoryView(
         id=memory.id,
         text=texts.get("text"),
         layer=memory.layer,
         status=memory.status,
-        sources=[memory.id],
+        sources=[each.id for each in observations(state, position, memory).values()],
         speaker=texts.get("speaker"),
         source=memory.source,
         session=memory.session,
         project=texts_at(memory.project).get("name") if memory.project else None,
         time=memory.happened,
+        origin=texts.get("origin"),
+        quote=texts.get("quote"),
+        pinned=memory.pinned,
+        proposed=memory.proposed,
+        replaced_by=successor.id if successor else None,
+        disputed_with=[rival.id for at in memory.rivals if (rival := state.memories.find(at))],
     )

@@ -79,3 +79,14 @@ def test_an_everyday_command_does_not_read_old_events(story, folder, monkeypatch
         cold.memory.observe("new")
         cold.table.state(at=150)
     assert 0 < len(read) < 30
+
+
+def test_a_long_scan_of_snapshots_gives_each_keys_version_of_the_time(ledger, folder):
+    ledger.append({"op": "memory.observe", "text": f"note {n}"} for n in range(400))
+    ids = [memory.id for memory in ledger.memory.list().memories]
+    verbs = ["archive", "restore", "archive"]
+    ledger.append({"op": f"memory.{verb}", "id": id} for verb in verbs for id in ids[::2])
+    with open_ledger(folder) as cold:
+        for at in (401, 700, 1001):
+            assert cold.memory.list(at=at).memories == cold.replay(at=at).memories
+        assert cold.doctor().ok

@@ -47,9 +47,9 @@ def test_a_command_that_changed_nothing_still_owns_its_key(ledger):
 
 
 def test_a_retry_after_an_erasure_brings_nothing_back(ledger):
-    first = ledger.memory.observe("a secret", key="k")
+    first = ledger.memory.observe("a confidence", key="k")
     ledger.erase(first.id)
     before = length(ledger)
-    assert ledger.memory.observe("a secret", key="k") == first
+    assert ledger.memory.observe("a confidence", key="k") == first
     assert length(ledger) == before
     assert [memory.text for memory in ledger.memory.list().memories] == [None]

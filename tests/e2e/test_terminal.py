@@ -8,7 +8,18 @@ import pytest
 
 from support.processes import COMMAND, as_lines, run_apart
 
-HEAVY = {"duckdb", "lancedb", "fastembed", "numpy", "pyarrow", "rich", "mcp", "yaml", "httpx"}
+HEAVY = {
+    "duckdb",
+    "lancedb",
+    "fastembed",
+    "numpy",
+    "pyarrow",
+    "rich",
+    "mcp",
+    "yaml",
+    "httpx",
+    "Stemmer",
+}
 
 
 def test_a_write_imports_nothing_heavy(folder):

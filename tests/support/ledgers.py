@@ -46,6 +46,15 @@ def length(ledger):
     return ledger.anchor().length
 
 
+def texts(found):
+    """Of a recall's hits, or of a list's memories."""
+    return [each.text for each in getattr(found, "hits", None) or getattr(found, "memories", [])]
+
+
+def memory(ledger, id):
+    return next(each for each in ledger.memory.list().memories if each.id == id)
+
+
 def position(id):
     return int(id.partition("-")[0])
 

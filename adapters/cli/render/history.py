@@ -50,7 +50,7 @@ def _brief(value: Any) -> str:
 def _event(out: Terminal, event: EventView) -> None:
     texts = dict(event.text)
     speaker = f"{texts.pop('speaker')}: " if "speaker" in texts else ""
-    words = " ".join(texts.values())
+    words = " ".join(text for name, text in texts.items() if name not in ("origin", "quote"))
     parts: list[Part] = [
         dim(f"#{event.position}".ljust(5) + f" {out.time(event.happened)}  "),
         Styled(event.type.ljust(19), _COLOURS.get(event.type.partition(".")[0])),

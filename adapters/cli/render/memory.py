@@ -5,9 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from dreamledger.adapters.cli.terminal import Part, Terminal, dim, note
-from dreamledger.app.operations.memory import Memories, Recalled
+from dreamledger.adapters.cli.terminal import Part, Styled, Terminal, bold, dim, note, plural
+from dreamledger.app.memory.ingest import Ingested
+from dreamledger.app.operations.memory import Changed, Memories
+from dreamledger.app.operations.recall import Dossier, Recalled
+from dreamledger.projections.memory.brief import Brief
 from dreamledger.projections.memory.views import MemoryView
+
+_PARTS = ("keywords", "meaning", "context", "that_day")
 
 
 def _words(memory: MemoryView) -> Part:
@@ -16,8 +21,16 @@ def _words(memory: MemoryView) -> Part:
     return f"{memory.speaker}: {memory.text}" if memory.speaker else memory.text
 
 
+def _marks(memory: MemoryView) -> str:
+    marks = [memory.status * (memory.status != "active"), "pinned" * memory.pinned]
+    return ", ".join(filter(None, [*marks, "proposed" * memory.proposed]))
+
+
 def memory_table(out: Terminal, memories: Sequence[MemoryView], indent: str = "") -> None:
-    rows = [(dim(m.id), out.time(m.time), m.layer, _words(m)) for m in memories]
+    rows = [
+        (dim(m.id), out.time(m.time), ", ".join(filter(None, (m.layer, _marks(m)))), _words(m))
+        for m in memories
+    ]
     out.table(rows, indent=indent)
 
 
@@ -29,15 +42,75 @@ def _memories(out: Terminal, found: Memories) -> None:
 
 def _recalled(out: Terminal, recalled: Recalled) -> None:
     for hit in recalled.hits:
-        facts = [hit.id, out.time(hit.time), hit.layer, hit.project, f"score {hit.score:.3g}"]
-        out.say(_words(hit))
-        out.say(dim("  " + " · ".join(fact for fact in facts if fact)))
+        text = f"… {hit.passage.strip()} …" if hit.passage else hit.text or "(erased)"
+        for number, line in enumerate(filter(None, text.split("\n"))):
+            out.say(bold(f"{hit.speaker}: " if hit.speaker and not number else ""), line)
+        facts = [hit.id, out.time(hit.time), hit.layer, _marks(hit), hit.origin or hit.project]
+        out.say(dim("  " + " · ".join([*filter(None, facts), f"score {hit.score:.3g}"])))
+        if hit.disputed_with:
+            out.say(Styled(f"  Disputed by {', '.join(hit.disputed_with)}", "yellow"))
+        if hit.factors:
+            said = {name: f"{name} {factor:.2f}" for name, factor in hit.factors.items()}
+            out.say(dim(f"  = ({' + '.join(said.pop(name) for name in _PARTS)})"))
+            out.say(dim(f"    × {' × '.join(said.values())}"))
     if not recalled.hits:
         note("Nothing matches.")
 
 
+def _brief(out: Terminal, brief: Brief) -> None:
+    for line in brief.text.split("\n") if brief.text else ():
+        out.say(bold(line) if line.startswith("## ") else line)
+    if not brief.text:
+        note("There is nothing to tell yet.")
+
+
+def _dossier(out: Terminal, it: Dossier) -> None:
+    if it.first is None or it.last is None:
+        note(f"Nothing mentions {it.entity}.")
+        return
+    span = f"{out.time(it.first)} to {out.time(it.last)}"
+    out.say(bold(it.entity), dim(f"  {plural(it.count, 'memory')}, {span}"))
+    for title in ("known", "disputed", "former", "mentions", "said"):
+        if memories := getattr(it, title):
+            out.say(title.capitalize())
+            memory_table(out, memories, "  ")
+
+
+def _ingested(out: Terminal, it: Ingested) -> None:
+    counts = {"known already": it.known, "withheld": it.withheld, "archived": it.archived}
+    rest = "".join(f", {count:,} {what}" for what, count in counts.items() if count)
+    out.say(f"Read {plural(it.files, 'file')}: {plural(it.added, 'memory')} added{rest}.")
+    if it.skipped:
+        out.say("Skipped: ", ", ".join(f"{reason} ({n:,})" for reason, n in it.skipped.items()))
+    for example in it.examples:
+        out.say(dim(f"  {example}"))
+
+
+def _changed(out: Terminal, it: Changed) -> None:
+    out.say("Done." if it.changed else "It was so already.")
+
+
+_TENDING = (
+    "move",
+    "pin",
+    "unpin",
+    "archive",
+    "restore",
+    "resolve",
+    "approve",
+    "reject",
+    "incognito",
+)
+
 RENDERERS: dict[str, Callable[[Terminal, Any], None]] = {
-    "memory.observe": lambda out, created: out.say(created.id),
+    **{
+        f"memory.{verb}": lambda out, it: out.say(it.id)
+        for verb in ("observe", "correct", "propose")
+    },
+    **{f"memory.{verb}": _changed for verb in _TENDING},
     "memory.recall": _recalled,
+    "memory.brief": _brief,
+    "memory.dossier": _dossier,
     "memory.list": _memories,
+    "memory.ingest": _ingested,
 }

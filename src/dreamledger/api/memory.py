@@ -2,12 +2,27 @@
 
 from dreamledger.api.calling import Caller, Group, Method
 from dreamledger.app.operations import memory as operations
+from dreamledger.app.operations import recall as recall_operations
 
 
 class _Memory(Caller):
     observe = Method(operations.OBSERVE)
-    recall = Method(operations.RECALL)
+    recall = Method(recall_operations.RECALL)
+    brief = Method(recall_operations.BRIEF)
+    dossier = Method(recall_operations.DOSSIER)
     list = Method(operations.LIST)
+    ingest = Method(operations.INGEST)
+    correct = Method(operations.CORRECT)
+    move = Method(operations.MOVE)
+    pin = Method(operations.PIN)
+    unpin = Method(operations.UNPIN)
+    archive = Method(operations.ARCHIVE)
+    restore = Method(operations.RESTORE)
+    resolve = Method(operations.RESOLVE)
+    propose = Method(operations.PROPOSE)
+    approve = Method(operations.APPROVE)
+    reject = Method(operations.REJECT)
+    incognito = Method(operations.INCOGNITO)
 
 
 class MemoryMethods(Caller):

@@ -33,6 +33,7 @@ def checks(context: Context) -> Iterator[Check]:
     yield _attempt("chain", _chain, context)
     yield _attempt("snapshots", _snapshots, context)
     yield _attempt("erasures", _erasures, context)
+    yield context.ports.memory().models.check()
 
 
 def _attempt(name: str, check: Callable[[Context], tuple[bool, str]], context: Context) -> Check:
@@ -58,6 +59,6 @@ def _snapshots(context: Context) -> tuple[bool, str]:
 
 
 def _erasures(context: Context) -> tuple[bool, str]:
-    if obstacle := erasure.finish(context.ports):
+    if obstacle := erasure.finish(context):
         return False, f"An erasure could not be finished. {obstacle}"
     return True, "none is unfinished"

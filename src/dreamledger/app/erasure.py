@@ -2,53 +2,122 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
+from typing import Literal, NamedTuple
 
 from dreamledger.app.context import Context
-from dreamledger.app.ports import Ports
+from dreamledger.app.ports import CacheLost
 from dreamledger.domain.ledger import chain
-from dreamledger.domain.ledger.errors import StorageError
+from dreamledger.domain.ledger.errors import Refused, StorageError, quoted
 from dreamledger.domain.ledger.events import TextErased
-from dreamledger.domain.ledger.record import Draft, Seal
-from dreamledger.domain.memory import commands as memory
+from dreamledger.domain.ledger.record import Draft, Occasion, position_in
+from dreamledger.domain.memory import privacy
 from dreamledger.projections.state import State
-from dreamledger.replay.history import rows
+from dreamledger.replay.history import rows, seal_at
+
+Kind = Literal["session", "project"]
 
 
-def reach(context: Context, subject: Seal) -> list[int]:
-    """The texts still stored in an event and in all that it caused, however indirectly."""
-    tainted, found = {subject.position}, []
-    start, end = subject.position - 1, context.position
+class Subject(NamedTuple):
+    """What is to be erased: some events, or a session's."""
+
+    positions: Collection[int] = ()
+    session: str | None = None
+    is_project: bool = False
+
+
+def decide(context: Context, name: str, kind: Kind | None, occasion: Occasion) -> list[Draft]:
+    subject = _subject(context, name, kind)
+    texts, sessions = _reach(context, subject)
+    if subject.session is not None and subject.session not in sessions:
+        raise _unknown(context, name, kind)
+    # A session that is erased whole must not come back from a transcript.
+    gone = sessions if subject.is_project else {subject.session} if subject.session else set()
+    return drafts(context.state, texts, occasion.position, gone)
+
+
+def _subject(context: Context, name: str, kind: Kind | None) -> Subject:
+    state = context.state
+    project = None if kind == "session" else context.projects.get(context.ports.project_of(name))
+    position = None if kind == "session" else position_in(name)
+    if position and position <= context.position:
+        seal = seal_at(context.ports.store, position)
+        if seal.id == name and state.projects.find(position):
+            project = position
+        elif seal.id == name and kind is None:
+            if seal.text is None:
+                raise Refused("no_text", f"Event #{position} ({seal.type}) has no text to erase.")
+            return Subject(privacy.same_words(state, position))
+    if project is None:
+        if kind == "project":
+            raise _unknown(context, name, kind)
+        return Subject(session=name)
+    members = [project]
+    for at, memory in state.memories.scan():
+        if kind is None and memory.session == name:
+            raise Refused("ambiguous", f"{quoted(name)} is a project and a session. Give kind.")
+        if memory.project == project:
+            members.append(at)
+    return Subject(members, is_project=True)
+
+
+def _unknown(context: Context, name: str, kind: Kind | None) -> Refused:
+    number = position_in(f"{name.removeprefix('#')}-")
+    if kind is None and name.removeprefix("#").isdigit() and 0 < (number or 0) <= context.position:
+        id = seal_at(context.ports.store, number or 0).id
+        return Refused("not_an_id", f"Erasing cannot be undone, so it takes the whole id: {id}.")
+    return Refused("not_found", f"No {kind or 'event, session or project'} is {quoted(name)}.")
+
+
+def _reach(context: Context, subject: Subject) -> tuple[list[int], set[str]]:
+    """The texts still stored in the subject and in all that it caused, and its own sessions."""
+    tainted, found, sessions = set(subject.positions), [], set()
+    start, end = min(tainted, default=1) - 1, context.position
     with context.ports.progress("Tracing", end - start) as reached:
         for position, _, record in rows(
             context.ports.store, start, end, lambda at: reached(at - start)
         ):
             seal, _, text_part = chain.unseal(position, record)
-            if position in tainted or not tainted.isdisjoint(seal.causes):
+            own = position in tainted or (seal.session and seal.session == subject.session)
+            if own and seal.session:
+                sessions.add(seal.session)
+            if (own and seal.text) or not tainted.isdisjoint(seal.causes):
                 tainted.add(position)
                 if text_part:
                     found.append(position)
-    return found
+    return found, sessions
 
 
-def drafts(state: State, positions: Sequence[int], at: int) -> list[Draft]:
+def drafts(
+    state: State, positions: Sequence[int], at: int, sessions: Iterable[str] = ()
+) -> list[Draft]:
     """The erasure, to stand at position `at`, and what each domain makes of it."""
     if not positions:
         return []
-    return [Draft(TextErased(tuple(positions))), *memory.erase(state, positions, at)]
+    return [Draft(TextErased(tuple(positions))), *privacy.erase(state, positions, at, sessions)]
 
 
-def finish(ports: Ports) -> str | None:
+def finish(context: Context) -> str | None:
     """Clears the files, if that is due. Returns what stood in the way, if anything did."""
+    ports = context.ports
 
-    def discard_projections() -> None:
-        ports.keywords().discard()
+    def clear_projections() -> None:
+        memory = ports.memory()
+        memory.keywords.discard()
         ports.sql().discard()
+        try:
+            context.live.refresh()
+            erased = {position for position, _ in context.live.state.erased.scan()}
+        except CacheLost:
+            context.live.forget()
+            memory.vectors.discard()
+        else:
+            memory.vectors.purge(erased)
 
     if ports.store.scrub_due():
         try:
             with ports.store.lock():
-                ports.store.scrub(discard_projections)
+                ports.store.scrub(clear_projections)
         except StorageError as error:
             return error.message
     return None

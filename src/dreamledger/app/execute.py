@@ -87,7 +87,7 @@ class Engine:
         # Once per open: if it cannot finish now, trying before every write would only slow them.
         if not self._has_written:
             self._has_written = True
-            erasure.finish(context.ports)
+            erasure.finish(context)
 
     def _in_turn(self, run: Callable[[], T]) -> T:
         with self._turn:

@@ -39,6 +39,11 @@ class Decision(Generic[A, R]):
         self.decide = decide
         self.reply = reply
 
+    @staticmethod
+    def unanswered(decide: Callable[[Context, A, Occasion], list[Draft]]) -> Decision[A, None]:
+        """One step of a longer operation."""
+        return Decision(decide, lambda *_: None)
+
 
 class Operation(Generic[P, R]):
     """`P` and `R` carry the arguments and the result into the typed Python API."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from datetime import datetime, tzinfo
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 from msgspec import Struct
 
 from dreamledger.domain.ledger.chain import Anchor, Row
+from dreamledger.domain.memory.policy import Policy
 from dreamledger.replay.history import Checkpoint, History, Reached
 from dreamledger.replay.timeline import Snapshots
 
 if TYPE_CHECKING:
+    from dreamledger.app.memory.ports import MemoryPorts
     from dreamledger.app.table.ports import TablePorts
 
 R_contra = TypeVar("R_contra", contravariant=True)
@@ -93,11 +95,6 @@ class Projection(Protocol[R_contra]):
     def discard(self) -> None: ...
 
 
-class KeywordIndex(Projection[tuple[int, list[str]]], Protocol):
-    def matches(self, terms: Sequence[str], upto: int) -> Iterator[tuple[int, float]]:
-        """Positions that hold any of the terms, with their scores, best first."""
-
-
 class Rows(Struct, frozen=True):
     """`truncated` is true if the query had more rows than the limit."""
 
@@ -132,7 +129,7 @@ class Ports(Struct, frozen=True, kw_only=True):
 
     store: Store
     snapshots: SnapshotStore
-    keywords: Callable[[], KeywordIndex]
+    memory: Callable[[], MemoryPorts]
     sql: Callable[[], SqlEngine]
     files: Callable[[], Files]
     table: Callable[[], TablePorts]
@@ -143,6 +140,9 @@ class Ports(Struct, frozen=True, kw_only=True):
     zone: tzinfo | None
     """For times that have no offset. None is the machine's own zone."""
     progress: Progress
+    policy: Policy
+    project_of: Callable[[str], str]
+    """A path stands for the repository that it lies in. Any other name stands for itself."""
 
     def close(self) -> None:
         self.snapshots.close()

@@ -4,29 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from dreamledger.app.context import Context
-from dreamledger.app.ports import KeywordIndex, Projection, SqlEngine
+from dreamledger.app.ports import Projection, SqlEngine
 from dreamledger.domain.ledger.state import identity
 from dreamledger.projections import relations, state
-from dreamledger.projections.memory import keywords
 from dreamledger.replay.history import Checkpoint, entries, hash_at
 from dreamledger.replay.timeline import walk
 
 R = TypeVar("R")
 
 _BATCH = 20_000
-
-
-@contextmanager
-def keyword_index(context: Context) -> Iterator[KeywordIndex]:
-    def rows(start: int, end: int) -> Iterable[tuple[int, list[str]]]:
-        return keywords.documents(entries(context.ports.store, start, end))
-
-    index = context.ports.keywords()
-    with _current(context, index, "Indexing", keywords.VERSION, rows):
-        yield index
+_WORTH_A_CHECKPOINT = 32
 
 
 @contextmanager
@@ -37,29 +28,39 @@ def sql_engine(context: Context) -> Iterator[SqlEngine]:
             yield from relations.rows(entry, {each: turn.after for each, turn in turns.items()})
 
     engine = context.ports.sql()
-    with _current(context, engine, "Loading SQL tables", relations.VERSION, rows):
+    with current(context, engine, "Loading SQL", version_of(context, relations.VERSION), rows):
         yield engine
 
 
+def version_of(context: Context, own_version: int) -> str:
+    """An erasure makes a new version, so that its text is never served from a stale copy."""
+    context.timeline  # noqa: B018  Brings the live state up to date.
+    return f"{own_version}.{state.VERSION}.{identity(context.live.state).last_erasure}"
+
+
 @contextmanager
-def _current(
+def current(
     context: Context,
     projection: Projection[R],
     label: str,
-    own_version: int,
+    version: str,
     rows: Callable[[int, int], Iterable[R]],
+    batch: int = _BATCH,
 ) -> Iterator[None]:
-    target, store = context.position, context.timeline.history
-    # An erasure makes a new version, so that its text is never served from a stale copy.
-    version = f"{own_version}.{state.VERSION}.{identity(context.live.state).last_erasure}"
+    target, store = context.position, context.ports.store
     with projection.opened():
         done = projection.checkpoint(version)
         if done is None or hash_at(store, done.position) != done.hash:
             projection.restart(version)
             done = Checkpoint()
         with context.ports.progress(label, target - done.position) as reached:
-            for start in range(done.position, target, _BATCH):
-                end = min(start + _BATCH, target)
-                projection.extend(rows(start, end), Checkpoint(end, hash_at(store, end) or ""))
+            for start in range(done.position, target, batch):
+                end = min(start + batch, target)
+                coming = iter(rows(start, end))
+                first = list(islice(coming, 1))
+                # A few events that add nothing are cheaper to read again than to record.
+                if first or end - start > _WORTH_A_CHECKPOINT:
+                    checkpoint = Checkpoint(end, hash_at(store, end) or "")
+                    projection.extend(chain(first, coming), checkpoint)
                 reached(end - done.position)
         yield

@@ -12,8 +12,10 @@ from msgspec import inspect
 
 from dreamledger.app.operation import Operation
 from dreamledger.app.times import parse_time
+from dreamledger.domain.ledger import limits
 from dreamledger.domain.ledger.arguments import PATTERNS, Arguments
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, did_you_mean, quoted
+from dreamledger.domain.ledger.masking import masked
 from dreamledger.domain.ledger.record import Role
 
 _KINDS = {
@@ -24,6 +26,7 @@ _KINDS = {
     "array": "an array",
     "object": "an object",
 }
+_NEVER_MASKED = frozenset({"key", "time", "at", "session", "file", "folder", "path"})
 
 
 def validate(
@@ -40,6 +43,9 @@ def validate(
             plain[name] = value
         elif value is not None:
             plain[name] = _plain(name, value)
+    if operation.effect == "write":
+        for name in plain.keys() - _NEVER_MASKED:
+            plain[name] = _masked(plain[name])
     if "time" in plain:
         if role != "owner":
             raise Refused("forbidden", "Only the owner may set time. Leave it out.")
@@ -54,6 +60,17 @@ def validate(
         return msgspec.convert(plain, operation.arguments)
     except msgspec.ValidationError as error:
         raise _explained(operation, plain, str(error)) from None
+
+
+def _masked(value: Any, depth: int = 0) -> Any:
+    """Here, so that neither the spool nor the hash of a request ever sees a secret."""
+    if type(value) is str:
+        return masked(value) if len(value) <= limits.TEXT_CHARS else value
+    if isinstance(value, list | tuple) and depth < limits.NESTING:
+        return [_masked(each, depth + 1) for each in value]
+    if isinstance(value, dict) and depth < limits.NESTING:
+        return {name: _masked(each, depth + 1) for name, each in value.items()}
+    return value
 
 
 def _plain(name: str, value: Any) -> Any:

@@ -17,13 +17,15 @@ from dreamledger.domain.ledger.arguments import Arguments
 from dreamledger.domain.ledger.errors import Refused, quoted
 from dreamledger.domain.ledger.events import KeyUsed, LedgerCreated, TextErased
 from dreamledger.domain.ledger.record import FORMAT, Draft, Entry, Key, Occasion, Seal
+from dreamledger.domain.memory.privacy import require_recording
+from dreamledger.domain.memory.state import EVERY_SESSION
 from dreamledger.projections.state import CATALOG
 from dreamledger.replay.history import command_ending_at
 
 _encode = msgspec.json.Encoder().encode
 # Sorted and without defaults, so that a later release with more arguments still knows a retry.
 _encode_request = msgspec.json.Encoder(order="sorted").encode
-
+_EVEN_INCOGNITO = frozenset({"memory.incognito", "ledger.erase", "ledger.fork"})
 
 Outcome = tuple[Sequence[Entry], bool]
 """A command's events, and whether they were there already."""
@@ -43,6 +45,10 @@ class Writer:
         self._key_hashes = {key: chain.key_hash(key) for key in keys}
         self._used = dict(self._live.state.keys.find_all(list(self._key_hashes.values())))
 
+    def used_at(self, key: str) -> int | None:
+        """The end of the command that used one of the expected keys."""
+        return self._used.get(self._key_hashes[key])
+
     def run(self, op: str, decision: Decision[A, Any], arguments: A) -> Outcome:
         """Decides one command and records its events, unless its key has been used."""
         live, key, time = self._live, arguments.key, arguments.time
@@ -54,6 +60,8 @@ class Writer:
             key_hash = self._key_hashes[key]
             if key_hash in self._used:
                 return self._first_time(op, arguments, self._used[key_hash]), True
+        if op not in _EVEN_INCOGNITO:
+            require_recording(live.state, EVERY_SESSION)
         recorded, occasion = self._occasion(parse_time("time", time, None) if time else None)
         drafts = decision.decide(self._context, arguments, occasion)
         if not key:

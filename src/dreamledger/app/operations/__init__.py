@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from dreamledger.app.operation import Operation
-from dreamledger.app.operations import history, memory, progress, table, upkeep
+from dreamledger.app.operations import history, memory, progress, recall, table, upkeep
 from dreamledger.domain.ledger.errors import InvalidInput, did_you_mean, quoted
 
 OPERATIONS: dict[str, Operation[..., Any]] = {
     row.name: row
-    for module in (memory, table, progress, history, upkeep)
+    for module in (memory, recall, table, progress, history, upkeep)
     for row in vars(module).values()
     if isinstance(row, Operation)
 }

@@ -1,36 +1,38 @@
-"""Operations on memory."""
+"""Operations that make, tend and list memories."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Struct
-from msgspec.structs import asdict
 
 from dreamledger.app.context import Context
-from dreamledger.app.operation import EVERYONE, OWNER_AND_AGENT, Decision, Operation
-from dreamledger.app.operations.results import Created, created
-from dreamledger.app.projecting import keyword_index
-from dreamledger.app.writer import commit
-from dreamledger.domain.ledger.arguments import Arguments, Count, Handle, about
-from dreamledger.domain.ledger.errors import Refused
-from dreamledger.domain.ledger.record import Draft, Entry, Occasion, visible
-from dreamledger.domain.memory import commands
-from dreamledger.domain.memory.commands import InLayer, InProject, Observe, Recall
-from dreamledger.domain.memory.events import MemoriesRecalled
-from dreamledger.domain.memory.state import Memory, Status
-from dreamledger.domain.table.commands import SESSION_PREFIX
-from dreamledger.projections.memory.keywords import query_terms
-from dreamledger.projections.memory.views import Hit, MemoryView, memory_view
+from dreamledger.app.memory import scope
+from dreamledger.app.memory.ingest import Ingest, Ingested, ingest
+from dreamledger.app.operation import EVERYONE, OWNER, OWNER_AND_AGENT, Decision, Operation
+from dreamledger.app.operations.results import Created
+from dreamledger.domain.ledger.arguments import Arguments, Count, Handle, Label, about
+from dreamledger.domain.ledger.record import Draft, Entry, Occasion
+from dreamledger.domain.memory import commands, curation, privacy
+from dreamledger.domain.memory.commands import Observe, Propose
+from dreamledger.domain.memory.curation import Correct, Move, OfMemory, Target
+from dreamledger.domain.memory.events import Layer, MemoryObserved
+from dreamledger.domain.memory.privacy import SetIncognito
+from dreamledger.domain.memory.state import Status
+from dreamledger.projections.memory.views import MemoryView
 from dreamledger.replay.history import position_named
+
+InProject = Annotated[Label | None, about("Only this project's memories, and the global ones.")]
+InLayer = Annotated[Layer | None, about("Only this layer.")]
 
 
 class ListMemories(Arguments, frozen=True):
     project: InProject = None
     layer: InLayer = None
     status: Annotated[Status | None, about("Only this status.")] = None
+    proposed: Annotated[bool, about("Only the rules that wait for approval.")] = False
     limit: Annotated[Count | None, about("Only the latest so many.")] = None
     before: Annotated[Handle | None, about("Only those older than this id, for paging.")] = None
 
@@ -39,95 +41,139 @@ class Memories(Struct, frozen=True):
     memories: list[MemoryView]
 
 
-class Recalled(Struct, frozen=True):
-    hits: list[Hit]
-    mode: Literal["keyword", "hybrid"] = "keyword"
+class Changed(Struct, frozen=True):
+    """`changed` is false if it was so already."""
+
+    changed: bool
 
 
 def _observe(context: Context, command: Observe, occasion: Occasion) -> list[Draft]:
-    _check_session(command.session)
-    if command.project is None:
-        return commands.observe(command, occasion, None)
-    drafts = commands.observe(command, occasion, context.projects.get(command.project))
-    context.projects.setdefault(command.project, occasion.position)
-    return drafts
+    scope.check_session(context, command.session)
+    project, drafts = scope.project_for_writing(context, command.project, occasion)
+    return [*drafts, commands.observe(context.ports.policy, command, occasion.role, project)]
 
 
-def _check_session(session: str | None) -> None:
-    if session and session.startswith(SESSION_PREFIX):
-        raise Refused(
-            "reserved_session", f"Sessions that begin with {SESSION_PREFIX!r} are the table's own."
-        )
+def _propose(context: Context, command: Propose, occasion: Occasion) -> list[Draft]:
+    scope.check_session(context, command.session)
+    project, drafts = scope.project_for_writing(context, command.project, occasion)
+    at = occasion.position + len(drafts)
+    return drafts + commands.propose(context.ports.policy, command, occasion, project, at)
 
 
-def _in_scope(context: Context, memory: Memory, wanted: ListMemories | Recall) -> bool:
-    return (
-        visible(memory.audience, context.role)
-        and wanted.layer in (None, memory.layer)
-        and (
-            wanted.project is None or memory.project in (None, context.projects.get(wanted.project))
-        )
+def _made(context: Context, entries: Sequence[Entry]) -> Created:
+    return Created(next(it.seal.id for it in entries if isinstance(it.event, MemoryObserved)))
+
+
+def _changed(context: Context, entries: Sequence[Entry]) -> Changed:
+    return Changed(any(entry.event.wire.startswith("memory.") for entry in entries))
+
+
+def _target(context: Context, command: OfMemory) -> Target:
+    return curation.target(context.state, context.ports.policy, command.id, context.role)
+
+
+def _tending(decide: Callable[[Context, Target], list[Draft]]) -> Decision[OfMemory, Changed]:
+    return Decision(lambda context, it, _: decide(context, _target(context, it)), _changed)
+
+
+def _correct(context: Context, command: Correct, occasion: Occasion) -> list[Draft]:
+    it, policy = _target(context, command), context.ports.policy
+    was = context.texts_at(it.position)
+    return curation.correct(context.state, policy, it, command.text, was, occasion)
+
+
+def _moved(context: Context, it: Target, layer: Layer, project: int | None) -> list[Draft]:
+    text = context.texts_at(it.position).get("text", "")
+    return curation.move(
+        context.state, context.ports.policy, it, layer, project, text, context.role
     )
+
+
+def _move(context: Context, command: Move, occasion: Occasion) -> list[Draft]:
+    curation.check_move(command)
+    it = _target(context, command)
+    project, drafts = scope.project_for_writing(context, command.project, occasion)
+    project = project or (None if command.everywhere else it.memory.project)
+    return drafts + _moved(context, it, command.layer or it.memory.layer, project)
+
+
+def _approve(context: Context, it: Target) -> list[Draft]:
+    curation.require_proposed(it)
+    return _moved(context, it, "directive", it.memory.project)
 
 
 def _list(context: Context, wanted: ListMemories) -> Memories:
     start = context.position
     if wanted.before is not None:
         start = position_named(context.ports.store, wanted.before, start) - 1
+    allowed = scope.in_scope(context, scope.project_named(context, wanted.project), wanted.layer)
     matching = (
-        memory_view(position, memory, context.texts_at)
+        scope.view(context, position, memory)
         for position, memory in context.state.memories.scan(start, reverse=True)
-        if wanted.status in (None, memory.status) and _in_scope(context, memory, wanted)
+        if wanted.status in (None, memory.status)
+        and (not wanted.proposed or (memory.proposed and memory.current))
+        and allowed(memory)
     )
     return Memories(list(islice(matching, wanted.limit))[::-1])
 
 
-def _recall(context: Context, command: Recall) -> Recalled:
-    _check_session(command.session)
-    memories = context.state.memories
-    with keyword_index(context) as index:
-        matching = (
-            (position, round(score, 6))
-            for position, score in index.matches(query_terms(command.query), context.position)
-            if (memory := memories.find(position)) and _in_scope(context, memory, command)
-        )
-        scores = dict(islice(matching, command.limit))
-    if command.peek or context.in_the_past or context.role == "player" or not scores:
-        return _hits(context, scores)
-    decision = Decision[Recall, Recalled](
-        lambda context, command, _: commands.recall(context.state, command, scores), _recalled
-    )
-    return commit(context, "memory.recall", decision, command)
-
-
-def _recalled(context: Context, entries: Sequence[Entry]) -> Recalled:
-    for entry in entries:
-        if isinstance(entry.event, MemoriesRecalled):
-            return _hits(context, dict(zip(entry.event.memories, entry.event.scores, strict=True)))
-    return Recalled([])
-
-
-def _hits(context: Context, scores: dict[int, float]) -> Recalled:
-    return Recalled(
-        [
-            Hit(**asdict(memory_view(position, memory, context.texts_at)), score=score)
-            for position, score in scores.items()
-            if (memory := context.state.memories.find(position))
-        ]
-    )
-
-
-GROUPS = {"memory": "Observe, recall and list memories."}
+GROUPS = {"memory": "Observe, recall, list and tend memories."}
 
 OBSERVE = Operation(
     "memory.observe", "Remember something.",
-    Observe, Created, Decision(_observe, created), "write", OWNER_AND_AGENT,
-)  # fmt: skip
-RECALL = Operation(
-    "memory.recall", "Find memories by keyword, and record what was given.",
-    Recall, Recalled, _recall, "write", EVERYONE, takes_at=True,
+    Observe, Created, Decision(_observe, _made), "write", OWNER_AND_AGENT,
 )  # fmt: skip
 LIST = Operation(
     "memory.list", "List memories, oldest first.",
     ListMemories, Memories, _list, "read", EVERYONE,
+)  # fmt: skip
+INGEST = Operation(
+    "memory.ingest", "Remember transcripts, memory files and notes.",
+    Ingest, Ingested, ingest, "write", OWNER,
+)  # fmt: skip
+CORRECT = Operation(
+    "memory.correct", "Supersede a memory with the right words.",
+    Correct, Created, Decision(_correct, _made), "write", OWNER_AND_AGENT,
+)  # fmt: skip
+MOVE = Operation(
+    "memory.move", "Move a memory to another layer or project.",
+    Move, Changed, Decision(_move, _changed), "write", OWNER_AND_AGENT,
+)  # fmt: skip
+PIN = Operation(
+    "memory.pin", "Keep a memory in the brief, and from decaying.", OfMemory, Changed,
+    _tending(lambda context, it: curation.pin(context.state, it, True)), "write", OWNER,
+)  # fmt: skip
+UNPIN = Operation(
+    "memory.unpin", "Let a pinned memory age again.", OfMemory, Changed,
+    _tending(lambda context, it: curation.pin(context.state, it, False)), "write", OWNER,
+)  # fmt: skip
+ARCHIVE = Operation(
+    "memory.archive", "Put a memory out of the brief. Recall still reaches it.", OfMemory, Changed,
+    _tending(lambda _, it: curation.archive(it)), "write", OWNER_AND_AGENT,
+)  # fmt: skip
+RESTORE = Operation(
+    "memory.restore", "Make a memory active again, on its own.", OfMemory, Changed,
+    _tending(lambda _, it: curation.restore(it)), "write", OWNER_AND_AGENT,
+)  # fmt: skip
+RESOLVE = Operation(
+    "memory.resolve", "Settle a dispute in this memory's favour.", OfMemory, Changed,
+    _tending(lambda c, it: curation.resolve(c.state, c.ports.policy, it, c.role)),
+    "write", OWNER_AND_AGENT,
+)  # fmt: skip
+PROPOSE = Operation(
+    "memory.propose", "Propose a rule, for the owner to approve.",
+    Propose, Created, Decision(_propose, _made), "write", OWNER_AND_AGENT,
+)  # fmt: skip
+APPROVE = Operation(
+    "memory.approve", "Make a proposed rule a directive.",
+    OfMemory, Changed, _tending(_approve), "write", OWNER,
+)  # fmt: skip
+REJECT = Operation(
+    "memory.reject", "Turn down a proposed rule, and archive it.",
+    OfMemory, Changed, _tending(lambda _, it: curation.reject(it)), "write", OWNER,
+)  # fmt: skip
+INCOGNITO = Operation(
+    "memory.incognito", "Stop recording, or start again.", SetIncognito, Changed,
+    Decision(lambda context, it, _: privacy.set_incognito(context.state, it), _changed),
+    "write", OWNER,
 )  # fmt: skip

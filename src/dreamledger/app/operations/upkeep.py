@@ -13,19 +13,19 @@ from dreamledger.app import copies, doctor, erasure
 from dreamledger.app.context import Context
 from dreamledger.app.operation import EVERYONE, OWNER, Decision, Operation
 from dreamledger.app.ports import Check
-from dreamledger.app.projecting import keyword_index
 from dreamledger.app.writer import commit
-from dreamledger.domain.ledger.arguments import Arguments, FileName, Handle, NoArguments, about
+from dreamledger.domain.ledger.arguments import Arguments, FileName, Label, NoArguments, about
 from dreamledger.domain.ledger.chain import Anchor
 from dreamledger.domain.ledger.errors import Refused
 from dreamledger.domain.ledger.events import TextErased
 from dreamledger.domain.ledger.record import Draft, Entry, Occasion
 from dreamledger.domain.ledger.state import identity
-from dreamledger.replay.history import hash_at, position_named, seal_at
+from dreamledger.replay.history import hash_at, seal_at
 from dreamledger.replay.verify import Verification
 
 OUT_OF_REACH = (
-    "Exports, backups and forks made earlier, copies made by other programs, and freed disk blocks."
+    "Exports, backups and forks made earlier, the files that it was ingested from, other memories"
+    " that repeat it, and freed disk blocks."
 )
 
 
@@ -42,7 +42,8 @@ class ToFolder(Arguments, frozen=True):
 
 
 class Erase(Arguments, frozen=True):
-    id: Annotated[Handle, about("The id of a memory, a quest, a project or any event with text.")]
+    id: Annotated[Label, about("A memory or other event with text, a session, or a project.")]
+    kind: Annotated[erasure.Kind | None, about("Needed only if the name could be either.")] = None
 
 
 class Forked(Struct, frozen=True):
@@ -102,8 +103,10 @@ def _backup(context: Context, wanted: ToFolder) -> Verification:
 
 
 def _rebuild(context: Context, _: NoArguments) -> Rebuilt:
+    from dreamledger.app.memory.indexing import keyword_index
+
     position, ports = context.position, context.ports
-    for cache in (ports.snapshots, ports.keywords(), ports.sql()):
+    for cache in (ports.snapshots, ports.memory().keywords, ports.memory().vectors, ports.sql()):
         cache.discard()
     context.live.forget()
     with keyword_index(context):
@@ -118,21 +121,11 @@ def _doctor(context: Context, _: NoArguments) -> Diagnosis:
 def _erase(context: Context, command: Erase) -> Receipt:
     context.require_ledger()
     receipt = commit(context, "ledger.erase", Decision(_decide_erasure, _receipt), command)
-    return replace(receipt, unfinished=erasure.finish(context.ports))
+    return replace(receipt, unfinished=erasure.finish(context))
 
 
 def _decide_erasure(context: Context, command: Erase, occasion: Occasion) -> list[Draft]:
-    store = context.ports.store
-    subject = seal_at(store, position_named(store, command.id, context.position))
-    if subject.id != command.id:
-        raise Refused(
-            "not_an_id", f"Erasing cannot be undone, so it takes the whole id: {subject.id}."
-        )
-    if subject.text is None:
-        raise Refused(
-            "no_text", f"Event #{subject.position} ({subject.type}) has no text to erase."
-        )
-    return erasure.drafts(context.state, erasure.reach(context, subject), occasion.position)
+    return erasure.decide(context, command.id, command.kind, occasion)
 
 
 def _receipt(context: Context, entries: Sequence[Entry]) -> Receipt:
@@ -174,6 +167,6 @@ DOCTOR = Operation(
     NoArguments, Diagnosis, _doctor, "write", OWNER,
 )  # fmt: skip
 ERASE = Operation(
-    "ledger.erase", "Remove an event's text for good, and all text derived from it.",
+    "ledger.erase", "Remove for good the text of a memory, a session or a project.",
     Erase, Receipt, _erase, "destructive", OWNER,
 )  # fmt: skip

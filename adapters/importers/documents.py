@@ -1,0 +1,145 @@
+"""Markdown and text: files of rules, a harness's own memory files, and notes."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+
+from dreamledger.adapters.importers.turns import digest
+from dreamledger.adapters.projects import repository_of
+from dreamledger.app.memory.ports import Read, Said
+from dreamledger.domain.ledger.masking import masked
+from dreamledger.domain.memory.events import Layer, Source
+
+RULE_FILES = {"claude.md", "claude.local.md", "agents.md", "agents.override.md"}
+BEGIN, END = "<!-- dreamledger:begin -->", "<!-- dreamledger:end -->"
+"""Around what we mirror into another's file. It is never read back."""
+
+_OURS = re.compile(r"<!-- dreamledger:begin.*?(?:<!-- dreamledger:end.*?-->|\Z)", re.DOTALL)
+_COMMENT = re.compile(r"^[ \t]*<!--.*?(?:-->|\Z)", re.DOTALL | re.MULTILINE)
+_FRONT_MATTER = re.compile(r"\A---\n(.*?\n)---(?:\n|\Z)", re.DOTALL)
+_HEADING = re.compile(r"(#{1,6}) +(.*)")
+_ITEM = re.compile(r"(?:[-*+]|\d{1,3}[.)]) +")
+_INDEX_LINE = re.compile(r"\[[^\]]*\]\([^)]*\.md\)")
+_AUTO_LAYERS: dict[str, Layer] = {
+    "user": "semantic", "feedback": "semantic", "project": "consolidated", "reference": "reference",
+}  # fmt: skip
+_NOTE_CHARS = 2400
+
+
+def read(path: Path, text: str) -> Iterator[Said | Read]:
+    session = f"file:{digest(str(path))}"
+    # Masked whole, since a private span or a key may cross paragraphs.
+    text, fields = _OURS.sub("", masked(text)), {}
+    if matter := _FRONT_MATTER.match(text):
+        fields = dict(re.findall(r"^\s*(\w+): *[\"']?(.*?)[\"']? *$", matter[1], re.MULTILINE))
+        text = text[matter.end() :]
+    layer: Layer = "consolidated"
+    source: Source = "tool"
+    folder: str | Path | None = repository_of(path.parent)
+    if "dreamledger" in fields:
+        pieces = []
+    elif path.name.lower() in RULE_FILES:
+        layer, source, pieces = "directive", "user", list(_items(text))
+        is_global = path.parent.name in (".claude", ".codex") and folder in (None, Path.home())
+        folder = None if is_global else folder or path.parent
+    elif path.name == "MEMORY.md":
+        source, pieces = "assistant", [it for it in _items(text) if not _INDEX_LINE.search(it)]
+        folder = _harness_project(path) or folder
+    elif fields.get("type") in _AUTO_LAYERS and fields.keys() & {"name", "description"}:
+        layer, source = _AUTO_LAYERS[fields["type"]], "assistant"
+        pieces = [text.strip() or fields.get("description", "")]
+        folder = _harness_project(path) or folder
+    else:
+        pieces = list(_sections(text, fields.get("title") or path.stem))
+    time = datetime.fromtimestamp(path.stat().st_mtime, UTC)
+    for piece in filter(None, pieces):
+        # Keyed by content, so that what was erased does not return from a copy of its file.
+        yield Said(
+            key=f"ingest/file/{digest(str(folder), layer, piece)}", text=piece, source=source,
+            session=session, layer=layer, time=time, folder=str(folder) if folder else None,
+            origin=str(path),
+        )  # fmt: skip
+    yield Read(session)
+
+
+def _harness_project(path: Path) -> str | None:
+    """Claude Code's name for a project's folder is lossy, but its transcripts have the path."""
+    for transcript in (
+        sorted(path.parent.parent.glob("*.jsonl")) if path.parent.name == "memory" else ()
+    ):
+        with transcript.open("rb") as file:
+            if found := re.search(rb'"cwd": ?("(?:[^"\\]|\\.)+")', file.read(1 << 20)):
+                return str(json.loads(found[1].decode(errors="replace"), strict=False))
+    return None
+
+
+def _blocks(text: str) -> Iterator[tuple[list[str], str]]:
+    """Paragraphs and outermost list items, each under its headings. Code stays with its lead."""
+    headings: dict[int, str] = {}
+    lines: list[str] = []
+    fence, after_blank = "", False
+    for line in _COMMENT.sub("", text).split("\n"):
+        mark = re.match(r"\s*(```|~~~)", line)
+        if fence or mark:
+            fence = "" if mark and mark[1] == fence else fence or (mark[1] if mark else "")
+        elif not line.strip() or re.fullmatch(r"([-*_])\1{2,}", line):
+            lines, after_blank = [*lines, ""] if lines else [], True
+            continue
+        elif (
+            (heading := _HEADING.match(line))
+            or _ITEM.match(line)
+            or (after_blank and line[0] not in " \t")
+        ):
+            if lines:
+                yield list(headings.values()), "\n".join(lines).strip()
+            lines = []
+            if heading:
+                depth = len(heading[1])
+                headings = {n: it for n, it in headings.items() if n < depth}
+                headings[depth] = heading[2].strip(" #")[:200]
+                continue
+        lines.append(line)
+        after_blank = False
+    if lines:
+        yield list(headings.values()), "\n".join(lines).strip()
+
+
+def _items(text: str) -> Iterator[str]:
+    """Each rule alone, with the heading and the lead-in that it needs to make sense."""
+    lead, lead_used, above = "", True, list[str]()
+    for headings, block in [*_blocks(text), ([], "")]:
+        item = _ITEM.match(block)
+        if not item or headings != above:
+            if not lead_used:
+                yield _under(above, lead)
+            lead, lead_used = "", True
+        above = headings
+        if item:
+            lead_used = True
+            yield _under(headings, f"{lead} {block[item.end() :]}".strip())
+        elif block.endswith(":") and len(block) < 300:
+            lead, lead_used = block, False
+        elif block and not re.fullmatch(r"@\S+", block):
+            yield _under(headings, block)
+
+
+def _under(headings: list[str], text: str) -> str:
+    title = headings[-1] if headings else ""
+    return text if title.lower() in ("", *RULE_FILES) else f"{title}: {text}"
+
+
+def _sections(text: str, title: str) -> Iterator[str]:
+    """A note by heading. A long section is cut between paragraphs."""
+    above, body = "", ""
+    for headings, block in _blocks(text):
+        crumbs = " › ".join(dict.fromkeys([title, *headings]))
+        if body and (crumbs != above or len(body) + len(block) > _NOTE_CHARS):
+            yield above + body
+            body = ""
+        above, body = crumbs, body + ("\n" if _ITEM.match(block) else "\n\n") + block
+    if body or text.strip():
+        yield above + body if body else f"{title}\n\n{text.strip()}"

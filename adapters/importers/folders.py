@@ -1,0 +1,126 @@
+"""Finding the files under a path, and the reader for each."""
+
+from __future__ import annotations
+
+import io
+import json
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+import zstandard
+
+from dreamledger.adapters.config import user_path
+from dreamledger.adapters.faults import shown
+from dreamledger.adapters.files import jsonl
+from dreamledger.adapters.files.decoding import encoding_of
+from dreamledger.adapters.importers import claude_code, codex, documents
+from dreamledger.adapters.importers.turns import Conversation, Unknown, sound
+from dreamledger.app.memory.ports import Read, Said, Skipped
+from dreamledger.app.ports import Progress
+from dreamledger.domain.ledger.errors import InvalidInput
+from dreamledger.domain.memory import limits
+
+_TRANSCRIPTS, _DOCUMENTS = (".jsonl", ".zst"), (".md", ".markdown", ".mdx", ".txt", ".text", ".rst")
+_OTHERS_FOLDERS = {"node_modules", "site-packages", "__pycache__", "vendor", "venv", "plugins"}
+
+
+def read_path(name: str, progress: Progress) -> Iterator[Said | Skipped | Read]:
+    root = user_path(name)
+    try:
+        root.stat()
+    except OSError as error:
+        raise InvalidInput("unreadable", f"Cannot read {shown(root)}: {error.strerror}.") from None
+    root = root.parent.resolve() / root.name if root.is_file() else root.resolve()
+    faults: list[OSError] = []
+    files = list(_files_in(root, faults)) if root.is_dir() else [root]
+    yield from (Skipped("unreadable file", sound(str(fault.filename))) for fault in faults)
+    with progress("Ingesting", len(files)) as reached:
+        for done, path in enumerate(files, 1):
+            try:
+                yield from (
+                    _transcript(path) if path.suffix.lower() in _TRANSCRIPTS else _document(path)
+                )
+            except (OSError, UnicodeError, zstandard.ZstdError) as error:
+                if path == root and isinstance(error, OSError):
+                    raise InvalidInput(
+                        "unreadable", f"Cannot read {shown(path)}: {error.strerror}."
+                    ) from None
+                yield Skipped("unreadable file", sound(str(path)))
+            reached(done)
+
+
+def _files_in(root: Path, faults: list[OSError]) -> Iterator[Path]:
+    """Dependencies are passed over: their CLAUDE.md is not the user's."""
+    for folder, inner, names in os.walk(root, onerror=faults.append):
+        inner[:] = sorted(
+            name
+            for name in inner
+            if name in (".claude", ".codex") or not (name[0] == "." or name in _OTHERS_FOLDERS)
+        )
+        for name in sorted(names):
+            path = Path(folder, name)
+            if (
+                name[0] != "."
+                and path.suffix.lower() in _TRANSCRIPTS + _DOCUMENTS
+                and path.is_file()
+            ):
+                yield path
+
+
+def _document(path: Path) -> Iterator[Said | Skipped | Read]:
+    place = sound(str(path))
+    with path.open("rb") as file:
+        content = file.read(limits.FILE_BYTES + 1)
+    if len(content) > limits.FILE_BYTES:
+        yield Skipped("file too large", place)
+        return
+    try:
+        text = content.decode(encoding_of(content))
+    except UnicodeDecodeError:
+        text = content.decode("cp1252", "replace")  # What older Windows editors save.
+    if "\0" in text[:4096] or place != str(path):
+        yield Skipped("not text" if place == str(path) else "unreadable file", place)
+        return
+    yield from documents.read(
+        path, text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    )
+
+
+def _transcript(path: Path) -> Iterator[Said | Skipped | Read]:
+    talk, rollout = Conversation(path.name.partition(".")[0] or path.name), codex.Rollout()
+    with ExitStack() as stack:
+        raw = stack.enter_context(path.open("rb"))
+        if raw.peek(4)[:4] == zstandard.FRAME_HEADER:
+            unpacked = zstandard.ZstdDecompressor().stream_reader(raw, read_across_frames=True)
+            raw = stack.enter_context(io.BufferedReader(unpacked))
+        text = stack.enter_context(io.TextIOWrapper(raw, encoding_of(raw.peek(4)), "replace"))
+        for number, line in jsonl.lines(text):
+            place = f"{sound(str(path))}:{number}"
+            for record in _records(line):
+                if record is None:
+                    yield Skipped("torn line", place)
+                    continue
+                try:
+                    read = rollout.read if "payload" in record else claude_code.read
+                    said = read(record, talk)
+                except (Unknown, AttributeError, KeyError, TypeError, RecursionError):
+                    yield Skipped("unknown record", place)
+                else:
+                    yield from said
+    yield Read()
+
+
+def _records(line: str) -> Iterator[dict[str, object] | None]:
+    """Two records may share a line, if a newline was lost. None stands for what is torn."""
+    decoder, at = json.JSONDecoder(strict=False), 0
+    while at < len(line):
+        try:
+            record, at = decoder.raw_decode(line, at)
+        except (ValueError, RecursionError):
+            yield None
+            return
+        yield record if isinstance(record, dict) else {}
+        if not line.startswith("{", at) and not isinstance(record, dict):
+            return

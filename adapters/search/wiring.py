@@ -1,0 +1,28 @@
+"""Memory's ports, with their adapters. None of them loads a library until it is used."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from dreamledger.adapters.search.fts import FtsIndex
+from dreamledger.adapters.search.models import SearchModels
+from dreamledger.adapters.search.vectors import LanceIndex
+from dreamledger.adapters.store.caches import Caches
+from dreamledger.app.memory.ports import MemoryPorts, Read, Said, Skipped
+from dreamledger.app.ports import Progress
+from dreamledger.domain.memory.policy import Policy
+
+
+def wire_memory(caches: Caches, policy: Policy, progress: Progress) -> MemoryPorts:
+    def read(path: str) -> Iterator[Said | Skipped | Read]:
+        from dreamledger.adapters.importers.folders import read_path
+
+        return read_path(path, progress)
+
+    vectors = caches.folder("vectors")
+    return MemoryPorts(
+        keywords=FtsIndex(caches.folder("keywords")),
+        vectors=LanceIndex(vectors),
+        models=SearchModels(policy, vectors.path / "no-model.json"),
+        read=read,
+    )

@@ -1,0 +1,136 @@
+"""Memories as the passages that the two indexes hold."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from dreamledger.domain.ledger import chain
+from dreamledger.domain.ledger.record import Entry, Texts
+from dreamledger.domain.memory import limits
+from dreamledger.domain.memory.events import (
+    Layer,
+    MemoryDerived,
+    MemoryMoved,
+    MemoryObserved,
+    Source,
+)
+from dreamledger.projections.memory.terms import index_terms
+
+VERSION = 2
+"""Raise this when a text would give other passages or terms. The indexes then rebuild."""
+
+PART_BITS = 16
+"""A passage's id is its memory's position, shifted by so much, plus its number."""
+
+_CHARS, _DENSE_CHARS, _OVERLAP = 900, 400, 40
+_BREAKS = ("\n\n", "\n", ". ", "? ", "! ", "。", " ")
+_SENTENCE = re.compile(r"[^.!?\n。？]*(?:\.(?=\w)[^.!?\n。？]*)*[.!?\n。？]*")
+_TIME_WORDS = re.compile(
+    r"""\b(?:yesterday|today|tonight|tomorrow|ago|last|next|recently|since|week(?:end)?s?|months?
+    |years?|(?:mon|tues|wednes|thurs|fri|satur|sun)days?|(?:19|20)\d\d|\d\d?(?::\d\d|\ ?[ap]m)
+    |january|february|march|april|june|july|august|september|october|november|december)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+class Passage(NamedTuple):
+    """`terms` begins with the speaker's. Those from `asks` on are a question that ends the text."""
+
+    id: int
+    start: int
+    end: int
+    speaker: str
+    source: Source
+    happened: float
+    terms: str
+    asks: int
+    dated: bool
+
+
+class Document(NamedTuple):
+    """A memory's place and, when it is new, its passages. Turns of one `thread` are neighbours."""
+
+    memory: int
+    layer: Layer
+    project: int
+    thread: str | None = None
+    passages: tuple[Passage, ...] = ()
+
+
+class Embeddable(NamedTuple):
+    id: int
+    event: int
+    project: int
+    text: str
+
+
+def spans(text: str) -> list[tuple[int, int]]:
+    """Passages short enough for an embedding model to read whole, cut at the best break."""
+    size = _CHARS if len(text.encode()) < 1.5 * len(text) else _DENSE_CHARS
+    found, start = [], 0
+    while len(text) - start > size:
+        cuts = (text.rfind(mark, start + size // 2, start + size) for mark in _BREAKS)
+        cut = next((cut + 1 for cut in cuts if cut > 0), None)
+        found.append((start, cut or start + size))
+        start = cut or start + size - _OVERLAP
+    return [*found, (start, len(text))]
+
+
+def _question_at_end(text: str) -> str:
+    if not text.rstrip().endswith(("?", "？")):
+        return ""
+    question = ""
+    for sentence in reversed(_SENTENCE.findall(text.rstrip())):
+        if sentence and not sentence.rstrip("!\n").endswith(("?", "？")):
+            break
+        question = sentence + question
+    return question
+
+
+def documents(entries: Iterable[Entry]) -> Iterator[Document]:
+    for entry in entries:
+        event, seal = entry.event, entry.seal
+        if isinstance(event, MemoryMoved):
+            yield Document(event.memory, event.layer, event.project or 0)
+        elif isinstance(event, MemoryObserved | MemoryDerived) and entry.text_part:
+            texts = chain.read_texts(seal, entry.text_part)
+            speaker = index_terms(texts.get("speaker", "")[:100])
+            said = event.said if isinstance(event, MemoryDerived) else seal.happened
+            passages = []
+            for number, (start, end) in enumerate(spans(texts["text"])):
+                text = texts["text"][start:end]
+                question = _question_at_end(text) if end == len(texts["text"]) else ""
+                told = speaker + index_terms(text.rstrip().removesuffix(question))
+                passages.append(
+                    Passage(
+                        (seal.position << PART_BITS) + number, start, end, " ".join(speaker),
+                        event.source, said.timestamp(), " ".join(told + index_terms(question)),
+                        len(told), bool(_TIME_WORDS.search(text)),
+                    )
+                )  # fmt: skip
+            thread = None
+            if seal.session and event.layer == "episodic":
+                # Tools are kept apart, so that an answer follows its question.
+                thread = f"{seal.session}\n{event.project}{seal.audience}{event.source == 'tool'}"
+            yield Document(seal.position, event.layer, event.project or 0, thread, tuple(passages))
+
+
+def spoken(texts: Texts, start: int, end: int) -> str:
+    """A passage as a model reads it: with its speaker's name."""
+    text = texts["text"][start:end]
+    return f"{texts['speaker']}: {text}" if "speaker" in texts else text
+
+
+def embeddables(made: Entry, event: int, project: int | None) -> Iterator[Embeddable]:
+    """The passages of the memory that an entry made, as of the event that put it in a project."""
+    if texts := chain.read_texts(made.seal, made.text_part):
+        is_tool = getattr(made.event, "source", None) == "tool"
+        most = limits.EMBEDDED_TOOL_PASSAGES if is_tool else limits.EMBEDDED_PASSAGES
+        parts = list(enumerate(spans(texts["text"])))
+        if len(parts) > most:
+            del parts[most // 2 : -most // 2]
+        for number, span in parts:
+            id = (made.seal.position << PART_BITS) + number
+            yield Embeddable(id, event, project or 0, spoken(texts, *span))

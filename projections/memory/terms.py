@@ -1,0 +1,106 @@
+"""Text as the terms that keyword search indexes and looks for."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cache, lru_cache
+
+from Stemmer import Stemmer
+
+from dreamledger.domain.ledger import limits
+
+_STOP_WORDS = frozenset(
+    """a about all also am an and any are as at be been but by can could did do does ever for from
+    had has have he her him his how i if im in into is it its ive just me my of on or our she so
+    some than that the their them then there these they this those to us very was we were what when
+    where which who whom why will with would you your""".split()
+)
+# People ask "did she buy" of a note that says "bought", and a stemmer does not join the two.
+_IRREGULAR = {
+    form: base
+    for base, *forms in map(
+        str.split,
+        """become became, begin began begun, break broke broken, bring brought, build built,
+        buy bought, catch caught, child children, choose chose chosen, come came, draw drew drawn,
+        drive drove driven, eat ate eaten, fall fell fallen, feel felt, fight fought, find found,
+        fly flew flown, forget forgot forgotten, freeze froze frozen, get got gotten,
+        give gave given, go went gone goes, grow grew grown, hear heard, hide hid hidden, hold held,
+        keep kept, know knew known, lose lost, make made, meet met, pay paid, run ran, say said,
+        see saw seen, sell sold, send sent, sing sang sung, sleep slept, speak spoke spoken,
+        spend spent, steal stole stolen, swim swam, take took taken, teach taught, tell told,
+        think thought, throw threw thrown, wear wore worn, win won, write wrote written""".split(
+            ","
+        ),
+    )
+    for form in forms
+}
+
+# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: spaces do not mark where their words end.
+_UNSPACED = (
+    "\u0e01-\u0edf\u1000-\u109f\u1780-\u17d3\u3041-\u30fa\u30fc-\u30ff"
+    "\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
+)
+# Combining marks and the vowel signs of Indic scripts belong to a word, but are not in \w.
+_MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
+_EMOJI = "\u2600-\u27bf\U0001f300-\U0001faff"
+_SUFFIX = r"(?:\+\+|#(?!\w))?"  # C++ and C# are not C.
+_ASCII_WORD = re.compile(rf"[a-z0-9]+{_SUFFIX}")
+_APOSTROPHE = re.compile(r"(?<=[a-z])['’](?:s\b|(?=(?:t|m|d|re|ve|ll)\b))", re.IGNORECASE)
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])")
+_CAMEL = re.compile(r"\b[A-Za-z][a-z0-9]{1,40}(?:[A-Z][a-z0-9]{1,40}){1,12}\b")
+_JOINED = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]++(?:[-_.][A-Za-z0-9]++)+")
+_LATIN_ACCENT = re.compile("(?<=[a-z])[\u0300-\u036f]+")
+
+
+@cache
+def _any_word() -> re.Pattern[str]:
+    return re.compile(rf"([{_UNSPACED}]+)|(?:[^\W_{_UNSPACED}]|[{_MARKS}])+{_SUFFIX}|[{_EMOJI}]")
+
+
+@lru_cache(1 << 16)
+def _stem(word: str) -> str:
+    stem: str = Stemmer("english", 0).stemWord(_IRREGULAR.get(word, word)[:100])
+    return stem
+
+
+def index_terms(text: str) -> list[str]:
+    return list(map(_stem, _words(text, singles=True)))
+
+
+def phrase_terms(text: str) -> list[str]:
+    """The terms that stand together wherever the text does."""
+    return list(map(_stem, _words(text, singles=False, parts=False)))[: limits.QUERY_TERMS]
+
+
+def query_terms(query: str) -> list[str]:
+    """Stop words are dropped, unless they are all there is."""
+    words = _words(query, singles=False)
+    telling = [word for word in words if word not in _STOP_WORDS] or words
+    return list(dict.fromkeys(map(_stem, telling)))[: limits.QUERY_TERMS]
+
+
+def _words(text: str, singles: bool, parts: bool = True) -> list[str]:
+    """A name in camel case also gives its parts, and one such as foo-bar its whole, at the end."""
+    if parts and (joined := _JOINED.findall(text)):
+        text += " " + " ".join(re.sub(r"[-_.]", "", each) for each in joined).lower()
+    if parts and _HUMP.search(text):
+        text += " " + _HUMP.sub(" ", " ".join(_CAMEL.findall(text)))
+    text = _APOSTROPHE.sub("", text)
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
+    bare = _LATIN_ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return list(_paired(unicodedata.normalize("NFC", bare), singles))
+
+
+def _paired(text: str, singles: bool) -> Iterator[str]:
+    """Unspaced runs become overlapping pairs, so that a word is found anywhere inside one."""
+    for match in _any_word().finditer(text):
+        run = match[1]
+        if not run or len(run) == 1:
+            yield match[0]
+            continue
+        yield from (run[start : start + 2] for start in range(len(run) - 1))
+        if singles:
+            yield from run

@@ -1,0 +1,1 @@
+"""What joins memory to its indexes, models and files."""

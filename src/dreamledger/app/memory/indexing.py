@@ -1,0 +1,57 @@
+"""The keyword and vector indexes, brought up to date."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+
+from dreamledger.app.context import Context
+from dreamledger.app.memory.ports import Embedded, Embedder, KeywordIndex, VectorIndex
+from dreamledger.app.projecting import current, version_of
+from dreamledger.domain.memory.events import MemoryDerived, MemoryMoved, MemoryObserved
+from dreamledger.projections.memory import passages
+from dreamledger.projections.memory.passages import Document, Embeddable
+from dreamledger.replay.history import entries
+
+_EMBEDDED_AT_ONCE = 512
+"""Events between checkpoints. Embedding is slow, so an interruption should lose little."""
+
+
+@contextmanager
+def keyword_index(context: Context) -> Iterator[KeywordIndex]:
+    def rows(start: int, end: int) -> Iterable[Document]:
+        return passages.documents(entries(context.ports.store, start, end))
+
+    index = context.ports.memory().keywords
+    with current(context, index, "Indexing", version_of(context, passages.VERSION), rows):
+        yield index
+
+
+@contextmanager
+def vector_index(context: Context, embedder: Embedder) -> Iterator[VectorIndex]:
+    """An erasure purges this index instead of discarding it, which would mean embedding anew."""
+
+    def rows(start: int, end: int) -> Iterator[Embedded]:
+        waiting = _embeddables(context, start, end)
+        while some := list(islice(waiting, _EMBEDDED_AT_ONCE)):
+            vectors = embedder.passages([each.text for each in some])
+            for each, vector in zip(some, vectors, strict=True):
+                yield Embedded(each.id, each.event, each.project, vector)
+
+    index, version = context.ports.memory().vectors, f"{passages.VERSION} {embedder.name}"
+    with current(context, index, "Embedding", version, rows, _EMBEDDED_AT_ONCE):
+        yield index
+
+
+def _embeddables(context: Context, start: int, end: int) -> Iterator[Embeddable]:
+    store = context.ports.store
+    for entry in entries(store, start, end):
+        event, at = entry.event, entry.seal.position
+        if isinstance(event, MemoryObserved | MemoryDerived):
+            yield from passages.embeddables(entry, at, event.project)
+        elif isinstance(event, MemoryMoved):
+            # It stays under its old project too, for recall from the past.
+            [made] = entries(store, event.memory - 1, event.memory)
+            if getattr(made.event, "project", None) != event.project:
+                yield from passages.embeddables(made, at, event.project)

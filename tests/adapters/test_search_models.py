@@ -1,0 +1,113 @@
+import os
+import random
+import shutil
+from pathlib import Path
+
+import pytest
+from huggingface_hub import snapshot_download
+
+from dreamledger.adapters.search import vectors
+from dreamledger.adapters.search.local import LocalEmbedder
+from dreamledger.domain.memory.policy import Embedding
+from support.ledgers import open_ledger, texts
+from support.processes import run_apart
+
+pytestmark = pytest.mark.usefixtures("model")
+NOTES = ["I play the cello", "The car needs brakes", "Rain is due"]
+
+
+def noted(ledger):
+    ledger.append({"op": "memory.observe", "text": text} for text in NOTES)
+    assert answer(ledger) == NOTES[0]
+
+
+def answer(ledger):
+    return texts(ledger.memory.recall("musical instrument", peek=True))[0]
+
+
+def test_with_no_model_recall_says_so_once_and_goes_by_keyword(story, folder, tmp_path):
+    bare = {name: value for name, value in os.environ.items() if "CACHE" not in name}
+    bare |= {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "empty")}
+    first, second = (
+        run_apart("--ledger", folder, "--json", "recall", "toll", env=bare) for _ in "12"
+    )
+    assert (first.json["mode"], second.json["hits"][0]["speaker"]) == ("keyword", "Odo")
+    assert (first.err.count("No embedding model"), second.err) == (1, "")
+    LocalEmbedder(Embedding(), download=True)
+    assert story.memory.recall("toll").mode == "hybrid"
+
+
+def test_a_folder_can_be_the_model_and_a_change_embeds_anew(configured, tmp_path, monkeypatch):
+    noted(configured(""))
+    hub = snapshot_download(Embedding().model, allow_patterns=["*.json", "onnx/model.onnx"])
+    shutil.copytree(hub, tmp_path / "mine", copy_function=lambda a, b: Path(b).symlink_to(a))
+    embedded, passages = [], LocalEmbedder.passages
+    monkeypatch.setattr(
+        LocalEmbedder, "passages", lambda it, some: embedded.extend(some) or passages(it, some)
+    )
+    assert (answer(configured("")), embedded) == (NOTES[0], [])
+    assert answer(configured(f"memory.embedding.model = '{tmp_path / 'mine'}'")) == NOTES[0]
+    assert embedded == NOTES
+
+
+def test_a_folder_without_a_model_is_named(configured, tmp_path, caplog):
+    ledger = configured(f"[memory]\nreranker = '{tmp_path}'\nembedding.model = '{tmp_path}'")
+    ledger.memory.observe("a cello")
+    assert ledger.memory.recall("cello").mode == "keyword"
+    assert caplog.text.count("it has no onnx/model.onnx") == 2
+
+
+def test_a_reranker_is_blended_in(configured, monkeypatch):
+    def prefers_brakes(name):
+        return lambda query, passages: [float("brakes" in each) for each in passages]
+
+    monkeypatch.setattr("dreamledger.adapters.search.local.local_reranker", prefers_brakes)
+    ledger = configured("memory.reranker = 'any'")
+    for text in ("The car needs brakes and paint", "The car needs paint"):
+        ledger.memory.observe(text)
+    first, second = ledger.memory.recall("car paint", explain=True).hits
+    assert ("brakes" in first.text, first.factors["reranker"], second.factors["reranker"]) == (
+        True,
+        2,
+        1,
+    )
+
+
+@pytest.mark.parametrize("part", ["note.json", "data/*", "_versions/*"])
+def test_damaged_vectors_rebuild(folder, part):
+    with open_ledger(folder) as ledger:
+        noted(ledger)
+    files = list((folder / "projections" / "vectors").rglob(part))
+    assert files
+    for path in files:
+        path.write_bytes(random.Random(1).randbytes(200))
+    with open_ledger(folder) as ledger:
+        assert answer(ledger) == NOTES[0]
+
+
+def test_rows_added_by_a_run_that_died_are_not_doubled(ledger, folder):
+    noted(ledger)
+    note = folder / "projections" / "vectors" / "note.json"
+    before = note.read_bytes()
+    ledger.memory.observe("A violin")
+    answer(ledger)
+    note.write_bytes(before)
+    with open_ledger(folder) as other:
+        assert len(other.memory.recall("musical instrument").hits) == 2
+        assert other._engine.ports.memory().vectors._table.count_rows() == 4
+
+
+def test_small_adds_are_compacted_and_a_large_table_is_indexed(ledger, folder, monkeypatch):
+    monkeypatch.setattr(vectors, "_WORTH_AN_INDEX", 300)
+    monkeypatch.setattr(vectors, "_LOOSE_ADDS", 4)
+    noted(ledger)
+    with open_ledger(folder) as other:
+        for n in range(10):
+            other.memory.observe(f"parcel {n}")
+            answer(ledger if n % 2 else other)
+    assert len(list((folder / "projections").rglob("data/*"))) <= 5
+    ledger.append({"op": "memory.observe", "text": f"box {n}"} for n in range(300))
+    rare = ledger.memory.observe("A trumpet", project="band")
+    assert answer(ledger) in (NOTES[0], "A trumpet")
+    assert list((folder / "projections").rglob("_indices/*"))
+    assert rare.id in [hit.id for hit in ledger.memory.recall("brass", project="band").hits]

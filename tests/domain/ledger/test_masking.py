@@ -1,0 +1,51 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dreamledger.domain.ledger.masking import masked
+
+# Put together here, so that no scanner takes this file for a leak.
+S = "q7Zr" * 9
+KEY = "PRIVATE" + " KEY-----"
+SECRETS = [
+    f"ghp_{S}", f"github_pat_{S}_{S}", f"glpat-{S}", f"sk-ant-api03-{S}", f"sk-{S}", f"hf_{S}",
+    f"sk_live_{S}", f"xoxb-12-{S}", f"AIza{S}", f"eyJ{S}.eyJ{S}.{S}", f'{{"out":"a\\nghp_{S}"}}',
+    f"postgres://app:{S}@db.example/x", f"redis://:p@{S}@cache:6379", f"amqp://a:x/{S}@[::1]",
+    f"Authorization: Bearer {S}", f"-H 'authorization: Basic {S}=='", f"use bearer {S}",
+    f"AWS_SECRET_ACCESS_KEY={S}", f"export DB_PASS='{S} x'", f'{{"api_key": "{S}"}}',
+    f"password: {S}", f"https://x.example/?access_token={S}&page=2", f"--password={S}",
+    f"-----BEGIN RSA {KEY}\n{S}\n{S}\n-----END RSA {KEY}", f"-----BEGIN {KEY}\n{S}",
+    f"<private>{S}</private>", f"<PRIVATE>a\n<private>b</private>{S}</PRIVATE>", f"<private>{S}",
+]  # fmt: skip
+KEPT = [
+    "fixed in 9fceb02d0ae598e95dc970b74767f19372d61af8", "550e8400-e29b-41d4-a716-446655440000",
+    "sha256:" + "ab12" * 16, "git@github.com:org/repo.git", "https://example.com:8443/a@b",
+    "token = next_token()", "def login(password: str)", "API_KEY=${API_KEY}", "max_tokens=4096",
+    "password = os.environ['PW']", "The secret: patience.", "task-runner-for-the-long-night-builds",
+    "sk-learn-compatible-estimator-api", "private static void main", "a </private> tag",
+    "-----BEGIN PUBLIC KEY-----", "the bearer of internationalization", "if token == other:",
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("text", SECRETS)
+def test_a_secret_is_masked_and_what_precedes_it_is_kept(text):
+    result = masked(f"before {text}")
+    assert "q7Zr" not in result
+    assert result.startswith("before ")
+    assert masked(result) == result
+
+
+def test_only_the_secret_goes():
+    assert masked("a postgres://app:hunter2@db/x b") == "a postgres://app:[masked]@db/x b"
+    assert masked(f"a AKIA{'Q7' * 8} <private>x</private> b") == "a [masked] [private] b"
+    assert masked("DB_PASSWORD=letmein ok") == "DB_PASSWORD=[masked] ok"
+
+
+@pytest.mark.parametrize("text", KEPT)
+def test_what_only_looks_secret_is_kept(text):
+    assert masked(text) == text
+
+
+@given(st.lists(st.sampled_from([*SECRETS, *KEPT]), max_size=4))
+def test_secrets_are_masked_in_any_company(parts):
+    assert "q7Zr" not in masked("\n".join(parts))
