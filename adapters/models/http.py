@@ -1,0 +1,228 @@
+"""One JSON request to a model server, bounded in time, size and attempts.
+
+No message holds any part of a reply: servers echo keys and prompts in their errors.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import socket
+import ssl
+import threading
+import time
+from base64 import b64encode
+from contextlib import suppress
+from email.utils import mktime_tz, parsedate_tz
+from http.client import HTTPConnection, HTTPException, HTTPSConnection, IncompleteRead
+from ipaddress import ip_address
+from queue import Empty, SimpleQueue
+from typing import TypeVar
+from urllib.parse import SplitResult, unquote, urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import msgspec
+
+from dreamledger.app.models import ModelFailed
+
+T = TypeVar("T")
+
+REPLY_BYTES = 4 * 1024 * 1024
+FIRST_WAIT = 0.5
+"""Seconds before the first retry, unless the server names a wait. It doubles each time."""
+
+_PASSING = frozenset({408, 425, 429, 500, 502, 503, 504, 529})
+_ADVICE = {
+    400: "The request may be too long for the model, or the server may lack JSON schemas.",
+    401: "Check the key that api_key_env names.",
+    403: "Check the key that api_key_env names.",
+    404: "Check the model's name, and the url, which usually ends in /v1.",
+    429: "It is limiting requests; try again later.",
+}
+
+
+class _Reply(msgspec.Struct, frozen=True):
+    status: int
+    retry_after: str
+    body: bytes
+
+
+def is_loopback(url: str) -> bool:
+    """Whether the URL names this machine. Names are not resolved, since DNS can change."""
+    try:
+        host = urlsplit(url).hostname or ""
+        if host.removesuffix(".") == "localhost":
+            return True
+        address = ip_address(host)
+    except ValueError:
+        return False
+    return (getattr(address, "ipv4_mapped", None) or address).is_loopback
+
+
+def endpoint(base: str, path: str) -> str:
+    """The URL of `path` under `base`, which may already end with it, or have a query."""
+    place, mark, query = base.partition("?")
+    return f"{place.rstrip('/').removesuffix('/' + path)}/{path}{mark}{query}"
+
+
+def key_from(variable: str | None) -> str | None:
+    """The key in an environment variable, if one is named."""
+    if variable is None:
+        return None
+    key = os.environ.get(variable, "").strip()
+    if not key:
+        # Some keys look like variable names, so only a conventional name is repeated.
+        name = variable if re.fullmatch(r"[A-Z_]+\d?", variable) else "that api_key_env names"
+        raise ModelFailed(f"The environment variable {name} is not set. Put the key in it.")
+    return key
+
+
+def post_json(
+    url: str,
+    body: object,
+    shape: type[T],
+    *,
+    key: str | None = None,
+    timeout: float,
+    retries: int,
+    limit: int = REPLY_BYTES,
+) -> T:
+    """The decoded reply, or `ModelFailed`, within `timeout` seconds for all attempts together.
+
+    Redirects are never followed: they would send the key and the memories somewhere else.
+    """
+    deadline = time.monotonic() + timeout
+    try:
+        target = urlsplit(url)
+        if target.scheme not in ("http", "https") or not target.hostname or target.port == 0:
+            raise ValueError
+    except ValueError:
+        raise ModelFailed("The model's url is not a usable http or https address.") from None
+    server = f"The model server at {target.netloc.rpartition('@')[2]}"
+    headers = {"Content-Type": "application/json", "User-Agent": "dreamledger"}
+    if key is not None:
+        if not re.fullmatch(r"[!-~]+", key):
+            raise ModelFailed("The model's key holds a space or a character that is not ASCII.")
+        headers["Authorization"] = f"Bearer {key}"
+    try:
+        content = msgspec.json.encode(body)
+    except UnicodeError:
+        raise ModelFailed("The request holds text that is not valid Unicode.") from None
+
+    for attempt in range(retries + 1):
+        wait = FIRST_WAIT * 2**attempt
+        try:
+            reply = _exchange(target, headers, content, deadline, limit)
+        except TimeoutError:
+            raise ModelFailed(
+                f"{server} did not answer within {timeout:g} s. Raise its timeout if it is slow."
+            ) from None
+        except ssl.SSLCertVerificationError:
+            raise ModelFailed(f"{server} has a certificate that is not trusted.") from None
+        except ConnectionRefusedError:
+            problem = "refused the connection. Is it running?"
+        except (OSError, HTTPException, ValueError) as error:
+            problem = f"could not be reached, or broke off ({type(error).__name__})."
+        else:
+            if reply.status == 200:
+                return _decoded(reply.body, shape, limit, server)
+            problem = f"answered HTTP {reply.status}. {_advice(reply.status)}".rstrip()
+            if reply.status not in _PASSING:
+                break
+            wait = _wait_asked(reply.retry_after, otherwise=wait)
+        if attempt == retries or time.monotonic() + wait >= deadline:
+            break
+        time.sleep(wait)
+    raise ModelFailed(f"{server} {problem}")
+
+
+def _advice(status: int) -> str:
+    if 300 <= status < 400:
+        return "Redirects are not followed; set url to the final address."
+    return _ADVICE.get(status, "")
+
+
+def _decoded(body: bytes, shape: type[T], limit: int, server: str) -> T:
+    if len(body) > limit:
+        raise ModelFailed(f"{server} sent more than {limit:,} bytes.")
+    try:
+        return msgspec.json.decode(body, type=shape)
+    except (msgspec.DecodeError, ValueError, RecursionError):
+        raise ModelFailed(
+            f"{server} sent something other than the expected JSON. Is it OpenAI-compatible?"
+        ) from None
+
+
+def _wait_asked(header: str, otherwise: float) -> float:
+    """Retry-After holds either seconds or a date."""
+    if re.fullmatch(r"\d+(?:\.\d+)?", header.strip()):
+        return float(header)
+    with suppress(ValueError, OverflowError):
+        if date := parsedate_tz(header):
+            return max(0, mktime_tz(date) - time.time())
+    return otherwise
+
+
+def _exchange(
+    target: SplitResult, headers: dict[str, str], content: bytes, deadline: float, limit: int
+) -> _Reply:
+    """A socket's timeout restarts with every byte and misses DNS, so a thread does the waiting."""
+    remaining = max(deadline - time.monotonic(), 0.001)
+    connection, path, extra = _route(target, remaining)
+    outcome: SimpleQueue[_Reply | Exception] = SimpleQueue()
+    opened: list[socket.socket] = []
+
+    def run() -> None:
+        try:
+            connection.connect()
+            opened.append(connection.sock)
+            if time.monotonic() >= deadline:
+                raise TimeoutError
+            connection.request("POST", path, content, headers | extra)
+            with connection.getresponse() as response:
+                body = response.read(limit + 1) if response.status == 200 else b""
+                if response.status == 200 and response.length and len(body) <= limit:
+                    raise IncompleteRead(b"")
+                outcome.put(_Reply(response.status, response.getheader("Retry-After", ""), body))
+        except Exception as error:
+            outcome.put(error)
+        finally:
+            connection.close()
+
+    threading.Thread(target=run, name="model request", daemon=True).start()
+    try:
+        result = outcome.get(timeout=remaining)
+    except Empty:
+        raise TimeoutError from None
+    finally:
+        for each in opened:
+            with suppress(OSError):
+                each.shutdown(socket.SHUT_RDWR)  # Frees the thread if it is still reading.
+    if isinstance(result, Exception):
+        raise result
+    return result
+
+
+def _route(target: SplitResult, timeout: float) -> tuple[HTTPConnection, str, dict[str, str]]:
+    """An unopened connection, the path to ask it for, and any headers that a proxy needs."""
+    secure = target.scheme == "https"
+    kind = HTTPSConnection if secure else HTTPConnection
+    host, port = target.hostname or "", target.port or kind.default_port
+    path = (target.path or "/") + (f"?{target.query}" if target.query else "")
+    direct = is_loopback(target.geturl()) or proxy_bypass(target.netloc)
+    address = None if direct else getproxies().get(target.scheme)
+    if not address:
+        return kind(host, port, timeout=timeout), path, {}
+
+    proxy = urlsplit(address if "://" in address else f"http://{address}")
+    if proxy.scheme != "http" or not proxy.hostname:
+        raise ModelFailed(f"{target.scheme}_proxy must be an http:// address to reach a model.")
+    login = {}
+    if proxy.username:
+        pair = f"{unquote(proxy.username)}:{unquote(proxy.password or '')}"
+        login["Proxy-Authorization"] = f"Basic {b64encode(pair.encode()).decode()}"
+    connection = kind(proxy.hostname, proxy.port or 80, timeout=timeout)
+    if not secure:
+        return connection, target.geturl(), login
+    connection.set_tunnel(host, port, login)
+    return connection, path, {}
