@@ -1,0 +1,1 @@
+"""Consolidation: what a dream may promote, merge, supersede and archive."""
