@@ -80,10 +80,6 @@ def parse(words: list[Word], person: Word) -> Clause:
         del words[0]
     words = _fronted_phrase_last(words)
     start = _verb_position(words)
-    colons = [at for at, word in enumerate(words) if word.form in (":", "=")]
-    if start < 0 and len(colons) == 1:  # "Timeout: 30 s"
-        start = colons[0]
-        words[start] = Word("be", "grammar", "is")
     words, adverbs, start = _without_adverbs(words, start)
     at = start
     verb, after_be, passive = "", False, False
@@ -224,7 +220,7 @@ def _verb_score(word: Word, last: Word | None, following: Word | None) -> float:
     if word.form.endswith(("ing", "tion", "ment", "er")) and word.form != "prefer":
         return 0
     if last is None:
-        if word.form.endswith("s") or not score:
+        if word.form.endswith("s") or not score or (following and following.form == ":"):
             return 0
         return score + (2 if following and following.key in known.DETERMINERS else 0.25 * opens)
     if last.kind == "grammar" or not (

@@ -19,6 +19,7 @@ from dreamledger.domain.dream.language.clauses import SUBJECT, Clause, parse
 from dreamledger.domain.dream.language.disagreement import incompatibility, is_firm
 from dreamledger.domain.dream.language.moves import reports_move
 from dreamledger.domain.dream.language.paraphrase import content, is_paraphrase, roles_differ
+from dreamledger.domain.dream.language.values import families
 from dreamledger.domain.dream.language.words import Word, is_case_sensitive, key_of, keys, split
 
 Relation = Literal["same", "distinct", "conflict", "update"]
@@ -101,6 +102,8 @@ def read(text: str, speaker: str | None) -> Reading:
         if forms.isdisjoint(_ENDS):
             clause = canonical(parse(words, person))
             terms.update(word.key for word in clause.words if word.kind != "grammar")
+            # "We use npm" and "we switched to pnpm" have no word in common.
+            terms.update(f"~{family}" for family in families(clause.words))
         if "now" in forms:
             parts = _halves(words, person)
         if text.endswith("!") and not (clause and _is_substantial(clause)):
@@ -250,6 +253,12 @@ def _clause_veto(here: Clause, there: Clause) -> str | None:
         return "the times differ"
     if {here.modal, there.modal} not in _SAME_FORCE and here.modal != there.modal:
         return "one is more certain or more binding"
+    if (
+        here.verb == there.verb
+        and content(here) == content(there)
+        and not is_paraphrase(here, there)
+    ):
+        return "the roles differ"
     lost = content(here).keys() - content(there).keys() - {here.verb}
     gained = content(there).keys() - content(here).keys() - {there.verb}
     if lost and gained and (len(lost) == len(gained) == 1 or here.verb == there.verb):

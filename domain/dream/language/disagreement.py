@@ -56,6 +56,8 @@ def incompatibility(older: Clause, newer: Clause) -> str | None:
     """Why both cannot be true, if they cannot."""
     if (older.past or newer.past) and not {older.verb, newer.verb} <= _ONCE:
         return None  # Each may tell of another occasion.
+    if _is_momentary(older) or _is_momentary(newer):
+        return None
     if newer.changed:
         newer = without_occasion(newer, older)
     if not moods_agree(older, newer) or _is_indefinite(older):
@@ -71,6 +73,18 @@ def incompatibility(older: Clause, newer: Clause) -> str | None:
     if _in_other_order(older, newer):
         return "the order differs"
     return _other_value(older, newer)
+
+
+def _is_momentary(clause: Clause) -> bool:
+    """A reading, such as "exit code: 1", or a passing order, such as "set the width to 100"."""
+    if clause.modal != "!":
+        return not clause.verb
+    first = clause.phrases[0] if clause.phrases else None
+    if first is None or first.words[0].form.endswith("ed"):  # "Build completed" is no order.
+        return True
+    if len(clause.words) == 1 and first.role == OBJECT and values.is_amount(first.words[0]):
+        return True
+    return first.determiner == "the" and not clause.without(OBJECT, "to").phrases
 
 
 def _is_indefinite(clause: Clause) -> bool:

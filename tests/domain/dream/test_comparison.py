@@ -81,6 +81,18 @@ def test_a_change_cannot_be_superseded_by_what_it_ended():
     assert relation("The port is now 90", "The port is 80") == "conflict"
 
 
+@pytest.mark.parametrize(
+    "line",
+    ["Exit code: %d", "Found %d files", "Build completed in %ds", "%d passed in 0.5s", "sleep %d"],
+)
+def test_two_runs_of_a_tool_do_not_conflict(line):
+    assert relation(line % 3, line % 5) == "distinct"
+
+
+def test_alternatives_share_a_term_so_that_they_can_be_nominated():
+    assert read("We use npm", None).terms & read("We switched to pnpm", None).terms
+
+
 def test_low_similarity_rules_a_match_out():
     assert relation("Ana owns billing", "Billing is owned by Ana", similarity=0.05) == "distinct"
 
