@@ -21,6 +21,7 @@ from dreamledger.replay.history import Reached, unwatched
 
 if TYPE_CHECKING:
     from dreamledger.app.memory.ports import MemoryPorts
+    from dreamledger.app.models import Models
     from dreamledger.app.table.ports import TablePorts
 
 
@@ -58,6 +59,12 @@ def open_engine(
 
             return DuckTables(caches.folder("sql"), settings.sql_timeout)
 
+        @cache
+        def models() -> Models:
+            from dreamledger.adapters.models.chat import ConfiguredModels
+
+            return ConfiguredModels(settings.models)
+
         def files() -> Files:
             from dreamledger.adapters.files.local import LocalFiles
 
@@ -76,6 +83,7 @@ def open_engine(
             sql=sql,
             files=files,
             table=table,
+            models=models,
             elsewhere=lambda other: wire(config.user_path(other)),
             clock=clock,
             entropy=entropy,

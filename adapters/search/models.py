@@ -42,7 +42,7 @@ class _Prefixed:
         return vector
 
 
-class SearchModels:
+class ConfiguredSearch:
     """A failure is noted in a file, so that it is said once and not by every command."""
 
     def __init__(self, policy: Policy, note: Path) -> None:
@@ -67,6 +67,10 @@ class SearchModels:
         return self._embedder
 
     def _load(self) -> Embedder:
+        if self._settings.url is not None:
+            from dreamledger.adapters.search.remote import RemoteEmbedder
+
+            return RemoteEmbedder(self._settings.url, self._settings)
         from dreamledger.adapters.search.local import LocalEmbedder
 
         return LocalEmbedder(self._settings, self._download)

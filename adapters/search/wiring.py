@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from dreamledger.adapters.search.fts import FtsIndex
-from dreamledger.adapters.search.models import SearchModels
+from dreamledger.adapters.search.models import ConfiguredSearch
 from dreamledger.adapters.search.vectors import LanceIndex
 from dreamledger.adapters.store.caches import Caches
 from dreamledger.app.memory.ports import MemoryPorts, Read, Said, Skipped
@@ -23,6 +23,6 @@ def wire_memory(caches: Caches, policy: Policy, progress: Progress) -> MemoryPor
     return MemoryPorts(
         keywords=FtsIndex(caches.folder("keywords")),
         vectors=LanceIndex(vectors),
-        models=SearchModels(policy, vectors.path / "no-model.json"),
+        models=ConfiguredSearch(policy, vectors.path / "no-model.json"),
         read=read,
     )

@@ -51,7 +51,7 @@ _DEFAULTS: dict[Layer, LayerPolicy] = {
 
 class Embedding(Settings, frozen=True):
     model: str = "Xenova/all-MiniLM-L6-v2"
-    url: str | None = None
+    url: Annotated[str, Meta(pattern=r"\Ahttps?://[^\s/@?#]+(?:[/?][^\s#]*)?\Z")] | None = None
     api_key_env: str | None = None
     query_prefix: str = ""
     passage_prefix: str = ""

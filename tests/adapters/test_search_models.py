@@ -10,6 +10,7 @@ from dreamledger.adapters.search import vectors
 from dreamledger.adapters.search.local import LocalEmbedder
 from dreamledger.domain.memory.policy import Embedding
 from support.ledgers import open_ledger, texts
+from support.model_server import ModelServer, Reply
 from support.processes import run_apart
 
 pytestmark = pytest.mark.usefixtures("model")
@@ -111,3 +112,23 @@ def test_small_adds_are_compacted_and_a_large_table_is_indexed(ledger, folder, m
     assert answer(ledger) in (NOTES[0], "A trumpet")
     assert list((folder / "projections").rglob("_indices/*"))
     assert rare.id in [hit.id for hit in ledger.memory.recall("brass", project="band").hits]
+
+
+def test_an_endpoint_can_embed_and_its_failure_leaves_keywords(configured, monkeypatch, caplog):
+    real, working = LocalEmbedder(Embedding(), download=True), True
+
+    def serve(request):
+        found = enumerate(real.passages(request.body["input"]) if working else [])
+        return Reply({"data": [{"index": n, "embedding": it.tolist()} for n, it in found][::-1]})
+
+    monkeypatch.setenv("EMBEDDING_KEY", "k-1")
+    with ModelServer(serve) as server:
+        ledger = configured(
+            f"[memory.embedding]\nurl = '{server.url}'\nmodel = 'm'\napi_key_env = 'EMBEDDING_KEY'"
+        )
+        noted(ledger)
+        request = server.requests[-1]
+        assert (request.path, request.headers["Authorization"]) == ("/v1/embeddings", "Bearer k-1")
+        working = False
+        assert [ledger.memory.recall("cello").mode for _ in "12"] == ["keyword"] * 2
+    assert caplog.text.count("No embedding model") == 1

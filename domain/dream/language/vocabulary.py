@@ -242,7 +242,7 @@ NUMBERS = {
     for value, word in [
         *enumerate(
             """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
-            fifteen sixteen seventeen eighteen nineteen""".split()  # noqa: SIM905
+            fifteen sixteen seventeen eighteen nineteen""".split()
         ),
         *zip(
             range(20, 100, 10),

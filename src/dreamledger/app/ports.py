@@ -16,6 +16,7 @@ from dreamledger.replay.timeline import Snapshots
 
 if TYPE_CHECKING:
     from dreamledger.app.memory.ports import MemoryPorts
+    from dreamledger.app.models import Models
     from dreamledger.app.table.ports import TablePorts
 
 R_contra = TypeVar("R_contra", contravariant=True)
@@ -133,6 +134,7 @@ class Ports(Struct, frozen=True, kw_only=True):
     sql: Callable[[], SqlEngine]
     files: Callable[[], Files]
     table: Callable[[], TablePorts]
+    models: Callable[[], Models]
     elsewhere: Callable[[str], Ports]
     """The same wiring for the ledger in another folder."""
     clock: Callable[[], datetime]

@@ -127,7 +127,7 @@ def test_long_texts_that_differ_only_at_the_end_stay_apart():
 
 
 PIECES = st.sampled_from(
-    "zork Quux I we is not now moved from to of and every 3 1.2.3 s May , ; ! ` 's".split()  # noqa: SIM905
+    "zork Quux I we is not now moved from to of and every 3 1.2.3 s May , ; ! ` 's".split()
 )
 
 

@@ -72,7 +72,7 @@ class Embedder(Protocol):
     def query(self, text: str) -> Vector: ...
 
 
-class Models(Protocol):
+class SearchModels(Protocol):
     def embedder(self) -> Embedder | None: ...
 
     def reranker(self) -> Callable[[str, Sequence[str]], Sequence[float]] | None: ...
@@ -112,5 +112,5 @@ class Read(NamedTuple):
 class MemoryPorts(Struct, frozen=True, kw_only=True):
     keywords: KeywordIndex
     vectors: VectorIndex
-    models: Models
+    models: SearchModels
     read: Callable[[str], Iterator[Said | Skipped | Read]]

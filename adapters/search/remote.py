@@ -1,0 +1,57 @@
+"""Embeddings from an OpenAI-compatible endpoint."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import hypot, inf
+
+from msgspec import Struct
+
+from dreamledger.adapters.models.http import endpoint, key_from, post_json
+from dreamledger.app.memory.ports import ModelUnavailable, Vector
+from dreamledger.app.models import ModelFailed
+from dreamledger.domain.memory.policy import Embedding
+
+_AT_ONCE, _TIMEOUT, _RETRIES, _REPLY_BYTES = 32, 60, 1, 16 << 20
+
+
+class _Item(Struct):
+    embedding: list[float]
+    index: int = 0
+
+
+class _Reply(Struct):
+    data: list[_Item]
+
+
+class RemoteEmbedder:
+    def __init__(self, url: str, settings: Embedding) -> None:
+        self._url, self._settings = endpoint(url, "embeddings"), settings
+        self._size = 0
+        self._size = len(self.query("size"))
+        self.name = f"{settings.model} {self._size} by endpoint"
+
+    def passages(self, texts: Sequence[str]) -> Sequence[Vector]:
+        lots = (texts[start : start + _AT_ONCE] for start in range(0, len(texts), _AT_ONCE))
+        return [vector for lot in lots for vector in self._ask(lot)]
+
+    def query(self, text: str) -> Vector:
+        return self._ask([text])[0]
+
+    def _ask(self, texts: Sequence[str]) -> list[Vector]:
+        try:
+            reply = post_json(
+                self._url, {"model": self._settings.model, "input": texts}, _Reply,
+                key=key_from(self._settings.api_key_env),
+                timeout=_TIMEOUT, retries=_RETRIES, limit=_REPLY_BYTES,
+            )  # fmt: skip
+        except ModelFailed as error:
+            raise ModelUnavailable(error.message.rstrip(".")) from None
+        vectors = [item.embedding for item in sorted(reply.data, key=lambda item: item.index)]
+        lengths = [hypot(*vector) for vector in vectors]
+        if len(vectors) != len(texts) or not all(
+            0 < length < inf and self._size in (0, len(vector))
+            for vector, length in zip(vectors, lengths, strict=True)
+        ):
+            raise ModelUnavailable("the endpoint did not give one usable vector for each text")
+        return [[x / length for x in it] for it, length in zip(vectors, lengths, strict=True)]
