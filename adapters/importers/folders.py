@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import json
 import os
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -80,7 +81,8 @@ def _document(path: Path) -> Iterator[Said | Skipped | Read]:
         text = content.decode(encoding_of(content))
     except UnicodeDecodeError:
         text = content.decode("cp1252", "replace")  # What older Windows editors save.
-    if "\0" in text[:4096] or place != str(path):
+    is_binary = len(re.findall(r"[\x00-\x08\x0e-\x1a]", text[:4096])) > len(text[:4096]) / 25
+    if is_binary or place != str(path):
         yield Skipped("not text" if place == str(path) else "unreadable file", place)
         return
     yield from documents.read(
@@ -121,6 +123,7 @@ def _records(line: str) -> Iterator[dict[str, object] | None]:
         except (ValueError, RecursionError):
             yield None
             return
-        yield record if isinstance(record, dict) else {}
+        for each in record if isinstance(record, list) else [record]:
+            yield each if isinstance(each, dict) else {}
         if not line.startswith("{", at) and not isinstance(record, dict):
             return

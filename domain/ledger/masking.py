@@ -7,12 +7,8 @@ or a checksum is kept. Every pattern runs in linear time.
 from __future__ import annotations
 
 import re
-from functools import cache
 
 MASK = "[masked]"
-
-# Whatever is masked has one of these in it. Most text has none, and needs no closer look.
-_SUSPECT = re.compile(r"[-:=<_.][^ ]|[:=] |[A-Z]{4}|AIza|[Bb]earer ")
 
 _TOKENS = r"""
     gh[pousr]_[A-Za-z0-9]{20,} | github_pat_\w{20,} | gl(?:pat|dt|rt|ptt)-[\w-]{16,}
@@ -30,37 +26,41 @@ _LABEL = r"""(?:password|passwd|passphrase|(?<![a-z])pass|secret|token|credentia
 _CODE = re.compile(r"[A-Za-z_.]+|.*[(\[{<].*|[$%*].*|\d{1,5}")
 
 
-@cache
-def _patterns() -> list[re.Pattern[str]]:
-    """Each finds a `secret`, some after a `label` that is kept."""
-    return [
-        re.compile(pattern, re.VERBOSE | re.DOTALL | re.ASCII)
-        for pattern in (
-            r"""(?P<secret>-----BEGIN[ A-Z0-9]{0,30}PRIVATE\ KEY[ A-Z]{0,10}-----
-                .*?(?:-----END[ A-Z0-9]{0,50}-----|\Z))""",
-            rf"(?:(?<![\w-])|(?<=\\[nt]))(?P<secret>{_TOKENS})",
-            r"://[^\s:/@]{0,200}:(?!\d+[/?\#])(?P<secret>[^\s/]{1,300}|[^\s@]{1,300})(?=@[\w\[])",
-            r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/(?P<secret>[\w/-]{20,})",
-            r"""(?i:authorization["']?\s{0,3}[:=]\s{0,3}["']?(?:basic|bearer|token))\ +
-                (?P<secret>[\w.~+/=-]{8,})""",
-            r"\b[Bb]earer\ +(?P<secret>(?=[A-Za-z._-]{0,40}\d)[\w.~+/=-]{16,})",
-            rf"""(?i:{_LABEL})\\?["']?[ \t]{{0,8}}(?:=>|:=|[:=])[ \t]{{0,8}}\\?(?P<quote>["'])
-                (?P<secret>(?![$<{{%])[^\n"']{{4,500}}?)\\?(?P=quote)""",
-            rf"""(?P<label>(?i:{_LABEL})=|(?i:{_LABEL})[ \t]{{0,8}}[:=][ \t]{{0,8}})
-                (?P<secret>[^\s"'`,;&=:][^\s"'`,;&]{{3,}})""",
-        )
-    ]
+_PRIVATE_KEY = r"""(?P<secret>-----BEGIN[ A-Z0-9]{0,30}PRIVATE\ KEY[ A-Z]{0,10}-----
+    .*?(?:-----END[ A-Z0-9]{0,50}-----|\Z))"""
+_TOKEN = rf"(?:(?<![\w-])|(?<=\\[nt]))(?P<secret>{_TOKENS})"
+_IN_URL = r"://[^\s:/@]{0,200}:(?!\d+[/?\#])(?P<secret>[^\s/]{1,300}|[^\s@]{1,300})(?=@[\w\[])"
+_WEBHOOK = r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/(?P<secret>[\w/-]{20,})"
+_HEADER = r"""(?i:authorization["']?\s{0,3}[:=]\s{0,3}["']?(?:basic|bearer|token))\ +
+    (?P<secret>[\w.~+/=-]{8,})"""
+_BEARER = r"\b[Bb]earer\ +(?P<secret>(?=[A-Za-z._-]{0,40}\d)[\w.~+/=-]{16,})"
+_QUOTED = rf"""(?i:{_LABEL})\\?["']?[ \t]{{0,8}}(?:=>|:=|[:=])[ \t]{{0,8}}\\?(?P<quote>["'])
+    (?P<secret>(?![$<{{%])[^\n"']{{4,500}}?)\\?(?P=quote)"""
+_BARE = rf"""(?P<label>(?i:{_LABEL})[ \t]{{0,8}}[:=][ \t]{{0,8}})
+    (?P<secret>[^\s"'`,;&=:][^\s"'`,;&]{{3,}})"""
 
 
 def masked(text: str) -> str:
     """Masking twice is masking once."""
-    if not _SUSPECT.search(text):
-        return text
     if "<" in text:
         text = _without_private_spans(text)
-    for pattern in _patterns():
-        text = pattern.sub(_mask, text)
+    for pattern in _worth_trying(text):
+        text = re.sub(pattern, _mask, text, flags=re.VERBOSE | re.DOTALL | re.ASCII)
     return text
+
+
+def _worth_trying(text: str) -> list[str]:
+    """Most text needs no pattern, and every write would pay for compiling and running them."""
+    patterns = [_PRIVATE_KEY] if "PRIVATE KEY" in text else []
+    if len(text) >= 16 and len(max(text.split(), key=len, default="")) >= 16:
+        patterns += [_TOKEN] + [_BEARER] * ("earer" in text) + [_WEBHOOK] * ("hooks" in text)
+    if ":" in text or "=" in text:
+        lower = text.lower()
+        patterns += [_IN_URL] * ("://" in text and "@" in text)
+        patterns += [_HEADER] * ("authorization" in lower)
+        if any(word in lower for word in ("pass", "secret", "token", "credential", "key")):
+            patterns += [_QUOTED, _BARE]
+    return patterns
 
 
 def _mask(found: re.Match[str]) -> str:

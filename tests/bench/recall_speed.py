@@ -109,9 +109,8 @@ def main():
     stock = median(times["Stock LanceDB hybrid"])
     print("| | Median, ms | 95th percentile | Against stock |\n|---|--:|--:|--:|")
     for name, each in times.items():
-        print(
-            f"| {name} | {median(each):.1f} | {quantiles(each, n=20)[-1]:.1f} | {median(each) / stock:.2f}× |"
-        )
+        middle, slow = median(each), quantiles(each, n=20)[-1]
+        print(f"| {name} | {middle:.1f} | {slow:.1f} | {middle / stock:.2f}× |")
 
 
 if __name__ == "__main__":
