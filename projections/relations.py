@@ -11,8 +11,10 @@ import msgspec
 from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.record import Entry
 from dreamledger.projections.changes import Subject, facts
+from dreamledger.projections.dream import relations as dream
 from dreamledger.projections.memory import relations as memory
 from dreamledger.projections.progress import relations as progress
+from dreamledger.projections.sagas import relations as sagas
 from dreamledger.projections.table import relations as table
 
 TABLES = {
@@ -22,10 +24,19 @@ TABLES = {
     **memory.TABLES,
     **table.TABLES,
     **progress.TABLES,
+    **dream.TABLES,
+    **sagas.TABLES,
 }
 """Tables in the schema `stored`. One named for a shelf has a row for every change to it."""
 
-VIEWS = {"events": "FROM {history[events]}", **memory.VIEWS, **table.VIEWS, **progress.VIEWS}
+VIEWS = {
+    "events": "FROM {history[events]}",
+    **memory.VIEWS,
+    **table.VIEWS,
+    **progress.VIEWS,
+    **dream.VIEWS,
+    **sagas.VIEWS,
+}
 """`{history[name]}` is a table up to a position; `{latest[name]}` its last row for each key."""
 
 VERSION = crc32(repr(TABLES).encode())

@@ -9,15 +9,17 @@ from typing import Any
 
 import msgspec
 
+from dreamledger.domain.dream import state as dream
 from dreamledger.domain.ledger import state as ledger
 from dreamledger.domain.ledger.catalog import Catalog
 from dreamledger.domain.ledger.record import Entry
 from dreamledger.domain.ledger.shelf import Holds, Overlay, Shelf
 from dreamledger.domain.memory import state as memory
 from dreamledger.domain.progress import state as progress
+from dreamledger.domain.sagas import state as sagas
 from dreamledger.domain.table import state as table
 
-_DOMAINS = (memory, table, progress)
+_DOMAINS = (memory, table, progress, sagas, dream)
 
 VERSION: int = sum(domain.VERSION for domain in _DOMAINS)
 """A domain raises its own when its shelves, or how events change them, differ. Caches rebuild."""
@@ -33,10 +35,24 @@ EXACT: dict[str, Holds] = {
 """The shelves in the digest. Bookkeeping is left out, so a fork starts with its parent's digest."""
 
 SHELVES: dict[str, type] = {name: holds.type for name, holds in EXACT.items()}
-SHELVES |= {"identity": ledger.Identity, "erased": int, "keys": int, **memory.INDEXES}
+SHELVES |= {
+    "identity": ledger.Identity,
+    "erased": int,
+    "keys": int,
+    **memory.INDEXES,
+    **dream.INDEXES,
+    **sagas.INDEXES,
+}
 
 
-class State(ledger.LedgerState, memory.MemoryState, table.TableState, progress.ProgressState):
+class State(
+    ledger.LedgerState,
+    memory.MemoryState,
+    table.TableState,
+    progress.ProgressState,
+    dream.DreamState,
+    sagas.SagasState,
+):
     def __init__(self, shelf: Callable[[str], Shelf[Any, Any]] = lambda _: Shelf()) -> None:
         self.shelves = {name: shelf(name) for name in SHELVES}
         vars(self).update(self.shelves)

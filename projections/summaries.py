@@ -3,12 +3,21 @@
 from __future__ import annotations
 
 from dreamledger.domain.ledger.record import Event
+from dreamledger.projections.dream import summaries as dream
 from dreamledger.projections.ledger import summaries as ledger
 from dreamledger.projections.memory import summaries as memory
 from dreamledger.projections.progress import summaries as progress
+from dreamledger.projections.sagas import summaries as sagas
 from dreamledger.projections.table import summaries as table
 
-SUMMARIES = ledger.SUMMARIES | memory.SUMMARIES | table.SUMMARIES | progress.SUMMARIES
+SUMMARIES = (
+    ledger.SUMMARIES
+    | memory.SUMMARIES
+    | table.SUMMARIES
+    | progress.SUMMARIES
+    | dream.SUMMARIES
+    | sagas.SUMMARIES
+)
 
 
 def summary(event: Event) -> str:

@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from dreamledger.adapters.cli.render import history, memory, progress, table, upkeep
+from dreamledger.adapters.cli.render import dream, history, memory, progress, sagas, table, upkeep
 from dreamledger.adapters.cli.terminal import Terminal
 
 RENDERERS: dict[str, Callable[[Terminal, Any], None]] = {
     **memory.RENDERERS,
     **table.RENDERERS,
     **progress.RENDERERS,
+    **sagas.RENDERERS,
+    **dream.RENDERERS,
     **history.RENDERERS,
     **upkeep.RENDERERS,
 }

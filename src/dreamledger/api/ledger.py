@@ -10,8 +10,10 @@ import msgspec
 
 from dreamledger.adapters.bootstrap import open_engine
 from dreamledger.api.calling import Method
+from dreamledger.api.dream import DreamMethods
 from dreamledger.api.memory import MemoryMethods
 from dreamledger.api.progress import ProgressMethods
+from dreamledger.api.sagas import SagasMethods
 from dreamledger.api.table import TableMethods
 from dreamledger.app.bulk import Appended, Request
 from dreamledger.app.operations import history, upkeep
@@ -19,7 +21,7 @@ from dreamledger.domain.ledger.errors import InvalidInput, quoted
 from dreamledger.domain.ledger.record import Role
 
 
-class Ledger(MemoryMethods, TableMethods, ProgressMethods):
+class Ledger(MemoryMethods, TableMethods, ProgressMethods, DreamMethods, SagasMethods):
     """An open ledger, from `dreamledger.open`. Threads and other processes may use it at once."""
 
     log = Method(history.LOG)

@@ -6,16 +6,25 @@ from collections.abc import Mapping
 from typing import Any
 
 from dreamledger.app.operation import Operation
-from dreamledger.app.operations import history, memory, progress, recall, table, upkeep
+from dreamledger.app.operations import (
+    dream,
+    history,
+    memory,
+    progress,
+    recall,
+    sagas,
+    table,
+    upkeep,
+)
 from dreamledger.domain.ledger.errors import InvalidInput, did_you_mean, quoted
 
 OPERATIONS: dict[str, Operation[..., Any]] = {
     row.name: row
-    for module in (memory, recall, table, progress, history, upkeep)
+    for module in (memory, recall, table, progress, sagas, dream, history, upkeep)
     for row in vars(module).values()
     if isinstance(row, Operation)
 }
-GROUPS = memory.GROUPS | table.GROUPS | progress.GROUPS
+GROUPS = memory.GROUPS | table.GROUPS | progress.GROUPS | dream.GROUPS | sagas.GROUPS
 """What each first half of an operation's name stands for. `ledger` is the rest."""
 
 

@@ -1,0 +1,5 @@
+"""One line for each event of dreams."""
+
+from dreamledger.projections.ledger.summaries import Summaries
+
+SUMMARIES: Summaries = {}

@@ -1,0 +1,7 @@
+"""The methods for dreams."""
+
+from dreamledger.api.calling import Caller
+
+
+class DreamMethods(Caller):
+    pass

@@ -1,0 +1,7 @@
+"""The methods for sagas."""
+
+from dreamledger.api.calling import Caller
+
+
+class SagasMethods(Caller):
+    pass

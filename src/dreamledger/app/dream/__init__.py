@@ -1,0 +1,1 @@
+"""What joins dreams to the rest."""

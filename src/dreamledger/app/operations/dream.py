@@ -1,0 +1,3 @@
+"""Operations on dreams."""
+
+GROUPS: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""Operations on sagas."""
+
+GROUPS: dict[str, str] = {}
