@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench reference
+.PHONY: demo test lint bench bench-recall bench-dreams reference
 
 demo: .venv/installed
 	$(BIN)/dreamledger demo
@@ -17,6 +17,14 @@ lint: .venv/installed
 
 bench: .venv/installed
 	$(BIN)/python tests/bench/run.py
+
+# DATA is a JSON file in the form of LoCoMo's locomo10.json.
+bench-recall: .venv/installed
+	$(BIN)/python tests/bench/locomo.py $(DATA)
+	$(BIN)/python tests/bench/recall_speed.py $(DATA)
+
+bench-dreams: .venv/installed
+	$(BIN)/python tests/bench/dreams.py $(DATA)
 
 reference: .venv/installed
 	$(BIN)/python tools/reference.py > docs/reference.md

@@ -20,6 +20,7 @@ from dreamledger.app.ports import Files, Ports, Progress, SqlEngine
 from dreamledger.replay.history import Reached, unwatched
 
 if TYPE_CHECKING:
+    from dreamledger.app.dream.ports import DreamPorts
     from dreamledger.app.memory.ports import MemoryPorts
     from dreamledger.app.models import Models
     from dreamledger.app.table.ports import TablePorts
@@ -65,6 +66,15 @@ def open_engine(
 
             return ConfiguredModels(settings.models)
 
+        @cache
+        def dream() -> DreamPorts:
+            from dreamledger.adapters.mirrors.files import FileMirrors
+            from dreamledger.adapters.search.cells import SqliteCells
+            from dreamledger.app.dream.ports import DreamPorts
+
+            cells = SqliteCells(caches.folder("cells"))
+            return DreamPorts(settings.dream, cells, FileMirrors(folder))
+
         def files() -> Files:
             from dreamledger.adapters.files.local import LocalFiles
 
@@ -84,6 +94,8 @@ def open_engine(
             files=files,
             table=table,
             models=models,
+            dream=dream,
+            again=lambda: wire(folder),
             elsewhere=lambda other: wire(config.user_path(other)),
             clock=clock,
             entropy=entropy,

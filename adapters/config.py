@@ -12,6 +12,7 @@ import msgspec
 
 from dreamledger.adapters.faults import shown
 from dreamledger.adapters.models.settings import ModelSettings
+from dreamledger.domain.dream.settings import DreamSettings
 from dreamledger.domain.ledger.errors import InvalidInput, did_you_mean, quoted
 from dreamledger.domain.memory.policy import Policy
 
@@ -23,6 +24,7 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     lock_timeout: Annotated[float, msgspec.Meta(ge=0, le=86_400)] = 120
     sql_timeout: Annotated[float, msgspec.Meta(gt=0, le=86_400)] = 15
     memory: Policy = msgspec.field(default_factory=Policy)
+    dream: DreamSettings = msgspec.field(default_factory=DreamSettings)
     models: dict[str, ModelSettings] = msgspec.field(default_factory=dict)
 
     @property

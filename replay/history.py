@@ -135,6 +135,13 @@ def command_ending_at(history: History, position: int) -> list[Entry]:
     return list(entries(history, command_end(history, position - 1), position))
 
 
+def command_starting_at(history: History, position: int) -> list[Entry]:
+    end = position
+    while seal_at(history, end).more:
+        end += 1
+    return list(entries(history, position - 1, end))
+
+
 def position_at(history: History, when: int | datetime, length: int) -> int:
     """Where the ledger stood at a position or a time of recording: always the end of a command."""
     if isinstance(when, datetime):

@@ -74,6 +74,16 @@ class _Root(_Group):
         operation = OPERATIONS.get(_SHORT_FORMS.get(cmd_name, f"ledger.{cmd_name}"))
         return None if operation is None else command_for(operation, cmd_name)
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        # `dream`, with no word after it, is short for `dream run`.
+        bare = args[0] == "dream" and "".join(args[1:2])[:1] in ("", "-")
+        if bare and args[1:] not in (["-h"], ["--help"]) and not ctx.resilient_parsing:
+            verbs = _Domain("dream").list_commands(ctx)
+            args = args if set(verbs) & set(args) else ["dream", "run", *args[1:]]
+        return super().resolve_command(ctx, args)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, names in SECTIONS.items():
             commands = [(name, self.get_command(ctx, name)) for name in names]

@@ -15,9 +15,8 @@ from dreamledger.domain.ledger.masking import masked
 from dreamledger.domain.memory.events import Layer, Source
 
 RULE_FILES = {"claude.md", "claude.local.md", "agents.md", "agents.override.md"}
-BEGIN, END = "<!-- dreamledger:begin -->", "<!-- dreamledger:end -->"
-"""Around what we mirror into another's file. It is never read back."""
 
+# What was mirrored into a file is never read back.
 _OURS = re.compile(r"<!-- dreamledger:begin.*?(?:<!-- dreamledger:end.*?-->|\Z)", re.DOTALL)
 _COMMENT = re.compile(r"^[ \t]*<!--.*?(?:-->|\Z)", re.DOTALL | re.MULTILINE)
 _FRONT_MATTER = re.compile(r"\A---\n(.*?\n)---(?:\n|\Z)", re.DOTALL)

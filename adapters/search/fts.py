@@ -2,24 +2,19 @@
 
 from __future__ import annotations
 
-import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from itertools import combinations
 from typing import Any
 
 import msgspec
 
-from dreamledger.adapters.faults import is_damage, storage_error
-from dreamledger.adapters.store.caches import CacheFolder
+from dreamledger.adapters.search.sqlite_projection import SqliteProjection
 from dreamledger.app.memory.ports import Scope
-from dreamledger.app.ports import CacheLost
 from dreamledger.projections.memory.dates import Period
 from dreamledger.projections.memory.passages import PART_BITS, Document, Passage
 from dreamledger.projections.memory.relevance import THREAD_BITS, Statistics
 from dreamledger.replay.history import Checkpoint
 
-_FILE = "index.db"
 # Terms arrive split and stemmed, so the tokenizer only has to part them at spaces.
 _SCHEMA = """
     CREATE VIRTUAL TABLE search USING fts5(terms, content='', tokenize="ascii tokenchars '+#'");
@@ -30,7 +25,7 @@ _SCHEMA = """
     CREATE TABLE places (memory, project, layer, PRIMARY KEY (memory, project, layer))
         WITHOUT ROWID;
     CREATE TABLE threads (name PRIMARY KEY, next_slot) WITHOUT ROWID;
-    CREATE TABLE checkpoint (version TEXT, position, hash, passages, terms)"""
+    CREATE TABLE totals AS SELECT 0 AS passages, 0 AS terms"""
 # A memory keeps every place it has had, so that the index also serves the past.
 _IN_SCOPE = f"""{{id}} < (:upto + 1) << {PART_BITS}
     AND (:project IS NULL AND :layer IS NULL OR EXISTS (
@@ -44,44 +39,12 @@ _PASSAGES = """
         SELECT slot FROM passages WHERE id IN (SELECT value FROM json_each(:ids))
         UNION SELECT slot + step.value FROM passages, json_each('[-2,-1,1,2]') AS step
         WHERE passages.id IN (SELECT value FROM json_each(:around)))"""
-_SCORED = 4000
+_SCORED = 3000
 """About the most passages that FTS5 is asked to score for one query."""
 
 
-class FtsIndex:
-    def __init__(self, folder: CacheFolder) -> None:
-        self._folder = folder
-        self._db: sqlite3.Connection
-
-    @contextmanager
-    def opened(self) -> Iterator[None]:
-        with self._folder.held():
-            try:
-                self._db = self._folder.connect(_FILE)
-                try:
-                    yield
-                finally:
-                    self._db.close()
-            except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
-                if not is_damage(error) and not isinstance(error, FileExistsError):
-                    raise storage_error(error, self._folder.path) from None
-                self._folder.clear()
-                raise CacheLost(f"the keyword index ({error})") from None
-
-    def checkpoint(self, version: str) -> Checkpoint | None:
-        if self._db.execute("SELECT 1 FROM sqlite_master").fetchall():
-            sql = "SELECT position, hash FROM checkpoint WHERE version = ?"
-            for found in self._db.execute(sql, (version,)).fetchall():
-                return Checkpoint(*found)
-        return None
-
-    def restart(self, version: str) -> None:
-        self._db.close()
-        self._folder.clear()
-        self._db = self._folder.connect(_FILE)
-        self._db.executescript(f"BEGIN; {_SCHEMA}")
-        self._db.execute("INSERT INTO checkpoint VALUES (?, ?, ?, 0, 0)", (version, *Checkpoint()))
-        self._db.commit()
+class FtsIndex(SqliteProjection):
+    schema = _SCHEMA
 
     def extend(self, rows: Iterable[Document], checkpoint: Checkpoint) -> None:
         db, count, terms = self._db, 0, 0
@@ -100,15 +63,11 @@ class FtsIndex:
                     "INSERT INTO search (rowid, terms) VALUES (?, ?)", (passage.id, passage.terms)
                 )
                 count, terms = count + 1, terms + passage.terms.count(" ") + 1
-        db.execute(
-            "UPDATE checkpoint SET position = ?, hash = ?, passages = passages + ?,"
-            " terms = terms + ?",
-            (*checkpoint, count, terms),
-        )
-        db.commit()
+        db.execute("UPDATE totals SET passages = passages + ?, terms = terms + ?", (count, terms))
+        self._commit(checkpoint)
 
     def statistics(self, terms: Sequence[str]) -> Statistics:
-        count, length = self._db.execute("SELECT passages, terms FROM checkpoint").fetchone()
+        count, length = self._db.execute("SELECT passages, terms FROM totals").fetchone()
         frequencies = {
             term: frequency
             for term in terms
@@ -162,9 +121,6 @@ class FtsIndex:
 
     def _ids(self, sql: str, scope: Scope, **given: Any) -> list[int]:
         return [id for (id,) in self._db.execute(sql, scope._asdict() | given)]
-
-    def discard(self) -> None:
-        self._folder.discard()
 
 
 def _quoted(term: str) -> str:

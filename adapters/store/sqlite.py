@@ -45,6 +45,7 @@ class SqliteStore:
         self.path = folder / FILE
         self._marker = folder / "erasure.pending"
         self._lock = Lock(folder / "ledger.lock", lock_timeout)
+        self._lock_timeout = lock_timeout
         self._recorder: LedgerRecorder | None = None
         self._identity: int | None = None
         self._transaction: ExitStack | None = None
@@ -121,6 +122,12 @@ class SqliteStore:
 
     def lock(self) -> AbstractContextManager[None]:
         return self._lock.held()
+
+    @contextmanager
+    def exclusive(self, name: str, wait: bool) -> Iterator[None]:
+        lock = Lock(self.path.parent / "locks" / f"{name}.lock", self._lock_timeout * wait)
+        with closing(lock), lock.held():
+            yield
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

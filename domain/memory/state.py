@@ -50,6 +50,16 @@ class Memory(Struct, frozen=True, gc=False, array_like=True, omit_defaults=True)
     spread: int = 1
     """The sessions that say so of their own accord."""
     rivals: tuple[int, ...] = ()
+    replaced: tuple[int, ...] = ()
+    """What it has superseded."""
+    repeated: datetime | None = None
+    """When one of its members last said so."""
+    tended: datetime | None = None
+    """When it was last moved or restored, or drawn from its source."""
+
+    @property
+    def last_said(self) -> datetime:
+        return self.repeated or self.happened
 
     @property
     def current(self) -> bool:
@@ -81,7 +91,7 @@ SHELVES = {
     "privacy": Holds("privacy", Privacy),
 }
 INDEXES: dict[str, type] = {"notable": int}
-VERSION = 2
+VERSION = 3
 
 
 def group(state: MemoryState, position: int, memory: Memory) -> dict[int, Memory]:
@@ -94,24 +104,29 @@ def group(state: MemoryState, position: int, memory: Memory) -> dict[int, Memory
     return found
 
 
-def _spread(state: MemoryState, position: int, memory: Memory) -> int:
+def _supported(state: MemoryState, position: int, memory: Memory) -> Memory:
     """Once a memory has been given to an agent, only the user's saying it again is support."""
     behind = group(state, position, memory)
     given = min((it.first_given for it in behind.values() if it.first_given), default=0)
-    sessions = {
-        it.session or it.happened.date()
+    support = [
+        it
         for at, it in behind.items()
         if not (it.drawn_from or it.echo or it.status == "erased")
         and (it.source == "user" or not given or at < given)
-    }
-    return max(len(sessions), 1)
+    ]
+    latest = max((it.happened for it in support), default=memory.happened)
+    return replace(
+        memory,
+        spread=max(len({it.session or it.happened.date() for it in support}), 1),
+        repeated=latest if latest > memory.happened else None,
+    )
 
 
 def _change(state: MemoryState, position: int, **fields: Any) -> None:
     if memory := state.memories.find(position):
         memory = replace(memory, **fields)
         if "members" in fields:
-            memory = replace(memory, spread=_spread(state, position, memory))
+            memory = _supported(state, position, memory)
         if memory.pinned or memory.rivals or memory.proposed or memory.layer != "episodic":
             state.notable[position] = memory.project or 0
         state.memories[position] = memory
@@ -161,7 +176,7 @@ def _derived(state: MemoryState, event: events.MemoryDerived, stamp: Stamp) -> N
         event_id(stamp.position, stamp.command), event.layer, event.source, stamp.session,
         event.project, event.said, stamp.audience, drawn_from=event.sources,
     )  # fmt: skip
-    _change(state, stamp.position, members=())
+    _change(state, stamp.position, members=(), tended=stamp.happened)
 
 
 def _recalled(state: MemoryState, event: events.MemoriesRecalled, stamp: Stamp) -> None:
@@ -186,6 +201,21 @@ def _merged(state: MemoryState, event: events.MemoriesMerged, stamp: Stamp) -> N
         _set_status(state, position, "merged", event.into)
     if survivor := state.memories.find(event.into):
         _change(state, event.into, members=survivor.members + event.memories)
+
+
+def _moved(state: MemoryState, event: events.MemoryMoved, stamp: Stamp) -> None:
+    _change(state, event.memory, layer=event.layer, project=event.project, tended=stamp.happened)
+
+
+def _superseded(state: MemoryState, event: events.MemorySuperseded, stamp: Stamp) -> None:
+    _set_status(state, event.memory, "superseded", event.by)
+    if successor := state.memories.find(event.by):
+        _change(state, event.by, replaced=(*successor.replaced, event.memory))
+
+
+def _restored(state: MemoryState, event: events.MemoryRestored, stamp: Stamp) -> None:
+    _set_status(state, event.memory, "active")
+    _change(state, event.memory, tended=stamp.happened)
 
 
 def _disputed(state: MemoryState, event: events.MemoriesDisputed, stamp: Stamp) -> None:
@@ -216,14 +246,14 @@ EVOLVE: Evolve = {
     events.MemoryDerived: _derived,
     events.MemoriesRecalled: _recalled,
     events.MemoriesShown: _shown,
-    events.MemoryMoved: lambda s, e, _: _change(s, e.memory, layer=e.layer, project=e.project),
+    events.MemoryMoved: _moved,
     events.MemoryPinned: lambda s, e, _: _change(s, e.memory, pinned=e.pinned),
     events.RuleProposed: lambda s, e, _: _change(s, e.memory, proposed=e.proposed),
     events.MemoryArchived: lambda s, e, _: _set_status(s, e.memory, "archived", None, e.reason),
-    events.MemorySuperseded: lambda s, e, _: _set_status(s, e.memory, "superseded", e.by),
+    events.MemorySuperseded: _superseded,
     events.MemoriesMerged: _merged,
     events.MemoriesDisputed: _disputed,
-    events.MemoryRestored: lambda s, e, _: _set_status(s, e.memory, "active"),
+    events.MemoryRestored: _restored,
     events.MemoryErased: lambda s, e, _: _set_status(s, e.memory, "erased"),
     events.SessionErased: _session_erased,
     events.IncognitoSet: _incognito,

@@ -1,5 +1,11 @@
 """One line for each event of dreams."""
 
-from dreamledger.projections.ledger.summaries import Summaries
+from dreamledger.domain.dream import events
+from dreamledger.projections.ledger.summaries import Summaries, listed
 
-SUMMARIES: Summaries = {}
+SUMMARIES: Summaries = {
+    events.DreamStarted: lambda e: e.subject,
+    events.ChangeMade: lambda e: f"{e.kind} {listed(e.subjects)}: {e.reason}",
+    events.DreamFinished: lambda e: f"#{e.dream}, having read to #{e.scanned}",
+    events.ChangeUndone: lambda e: f"#{e.change}",
+}

@@ -14,7 +14,7 @@ SPREAD, STABILITY, ARCHIVED, PINNED = 0.04, 0.08, 0.97, 1.1
 
 def freshness(memory: Memory, policy: Policy, now: datetime) -> float:
     """Halves with each of its layer's half-lives. A pinned memory stays at 1."""
-    age = 0 if memory.pinned else days(memory.happened, now)
+    age = 0 if memory.pinned else days(memory.last_said, now)
     return float(0.5 ** (age / policy.of[memory.layer].half_life_days))
 
 

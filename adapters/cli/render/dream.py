@@ -1,8 +1,92 @@
 """Dreams, for people."""
 
-from collections.abc import Callable
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from dreamledger.adapters.cli.terminal import Terminal
+from dreamledger.adapters.cli.terminal import Styled, Terminal, bold, dim, note, plural
+from dreamledger.app.operations.dream import Journal, Synced
+from dreamledger.projections.dream.views import ChangeView, Dreamed, Undone
 
-RENDERERS: dict[str, Callable[[Terminal, Any], None]] = {}
+_ON_SCREEN = 15
+"""Of each kind. A pipe gets them all."""
+_SIGNS = {"supersede": "-+", "merge": " -", "dispute": "!!", "archive": "--", "delete": "--"}
+_COLOURS = {"-": "red", "+": "green", "!": "yellow"}
+
+
+def _change(out: Terminal, change: ChangeView) -> None:
+    moved = " → ".join(filter(None, (change.before, change.after)))
+    id = "" if change.id.endswith("-planned") else change.id
+    facts = [id, change.model and f"asked {change.model}", "undone" * change.undone]
+    out.say(
+        bold(change.kind),
+        f" {moved}" * bool(moved),
+        f": {change.reason}  ",
+        dim(" · ".join(filter(None, facts))),
+    )
+    signs = "--" if change.made and change.kind == "merge" else _SIGNS.get(change.kind, "  ")
+    lines = [(signs[n > 0], it) for n, it in enumerate(change.subjects[:3])]
+    for sign, it in lines + ([("+", change.made)] if change.made else []):
+        words = " ".join(it.text.split()) if it.text else "(erased)"
+        out.say(Styled(f"  {sign} {words}", _COLOURS.get(sign)), clip=True)
+    if len(change.subjects) > 3:
+        out.say(dim(f"    and {len(change.subjects) - 3:,} more"))
+
+
+def _problems(problems: Sequence[str]) -> None:
+    for problem in problems:
+        note(problem)
+
+
+def dreamed(out: Terminal, dream: Dreamed) -> None:
+    counts = Counter[str]()
+    for change in dream.changes:
+        counts[change.kind] += 1
+        if counts[change.kind] <= _ON_SCREEN or not out.interactive:
+            _change(out, change)
+    if out.interactive and max(counts.values(), default=0) > _ON_SCREEN:
+        out.say(dim(f"Only {_ON_SCREEN} of each kind are shown. Pipe this to a pager for all."))
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in counts.items())
+    summary = f"{plural(len(dream.changes), 'change')} ({kinds})" if kinds else "no changes"
+    if dream.id is None:
+        out.say(f"A dream would make {summary}. Nothing was written.")
+    else:
+        out.say("Dream ", bold(dream.id), f": {summary}.")
+    _problems(dream.problems)
+
+
+def _journal(out: Terminal, journal: Journal) -> None:
+    out.table(
+        (
+            dim(it.id),
+            out.time(it.time),
+            it.subject,
+            plural(it.changes, "change")
+            + f", {it.undone:,} undone" * bool(it.undone)
+            + ", unfinished" * (not it.finished),
+        )
+        for it in journal.dreams
+    )
+    if not journal.dreams:
+        note("No dreams yet.")
+
+
+def _undone(out: Terminal, it: Undone) -> None:
+    out.say(f"{plural(len(it.undone), 'change')} undone.")
+    _problems(it.problems)
+
+
+def _synced(out: Terminal, it: Synced) -> None:
+    out.say(f"{plural(it.written, 'file')} changed.")
+    _problems(it.problems)
+
+
+RENDERERS: dict[str, Callable[[Terminal, Any], None]] = {
+    "dream.run": dreamed,
+    "dream.show": dreamed,
+    "dream.journal": _journal,
+    "dream.undo": _undone,
+    "dream.sync": _synced,
+}

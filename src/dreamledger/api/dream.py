@@ -1,7 +1,16 @@
 """The methods for dreams."""
 
-from dreamledger.api.calling import Caller
+from dreamledger.api.calling import Caller, Group, Method
+from dreamledger.app.operations import dream as operations
+
+
+class _Dream(Caller):
+    run = Method(operations.RUN)
+    journal = Method(operations.JOURNAL)
+    show = Method(operations.SHOW)
+    undo = Method(operations.UNDO)
+    sync = Method(operations.SYNC)
 
 
 class DreamMethods(Caller):
-    pass
+    dream = Group(_Dream)

@@ -105,6 +105,7 @@ def finish(context: Context) -> str | None:
         memory = ports.memory()
         memory.keywords.discard()
         ports.sql().discard()
+        ports.dream().cells.discard()
         try:
             context.live.refresh()
             erased = {position for position, _ in context.live.state.erased.scan()}
@@ -114,10 +115,14 @@ def finish(context: Context) -> str | None:
         else:
             memory.vectors.purge(erased)
 
-    if ports.store.scrub_due():
-        try:
-            with ports.store.lock():
-                ports.store.scrub(clear_projections)
-        except StorageError as error:
-            return error.message
-    return None
+    if not ports.store.scrub_due():
+        return None
+    from dreamledger.app.dream.mirroring import sync
+
+    try:
+        with ports.store.lock():
+            left = sync(context, erasing=True).problems
+            ports.store.scrub(clear_projections)
+    except StorageError as error:
+        return error.message
+    return " ".join(left) or None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
 from threading import RLock
 from typing import Any, NamedTuple, TypeVar
 
@@ -46,16 +47,22 @@ class Engine:
         time = None if arguments.time is None else parse_time("time", arguments.time, zone)
         at = None if arguments.at is None else parse_when("at", arguments.at, zone)
 
-        def run() -> Reply:
-            context, handler = Context(self.ports, self._live, role, time, at), operation.handler
+        def run(engine: Engine) -> Reply:
+            context, handler = (
+                Context(engine.ports, engine._live, role, time, at),
+                operation.handler,
+            )
             if isinstance(handler, Decision):
-                self._before_writing(context)
+                engine._before_writing(context)
                 result = commit(context, name, handler, arguments)
             else:
                 result = handler(context, arguments)
             return Reply(context.position, result)
 
-        return self._in_turn(run)
+        if not operation.long:
+            return self._in_turn(lambda: run(self))
+        with closing(Engine(self._in_turn(self.ports.again))) as apart:
+            return apart._in_turn(lambda: run(apart))
 
     def append(self, role: Role, requests: Iterable[bulk.Request]) -> bulk.Appended:
         """Applies write operations, all or none. They are validated before the lock is taken."""

@@ -59,7 +59,9 @@ class Operation(Generic[P, R]):
         roles: tuple[Role, ...],
         *,
         takes_at: bool | None = None,
+        long: bool = False,
     ) -> None:
+        """A `long` one runs on a connection of its own, so that other threads need not wait."""
         assert isinstance(arguments, type) and issubclass(arguments, Arguments)
         self.name = name
         self.summary = summary
@@ -69,6 +71,7 @@ class Operation(Generic[P, R]):
         self.handler: Callable[[Context, Any], R] | Decision[Any, R] = handler
         self.effect = effect
         self.roles = roles
+        self.long = long
         self.takes_at = effect == "read" if takes_at is None else takes_at
 
     @cached_property

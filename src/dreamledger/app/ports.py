@@ -15,6 +15,7 @@ from dreamledger.replay.history import Checkpoint, History, Reached
 from dreamledger.replay.timeline import Snapshots
 
 if TYPE_CHECKING:
+    from dreamledger.app.dream.ports import DreamPorts
     from dreamledger.app.memory.ports import MemoryPorts
     from dreamledger.app.models import Models
     from dreamledger.app.table.ports import TablePorts
@@ -41,6 +42,9 @@ class Store(History, Protocol):
 
     def lock(self) -> AbstractContextManager[None]:
         """Excludes every other writer."""
+
+    def exclusive(self, name: str, wait: bool) -> AbstractContextManager[None]:
+        """A lock of that name, which dies with its holder. Raises `busy` if it cannot be had."""
 
     def transaction(self) -> AbstractContextManager[None]:
         """All that is appended or erased inside is stored durably at the end, or none of it."""
@@ -134,9 +138,12 @@ class Ports(Struct, frozen=True, kw_only=True):
     sql: Callable[[], SqlEngine]
     files: Callable[[], Files]
     table: Callable[[], TablePorts]
+    dream: Callable[[], DreamPorts]
     models: Callable[[], Models]
     elsewhere: Callable[[str], Ports]
     """The same wiring for the ledger in another folder."""
+    again: Callable[[], Ports]
+    """The same wiring for this ledger, with connections of its own."""
     clock: Callable[[], datetime]
     entropy: Callable[[int], bytes]
     zone: tzinfo | None

@@ -46,8 +46,9 @@ def current(
     version: str,
     rows: Callable[[int, int], Iterable[R]],
     batch: int = _BATCH,
+    upto: int | None = None,
 ) -> Iterator[None]:
-    target, store = context.position, context.ports.store
+    target, store = context.position if upto is None else upto, context.ports.store
     with projection.opened():
         done = projection.checkpoint(version)
         if done is None or hash_at(store, done.position) != done.hash:

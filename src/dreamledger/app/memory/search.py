@@ -19,7 +19,7 @@ from dreamledger.projections.memory.standing import standing
 from dreamledger.projections.memory.terms import query_terms
 
 _NOMINEES, _MOST_NOMINEES = 100, 50_000
-_WITH_NEIGHBOURS = 40
+_WITH_NEIGHBOURS = 20
 _RERANKED, _RERANKER_WEIGHT = 20, 1.0
 
 
@@ -97,8 +97,11 @@ def _attempt(
         dated = []
         if question.period:
             dated = index.during(question.period, question.terms, scope, count)
-        around = [id for ids in (matching, similar, dated) for id in ids[:_WITH_NEIGHBOURS]]
-        slots = index.passages([*matching, *similar, *dated], around, scope.upto)
+        lists = matching, similar, dated
+        around = [id for ids in lists for id in ids[:_WITH_NEIGHBOURS]]
+        # The far end of a full list seldom wins, unless the other list has it too.
+        ids = [id for ids in lists for id in ids[: count // 2 if len(ids) == count else count]]
+        slots = index.passages([*ids, *set(matching) & set(similar)], around, scope.upto)
     state, allowed = context.state, in_scope(context, scope.project, scope.layer)
     held = state.memories.find_all(list({passage.id >> PART_BITS for passage in slots.values()}))
     heirs = {
@@ -108,13 +111,15 @@ def _attempt(
     }
     slots = {slot: passage for slot, passage in slots.items() if passage.id >> PART_BITS in heirs}
     scored = relevance(question, slots, statistics, meaning, context.ports.policy)
-    exhausted = max(len(matching), len(similar), len(dated)) < count
+    exhausted = max(map(len, lists)) < count
     return _distinct(_weighed(context, scored, heirs, wanted), wanted), exhausted
 
 
 def _heir(state: MemoryState, position: int, memory: Memory) -> tuple[int, Memory] | None:
     """A match on merged or superseded words is a match on what took their place."""
     while memory.successor and (successor := state.memories.find(memory.successor)):
+        if successor.status == "erased":
+            break
         position, memory = memory.successor, successor
     gone = memory.status == "erased" or memory.archived_as == "undone"
     return None if gone else (position, memory)
@@ -131,7 +136,7 @@ def _weighed(
     for each in sorted(scored, key=lambda each: (-each.score, -each.passage.id)):
         position, memory = heirs[each.passage.id >> PART_BITS]
         best.setdefault(position, (each, memory))
-        if len(best) > _NOMINEES + 2 * wanted:
+        if len(best) > 40 + 2 * wanted:
             break
     policy, now = context.ports.policy, context.now
     factors = {position: standing(memory, policy, now) for position, (_, memory) in best.items()}

@@ -1,3 +1,106 @@
 """Operations on dreams."""
 
-GROUPS: dict[str, str] = {}
+from __future__ import annotations
+
+from itertools import islice
+from typing import TYPE_CHECKING, Annotated
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from dreamledger.app.context import Context
+from dreamledger.app.operation import OWNER, OWNER_AND_AGENT, Operation
+from dreamledger.domain.dream import commands
+from dreamledger.domain.dream.commands import Dreaming, OfDream
+from dreamledger.domain.dream.state import MEMORY
+from dreamledger.domain.ledger.arguments import Arguments, Count, NoArguments, about
+from dreamledger.domain.ledger.errors import Refused
+from dreamledger.projections.dream.views import Dreamed, DreamView, Undone, change_view
+
+if TYPE_CHECKING:
+    from dreamledger.app.dream.sketch import Dreamer
+
+
+class RunDream(Dreaming, frozen=True):
+    pass
+
+
+class ListDreams(Arguments, frozen=True):
+    limit: Annotated[Count, about("Only the latest so many.")] = 50
+
+
+class Journal(Struct, frozen=True):
+    dreams: list[DreamView]
+
+
+class Synced(Struct, frozen=True):
+    """`written` counts the files that were written or removed."""
+
+    written: int
+    problems: list[str]
+
+
+def _dreamer(subject: str) -> Dreamer:
+    from dreamledger.app.dream.memory import MemoryDreamer
+
+    return MemoryDreamer()
+
+
+def _run(context: Context, command: RunDream) -> Dreamed:
+    from dreamledger.app.dream.runner import run
+
+    def check() -> None:
+        commands.require_rested(context.state, MEMORY, context.ports.clock())
+
+    if command.force and context.role != "owner":
+        raise Refused("forbidden", "Only the owner may force a dream.")
+    return run(context, "dream.run", command, _dreamer(MEMORY), check)
+
+
+def _undo(context: Context, command: OfDream) -> Undone:
+    from dreamledger.app.dream.runner import undo
+
+    return undo(context, command, _dreamer)
+
+
+def _journal(context: Context, wanted: ListDreams) -> Journal:
+    latest = islice(context.state.dreams.scan(reverse=True), wanted.limit)
+    return Journal([DreamView(**asdict(dream)) for _, dream in latest][::-1])
+
+
+def _show(context: Context, wanted: OfDream) -> Dreamed:
+    dream, changes = commands.named(context.state, wanted.id)
+    return Dreamed(
+        dream.id, [change_view(context.state, *it, context.texts_at) for it in changes], []
+    )
+
+
+def _sync(context: Context, _: NoArguments) -> Synced:
+    from dreamledger.app.dream.mirroring import sync
+
+    context.require_ledger()
+    return Synced(*sync(context))
+
+
+GROUPS = {"dream": "Tidy memory, review what a dream did, or undo it."}
+
+RUN = Operation(
+    "dream.run", "Extract, promote, merge and prune memories. `dream` alone does this.",
+    RunDream, Dreamed, _run, "write", OWNER_AND_AGENT, long=True,
+)  # fmt: skip
+JOURNAL = Operation(
+    "dream.journal", "List past dreams.",
+    ListDreams, Journal, _journal, "read", OWNER_AND_AGENT,
+)  # fmt: skip
+SHOW = Operation(
+    "dream.show", "Show what a dream changed, and why.",
+    OfDream, Dreamed, _show, "read", OWNER_AND_AGENT,
+)  # fmt: skip
+UNDO = Operation(
+    "dream.undo", "Reverse a dream or one change. Later writes stay, and no dream redoes it.",
+    OfDream, Undone, _undo, "write", OWNER,
+)  # fmt: skip
+SYNC = Operation(
+    "dream.sync", "Bring the mirrors up to date, without dreaming.",
+    NoArguments, Synced, _sync, "write", OWNER,
+)  # fmt: skip

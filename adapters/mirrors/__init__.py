@@ -1,0 +1,1 @@
+"""Copies of the upper layers in other tools' files."""

@@ -1,0 +1,105 @@
+"""Telling our bytes from the user's. Each file carries its own proof."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from hashlib import sha256
+from pathlib import Path
+
+from dreamledger.adapters import disk
+from dreamledger.adapters.faults import shown
+from dreamledger.adapters.files.decoding import encoding_of
+from dreamledger.app.dream.ports import Synced
+from dreamledger.domain.ledger.errors import StorageError
+from dreamledger.domain.memory.state import Status
+
+StatusOf = Callable[[str], Status | None]
+
+_SIGNED = re.compile(r'---\r?\ndreamledger: "(\S+) (\w+)"\r?\n(.*)', re.DOTALL)
+_NAME = re.compile(r"(?:.*[ -])?(\d+-[0-9a-f]{10})\.md")
+_BEGIN, _END = "<!-- dreamledger:begin", "<!-- dreamledger:end -->"
+_BLOCK = re.compile(
+    rf"(?:^|(?<=\ufeff)){_BEGIN}([^\r\n>]*)-->\r?\n(.*?)^{_END}", re.DOTALL | re.MULTILINE
+)
+
+
+def _proof(text: str) -> str:
+    return sha256(text.replace("\r\n", "\n").encode(errors="replace")).hexdigest()[:8]
+
+
+def _write(path: Path, content: bytes, was: bytes | None) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with disk.replacing(path) as draft:
+        draft.write_bytes(content)
+        if (path.read_bytes() if path.exists() else None) != was:
+            raise StorageError("busy", f"{shown(path)} is being changed by another program.")
+        if was is not None:
+            draft.chmod(path.stat().st_mode)
+
+
+def sync_notes(folder: Path, notes: Mapping[str, tuple[str, str]], status_of: StatusOf) -> Synced:
+    """`notes` has a file name and the rest of the front matter and body, by memory id."""
+    written, edited, waiting = 0, [], dict(notes)
+    for path in sorted(folder.glob("*.md")):
+        named = _NAME.fullmatch(path.name)
+        if not named or status_of(id := named[1]) is None or not path.is_file():
+            continue
+        was = path.read_bytes()
+        signed = _SIGNED.fullmatch(was.decode(errors="replace"))
+        note = waiting.pop(id, None)
+        if path.is_symlink() or not signed or (signed[1], signed[2]) != (id, _proof(signed[3])):
+            edited.append((shown(path), id))
+        elif note is None:
+            path.unlink()
+            written += 1
+        elif _proof(note[1]) != signed[2]:
+            _write(path, _signed(id, note[1]), was)
+            written += 1
+    for id, (name, rest) in waiting.items():
+        _write(folder / name, _signed(id, rest), None)
+    return Synced(written + len(waiting), edited)
+
+
+def _signed(id: str, rest: str) -> bytes:
+    return f'---\ndreamledger: "{id} {_proof(rest)}"\n{rest}'.encode()
+
+
+def sync_block(path: Path, lines: Mapping[str, str], status_of: StatusOf) -> Synced:
+    """Keeps one line for each memory id inside our markers, which list the lines that are ours."""
+    path = path.resolve()
+    was = path.read_bytes() if path.exists() else None
+    encoding = encoding_of(was or b"")
+    errors = "surrogateescape" if encoding == "utf-8" else "surrogatepass"
+    text = (was or b"").decode(encoding, errors)
+    block = _BLOCK.search(text)
+    if text.count(_BEGIN) != bool(block):
+        raise StorageError("damaged", f"The dreamledger markers in {shown(path)} do not pair up.")
+    if not block and not lines:
+        return Synced(0)
+    listed = dict(re.findall(r"(\S+):(\w+)", block[1])) if block else {}
+    present = re.split(r"\r?\n", block[2])[:-1] if block else []
+    proofs = set(map(_proof, present))
+    ours = {proof for id, proof in listed.items() if status_of(id) is not None}
+    theirs = [line for line in present if _proof(line) not in ours]
+    # A line that is listed but gone was edited or deleted by the user, and is not put back.
+    left = {id: it for id, it in listed.items() if it not in proofs or status_of(id) is None}
+    kept = {id: line for id, line in lines.items() if id not in left}
+    erased = [id for id in left if status_of(id) == "erased"]
+    left = {
+        id: "0" if id in erased else it for id, it in left.items() if theirs or id not in erased
+    }
+    proved = {id: _proof(line) for id, line in kept.items()} | left
+    marks = "".join(f" {id}:{proof}" for id, proof in sorted(proved.items()))
+    body = [*kept.values(), *theirs]
+    body = present if sorted(present) == sorted(body) else body
+    newline = "\r\n" if "\r\n" in text else "\n"
+    new = newline.join([f"{_BEGIN}{marks} -->", *body, _END])
+    if block:
+        text = text[: block.start()] + new + text[block.end() :]
+    else:
+        text += newline * (0 if not text else 1 if text.endswith("\n") else 2) + new + newline
+    content = text.encode(encoding, errors)
+    if content != was:
+        _write(path, content, was)
+    return Synced(content != was, [(shown(path), id) for id in erased if theirs])

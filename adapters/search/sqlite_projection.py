@@ -1,0 +1,62 @@
+"""What the projections that live in one SQLite file share."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import ClassVar
+
+from dreamledger.adapters.faults import is_damage, storage_error
+from dreamledger.adapters.store.caches import CacheFolder
+from dreamledger.app.ports import CacheLost
+from dreamledger.replay.history import Checkpoint
+
+_FILE = "index.db"
+
+
+class SqliteProjection:
+    schema: ClassVar[str]
+
+    def __init__(self, folder: CacheFolder) -> None:
+        self._folder = folder
+        self._db: sqlite3.Connection
+
+    @contextmanager
+    def opened(self) -> Iterator[None]:
+        with self._folder.held():
+            try:
+                self._db = self._folder.connect(_FILE)
+                try:
+                    yield
+                finally:
+                    self._db.close()
+            except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
+                if not is_damage(error) and not isinstance(error, FileExistsError):
+                    raise storage_error(error, self._folder.path) from None
+                self._folder.clear()
+                raise CacheLost(f"the {self._folder.path.name} ({error})") from None
+
+    def checkpoint(self, version: str) -> Checkpoint | None:
+        if self._db.execute("SELECT 1 FROM sqlite_master").fetchall():
+            sql = "SELECT position, hash FROM checkpoint WHERE version = ?"
+            for found in self._db.execute(sql, (version,)).fetchall():
+                return Checkpoint(*found)
+        return None
+
+    def restart(self, version: str) -> None:
+        self._db.close()
+        self._folder.clear()
+        self._db = self._folder.connect(_FILE)
+        self._db.executescript(
+            f"BEGIN; CREATE TABLE checkpoint (version, position, hash); {self.schema}"
+        )
+        self._db.execute("INSERT INTO checkpoint VALUES (?, ?, ?)", (version, *Checkpoint()))
+        self._db.commit()
+
+    def _commit(self, checkpoint: Checkpoint) -> None:
+        self._db.execute("UPDATE checkpoint SET position = ?, hash = ?", checkpoint)
+        self._db.commit()
+
+    def discard(self) -> None:
+        self._folder.discard()

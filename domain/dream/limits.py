@@ -1,0 +1,10 @@
+"""The limits of dreams."""
+
+MINUTES_BETWEEN_DREAMS = 30
+"""The least minutes between two dreams of memory, unless forced."""
+
+MODEL_CHARS = 4000
+"""Characters of a turn that a language model is asked to read. A longer one is left to rules."""
+
+MIRRORED_LINES = 60
+"""Memories in a block of CLAUDE.md or AGENTS.md, or in an auto-memory folder."""

@@ -1,0 +1,140 @@
+"""What a dream may do to memories, whoever proposed it, and how each is undone.
+
+A refusal is an empty list: the dream goes on without that change.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from dreamledger.domain.ledger.record import Draft, Event, Texts
+from dreamledger.domain.memory import events
+from dreamledger.domain.memory.curation import Target
+from dreamledger.domain.memory.events import Layer
+from dreamledger.domain.memory.state import Memory, MemoryState
+
+DEPTH: dict[Layer, int] = {
+    "episodic": 0, "consolidated": 1, "reference": 2, "semantic": 3, "directive": 4,
+}  # fmt: skip
+
+
+def is_protected(memory: Memory) -> bool:
+    return memory.pinned or memory.layer == "directive"
+
+
+def _may_hold(layer: Layer, memory: Memory) -> bool:
+    return layer != "directive" or (memory.source == "user" and not memory.echo)
+
+
+def _comparable(targets: Sequence[Target]) -> bool:
+    memories = [each.memory for each in targets]
+    distinct = len({each.position for each in targets}) == len(targets)
+    scopes = {(memory.project, memory.audience) for memory in memories}
+    return distinct and len(scopes) == 1 and all(memory.current for memory in memories)
+
+
+def derive(sources: Sequence[Target], layer: Layer, texts: Texts) -> list[Draft]:
+    memories = [each.memory for each in sources]
+    if not _comparable(sources) or not all(_may_hold(layer, memory) for memory in memories):
+        return []
+    first, positions = memories[0], tuple(each.position for each in sources)
+    source = first.source if len({it.source for it in memories}) == 1 else "assistant"
+    said = max(memory.last_said for memory in memories)
+    event = events.MemoryDerived(layer, source, first.project, positions, said)
+    return [Draft(event, texts, positions, audience=first.audience)]
+
+
+def promote(it: Target, layer: Layer) -> list[Draft]:
+    memory = it.memory
+    if not memory.current or DEPTH[layer] <= DEPTH[memory.layer] or not _may_hold(layer, memory):
+        return []
+    return [it.draft(events.MemoryMoved(it.position, layer, memory.project))]
+
+
+def propose(it: Target) -> list[Draft]:
+    memory = it.memory
+    if not memory.current or memory.proposed or memory.layer == "directive":
+        return []
+    return [] if memory.source == "tool" else [it.draft(events.RuleProposed(it.position, True))]
+
+
+def merge(into: Target, members: Sequence[Target]) -> list[Draft]:
+    """Rules that say the same may merge, but a rule never vanishes into a lesser memory."""
+    if not _comparable([into, *members]) or any(
+        each.memory.pinned
+        or each.memory.rivals
+        or DEPTH[each.memory.layer] > DEPTH[into.memory.layer]
+        or (each.memory.source != "tool" and into.memory.source == "tool")
+        for each in members
+    ):
+        return []
+    positions = tuple(each.position for each in members)
+    return [into.draft(events.MemoriesMerged(positions, into.position), *positions)]
+
+
+def supersede(old: Target, new: Target) -> list[Draft]:
+    if not _comparable([old, new]) or old.memory.pinned or new.memory.source == "tool":
+        return []
+    if old.memory.layer == "directive" and new.memory.layer != "directive":
+        return []
+    if old.memory.last_said > new.memory.last_said:
+        return []
+    return [old.draft(events.MemorySuperseded(old.position, new.position), new.position)]
+
+
+def dispute(one: Target, other: Target) -> list[Draft]:
+    """Only the user can cast doubt on a rule. Otherwise an agent could talk its way out of one."""
+    if not _comparable([one, other]) or other.position in one.memory.rivals:
+        return []
+    for doubted, doubter in ((one.memory, other.memory), (other.memory, one.memory)):
+        if doubter.source == "tool":
+            return []
+        if is_protected(doubted) and not is_protected(doubter) and doubter.source != "user":
+            return []
+    return [one.draft(events.MemoriesDisputed(one.position, other.position, True), other.position)]
+
+
+def archive(stale: Sequence[Target]) -> list[Draft]:
+    if any(it.memory.status != "active" or is_protected(it.memory) for it in stale):
+        return []
+    return [it.draft(events.MemoryArchived(it.position, "stale")) for it in stale]
+
+
+def reverse(state: MemoryState, effect: Event, position: int, was: Layer) -> list[Draft]:
+    """Undoes an event at `position`, except where a later write has had its own say."""
+
+    def now(at: int) -> Target:
+        memory = state.memories.find(at)
+        assert memory is not None
+        return Target(at, memory)
+
+    def restored(positions: Sequence[int], status: str, successor: int | None) -> list[Draft]:
+        return [
+            it.draft(events.MemoryRestored(it.position))
+            for it in map(now, positions)
+            if (it.memory.status, it.memory.successor) == (status, successor)
+            and it.memory.archived_as in (None, "stale")
+        ]
+
+    match effect:
+        case events.MemoriesMerged(memories, into):
+            return restored(memories, "merged", into)
+        case events.MemorySuperseded(at, by):
+            return restored([at], "superseded", by)
+        case events.MemoryArchived(at):
+            return restored([at], "archived", None)
+        case events.MemoriesDisputed(at, rival) if rival in now(at).memory.rivals:
+            return [now(at).draft(events.MemoriesDisputed(at, rival, False))]
+        case events.RuleProposed(at) if now(at).memory.proposed:
+            return [now(at).draft(events.RuleProposed(at, False))]
+        case events.MemoryMoved(at, layer) if now(at).memory.layer == layer:
+            return [now(at).draft(events.MemoryMoved(at, was, now(at).memory.project))]
+        case events.MemoryDerived(layer) if (it := now(position)).memory.status != "erased":
+            approved = it.memory.layer == "directive" != layer
+            if it.memory.pinned or approved or it.memory.status == "superseded":
+                return []
+            # What came to lean on it must stand alone again.
+            leaning = restored(it.memory.members, "merged", position)
+            leaning += restored(it.memory.replaced, "superseded", position)
+            return [*leaning, it.draft(events.MemoryArchived(position, "undone"))]
+    return []

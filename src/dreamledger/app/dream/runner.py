@@ -1,0 +1,148 @@
+"""Running a dream, and undoing one. Memory and trees share this."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial
+
+from msgspec.structs import replace
+
+from dreamledger.app.context import Context
+from dreamledger.app.dream.sketch import SKETCHED, Dreamer, Sketch, journaled
+from dreamledger.app.operation import Decision
+from dreamledger.app.writer import Writer, commit, writing
+from dreamledger.domain.dream.commands import Dreaming, OfDream, Proposal, named
+from dreamledger.domain.dream.events import ChangeUndone, DreamFinished, DreamStarted
+from dreamledger.domain.dream.state import Change, changes_of
+from dreamledger.domain.ledger import chain
+from dreamledger.domain.ledger.arguments import NoArguments
+from dreamledger.domain.ledger.errors import Refused, StorageError
+from dreamledger.domain.ledger.record import Draft, Entry, Occasion
+from dreamledger.domain.memory.privacy import require_recording
+from dreamledger.domain.memory.state import EVERY_SESSION
+from dreamledger.projections.dream.views import ChangeView, Dreamed, Undone, change_view
+from dreamledger.replay.history import command_starting_at
+
+_EVENTS_AT_ONCE = 1000
+"""Between letting go of the write lock."""
+
+
+@contextmanager
+def _alone(context: Context, subject: str) -> Iterator[None]:
+    context.require_ledger()
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(context.ports.store.exclusive(f"dream-{subject}", wait=False))
+        except StorageError as error:
+            if error.code != "busy":
+                raise
+            raise Refused(
+                "already_dreaming", "Another dream is under way. Try again later."
+            ) from None
+        context.live.refresh()
+        context.stand_at(context.live.position, context.live.state)
+        yield
+
+
+def run(
+    context: Context, op: str, command: Dreaming, dreamer: Dreamer, check: Callable[[], None]
+) -> Dreamed:
+    """`check` refuses a dream that is not due. It is skipped by force and by a dry run."""
+    if command.dry_run:
+        context.require_ledger()
+        dreamer.plan(sketch := Sketch(context, dreamer))
+        planned = sketch.state.changes.scan(SKETCHED)
+        views = [change_view(sketch.state, *each, sketch.texts_at) for each in planned]
+        return Dreamed(None, views, sketch.problems)
+    with _alone(context, dreamer.subject):
+        if command.key and context.state.keys.find(chain.key_hash(command.key)):
+            return commit(context, op, Decision(lambda *_: [], _as_it_was), command)
+        require_recording(context.state, EVERY_SESSION)
+        if not command.force:
+            check()
+        began = context.ports.clock()
+        dreamer.plan(sketch := Sketch(context, dreamer))
+        # Nothing has been written so far, so a failure of the plan has changed nothing.
+        with writing(context) as writer:
+            [start] = _step(
+                context, writer, lambda _: [Draft(DreamStarted(dreamer.subject, began))]
+            )
+        dream = start.seal.position
+        views = list(_apply(context, dreamer, sketch, dream))
+        finished = Draft(DreamFinished(dream, sketch.upto), causes=(dream,))
+        commit(context, op, Decision.unanswered(lambda *_: [finished]), command)
+        return Dreamed(start.seal.id, views, sketch.problems + dreamer.wake(context))
+
+
+def _step(
+    context: Context, writer: Writer, decide: Callable[[Occasion], list[Draft]]
+) -> Sequence[Entry]:
+    decision = Decision[NoArguments, None].unanswered(lambda _, __, occasion: decide(occasion))
+    return writer.run("dream.run", decision, NoArguments(time=context.now.isoformat()))[0]
+
+
+def _apply(context: Context, dreamer: Dreamer, sketch: Sketch, dream: int) -> Iterator[ChangeView]:
+    """Each change is one command, decided again on what other writers have done meanwhile."""
+    real: dict[int, int] = {}
+
+    def decide(proposal: Proposal, occasion: Occasion) -> list[Draft]:
+        subjects = tuple(real.get(each, each) for each in proposal.subjects)
+        if max(subjects, default=0) >= SKETCHED:
+            return []  # It builds on a change that was refused.
+        proposal = replace(proposal, subjects=subjects)
+        return journaled(context.state, dreamer, proposal, dream, occasion.position)
+
+    done = 0
+    with context.ports.progress("Dreaming", len(sketch.plan)) as reached:
+        while done < len(sketch.plan):
+            made, count = [], 0
+            with writing(context) as writer:
+                while count < _EVENTS_AT_ONCE and done < len(sketch.plan):
+                    proposal, sketched = sketch.plan[done]
+                    recorded = _step(context, writer, partial(decide, proposal))
+                    positions = [entry.seal.position for entry in recorded]
+                    real.update(zip(sketched, positions, strict=False))
+                    made += positions[:1]
+                    done, count = done + 1, count + len(sketched)
+            # Done with the lock let go, which gives other writers their turn.
+            for each in sorted(context.state.changes.find_all(made).items()):
+                yield change_view(context.state, *each, context.texts_at)
+            reached(done)
+
+
+def _as_it_was(context: Context, recorded: Sequence[Entry]) -> Dreamed:
+    event, state = recorded[0].event, context.state
+    assert isinstance(event, DreamFinished)
+    dream = state.dreams.find(event.dream)
+    assert dream is not None
+    changes = changes_of(state, event.dream, dream)
+    return Dreamed(dream.id, [change_view(state, *it, context.texts_at) for it in changes], [])
+
+
+def undo(context: Context, command: OfDream, dreamer_of: Callable[[str], Dreamer]) -> Undone:
+    """Latest first, all in one transaction."""
+    subject = named(context.state, command.id)[0].subject
+    dreamer = dreamer_of(subject)
+    with _alone(context, subject):
+        with writing(context) as writer:
+            repeated = command.key and context.state.keys.find(chain.key_hash(command.key))
+            waiting = [it for it in named(context.state, command.id)[1] if not it[1].undone]
+            for position, change in () if repeated else reversed(waiting):
+                _reverse(context, writer, dreamer, position, change)
+            writer.run("dream.undo", Decision.unanswered(lambda *_: []), command)
+        context.stand_at(context.live.position, context.live.state)
+        undone = [change.id for _, change in named(context.state, command.id)[1] if change.undone]
+        return Undone(undone, dreamer.wake(context))
+
+
+def _reverse(
+    context: Context, writer: Writer, dreamer: Dreamer, position: int, change: Change
+) -> None:
+    lead, *effects = command_starting_at(context.ports.store, position)
+    undone = Draft(ChangeUndone(position), causes=(position,), audience=lead.seal.audience)
+    drafts = [
+        it for each in effects[::-1] for it in dreamer.reverse(context.state, change.made, each)
+    ]
+    once = list({it.event: it for it in drafts}.values())
+    _step(context, writer, lambda _: [undone, *once])
