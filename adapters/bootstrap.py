@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from dreamledger.app.memory.ports import MemoryPorts
     from dreamledger.app.models import Models
     from dreamledger.app.table.ports import TablePorts
+    from dreamledger.app.trees.ports import TreePorts
 
 
 def _now() -> datetime:
@@ -75,6 +76,12 @@ def open_engine(
             cells = SqliteCells(caches.folder("cells"))
             return DreamPorts(settings.dream, cells, FileMirrors(folder))
 
+        @cache
+        def trees() -> TreePorts:
+            from dreamledger.adapters.trees.wiring import wire_trees
+
+            return wire_trees(folder, caches)
+
         def files() -> Files:
             from dreamledger.adapters.files.local import LocalFiles
 
@@ -95,6 +102,7 @@ def open_engine(
             table=table,
             models=models,
             dream=dream,
+            trees=trees,
             again=lambda: wire(folder),
             elsewhere=lambda other: wire(config.user_path(other)),
             clock=clock,

@@ -16,6 +16,7 @@ from dreamledger.projections.memory import relations as memory
 from dreamledger.projections.progress import relations as progress
 from dreamledger.projections.sagas import relations as sagas
 from dreamledger.projections.table import relations as table
+from dreamledger.projections.trees import relations as trees
 
 TABLES = {
     "events": """position BIGINT, id TEXT, type TEXT, version INTEGER, command TEXT, role TEXT,
@@ -24,6 +25,7 @@ TABLES = {
     **memory.TABLES,
     **table.TABLES,
     **progress.TABLES,
+    **trees.TABLES,
     **dream.TABLES,
     **sagas.TABLES,
 }
@@ -34,6 +36,7 @@ VIEWS = {
     **memory.VIEWS,
     **table.VIEWS,
     **progress.VIEWS,
+    **trees.VIEWS,
     **dream.VIEWS,
     **sagas.VIEWS,
 }

@@ -18,8 +18,9 @@ from dreamledger.domain.memory import state as memory
 from dreamledger.domain.progress import state as progress
 from dreamledger.domain.sagas import state as sagas
 from dreamledger.domain.table import state as table
+from dreamledger.domain.trees import state as trees
 
-_DOMAINS = (memory, table, progress, sagas, dream)
+_DOMAINS = (memory, table, progress, sagas, dream, trees)
 
 VERSION: int = sum(domain.VERSION for domain in _DOMAINS)
 """A domain raises its own when its shelves, or how events change them, differ. Caches rebuild."""
@@ -40,6 +41,7 @@ SHELVES |= {
     "erased": int,
     "keys": int,
     **memory.INDEXES,
+    **trees.INDEXES,
     **dream.INDEXES,
     **sagas.INDEXES,
 }
@@ -50,6 +52,7 @@ class State(
     memory.MemoryState,
     table.TableState,
     progress.ProgressState,
+    trees.TreesState,
     dream.DreamState,
     sagas.SagasState,
 ):

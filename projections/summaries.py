@@ -9,12 +9,14 @@ from dreamledger.projections.memory import summaries as memory
 from dreamledger.projections.progress import summaries as progress
 from dreamledger.projections.sagas import summaries as sagas
 from dreamledger.projections.table import summaries as table
+from dreamledger.projections.trees import summaries as trees
 
 SUMMARIES = (
     ledger.SUMMARIES
     | memory.SUMMARIES
     | table.SUMMARIES
     | progress.SUMMARIES
+    | trees.SUMMARIES
     | dream.SUMMARIES
     | sagas.SUMMARIES
 )

@@ -5,7 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from dreamledger.adapters.cli.render import dream, history, memory, progress, sagas, table, upkeep
+from dreamledger.adapters.cli.render import (
+    dream,
+    history,
+    memory,
+    progress,
+    sagas,
+    table,
+    trees,
+    upkeep,
+)
 from dreamledger.adapters.cli.terminal import Terminal
 
 RENDERERS: dict[str, Callable[[Terminal, Any], None]] = {
@@ -14,6 +23,7 @@ RENDERERS: dict[str, Callable[[Terminal, Any], None]] = {
     **progress.RENDERERS,
     **sagas.RENDERERS,
     **dream.RENDERERS,
+    **trees.RENDERERS,
     **history.RENDERERS,
     **upkeep.RENDERERS,
 }

@@ -15,13 +15,16 @@ from dreamledger.api.memory import MemoryMethods
 from dreamledger.api.progress import ProgressMethods
 from dreamledger.api.sagas import SagasMethods
 from dreamledger.api.table import TableMethods
+from dreamledger.api.trees import TreesMethods
 from dreamledger.app.bulk import Appended, Request
 from dreamledger.app.operations import history, upkeep
 from dreamledger.domain.ledger.errors import InvalidInput, quoted
 from dreamledger.domain.ledger.record import Role
 
 
-class Ledger(MemoryMethods, TableMethods, ProgressMethods, DreamMethods, SagasMethods):
+class Ledger(
+    MemoryMethods, TableMethods, ProgressMethods, TreesMethods, DreamMethods, SagasMethods
+):
     """An open ledger, from `dreamledger.open`. Threads and other processes may use it at once."""
 
     log = Method(history.LOG)

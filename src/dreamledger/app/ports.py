@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from dreamledger.app.memory.ports import MemoryPorts
     from dreamledger.app.models import Models
     from dreamledger.app.table.ports import TablePorts
+    from dreamledger.app.trees.ports import TreePorts
 
 R_contra = TypeVar("R_contra", contravariant=True)
 
@@ -138,6 +139,7 @@ class Ports(Struct, frozen=True, kw_only=True):
     sql: Callable[[], SqlEngine]
     files: Callable[[], Files]
     table: Callable[[], TablePorts]
+    trees: Callable[[], TreePorts]
     dream: Callable[[], DreamPorts]
     models: Callable[[], Models]
     elsewhere: Callable[[str], Ports]

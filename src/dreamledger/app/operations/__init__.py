@@ -14,17 +14,18 @@ from dreamledger.app.operations import (
     recall,
     sagas,
     table,
+    trees,
     upkeep,
 )
 from dreamledger.domain.ledger.errors import InvalidInput, did_you_mean, quoted
 
 OPERATIONS: dict[str, Operation[..., Any]] = {
     row.name: row
-    for module in (memory, recall, table, progress, sagas, dream, history, upkeep)
+    for module in (memory, recall, table, progress, sagas, dream, trees, history, upkeep)
     for row in vars(module).values()
     if isinstance(row, Operation)
 }
-GROUPS = memory.GROUPS | table.GROUPS | progress.GROUPS | dream.GROUPS | sagas.GROUPS
+GROUPS = memory.GROUPS | table.GROUPS | progress.GROUPS | trees.GROUPS | dream.GROUPS | sagas.GROUPS
 """What each first half of an operation's name stands for. `ledger` is the rest."""
 
 

@@ -1,0 +1,4 @@
+"""The SQL tables and views of trees."""
+
+TABLES: dict[str, str] = {}
+VIEWS: dict[str, str] = {}

@@ -1,0 +1,5 @@
+"""One line for each event of trees."""
+
+from dreamledger.projections.ledger.summaries import Summaries
+
+SUMMARIES: Summaries = {}

@@ -1,0 +1,3 @@
+"""Operations on trees."""
+
+GROUPS: dict[str, str] = {}
