@@ -40,8 +40,23 @@ def _quest(
     return Achievement(id, name, what, how, "quest", xp, measure, target)
 
 
+_EARNED_BY = {
+    "cloud": "Let a remote model answer in a dream or a saga.",
+    "incognito": "Run `memory incognito on`.",
+    "dossier": "Run `memory dossier` on a name that the ledger knows.",
+    "recall": "Run `recall` and get a hit.",
+    "brief": "Run `brief`.",
+    "rewind": "Run `fork`.",
+    "model": "Let a model on this machine answer in a dream or a saga.",
+    "backup": "Run `backup`.",
+    "folder": "Run `ingest` on a folder.",
+}
+"""The events that dreamledger records itself."""
+
+
 def _explore(id: str, name: str, event: str, what: str) -> Achievement:
-    return Achievement(id, name, what, f"Record the event '{event}'.", "explore", 150, event)
+    how = _EARNED_BY.get(event, f"Run `progress record {event}`.")
+    return Achievement(id, name, what, how, "explore", 150, event)
 
 
 _ALL = (
@@ -78,8 +93,8 @@ _ALL = (
     _explore("inner_circle", "Inner Circle", "contacts", "Connected contacts."),
     _explore("the_list", "The List", "reminders", "Connected reminders."),
     _explore("deep_focus", "Deep Focus", "focus", "Held a focus session."),
-    _explore("rewind", "Rewind", "rewind", "Went back in time."),
-    _explore("listen", "Listen", "hark", "Heard a hark."),
+    _explore("rewind", "Rewind", "rewind", "Forked the ledger."),
+    _explore("listen", "Listen", "hark", "Heard the agent call for attention."),
     _explore("local_mind", "Local Mind", "model", "Had an answer from a local model."),
     _explore("the_vault", "The Vault", "backup", "Made a backup."),
     _explore("well_read", "Well Read", "folder", "Took in a folder."),

@@ -2,42 +2,38 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Literal
 
 from dreamledger.domain.ledger.arguments import Arguments, Handle, Label, Moment, about
 from dreamledger.domain.ledger.errors import Refused, did_you_mean, quoted
 from dreamledger.domain.ledger.record import Draft, Occasion, position_in
-from dreamledger.domain.progress.achievements import ACHIEVEMENTS, EXPLORE_EVENTS
-from dreamledger.domain.progress.drift import decay, drift
-from dreamledger.domain.progress.events import (
-    AchievementUnlocked,
-    CapabilityUsed,
-    QuestCompleted,
-    QuestOpened,
-    XpGained,
-)
-from dreamledger.domain.progress.levels import level_at
+from dreamledger.domain.progress import events, rewards
+from dreamledger.domain.progress.achievements import EXPLORE_EVENTS
+from dreamledger.domain.progress.drift import decay, drift, has_cracked
 from dreamledger.domain.progress.state import (
     ProgressState,
-    Standing,
-    after_gaining,
+    Quest,
+    after_healing,
     after_keeping,
-    after_using,
+    agenda,
     standing,
 )
 
 KEEP_XP = 50
 RESCUE_XP = 40
 STREAK_XP = 12
+HEALS = {"tending": 0.22, "mention": 0.14}
 
 
 class OpenQuest(Arguments, frozen=True):
     title: Annotated[Label, about("What was promised.")]
-    due: Annotated[Moment | None, about("A time (ISO 8601), or a span such as 3h or 2d.")] = None
+    due: Annotated[Moment | None, about("Such as 3h, tomorrow, friday 17:00 or 2027-03-04.")] = None
+    campaign: Annotated[Handle | None, about("The open table at which it was promised.")] = None
 
 
-class CompleteQuest(Arguments, frozen=True):
+class OfQuest(Arguments, frozen=True):
     id: Annotated[Handle, about("The quest's id.")]
 
 
@@ -45,22 +41,81 @@ class RecordEvent(Arguments, frozen=True):
     event: Annotated[Handle, about("The capability that was used, such as calendar.")]
 
 
-def open_quest(command: OpenQuest, due: datetime | None) -> list[Draft]:
-    return [Draft(QuestOpened(due), {"title": command.title})]
+def open_quest(
+    title: str, due: datetime | None, campaign: str | None = None, session: str | None = None
+) -> list[Draft]:
+    return [Draft(events.QuestOpened(due, campaign), {"title": title}, session=session)]
 
 
-def complete_quest(state: ProgressState, command: CompleteQuest, occasion: Occasion) -> list[Draft]:
-    position = position_in(command.id) or 0
+def _unresolved(state: ProgressState, id: str) -> tuple[int, Quest]:
+    position = position_in(id) or 0
     quest = state.quests.find(position)
-    if quest is None or quest.id != command.id:
-        raise Refused("not_found", f"There is no quest {quoted(command.id)}. See quest.list.")
-    if quest.completed:
-        raise Refused("already_resolved", f"Quest {quest.id} is already completed.")
+    if quest is None or quest.id != id:
+        raise Refused("not_found", f"There is no quest {quoted(id)}. See quest.list.")
+    if quest.completed or quest.abandoned:
+        how = "completed" if quest.completed else "abandoned"
+        raise Refused("already_resolved", f"Quest {quest.id} is already {how}.")
+    return position, quest
+
+
+def complete(state: ProgressState, command: OfQuest, occasion: Occasion) -> list[Draft]:
+    position, quest = _unresolved(state, command.id)
     was = standing(state)
     rescued = drift(decay(quest, occasion.now)) in ("drifting", "cracking")
     xp = KEEP_XP + RESCUE_XP * rescued + STREAK_XP * was.streak
-    event = QuestCompleted(position, xp, was.streak + 1, rescued)
-    return _rewarded(Draft(event, causes=(position,)), was, after_keeping(was, event), xp, occasion)
+    event = events.QuestCompleted(position, xp, was.streak + 1, rescued)
+    cause = Draft(event, causes=(position,))
+    return rewards.rewarded(cause, occasion.position, was, after_keeping(was, event), xp)
+
+
+def abandon(state: ProgressState, command: OfQuest, occasion: Occasion) -> list[Draft]:
+    position, _ = _unresolved(state, command.id)
+    return [Draft(events.QuestAbandoned(position), causes=(position,))]
+
+
+def tend(state: ProgressState, command: OfQuest, occasion: Occasion) -> list[Draft]:
+    position, quest = _unresolved(state, command.id)
+    if occasion.now >= quest.deadline:
+        raise Refused(
+            "shattered",
+            f"Quest {quest.id} is overdue and has shattered, so tending cannot heal it."
+            " Complete it or abandon it.",
+        )
+    return [Draft(_healing(position, quest, "tending", occasion.now), causes=(position,))]
+
+
+def mention(state: ProgressState, quests: Iterable[int], now: datetime, by: int) -> list[Draft]:
+    """Heals those of the quests that were alive at `now`, when the observation `by` was made."""
+    return [
+        Draft(_healing(position, quest, "mention", now), causes=(position, by))
+        for position, quest in sorted(state.quests.find_all(list(quests)).items())
+        if quest.opened <= now < quest.deadline
+    ]
+
+
+def _healing(
+    position: int, quest: Quest, by: Literal["tending", "mention"], now: datetime
+) -> events.QuestHealed:
+    healed = after_healing(quest, HEALS[by], now)
+    return events.QuestHealed(position, by, HEALS[by], has_cracked(healed, now))
+
+
+def watched(state: ProgressState) -> Mapping[int, Quest]:
+    return state.quests.find_all([position_in(id) or 0 for _, id in agenda(state)])
+
+
+def owes_alert(quest: Quest, now: datetime) -> bool:
+    """One that shattered while nobody looked went through cracking too."""
+    return not quest.alerted and has_cracked(quest, now)
+
+
+def alert(state: ProgressState, now: datetime) -> dict[str, Draft]:
+    """The alerts that are owed, by the quest's id."""
+    return {
+        quest.id: Draft(events.QuestAlerted(position), causes=(position,))
+        for position, quest in sorted(watched(state).items())
+        if owes_alert(quest, now)
+    }
 
 
 def record(state: ProgressState, command: RecordEvent, occasion: Occasion) -> list[Draft]:
@@ -71,39 +126,4 @@ def record(state: ProgressState, command: RecordEvent, occasion: Occasion) -> li
             f"{did_you_mean(command.event, EXPLORE_EVENTS)}"
             f" The known ones are {', '.join(sorted(EXPLORE_EVENTS))}.",
         )
-    was = standing(state)
-    if command.event in was.explored:
-        return []
-    event = CapabilityUsed(command.event)
-    return _rewarded(Draft(event), was, after_using(was, event), 0, occasion)
-
-
-def _rewarded(
-    cause: Draft, was: Standing, now: Standing, xp: int, occasion: Occasion
-) -> list[Draft]:
-    """The cause, then its XP, the badges it earns, their XP, and the milestones that reaches."""
-    drafts = [cause]
-
-    def emit(event: XpGained | AchievementUnlocked, because: int) -> int:
-        drafts.append(Draft(event, causes=(because,)))
-        return occasion.position + len(drafts) - 1
-
-    def unlock(before: Standing, after: Standing, because: int) -> None:
-        for each in ACHIEVEMENTS.values():
-            if each.progress(after) == each.target > each.progress(before):
-                gain(each.xp, emit(AchievementUnlocked(each.id), because))
-
-    def gain(amount: int, because: int) -> None:
-        nonlocal now
-        if amount:
-            before, total = now, now.xp + amount
-            event = XpGained(amount, total, before.level, max(before.level, level_at(total)))
-            now = after_gaining(before, event)
-            position = emit(event, because)
-            if now.level > before.level:
-                unlock(before, now, position)
-
-    after_cause = now
-    gain(xp, occasion.position)
-    unlock(was, after_cause, occasion.position)
-    return drafts
+    return rewards.explore(state, command.event, occasion.position)

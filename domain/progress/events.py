@@ -2,16 +2,39 @@
 
 from __future__ import annotations
 
-from datetime import datetime
+from typing import Literal
 
-from dreamledger.domain.ledger.record import Event
+from dreamledger.domain.ledger.record import Event, Instant
 
 
 class QuestOpened(Event, frozen=True):
-    """Text: `title`."""
+    """Text: `title`. A promise made at a table has its campaign, and is in its session."""
 
     wire = "quest.opened"
-    due: datetime | None
+    due: Instant | None
+    campaign: str | None = None
+
+
+class QuestHealed(Event, frozen=True):
+    """`amount` is the decay that it took away at the time, and `cracking` how that left it."""
+
+    wire = "quest.healed"
+    quest: int
+    by: Literal["tending", "mention"]
+    amount: float
+    cracking: bool
+
+
+class QuestAlerted(Event, frozen=True):
+    """It was found to have begun cracking, and the caller was told."""
+
+    wire = "quest.alerted"
+    quest: int
+
+
+class QuestAbandoned(Event, frozen=True):
+    wire = "quest.abandoned"
+    quest: int
 
 
 class QuestCompleted(Event, frozen=True):
@@ -42,3 +65,13 @@ class XpGained(Event, frozen=True):
 class AchievementUnlocked(Event, frozen=True):
     wire = "progress.unlocked"
     achievement: str
+
+
+class ProfileImported(Event, frozen=True):
+    """The counts after a saga.json was merged in. Its XP and unlocks follow as events."""
+
+    wire = "progress.imported"
+    best_streak: int
+    kept: int
+    rescues: int
+    explored: tuple[str, ...]

@@ -2,28 +2,34 @@
 
 from __future__ import annotations
 
-from datetime import datetime
+from bisect import bisect_left
+from datetime import UTC, datetime, timedelta
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from dreamledger.domain.ledger.record import Stamp, event_id
 from dreamledger.domain.ledger.shelf import Holds, Shelf
 from dreamledger.domain.ledger.state import ONLY, Evolve
-from dreamledger.domain.progress.events import (
-    AchievementUnlocked,
-    CapabilityUsed,
-    QuestCompleted,
-    QuestOpened,
-    XpGained,
-)
+from dreamledger.domain.progress import events, limits
+
+UNDATED_SPAN = timedelta(hours=48)
+_LAST_START = datetime.max.replace(tzinfo=UTC) - UNDATED_SPAN
 
 
 class Quest(Struct, frozen=True, gc=False):
     id: str
     opened: datetime
     due: datetime | None
+    campaign: str | None = None
+    healed: tuple[tuple[datetime, float], ...] = ()
+    alerted: bool = False
     completed: datetime | None = None
+    abandoned: datetime | None = None
+
+    @property
+    def deadline(self) -> datetime:
+        return self.due or min(self.opened, _LAST_START) + UNDATED_SPAN
 
 
 class Standing(Struct, frozen=True, gc=False):
@@ -41,10 +47,15 @@ class Unlock(Struct, frozen=True, gc=False):
     unlocked: datetime
 
 
+Agenda = tuple[tuple[datetime, str], ...]
+"""The deadline and id of each open quest, earliest first. One value, so one cheap read."""
+
+
 class ProgressState:
     quests: Shelf[int, Quest]
     profile: Shelf[str, Standing]
     achievements: Shelf[str, Unlock]
+    agenda: Shelf[str, Agenda]
 
 
 SHELVES = {
@@ -52,14 +63,22 @@ SHELVES = {
     "profile": Holds("profile", Standing),
     "achievements": Holds("achievement", Unlock),
 }
-VERSION = 1
+VERSION = 2
 
 
 def standing(state: ProgressState) -> Standing:
     return state.profile.find(ONLY) or Standing()
 
 
-def after_keeping(was: Standing, event: QuestCompleted) -> Standing:
+def agenda(state: ProgressState) -> Agenda:
+    return state.agenda.find(ONLY) or ()
+
+
+def after_healing(was: Quest, amount: float, when: datetime) -> Quest:
+    return replace(was, healed=tuple(sorted((*was.healed, (when, amount))))[-limits.HEALINGS :])
+
+
+def after_keeping(was: Standing, event: events.QuestCompleted) -> Standing:
     return replace(
         was,
         streak=event.streak,
@@ -69,42 +88,82 @@ def after_keeping(was: Standing, event: QuestCompleted) -> Standing:
     )
 
 
-def after_using(was: Standing, event: CapabilityUsed) -> Standing:
+def after_using(was: Standing, event: events.CapabilityUsed) -> Standing:
     return replace(was, explored=(*was.explored, event.event))
 
 
-def after_gaining(was: Standing, event: XpGained) -> Standing:
+def after_gaining(was: Standing, event: events.XpGained) -> Standing:
     return replace(was, xp=event.total, level=event.level)
 
 
-def _opened(state: ProgressState, event: QuestOpened, stamp: Stamp) -> None:
-    state.quests[stamp.position] = Quest(
-        event_id(stamp.position, stamp.command), stamp.happened, event.due
+def after_importing(was: Standing, event: events.ProfileImported) -> Standing:
+    return replace(was, **asdict(event))
+
+
+def _opened(state: ProgressState, event: events.QuestOpened, stamp: Stamp) -> None:
+    quest = Quest(
+        event_id(stamp.position, stamp.command), stamp.happened, event.due, event.campaign
     )
+    state.quests[stamp.position] = quest
+    was, item = agenda(state), (quest.deadline, quest.id)
+    at = bisect_left(was, item)
+    state.agenda[ONLY] = (*was[:at], item, *was[at:])[-limits.WATCHED_QUESTS :]
 
 
-def _completed(state: ProgressState, event: QuestCompleted, stamp: Stamp) -> None:
+def _resolve(state: ProgressState, position: int, **when: datetime) -> None:
+    if quest := state.quests.find(position):
+        state.quests[position] = replace(quest, **when)
+        was, item = agenda(state), (quest.deadline, quest.id)
+        at = bisect_left(was, item)
+        if was[at : at + 1] == (item,):
+            state.agenda[ONLY] = was[:at] + was[at + 1 :]
+
+
+def _healed(state: ProgressState, event: events.QuestHealed, stamp: Stamp) -> None:
     if quest := state.quests.find(event.quest):
-        state.quests[event.quest] = replace(quest, completed=stamp.happened)
+        quest = after_healing(quest, event.amount, stamp.happened)
+        state.quests[event.quest] = replace(quest, alerted=quest.alerted and event.cracking)
+
+
+def _alerted(state: ProgressState, event: events.QuestAlerted, stamp: Stamp) -> None:
+    if quest := state.quests.find(event.quest):
+        state.quests[event.quest] = replace(quest, alerted=True)
+
+
+def _completed(state: ProgressState, event: events.QuestCompleted, stamp: Stamp) -> None:
+    _resolve(state, event.quest, completed=stamp.happened)
     state.profile[ONLY] = after_keeping(standing(state), event)
 
 
-def _used(state: ProgressState, event: CapabilityUsed, stamp: Stamp) -> None:
+def _abandoned(state: ProgressState, event: events.QuestAbandoned, stamp: Stamp) -> None:
+    _resolve(state, event.quest, abandoned=stamp.happened)
+    state.profile[ONLY] = replace(standing(state), streak=0)
+
+
+def _used(state: ProgressState, event: events.CapabilityUsed, stamp: Stamp) -> None:
     state.profile[ONLY] = after_using(standing(state), event)
 
 
-def _gained(state: ProgressState, event: XpGained, stamp: Stamp) -> None:
+def _gained(state: ProgressState, event: events.XpGained, stamp: Stamp) -> None:
     state.profile[ONLY] = after_gaining(standing(state), event)
 
 
-def _unlocked(state: ProgressState, event: AchievementUnlocked, stamp: Stamp) -> None:
+def _imported(state: ProgressState, event: events.ProfileImported, stamp: Stamp) -> None:
+    state.profile[ONLY] = after_importing(standing(state), event)
+
+
+def _unlocked(state: ProgressState, event: events.AchievementUnlocked, stamp: Stamp) -> None:
     state.achievements[event.achievement] = Unlock(event.achievement, stamp.happened)
 
 
 EVOLVE: Evolve = {
-    QuestOpened: _opened,
-    QuestCompleted: _completed,
-    CapabilityUsed: _used,
-    XpGained: _gained,
-    AchievementUnlocked: _unlocked,
+    events.QuestOpened: _opened,
+    events.QuestHealed: _healed,
+    events.QuestAlerted: _alerted,
+    events.QuestCompleted: _completed,
+    events.QuestAbandoned: _abandoned,
+    events.CapabilityUsed: _used,
+    events.XpGained: _gained,
+    events.AchievementUnlocked: _unlocked,
+    events.ProfileImported: _imported,
 }

@@ -1,1 +1,1 @@
-"""Sagas."""
+"""The story of a run, its lessons, and the Animus that it perturbs."""

@@ -59,11 +59,15 @@ def size(text: str) -> int:
 def sections(
     notable: Iterable[tuple[int, Memory]],
     recent: Iterable[tuple[int, Memory]],
+    pressing: Iterable[Section],
     texts_at: TextsAt,
     policy: Policy,
     now: datetime,
 ) -> list[Section]:
-    """A tool's output is left to recall, unless pinned: it is not ours to tell a session."""
+    """`pressing` comes from other domains, and stands after the rules and what is pinned.
+
+    A tool's output is left to recall, unless pinned: it is not ours to tell a session.
+    """
 
     def item(position: int, memory: Memory) -> Item:
         def words() -> str | None:
@@ -101,7 +105,7 @@ def sections(
         for title, items in chosen.items()
     ]
     lately = [item(at, it) for at, it in recent if not it.pinned and it.status == "active"]
-    return [*found, Section("Lately", lately, 0.25)]
+    return [*found[:2], *pressing, *found[2:], Section("Lately", lately, 0.25)]
 
 
 def compose(sections: Sequence[Section], budget: int) -> tuple[Brief, list[int]]:

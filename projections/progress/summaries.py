@@ -14,8 +14,12 @@ def _completed(event: events.QuestCompleted) -> str:
 
 SUMMARIES: Summaries = {
     events.QuestOpened: lambda e: f"due {e.due:%Y-%m-%d %H:%M} UTC" if e.due else "",
+    events.QuestHealed: lambda e: f"#{e.quest} healed {e.amount} by {e.by}",
+    events.QuestAlerted: lambda e: f"#{e.quest} has begun to crack",
     events.QuestCompleted: _completed,
+    events.QuestAbandoned: lambda e: f"#{e.quest} given up, streak 0",
     events.CapabilityUsed: lambda e: e.event,
     events.XpGained: lambda e: f"+{e.amount} XP: {e.total}, level {e.level}",
     events.AchievementUnlocked: lambda e: name_of(e.achievement),
+    events.ProfileImported: lambda e: f"{e.kept} kept, {len(e.explored)} explored",
 }

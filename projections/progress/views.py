@@ -17,11 +17,15 @@ from dreamledger.domain.progress.state import ProgressState, Quest, standing
 
 
 class QuestView(Struct, frozen=True):
+    """`decay` runs from 0 to 1, and stops when the quest is resolved."""
+
     id: str
     title: str | None
-    state: Drift | Literal["completed"]
+    state: Drift | Literal["completed", "abandoned"]
+    decay: float
     opened: datetime
     due: datetime | None
+    campaign: str | None
 
 
 class AchievementView(Struct, frozen=True):
@@ -54,20 +58,35 @@ class Profile(Struct, frozen=True, kw_only=True):
     achievements: list[AchievementView]
 
 
+class SavedProfile(Struct, frozen=True):
+    """The content of a saga.json. Achievements go by id."""
+
+    xp: int
+    level: int
+    rank: str
+    unlocked: list[str]
+    progress: dict[str, int]
+
+
 class Card(Struct, frozen=True):
-    """A reward. `xp` is all that was gained, badges included."""
+    """A reward. `xp` is all that was gained, badges included, and `total` the pool after it."""
 
     title: Literal["QUEST COMPLETE", "LEVEL UP", "RANK UP"]
+    quest: str | None
     xp: int
+    total: int
     level: int
     rank: str
     unlocked: list[str]
 
 
 def quest_view(quest: Quest, title: str | None, now: datetime) -> QuestView:
-    if quest.completed:
-        return QuestView(quest.id, title, "completed", quest.opened, quest.due)
-    return QuestView(quest.id, title, drift(decay(quest, now)), quest.opened, quest.due)
+    level = decay(quest, quest.completed or quest.abandoned or now)
+    return QuestView(
+        quest.id, title,
+        "completed" if quest.completed else "abandoned" if quest.abandoned else drift(level),
+        round(level, 4), quest.opened, quest.due, quest.campaign,
+    )  # fmt: skip
 
 
 def profile(state: ProgressState) -> Profile:
@@ -97,16 +116,24 @@ def profile(state: ProgressState) -> Profile:
     )  # fmt: skip
 
 
+def saved(state: ProgressState) -> SavedProfile:
+    now = profile(state)
+    unlocked = [each.id for each in now.achievements if each.unlocked]
+    progress = {each.id: each.progress for each in now.achievements}
+    return SavedProfile(now.xp, now.level, now.rank, unlocked, progress)
+
+
 def unlocked_by(events: Sequence[Event]) -> list[str]:
     return [name_of(each.achievement) for each in events if isinstance(each, AchievementUnlocked)]
 
 
-def card(events: Sequence[Event]) -> Card:
-    """The reward for the events of one kept quest."""
+def card(events: Sequence[Event], quest: str | None) -> Card:
+    """The reward for the events of one kept quest, which has that title."""
     gains = [each for each in events if isinstance(each, XpGained)]
     before, level = gains[0].level_before, gains[-1].level
     rank = levels.rank_at(level)
-    reward = sum(gain.amount for gain in gains), level, rank, unlocked_by(events)
+    gained = sum(gain.amount for gain in gains)
+    reward = quest, gained, gains[-1].total, level, rank, unlocked_by(events)
     if rank != levels.rank_at(before):
         return Card("RANK UP", *reward)
     return Card("LEVEL UP" if level > before else "QUEST COMPLETE", *reward)

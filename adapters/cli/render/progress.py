@@ -2,12 +2,26 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from dreamledger.adapters.cli.terminal import Terminal, bar, bold, dim, note
-from dreamledger.app.operations.progress import Kept, Quests, Recorded
-from dreamledger.projections.progress.views import Profile
+import msgspec
+
+from dreamledger.adapters.cli.terminal import Part, Styled, Terminal, bar, bold, dim, escaped, note, width_of
+from dreamledger.app.operations.progress import Alerts, Imported, Kept, Quests, Recorded
+from dreamledger.domain.progress.levels import MAX_LEVEL, floor_of
+from dreamledger.projections.progress.views import Profile, QuestView, SavedProfile
+
+_CARD_WIDTH = 40
+_CARD_COLOURS = {"QUEST COMPLETE": "green", "LEVEL UP": "yellow", "RANK UP": "magenta"}
+_STATE_COLOURS = {
+    "blooming": "bright_green",
+    "healthy": "green",
+    "drifting": "yellow",
+    "cracking": "bright_red",
+    "shattered": "red",
+}
 
 
 def standing(out: Terminal, profile: Profile) -> None:
@@ -23,6 +37,8 @@ def standing(out: Terminal, profile: Profile) -> None:
 
 def _profile(out: Terminal, profile: Profile) -> None:
     standing(out, profile)
+    onwards = f" · next rank {profile.next_rank}" if profile.next_rank else ""
+    out.say(dim(f"Streak {profile.streak}, best {profile.best_streak}{onwards}"))
     out.table(
         (
             (bold("✓", "green"), bold(each.name), "", each.what)
@@ -40,13 +56,32 @@ def _unlocked(out: Terminal, names: Sequence[str]) -> None:
 
 
 def _kept(out: Terminal, kept: Kept) -> None:
-    card = kept.card
-    out.say(
-        bold(card.title, "yellow"),
-        f"  +{card.xp} XP · streak {kept.streak}{' · rescued' * kept.rescued}",
-        f" · level {card.level} {card.rank}",
-    )
-    _unlocked(out, card.unlocked)
+    card, colour = kept.card, _CARD_COLOURS[kept.card.title]
+    floor, ceil = floor_of(card.level), floor_of(min(card.level + 1, MAX_LEVEL))
+    room = max(min(out.width - 6, _CARD_WIDTH), 24)
+    badges = f", badges {card.xp - kept.xp}" * (card.xp > kept.xp)
+    rows: list[list[Styled]] = [
+        [bold(card.title, colour)],
+        *([Styled(line)] for line in _wrapped(card.quest or "", room)),
+        [],
+        [bold(f"+{card.xp} XP", "green"), dim(f"  quest {kept.xp}{badges}" * bool(badges))],
+        [Styled(f"Streak {kept.streak}{' · rescued' * kept.rescued}")],
+        [Styled(f"Level {card.level} {card.rank}")],
+        [bar(card.total - floor, ceil - floor, "cyan"), dim(f"  {card.total:,} XP")],
+        *([Styled("★ ", "yellow"), bold(name)] for name in card.unlocked),
+    ]
+    widths = [sum(width_of(part.text) for part in row) for row in rows]
+    inner, side = max(room, *widths), Styled("│", colour)
+    out.say(Styled(f"╭{'─' * (inner + 4)}╮", colour))
+    for row, width in zip(rows, widths, strict=True):
+        out.say(side, "  ", *row, " " * (inner - width + 2), side)
+    out.say(Styled(f"╰{'─' * (inner + 4)}╯", colour))
+
+
+def _wrapped(title: str, room: int) -> list[str]:
+    text = escaped(" ".join(title.split()))
+    narrow = width_of(text) <= len(text)
+    return textwrap.wrap(text, room if narrow else room // 2, max_lines=3, placeholder="…")
 
 
 def _recorded(out: Terminal, recorded: Recorded) -> None:
@@ -54,19 +89,61 @@ def _recorded(out: Terminal, recorded: Recorded) -> None:
     standing(out, recorded.saga)
 
 
+def _imported(out: Terminal, imported: Imported) -> None:
+    _recorded(out, imported)
+    for each in imported.ignored:
+        note(f"Ignored: {each}.")
+
+
+def _exported(out: Terminal, saved: SavedProfile) -> None:
+    for line in msgspec.json.format(msgspec.json.encode(saved)).decode().splitlines():
+        out.say(line)
+
+
+def _rows(out: Terminal, quests: Sequence[QuestView]) -> None:
+    def row(quest: QuestView) -> list[Part]:
+        colour = _STATE_COLOURS.get(quest.state)
+        title = quest.title and quest.title + (f" ({quest.campaign})" if quest.campaign else "")
+        return [
+            dim(quest.id),
+            Styled(quest.state, colour, dim=not colour),
+            Styled(f"{quest.decay:.2f}" if colour else "", colour),
+            f"due {out.time(quest.due)}" if quest.due else "",
+            title or dim("(erased)"),
+        ]
+
+    out.table(map(row, quests))
+
+
+def _opened(out: Terminal, quest: QuestView) -> None:
+    out.say(quest.id)
+    if quest.due and quest.state == "shattered":
+        note(f"It was due {out.time(quest.due)}, so it has shattered already.")
+    elif quest.due and out.interactive:
+        note(f"Due {out.time(quest.due)}.")
+
+
 def _quests(out: Terminal, found: Quests) -> None:
-    out.table(
-        (dim(q.id), q.state, f"due {out.time(q.due)}" if q.due else "", q.title or dim("(erased)"))
-        for q in found.quests
-    )
+    _rows(out, found.quests)
     if not found.quests:
         note("No quests.")
 
 
+def _alerts(out: Terminal, found: Alerts) -> None:
+    _rows(out, found.alerts)
+    if not found.alerts and out.interactive:
+        note("No new alerts.")
+
+
 RENDERERS: dict[str, Callable[[Terminal, Any], None]] = {
-    "quest.open": lambda out, created: out.say(created.id),
+    "quest.open": _opened,
+    "quest.tend": lambda out, quest: _rows(out, [quest]),
     "quest.complete": _kept,
+    "quest.abandon": lambda out, quest: _rows(out, [quest]),
     "quest.list": _quests,
+    "quest.alerts": _alerts,
     "progress.record": _recorded,
     "progress.profile": _profile,
+    "progress.export": _exported,
+    "progress.import": _imported,
 }

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, datetime, tzinfo
 
 from dreamledger.domain.ledger.errors import InvalidInput, quoted
 
-_UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 _EXAMPLE = "ISO 8601, such as 2026-03-04 or 2026-03-04T17:00:00+01:00"
 
 
@@ -46,14 +45,3 @@ def parse_when(name: str, value: int | str | datetime, zone: tzinfo | None) -> i
     if digits := re.fullmatch(r"#?([0-9]{1,18})", str(value).strip()):
         return int(digits[1])
     return parse_end(name, value, zone, "a position, or ")
-
-
-def parse_due(value: str | datetime, now: datetime, zone: tzinfo | None) -> datetime:
-    """A time, or a span from now. Something due on a date is due by the end of that day."""
-    span = re.fullmatch(r"([0-9]{1,5}(?:\.[0-9]+)?) ?([mhdw])", str(value).strip())
-    if span is None:
-        return parse_end("due", value, zone, "a span such as 90m, 3h, 2d or 1w, or ")
-    try:
-        return now + timedelta(**{_UNITS[span[2]]: float(span[1])})
-    except OverflowError:
-        raise InvalidInput("invalid_argument", "due: that is after the year 9999.") from None

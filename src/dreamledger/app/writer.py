@@ -17,7 +17,7 @@ from dreamledger.domain.ledger.arguments import Arguments
 from dreamledger.domain.ledger.errors import Refused, quoted
 from dreamledger.domain.ledger.events import KeyUsed, LedgerCreated, TextErased
 from dreamledger.domain.ledger.record import FORMAT, Draft, Entry, Key, Occasion, Seal
-from dreamledger.domain.memory.privacy import require_recording
+from dreamledger.domain.memory.privacy import is_incognito, require_recording
 from dreamledger.domain.memory.state import EVERY_SESSION
 from dreamledger.projections.state import CATALOG
 from dreamledger.replay.history import command_ending_at
@@ -29,6 +29,19 @@ _EVEN_INCOGNITO = frozenset({"memory.incognito", "ledger.erase", "ledger.fork"})
 
 Outcome = tuple[Sequence[Entry], bool]
 """A command's events, and whether they were there already."""
+
+
+class Prepared(Decision[A, R]):
+    """A decision that may do slow work, such as asking a model, before the lock is taken.
+
+    A bulk append holds the lock throughout, so there it is decided without that work.
+    """
+
+    def __init__(
+        self, plain: Decision[A, R], prepare: Callable[[Context, A], Decision[A, R]]
+    ) -> None:
+        super().__init__(plain.decide, plain.reply)
+        self.prepare = prepare
 
 
 class Writer:
@@ -168,7 +181,17 @@ def writing(context: Context) -> Iterator[Writer]:
             yield Writer(context)
 
 
+def _will_decide(context: Context, arguments: Arguments) -> bool:
+    """False for a retry, and while the ledger is incognito."""
+    context.live.refresh()
+    state, key = context.live.state, arguments.key
+    context.stand_at(context.live.position, state)
+    return not (is_incognito(state, None) or (key and state.keys.find(chain.key_hash(key))))
+
+
 def commit(context: Context, op: str, decision: Decision[A, R], arguments: A) -> R:
+    if isinstance(decision, Prepared) and _will_decide(context, arguments):
+        decision = decision.prepare(context, arguments)
     with writing(context) as writer:
         entries, repeated = writer.run(op, decision, arguments)
         live = context.live

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Annotated
@@ -12,6 +13,8 @@ from dreamledger.app.context import Context
 from dreamledger.app.memory.ports import Read, Said, Skipped
 from dreamledger.app.memory.scope import project_for_writing
 from dreamledger.app.operation import Decision
+from dreamledger.app.progress.explore import earn
+from dreamledger.app.progress.mentions import with_mentions
 from dreamledger.app.writer import Writer, writing
 from dreamledger.domain.ledger import limits
 from dreamledger.domain.ledger.arguments import Arguments, FileName, Label, NoArguments, about
@@ -46,12 +49,17 @@ def ingest(context: Context, command: Ingest) -> Ingested:
     return _Run(context, command).run()
 
 
+def _last_name(path: str) -> str:
+    return re.split(r"[/\\]", path.rstrip("/\\"))[-1].lower()
+
+
 class _Run:
     def __init__(self, context: Context, command: Ingest) -> None:
         self._context, self._command = context, command
         self._report = Ingested()
         self._documents: set[str] = set()
         self._present: set[int] = set()
+        self._origin: str | None = None
 
     def run(self) -> Ingested:
         for batch in self._batches():
@@ -61,8 +69,17 @@ class _Run:
                     self._record(writer, said)
         if self._documents and self._context.ports.store.head().position:
             self._follow_edits()
+        if self._report.added + self._report.known and self._read_a_folder():
+            earn(self._context, "folder")
         self._context.position = self._context.ports.store.head().position
         return self._report
+
+    def _read_a_folder(self) -> bool:
+        """If only one file was read, whether it is other than the one that was named."""
+        named = _last_name(str(self._command.path))
+        if self._origin is not None:
+            return self._report.files > 1 or named != _last_name(self._origin)
+        return self._report.files > 1 or not named.endswith((".jsonl", ".zst"))
 
     def _batches(self) -> Iterator[list[Said]]:
         """Files are read with the lock let go."""
@@ -79,6 +96,7 @@ class _Run:
                 self._documents.update([item.session] if item.session else [])
             else:
                 batch.append(item)
+                self._origin = item.origin
                 size += len(item.text)
                 if len(batch) == _AT_ONCE or size > _CHARS_AT_ONCE:
                     yield batch
@@ -109,7 +127,9 @@ class _Run:
                 drafts.append(
                     commands.observe(policy, part, context.role, project, said.origin, said.echo)
                 )
-            return drafts
+            # A document, or a turn with no time, could be of any age.
+            is_dated_turn = said.time and said.origin is None
+            return with_mentions(context, drafts, occasion) if is_dated_turn else drafts
 
         command = Observe(
             masked(said.text),

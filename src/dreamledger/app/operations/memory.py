@@ -13,6 +13,8 @@ from dreamledger.app.memory import scope
 from dreamledger.app.memory.ingest import Ingest, Ingested, ingest
 from dreamledger.app.operation import EVERYONE, OWNER, OWNER_AND_AGENT, Decision, Operation
 from dreamledger.app.operations.results import Created
+from dreamledger.app.progress.explore import with_badge
+from dreamledger.app.progress.mentions import with_mentions
 from dreamledger.domain.ledger.arguments import Arguments, Count, Handle, Label, about
 from dreamledger.domain.ledger.record import Draft, Entry, Occasion
 from dreamledger.domain.memory import commands, curation, privacy
@@ -50,7 +52,15 @@ class Changed(Struct, frozen=True):
 def _observe(context: Context, command: Observe, occasion: Occasion) -> list[Draft]:
     scope.check_session(context, command.session)
     project, drafts = scope.project_for_writing(context, command.project, occasion)
-    return [*drafts, commands.observe(context.ports.policy, command, occasion.role, project)]
+    drafts.append(commands.observe(context.ports.policy, command, occasion.role, project))
+    return with_mentions(context, drafts, occasion)
+
+
+def _incognito(context: Context, command: SetIncognito, occasion: Occasion) -> list[Draft]:
+    drafts = privacy.set_incognito(context.state, command)
+    if not drafts or command.mode == "off" or privacy.is_incognito(context.state, None):
+        return drafts
+    return with_badge(context, drafts, "incognito", occasion.position)
 
 
 def _propose(context: Context, command: Propose, occasion: Occasion) -> list[Draft]:
@@ -174,6 +184,5 @@ REJECT = Operation(
 )  # fmt: skip
 INCOGNITO = Operation(
     "memory.incognito", "Stop recording, or start again.", SetIncognito, Changed,
-    Decision(lambda context, it, _: privacy.set_incognito(context.state, it), _changed),
-    "write", OWNER,
+    Decision(_incognito, _changed), "write", OWNER,
 )  # fmt: skip

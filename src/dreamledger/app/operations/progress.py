@@ -2,21 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any
 
 from msgspec import Struct
 
 from dreamledger.app.context import Context
-from dreamledger.app.operation import EVERYONE, OWNER_AND_AGENT, Decision, Operation
-from dreamledger.app.operations.results import Created, created
-from dreamledger.app.times import parse_due
-from dreamledger.domain.ledger.arguments import NoArguments
+from dreamledger.app.operation import EVERYONE, OWNER, OWNER_AND_AGENT, A, Decision, Operation
+from dreamledger.app.writer import commit
+from dreamledger.domain.ledger.arguments import Arguments, Handle, NoArguments, about
+from dreamledger.domain.ledger.errors import Refused, quoted
 from dreamledger.domain.ledger.record import Draft, Entry, Occasion
-from dreamledger.domain.progress import commands
-from dreamledger.domain.progress.commands import CompleteQuest, OpenQuest, RecordEvent
-from dreamledger.domain.progress.events import QuestCompleted
+from dreamledger.domain.progress import commands, events
+from dreamledger.domain.progress.commands import OfQuest, OpenQuest, RecordEvent
+from dreamledger.domain.progress.state import ProgressState, standing
+from dreamledger.domain.table.commands import choose_campaign
 from dreamledger.projections.progress import views
-from dreamledger.projections.progress.views import Card, Profile, QuestView
+from dreamledger.projections.progress.views import Card, Profile, QuestView, SavedProfile
+
+
+class ListQuests(Arguments, frozen=True):
+    open: Annotated[bool, about("Only those not yet completed or abandoned.")] = False
+    campaign: Annotated[Handle | None, about("Only those promised at this table.")] = None
+
+
+class ImportProfile(Arguments, frozen=True):
+    profile: Annotated[dict[str, Any], about("The content of a saga.json.")]
 
 
 class Kept(Struct, frozen=True):
@@ -32,37 +43,81 @@ class Quests(Struct, frozen=True):
     quests: list[QuestView]
 
 
+class Alerts(Struct, frozen=True):
+    alerts: list[QuestView]
+
+
 class Recorded(Struct, frozen=True):
     unlocked: list[str]
     saga: Profile
 
 
+class Imported(Recorded, frozen=True):
+    """`ignored` is what the file says that could not be taken."""
+
+    ignored: list[str] = []
+
+
+def _on_state(
+    decide: Callable[[ProgressState, A, Occasion], list[Draft]],
+) -> Callable[[Context, A, Occasion], list[Draft]]:
+    return lambda context, command, occasion: decide(context.state, command, occasion)
+
+
 def _open(context: Context, command: OpenQuest, occasion: Occasion) -> list[Draft]:
-    due = None if command.due is None else parse_due(command.due, occasion.now, context.ports.zone)
-    return commands.open_quest(command, due)
+    due = None
+    if command.due is not None:
+        from dreamledger.app.progress.due import parse_due
+
+        due = parse_due(command.due, occasion.now, context.ports.zone)
+    if command.campaign is None:
+        return commands.open_quest(command.title, due)
+    campaign = choose_campaign(context.state, command.campaign)
+    if not campaign.session:
+        raise Refused(
+            "no_open_table", f"{quoted(campaign.name)} is closed. Resume it with table.open."
+        )
+    return commands.open_quest(command.title, due, campaign.name, campaign.session)
 
 
-def _complete(context: Context, command: CompleteQuest, occasion: Occasion) -> list[Draft]:
-    return commands.complete_quest(context.state, command, occasion)
+def _quest_after(context: Context, entry: Entry) -> QuestView:
+    """The quest that an event opened or names, at the time of that event."""
+    position = getattr(entry.event, "quest", entry.seal.position)
+    quest = context.state.quests.find(position)
+    assert quest is not None
+    return views.quest_view(quest, context.texts_at(position).get("title"), entry.seal.happened)
+
+
+def _quest(context: Context, entries: Sequence[Entry]) -> QuestView:
+    return _quest_after(context, entries[0])
 
 
 def _kept(context: Context, entries: Sequence[Entry]) -> Kept:
-    events = [entry.event for entry in entries]
-    assert isinstance(events[0], QuestCompleted)
-    return Kept(events[0].xp, events[0].streak, events[0].rescued, views.card(events))
+    kept = entries[0].event
+    assert isinstance(kept, events.QuestCompleted)
+    title = context.texts_at(kept.quest).get("title")
+    return Kept(kept.xp, kept.streak, kept.rescued, views.card([e.event for e in entries], title))
 
 
-def _list(context: Context, _: NoArguments) -> Quests:
+def _alert(context: Context, _: NoArguments, occasion: Occasion) -> list[Draft]:
+    return list(commands.alert(context.state, occasion.now).values())
+
+
+def _alerts(context: Context, entries: Sequence[Entry]) -> Alerts:
+    fired = (entry for entry in entries if isinstance(entry.event, events.QuestAlerted))
+    return Alerts([_quest_after(context, entry) for entry in fired])
+
+
+def _list(context: Context, wanted: ListQuests) -> Quests:
+    campaign = wanted.campaign and choose_campaign(context.state, wanted.campaign).name
     return Quests(
         [
             views.quest_view(quest, context.texts_at(position).get("title"), context.now)
             for position, quest in context.state.quests.scan()
+            if campaign in (None, quest.campaign)
+            and not (wanted.open and (quest.completed or quest.abandoned))
         ]
     )
-
-
-def _record(context: Context, command: RecordEvent, occasion: Occasion) -> list[Draft]:
-    return commands.record(context.state, command, occasion)
 
 
 def _recorded(context: Context, entries: Sequence[Entry]) -> Recorded:
@@ -70,25 +125,57 @@ def _recorded(context: Context, entries: Sequence[Entry]) -> Recorded:
     return Recorded(unlocked, views.profile(context.state))
 
 
+def _import(context: Context, command: ImportProfile) -> Imported:
+    from dreamledger.domain.progress import merging
+
+    claim = merging.read(command.profile)
+
+    def decide(context: Context, _: ImportProfile, occasion: Occasion) -> list[Draft]:
+        return merging.merge(standing(context.state), claim, occasion.position)
+
+    recorded = commit(context, "progress.import", Decision(decide, _recorded), command)
+    return Imported(recorded.unlocked, recorded.saga, claim.ignored)
+
+
 GROUPS = {"quest": "Make and keep promises.", "progress": "XP, rank and achievements."}
 
 OPEN_QUEST = Operation(
     "quest.open", "Make a promise.",
-    OpenQuest, Created, Decision(_open, created), "write", OWNER_AND_AGENT,
+    OpenQuest, QuestView, Decision(_open, _quest), "write", OWNER_AND_AGENT,
+)  # fmt: skip
+TEND_QUEST = Operation(
+    "quest.tend", "Attend to a promise, which heals some of its decay.",
+    OfQuest, QuestView, Decision(_on_state(commands.tend), _quest), "write", OWNER_AND_AGENT,
 )  # fmt: skip
 COMPLETE_QUEST = Operation(
     "quest.complete", "Keep a promise, and earn its XP.",
-    CompleteQuest, Kept, Decision(_complete, _kept), "write", OWNER_AND_AGENT,
+    OfQuest, Kept, Decision(_on_state(commands.complete), _kept), "write", OWNER_AND_AGENT,
+)  # fmt: skip
+ABANDON_QUEST = Operation(
+    "quest.abandon", "Give up a promise, which ends the streak.",
+    OfQuest, QuestView, Decision(_on_state(commands.abandon), _quest), "write", OWNER_AND_AGENT,
 )  # fmt: skip
 LIST_QUESTS = Operation(
     "quest.list", "List quests, with how far each has drifted.",
-    NoArguments, Quests, _list, "read", EVERYONE,
+    ListQuests, Quests, _list, "read", EVERYONE,
+)  # fmt: skip
+ALERTS = Operation(
+    "quest.alerts", "Tell of each quest that has begun to crack, once.",
+    NoArguments, Alerts, Decision(_alert, _alerts), "write", OWNER_AND_AGENT,
 )  # fmt: skip
 RECORD = Operation(
-    "progress.record", "Record the use of a capability, which may earn a badge.",
-    RecordEvent, Recorded, Decision(_record, _recorded), "write", OWNER_AND_AGENT,
+    "progress.record", "Record the use of a capability, which may earn a badge.", RecordEvent,
+    Recorded, Decision(_on_state(commands.record), _recorded), "write", OWNER_AND_AGENT,
 )  # fmt: skip
 PROFILE = Operation(
     "progress.profile", "Show XP, level, rank and achievements.",
     NoArguments, Profile, lambda context, _: views.profile(context.state), "read", EVERYONE,
+)  # fmt: skip
+EXPORT_PROFILE = Operation(
+    "progress.export", "Give the profile as a saga.json.",
+    NoArguments, SavedProfile, lambda context, _: views.saved(context.state), "read", EVERYONE,
+)  # fmt: skip
+IMPORT_PROFILE = Operation(
+    "progress.import", "Merge a saga.json into the profile. Nothing falls.",
+    ImportProfile, Imported, _import, "write", OWNER,
 )  # fmt: skip

@@ -15,13 +15,16 @@ from dreamledger.app.memory import scope
 from dreamledger.app.memory.ports import Scope
 from dreamledger.app.operation import EVERYONE, OWNER_AND_AGENT, Decision, Operation
 from dreamledger.app.operations.memory import InLayer, InProject
+from dreamledger.app.progress.explore import with_badge
 from dreamledger.app.writer import commit
 from dreamledger.domain.ledger.arguments import Arguments, Count, Handle, Label, Query, about
 from dreamledger.domain.ledger.errors import InvalidInput, StorageError
-from dreamledger.domain.ledger.record import Draft, Entry
+from dreamledger.domain.ledger.record import Draft, Entry, Occasion
 from dreamledger.domain.memory import commands, limits, privacy
 from dreamledger.domain.memory.commands import Asker
 from dreamledger.domain.memory.events import MemoriesRecalled, Mode
+from dreamledger.domain.progress.commands import alert
+from dreamledger.domain.sagas.commands import Agent
 from dreamledger.projections.memory import brief
 from dreamledger.projections.memory.brief import Brief
 from dreamledger.projections.memory.views import Hit, MemoryView
@@ -46,6 +49,8 @@ class AskBrief(Asking, frozen=True):
     budget: Annotated[
         int, Meta(ge=100, le=10**7), about("The most characters, counting four for each token.")
     ] = 9800
+    agent: Annotated[Agent | None, about("Only this agent's stance and lessons.")] = None
+    task: Annotated[Query | None, about("What comes next, to pick the lessons that bear on it.")] = None
 
 
 class AskDossier(Asking, frozen=True):
@@ -86,9 +91,14 @@ def _record(
     if silent or privacy.is_incognito(context.state, command.session):
         return ()
     asker = command.session, _project(context, command)
-    decision = Decision[Asking, Sequence[Entry]](
-        lambda context, *_: drafts(context, asker), lambda _, entries: entries
-    )
+
+    def decide(context: Context, _: Asking, occasion: Occasion) -> list[Draft]:
+        given, badge = drafts(context, asker), op.removeprefix("memory.")
+        if given or badge == "brief":
+            return with_badge(context, given, badge, occasion.position)
+        return []
+
+    decision = Decision[Asking, Sequence[Entry]](decide, lambda _, entries: entries)
     try:
         return commit(context, op, decision, command)
     except StorageError as error:
@@ -130,6 +140,9 @@ def _recall(context: Context, command: Recall) -> Recalled:
 
 
 def _brief(context: Context, command: AskBrief) -> Brief:
+    from dreamledger.app.progress.briefing import slipping
+    from dreamledger.app.sagas.briefing import lessons, stances
+
     state, policy, project = context.state, context.ports.policy, _project(context, command)
     allowed = scope.in_scope(context, project)
     positions = [
@@ -142,11 +155,16 @@ def _brief(context: Context, command: AskBrief) -> Brief:
         if memory.layer == "episodic" and memory.source == "user" and allowed(memory)
     )
     recent = islice(turns, _LATELY * policy.of["episodic"].in_brief)
-    sections = brief.sections(notable, recent, context.texts_at, policy, context.now)
+    learned, taken = lessons(context, notable, command.agent, command.task)
+    notable = [pair for pair in notable if pair[0] not in taken]
+    pressing = [slipping(context), stances(context, command.agent, project), learned]
+    sections = brief.sections(notable, recent, pressing, context.texts_at, policy, context.now)
     composed, given = brief.compose(sections, command.budget)
 
     def drafts(context: Context, asker: Asker) -> list[Draft]:
-        return commands.show(context.state, "brief", None, given, asker)
+        owed = alert(context.state, context.now)
+        alerts = [owed[item.id] for item in composed.items if item.id in owed]
+        return alerts + commands.show(context.state, "brief", None, given, asker)
 
     _record(context, "memory.brief", command, drafts)
     return composed

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import closing
 from typing import Annotated
 
 from msgspec import Struct
@@ -13,6 +12,7 @@ from dreamledger.app import copies, doctor, erasure
 from dreamledger.app.context import Context
 from dreamledger.app.operation import EVERYONE, OWNER, Decision, Operation
 from dreamledger.app.ports import Check
+from dreamledger.app.progress import copying
 from dreamledger.app.writer import commit
 from dreamledger.domain.ledger.arguments import Arguments, FileName, Label, NoArguments, about
 from dreamledger.domain.ledger.chain import Anchor
@@ -92,14 +92,11 @@ def _anchor(context: Context, _: NoArguments) -> Anchor:
 
 
 def _fork(context: Context, wanted: ToFolder) -> Forked:
-    return Forked(str(wanted.folder), *copies.fork(context, str(wanted.folder)))
+    return Forked(str(wanted.folder), *copying.fork(context, str(wanted.folder)))
 
 
 def _backup(context: Context, wanted: ToFolder) -> Verification:
-    context.require_ledger()
-    context.ports.files().back_up(str(wanted.folder))
-    with closing(context.ports.elsewhere(str(wanted.folder))) as copy:
-        return doctor.verified(copy).result()
+    return copying.back_up(context, str(wanted.folder))
 
 
 def _rebuild(context: Context, _: NoArguments) -> Rebuilt:

@@ -1,0 +1,19 @@
+"""The limits of sagas."""
+
+STEPS = 50_000
+"""Lines in a run's log, or critiques of it. Of a longer session, the latest so many events."""
+
+RUN_CHARS = 16 * 1024 * 1024
+"""Characters in a run's log and critiques together."""
+
+COMMANDS = 1000
+"""Commands in one saga."""
+
+CRITIQUES = 20
+"""Distinct critiques, the latest, that one saga tells and makes lessons of."""
+
+LINE_CHARS = 2000
+"""Characters of a critique that a saga keeps, or in a line that a model writes."""
+
+CITED = 20
+"""Events that one line of a saga cites."""

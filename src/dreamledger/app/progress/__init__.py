@@ -1,0 +1,1 @@
+"""Where quests and badges meet the other domains."""

@@ -1,0 +1,66 @@
+"""The explore badges that dreamledger records for itself."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from dreamledger.app.context import Context
+from dreamledger.app.operation import Decision
+from dreamledger.app.writer import commit
+from dreamledger.domain.ledger.arguments import NoArguments
+from dreamledger.domain.ledger.errors import Refused, StorageError
+from dreamledger.domain.ledger.record import Draft, Entry, Occasion
+from dreamledger.domain.memory.privacy import is_incognito
+from dreamledger.domain.progress.rewards import explore
+from dreamledger.domain.progress.state import standing
+
+if TYPE_CHECKING:
+    from dreamledger.app.models import Model
+
+
+def with_badge(context: Context, drafts: list[Draft], event: str, start: int) -> list[Draft]:
+    """A command's drafts, which begin at position `start`, and the badge if it is new."""
+    at = start + len(drafts)
+    return drafts + explore(context.state, event, at, (at - 1,) if drafts else ())
+
+
+def _at_the_head(context: Context) -> Context:
+    """So that the caller's context stays where it stands."""
+    return Context(context.ports, context.live, context.role)
+
+
+def is_owed(context: Context, event: str) -> bool:
+    """Whether using the capability now would earn its badge."""
+    if context.role != "player" and context.ports.store.head().position:
+        with suppress(StorageError):
+            state = _at_the_head(context).state
+            return event not in standing(state).explored and not is_incognito(state, None)
+    return False
+
+
+def earn(context: Context, event: str) -> Sequence[Entry]:
+    """For work that has no commit of its own. Call it without the lock.
+
+    The work is done either way, so a ledger that cannot be written just goes without the badge.
+    """
+
+    def decide(context: Context, _: NoArguments, occasion: Occasion) -> list[Draft]:
+        return explore(context.state, event, occasion.position)
+
+    if is_owed(context, event):
+        decision = Decision[NoArguments, Sequence[Entry]](decide, lambda _, entries: entries)
+        with suppress(StorageError, Refused):
+            return commit(_at_the_head(context), "progress.record", decision, NoArguments())
+    return ()
+
+
+def event_for(model: Model) -> str:
+    return "model" if model.is_local else "cloud"
+
+
+def model_answered(context: Context, model: Model) -> None:
+    """Earns Local Mind or Reach Beyond. It takes the lock itself, and only the first time."""
+    if not context.in_the_past:
+        earn(context, event_for(model))
