@@ -29,7 +29,8 @@ def read_text(name: str, most: int) -> str:
     if bad := re.search("[\x00\ud800-\udfff]", text):
         line = text.count("\n", 0, bad.start()) + 1
         raise InvalidInput(
-            "unreadable", f"{_label(name)}, line {line}: not text in UTF-8 or UTF-16. Save it as that."
+            "unreadable",
+            f"{_label(name)}, line {line}: not Unicode text. Save it as UTF-8.",
         )
     return text.removeprefix("\ufeff").removesuffix("\x1a")
 

@@ -18,7 +18,9 @@ FromSession = Annotated[Handle | None, about("A session whose events are the run
 
 class Telling(Arguments, frozen=True, kw_only=True):
     task: Annotated[Label | None, about("What the agent was trying to do.")] = None
-    project: Annotated[Label | None, about("The lessons' project. Without one they are global.")] = None
+    project: Annotated[
+        Label | None, about("The lessons' project. Without one they are global.")
+    ] = None
 
 
 class Generate(Telling, frozen=True):
@@ -32,7 +34,9 @@ class Generate(Telling, frozen=True):
 class Instruct(Telling, frozen=True):
     agent: Whose
     procedure: Annotated[Text, about("The steps: a list, or prose.")]
-    kind: Annotated[Literal["instructional", "tactical"], about("A craft, or tactics.")] = "instructional"
+    kind: Annotated[Literal["instructional", "tactical"], about("A craft, or tactics.")] = (
+        "instructional"
+    )
 
 
 Commands = Annotated[Text | list[str], about("A saga: its lines, or a JSON array of them.")]

@@ -9,7 +9,9 @@ from dreamledger.domain.sagas import limits
 from dreamledger.domain.sagas.events import Kind
 from dreamledger.domain.sagas.tale import Lesson, Step, Tale, clipped, framed, line
 
-_MARKER = re.compile(r"(?:[-*+•–]\s+(?:\[[ xX]\]\s+)?|\(?\d{1,4}[.)]\s+|step \d+\s*[:.)–-]\s*)", re.I)
+_MARKER = re.compile(
+    r"(?:[-*+•–]\s+(?:\[[ xX]\]\s+)?|\(?\d{1,4}[.)]\s+|step \d+\s*[:.)–-]\s*)", re.I
+)
 _HEADING = re.compile(r"#{1,6}\s+(.*)")
 _RULE = re.compile(r"[-=*_]{3,}")
 _SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<=[.!?])\s+(?=[^a-z\s])|(?<=[。！？])")

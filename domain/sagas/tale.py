@@ -49,7 +49,7 @@ def line(verb: Verb, text: str, cites: Sequence[int]) -> Line:
 
 
 def framed(agent: str, success: bool, body: Sequence[Line], steps: Sequence[int]) -> list[Line]:
-    """The body between CREO, which cites the first of the steps, and the end, which cites the last."""
+    """The body between CREO, which cites the first step, and the end, which cites the last."""
     return [
         line("CREO", agent, steps[:1]),
         *body,

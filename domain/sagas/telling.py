@@ -51,18 +51,24 @@ def _story(points: TurningPoints, success: bool) -> Iterator[Line]:
             scenes.append((about[0], line("PERTURBO", words, cites)))
 
     if not steps:
-        yield line("PERTURBO", f"The run {'succeeded' if success else 'failed'}, and left no log.", ())
+        yield line(
+            "PERTURBO", f"The run {'succeeded' if success else 'failed'}, and left no log.", ()
+        )
         return
     for group in points.repeated:
         scene(f"It failed {len(group):,} times in the same way: {_said(points, group[0])}", group)
     for group in points.circling:
-        scene(f"It came round to the same step {len(group):,} times: {_said(points, group[0])}", group)
+        scene(
+            f"It came round to the same step {len(group):,} times: {_said(points, group[0])}", group
+        )
     if failures := points.failures:
         last = failures[-1]
         words = f"The last error was {_said(points, last)}"
         if (before := points.lead_up(last)) is not None:
             scene(f"{words}, after {_said(points, before)}", [before, last], [last])
-        elif not any(last in it and _said(points, it[0]) == _said(points, last) for it in points.repeated):
+        elif not any(
+            last in it and _said(points, it[0]) == _said(points, last) for it in points.repeated
+        ):
             told.discard(last)
             scene(words, [last])
         scene(f"The first trouble was {_said(points, failures[0])}", failures[:1])
@@ -76,7 +82,7 @@ def _story(points: TurningPoints, success: bool) -> Iterator[Line]:
 
 
 def _advice(points: TurningPoints) -> Iterator[Lesson]:
-    """The words hold no count, so that a lesson learned twice is a duplicate, which dreams merge."""
+    """It holds no count, so that a lesson learned twice is a duplicate, which dreams merge."""
     for group in points.repeated:
         yield _not_again(points, group)
     for group in points.circling:
@@ -90,7 +96,9 @@ def _advice(points: TurningPoints) -> Iterator[Lesson]:
             yield Lesson(f"Before trying again, deal with {_said(points, last)}{after}.", cites)
     elif points.readings and not points.circling:
         last = next(reversed(points.readings))
-        words = f"The run fell short with no error, at {_said(points, last)}. Check that step first."
+        words = (
+            f"The run fell short with no error, at {_said(points, last)}. Check that step first."
+        )
         yield Lesson(words, (last,))
     if points.failures:
         for index in points.worked:
@@ -101,7 +109,7 @@ def _not_again(points: TurningPoints, group: list[int]) -> Lesson:
     before = points.lead_up(group[-1])
     after = "" if before is None else f" It came after {_said(points, before)}."
     return Lesson(
-        f"Retrying did not get past {_said(points, group[-1])}.{after} Change the approach instead.",
+        f"Retrying did not get past {_said(points, group[-1])}.{after} Change the approach.",
         (*group, *([] if before is None else [before])),
     )
 

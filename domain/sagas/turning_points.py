@@ -62,7 +62,8 @@ _SUCCESS = re.compile(
 # What differs between two tries at the same thing.
 _COUNTERS = re.compile(
     r"""\d{4}-\d\d-\d\d(?:[t\ ]\d\d:\d\d[\d:.,]*(?:z|[+-][\d:]{4,5})?)? | \b\d\d:\d\d:\d\d[\d.,]*
-    | \b(?:t|time|step|attempt|try|retry|turn|tick|iteration|pid|run)[\ =:\#]{0,3}\d+(?:(?:/|\ of\ )\d+)?
+    | \b(?:t|time|step|attempt|try|retry|turn|tick|iteration|pid|run)
+        [\ =:\#]{0,3}\d+(?:(?:/|\ of\ )\d+)?
     | \b\d{1,12}(?:\.\d+)?\ ?(?:ms|s|secs?|seconds)\b | \b(?:0x)?(?=[a-f]{0,20}\d)[0-9a-f]{7,}\b
     | ^\W{0,3}\d+[.):\]] | \b(?:again|still|retry|retried|retrying)\b""",
     re.X,
@@ -143,7 +144,8 @@ def _greatest(groups: list[list[int]], most: int) -> list[list[int]]:
 def find(steps: Mapping[int, str], success: bool) -> TurningPoints:
     known: dict[str, Reading] = {}
     readings = {
-        index: known.get(text) or known.setdefault(text, read(text)) for index, text in steps.items()
+        index: known.get(text) or known.setdefault(text, read(text))
+        for index, text in steps.items()
     }
     failures = [index for index, it in readings.items() if it.verdict == "failure"]
     repeated = _groups(readings, failures, _same_try, 2)

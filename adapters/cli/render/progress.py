@@ -8,7 +8,17 @@ from typing import Any
 
 import msgspec
 
-from dreamledger.adapters.cli.terminal import Part, Styled, Terminal, bar, bold, dim, escaped, note, width_of
+from dreamledger.adapters.cli.terminal import (
+    Part,
+    Styled,
+    Terminal,
+    bar,
+    bold,
+    dim,
+    escaped,
+    note,
+    width_of,
+)
 from dreamledger.app.operations.progress import Alerts, Imported, Kept, Quests, Recorded
 from dreamledger.domain.progress.levels import MAX_LEVEL, floor_of
 from dreamledger.projections.progress.views import Profile, QuestView, SavedProfile

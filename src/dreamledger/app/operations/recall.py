@@ -50,7 +50,9 @@ class AskBrief(Asking, frozen=True):
         int, Meta(ge=100, le=10**7), about("The most characters, counting four for each token.")
     ] = 9800
     agent: Annotated[Agent | None, about("Only this agent's stance and lessons.")] = None
-    task: Annotated[Query | None, about("What comes next, to pick the lessons that bear on it.")] = None
+    task: Annotated[
+        Query | None, about("What comes next, to pick the lessons that bear on it.")
+    ] = None
 
 
 class AskDossier(Asking, frozen=True):

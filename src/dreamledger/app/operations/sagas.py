@@ -182,11 +182,11 @@ GROUPS = {"saga": "Turn runs into stories and lessons."}
 
 GENERATE = Operation(
     "saga.generate", "Tell the saga of a run, and keep its lessons.",
-    Generate, SagaView, _asking(_generate, _told), "write", OWNER_AND_AGENT,
+    Generate, SagaView, _asking(_generate, _told), "write", OWNER_AND_AGENT, long=True,
 )  # fmt: skip
 CRITIQUE = Operation(
     "saga.critique", "Ask the guide about a run that is under way.",
-    Critique, Critiqued, _asking(_critique, _critiqued), "write", OWNER_AND_AGENT,
+    Critique, Critiqued, _asking(_critique, _critiqued), "write", OWNER_AND_AGENT, long=True,
 )  # fmt: skip
 INSTRUCT = Operation(
     "saga.instruct", "Make an instructional or tactical saga of a written procedure.",

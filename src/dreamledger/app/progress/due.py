@@ -63,7 +63,9 @@ def parse_due(value: str | datetime, now: datetime, zone: tzinfo | None) -> date
     try:
         if len(typed) > _LONGEST:
             raise _unknown()
-        if re.fullmatch(r"\d{4}-?(\d\d-?\d\d|W\d\d-?\d)([T ] ?[\d:.,]{2,} ?[-+\w:]*)?", typed, re.I):
+        if re.fullmatch(
+            r"\d{4}-?(\d\d-?\d\d|W\d\d-?\d)([T ] ?[\d:.,]{2,} ?[-+\w:]*)?", typed, re.I
+        ):
             with suppress(InvalidInput):
                 return parse_end("due", typed, zone)
         if re.fullmatch(r"(in )?\d+ ?M", typed):
@@ -150,7 +152,9 @@ def _clock(found: re.Match[str]) -> time:
 
 def _named(word: str, names: list[str]) -> int | None:
     word = word.removesuffix(".")
-    return next((n for n, name in enumerate(names) if len(word) > 2 and name.startswith(word)), None)
+    return next(
+        (n for n, name in enumerate(names) if len(word) > 2 and name.startswith(word)), None
+    )
 
 
 def _months_on(day: date, months: int) -> date:
@@ -163,7 +167,9 @@ def _day(text: str, today: date, first: date) -> date:
     offsets = {
         **dict.fromkeys(("today", "tonight", "this"), 0),
         **dict.fromkeys(("tomorrow", "tmrw"), 1),
-        **dict.fromkeys(("this week", "end of week", "weekend", "this weekend"), 6 - today.weekday()),
+        **dict.fromkeys(
+            ("this week", "end of week", "weekend", "this weekend"), 6 - today.weekday()
+        ),
         "next week": 13 - today.weekday(),
         "day after tomorrow": 2,
         "yesterday": -1,

@@ -78,7 +78,10 @@ def retold(
     model: Model, plain: Tale, steps: Sequence[Step], points: TurningPoints, task: str | None
 ) -> Tale:
     """The model writes only the prose. The frame, the outcome and the rules' lessons stand."""
-    chief = [*points.failures[-1:], *(at for it in plain.lines for at in it.cites[:1] + it.cites[-1:])]
+    chief = [
+        *points.failures[-1:],
+        *(at for it in plain.lines for at in it.cites[:1] + it.cites[-1:]),
+    ]
     heading = f"Agent: {plain.agent}\nOutcome: {'success' if plain.success else 'failure'}"
     page = _Page(steps, points, chief, heading + (f"\nTask: {task}" if task else ""))
     answer = model.ask(_SAGA, page.question, Story)

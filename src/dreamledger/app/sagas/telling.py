@@ -65,7 +65,9 @@ def generate(context: Context, command: Generate, may_ask: bool) -> Decide:
             return generate(context, command, False)(context, occasion)
         tale = answer.value or plain._replace(fallback=answer.fallback)
         drafts = recording.drafts(context, command, occasion, run, tale)
-        return with_badge(context, drafts, answer.badge, occasion.position) if answer.badge else drafts
+        return (
+            with_badge(context, drafts, answer.badge, occasion.position) if answer.badge else drafts
+        )
 
     return decide
 
@@ -85,7 +87,9 @@ def critique(context: Context, command: Critique, may_ask: bool) -> Decide:
             causes = tuple(at for index in said.cites if (at := run.steps[index].position))
             event = RunCritiqued("model" if answer.value else "rules")
             drafts.append(Draft(event, texts, causes, command.session, run.audience))
-        return with_badge(context, drafts, answer.badge, occasion.position) if answer.badge else drafts
+        return (
+            with_badge(context, drafts, answer.badge, occasion.position) if answer.badge else drafts
+        )
 
     return decide
 
@@ -100,14 +104,17 @@ def instruct(context: Context, command: Instruct, occasion: Occasion) -> list[Dr
 def import_(context: Context, command: Import, occasion: Occasion) -> list[Draft]:
     """A saga written elsewhere. Its advice is its lessons, and each text is a step of its own."""
     # Masked again, since an escape may have hidden a secret's shape.
-    commands = [it._replace(text=it.text and masked(it.text)) for it in language.parse(command.commands)]
+    commands = [
+        it._replace(text=it.text and masked(it.text)) for it in language.parse(command.commands)
+    ]
     if problems := language.problems(commands):
         raise Refused("invalid_saga", " ".join(["That is not a whole saga.", *problems[:5]]))
     try:
         agent: str = msgspec.convert((commands[0].text or "").strip(), Agent)
     except msgspec.ValidationError:
         raise InvalidInput(
-            "invalid_argument", f"CREO names the agent, in one line of up to {HANDLE_CHARS} characters."
+            "invalid_argument",
+            f"CREO names the agent, in one line of up to {HANDLE_CHARS} characters.",
         ) from None
     steps: list[Step] = []
     lines, lessons = [], []
