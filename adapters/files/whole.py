@@ -64,7 +64,7 @@ def read_profile(name: str) -> dict[str, Any]:
     if not isinstance(profile, dict):
         raise InvalidInput(
             "malformed",
-            f"{_label(name)} is not a saga.json: one object of xp, level, rank, unlocked, progress.",
+            f"{_label(name)} is not a saga.json, which is one object with xp in it.",
         )
     return profile
 

@@ -45,8 +45,8 @@ def _count(name: str, value: Any) -> int:
     if isinstance(value, str) and re.fullmatch(r"\s*[0-9]{1,15}(\.0)?\s*", value):
         value = float(value)
     if type(value) not in (int, float) or not 0 <= value <= 2**53 or value != int(value):
-        shown = quoted(value) if isinstance(value, str) else "another value"
-        raise _invalid(f"needs a whole number from 0 to 2^53 as {name}, and has {shown}")
+        shown = f", not {quoted(value)}" if isinstance(value, str) else ""
+        raise _invalid(f"needs a whole number from 0 to 2^53 as {name}{shown}")
     return int(value)
 
 
@@ -68,7 +68,8 @@ def read(profile: Mapping[str, Any]) -> Claim:
     ignored = [f"{quoted(name)} is no field of it" for name in profile if name not in _FIELDS]
     for name, actual in (("level", level), ("rank", rank_at(level))):
         said = profile.get(name)
-        if said is not None and said != actual and said != str(actual):
+        spelled = _folded(said) if isinstance(said, str) else said
+        if spelled not in (None, actual, _folded(str(actual))):
             ignored.append(f"its {name}, since {xp:,} XP makes that {actual}")
     claimed: list[tuple[str, int | None]] = [(name, None) for name in unlocked]
     claimed += [(str(name), _count(quoted(str(name)), n)) for name, n in progress.items()]

@@ -23,7 +23,7 @@ class StepLogged(Event, frozen=True):
 
 
 class RunCritiqued(Event, frozen=True):
-    """Text: `text`, and any `fallback`, which is why the model's answer was not used."""
+    """Text: any `text`, and any `fallback`, which is why the model's answer was not used."""
 
     wire = "saga.critiqued"
     by: Author

@@ -17,3 +17,6 @@ LINE_CHARS = 2000
 
 CITED = 20
 """Events that one line of a saga cites."""
+
+LESSONS = 2000
+"""Lessons, the latest, that a brief chooses among. Recall reaches them all."""

@@ -87,13 +87,15 @@ def _advice(points: TurningPoints) -> Iterator[Lesson]:
         yield _not_again(points, group)
     for group in points.circling:
         words = f"Repeating {_said(points, group[0])} led nowhere. Try something else sooner."
-        yield Lesson(words, tuple(group))
+        yield Lesson(words, (group[0], *group[1:][-limits.CITED :]))
     if points.failures:
         last, before = points.failures[-1], points.lead_up(points.failures[-1])
         if not any(last in group for group in points.repeated):
-            after = "" if before is None else f", which came after {_said(points, before)}"
+            after = "" if before is None else f", after {_said(points, before)}"
             cites = (last,) if before is None else (before, last)
-            yield Lesson(f"Before trying again, deal with {_said(points, last)}{after}.", cites)
+            yield Lesson(
+                f"The last error was {_said(points, last)}{after}. Deal with its cause.", cites
+            )
     elif points.readings and not points.circling:
         last = next(reversed(points.readings))
         words = (
@@ -106,11 +108,11 @@ def _advice(points: TurningPoints) -> Iterator[Lesson]:
 
 
 def _not_again(points: TurningPoints, group: list[int]) -> Lesson:
-    before = points.lead_up(group[-1])
+    before = points.lead_up(group[0])
     after = "" if before is None else f" It came after {_said(points, before)}."
     return Lesson(
         f"Retrying did not get past {_said(points, group[-1])}.{after} Change the approach.",
-        (*group, *([] if before is None else [before])),
+        (*group[-limits.CITED :], *([] if before is None else [before])),
     )
 
 
@@ -130,7 +132,7 @@ def critique(points: TurningPoints) -> Lesson | None:
     for group in sorted(points.repeated + points.circling, key=max, reverse=True):
         if group[-1] in latest and not any(group[-1] < index for index in points.worked):
             words = f"{_said(points, group[-1])} keeps happening. Stop, and change the approach."
-            return Lesson(words, tuple(group))
+            return Lesson(words, tuple(group[-limits.CITED :]))
     if latest and latest[-1] in points.failures[-1:]:
         words = f"Find the cause of {_said(points, latest[-1])} before going on."
         return Lesson(words, (latest[-1],))

@@ -15,6 +15,7 @@ QUOTE_CHARS = 300
 _READ_CHARS = 2000
 """Of a long step, so many characters at each end are read."""
 _PATTERNS = 5
+_COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _TROUBLE = (
     r"errors?|fail(?:s|ed|ing|ures?)?|exceptions?|timeouts?|crash(?:es|ed|ing)?|conflicts?"
     r"|collisions?|obstacles?|barriers?|vulnerabilit(?:y|ies)"
@@ -44,7 +45,7 @@ _FAILURE = re.compile(
         |ran\ out|g[ai]ve[sn]?\ up|giving\ up|dead\ end|bumped|collided|hit\ (?:an?\ |the\ )?wall
         |segfault|segmentation\ fault|deadlock(?:ed)?|died|dying|unsuccessful(?:ly)?|mismatch
         |e(?:noent|acces|conn\w+|timedout|addrinuse|perm|nospc)|oom\w*|already\ in\ use)\b
-    | (?-i:[a-z](?:Error|Exception))\b
+    | (?-i:[A-Za-z](?:Error|Exception))\b
     | \bexit(?:ed)?(?:[\ _]with)?(?:[\ _](?:code|status))?[\ :=]{{1,3}}-?[1-9]
     | (?:\b(?:http(?:/[\d.]+)?|status(?:[\ _]code)?|returned|responded(?:\ with)?|got)|->|→)
         [\ :="]{{1,3}}[45]\d\d\b(?!\ ?(?:ms|rows|items|bytes|results))
@@ -96,7 +97,7 @@ class TurningPoints(NamedTuple):
 def read(text: str) -> Reading:
     if len(text) > 2 * _READ_CHARS:
         text = f"{text[:_READ_CHARS]}\n{text[-_READ_CHARS:]}"
-    lines = [" ".join(each.split()) for each in text.splitlines() if each.strip()]
+    lines = [" ".join(each.split()) for each in _COLOURS.sub("", text).splitlines() if each.strip()]
     whole = " ".join(lines)
 
     def quote(line: str, at: int) -> str:

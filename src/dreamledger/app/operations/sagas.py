@@ -55,6 +55,7 @@ class Sagas(Struct, frozen=True):
 class Critiqued(Struct, frozen=True):
     """`critique` is null if no model answered and the rules see nothing amiss."""
 
+    id: str | None
     critique: str | None
     by: Author
     fallback: str | None = None
@@ -152,8 +153,10 @@ def _critiqued(context: Context, entries: Sequence[Entry]) -> Critiqued:
     for entry in entries:
         if isinstance(entry.event, RunCritiqued):
             texts = chain.read_texts(entry.seal, entry.text_part)
-            return Critiqued(texts.get("text"), entry.event.by, texts.get("fallback"))
-    return Critiqued(None, "rules")
+            return Critiqued(
+                entry.seal.id, texts.get("text"), entry.event.by, texts.get("fallback")
+            )
+    return Critiqued(None, None, "rules")
 
 
 def _show(context: Context, wanted: OfSaga) -> SagaView:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from dreamledger.app.context import Context
 from dreamledger.app.operation import Decision
+from dreamledger.app.ports import CacheLost
 from dreamledger.app.writer import commit
 from dreamledger.domain.ledger.arguments import NoArguments
 from dreamledger.domain.ledger.errors import Refused, StorageError
@@ -49,10 +50,13 @@ def earn(context: Context, event: str) -> Sequence[Entry]:
     def decide(context: Context, _: NoArguments, occasion: Occasion) -> list[Draft]:
         return explore(context.state, event, occasion.position)
 
-    if is_owed(context, event):
-        decision = Decision[NoArguments, Sequence[Entry]](decide, lambda _, entries: entries)
-        with suppress(StorageError, Refused):
-            return commit(_at_the_head(context), "progress.record", decision, NoArguments())
+    decision = Decision[NoArguments, Sequence[Entry]](decide, lambda _, entries: entries)
+    try:
+        if is_owed(context, event):
+            with suppress(StorageError, Refused):
+                return commit(_at_the_head(context), "progress.record", decision, NoArguments())
+    except CacheLost:  # Left to the engine, it would do the caller's work a second time.
+        context.live.forget()
     return ()
 
 

@@ -9,12 +9,12 @@ from math import log
 
 from dreamledger.app.context import Context
 from dreamledger.domain.memory.state import Memory
+from dreamledger.domain.sagas import limits
 from dreamledger.domain.sagas.state import agent_key
 from dreamledger.projections.memory.brief import Item, Section
 from dreamledger.projections.sagas.views import animus_view, stance_in_words
 
 _AGENTS, _LOOK_BACK = 3, 200
-_RANKED = 2000
 
 
 def stances(context: Context, agent: str | None, project: int | None) -> Section:
@@ -57,15 +57,15 @@ def lessons(
         elif context.ports.policy.of[memory.layer].in_brief:
             mine[at] = saga
 
-    def words(position: int) -> str | None:
-        return context.texts_at(position).get("text")
-
-    order = sorted(mine, key=lambda at: (-mine[at], at))
-    if task and order:
-        texts = {at: words(at) or "" for at in order[:_RANKED]}
-        bearing = _bearing(task, texts)
-        order.sort(key=lambda at: -bearing.get(at, 0))
-    items = [Item(memories[at].id, partial(words, at), at) for at in order]
+    # Each wording once, since no dream may have merged them yet.
+    latest: dict[str, int] = {}
+    for at in sorted(mine, key=lambda at: (-mine[at], at))[: limits.LESSONS]:
+        if text := context.texts_at(at).get("text"):
+            latest.setdefault(text, at)
+    texts = {at: text for text, at in latest.items()}
+    bearing = _bearing(task, texts) if task and texts else {}
+    order = sorted(texts, key=lambda at: -bearing.get(at, 0))
+    items = [Item(memories[at].id, partial(texts.get, at), at) for at in order]
     return Section("Lessons", items, 0.6 if agent else 0.3), others | mine.keys()
 
 

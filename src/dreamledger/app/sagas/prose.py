@@ -59,6 +59,11 @@ class _Page:
         counts = (len(group) for group in (points.readings, *points.repeated, *points.circling))
         self._numbers = {*re.findall(r"\d+", self.question), *map(str, counts)}
 
+    def require_new(self, text: str) -> None:
+        """A small model often just copies the log."""
+        if set(index_terms(self.question)).issuperset(query_terms(text)):
+            raise Unsound("it only repeats the log")
+
     def grounded(self, sentence: Sentence) -> Lesson:
         """It must cite lines that were shown, speak of what they do, and bring no new number."""
         text = masked(" ".join(sentence.text.split()))
@@ -89,6 +94,8 @@ def retold(
         raise Unsound("it has too few or too many sentences")
     story = dict(map(page.grounded, answer.story))
     advice = dict(map(page.grounded, answer.advice))
+    for text in (" ".join(story), *advice):
+        page.require_new(text)
     if not plain.success and not advice:
         raise Unsound("it gives no advice after a failure")
     if not plain.success and points.failures:
@@ -114,4 +121,5 @@ def guided(model: Model, steps: Sequence[Step], points: TurningPoints, task: str
     """A critique, which cites all that the model was shown."""
     page = _Page(steps, points, points.failures[-1:], f"Task: {task or 'not given'}")
     said = page.grounded(model.ask(_GUIDE, page.question, Sentence))
+    page.require_new(said.text)
     return Lesson(said.text, tuple(page.shown))

@@ -73,7 +73,7 @@ def _has_surrogate(text: str) -> bool:
 
 def _steps_of(context: Context, session: str) -> Iterator[tuple[Step, Audience]]:
     mark, may_read = b'"session":' + msgspec.json.encode(session), in_scope(context, None)
-    for position, _, record in rows(context.ports.store, 0, context.position):
+    for position, _, record in rows(context.ports.store, 0, context.live.position):
         if mark not in record:
             continue
         seal, _, text_part = chain.unseal(position, record)
@@ -84,7 +84,8 @@ def _steps_of(context: Context, session: str) -> Iterator[tuple[Step, Audience]]
             if may_read(memory) and not memory.drawn_from:
                 yield Step(texts["text"], "step", position), seal.audience
         elif seal.type == RunCritiqued.wire:
-            yield Step(texts["text"], "critique", position), seal.audience
+            if "text" in texts:
+                yield Step(texts["text"], "critique", position), seal.audience
         elif not seal.type.startswith(("memory.", "saga.", "dream.")):
             yield Step(_in_words(seal, texts), "step", position), seal.audience
 

@@ -35,6 +35,9 @@ class _Answer(NamedTuple, Generic[T]):
     fallback: str | None = None
     badge: str | None = None
 
+    def rewarded(self, context: Context, drafts: list[Draft], occasion: Occasion) -> list[Draft]:
+        return with_badge(context, drafts, self.badge, occasion.position) if self.badge else drafts
+
 
 def _ask(model: Model | None, ask: Callable[[Model], T]) -> _Answer[T]:
     if model is None:
@@ -65,9 +68,7 @@ def generate(context: Context, command: Generate, may_ask: bool) -> Decide:
             return generate(context, command, False)(context, occasion)
         tale = answer.value or plain._replace(fallback=answer.fallback)
         drafts = recording.drafts(context, command, occasion, run, tale)
-        return (
-            with_badge(context, drafts, answer.badge, occasion.position) if answer.badge else drafts
-        )
+        return answer.rewarded(context, drafts, occasion)
 
     return decide
 
@@ -81,15 +82,12 @@ def critique(context: Context, command: Critique, may_ask: bool) -> Decide:
     def decide(context: Context, occasion: Occasion) -> list[Draft]:
         if not _still_good(context, command.session, run):
             return critique(context, command, False)(context, occasion)
-        drafts = []
-        if said := answer.value or telling.critique(points):
-            texts = {"text": said.text} | ({"fallback": answer.fallback} if answer.fallback else {})
-            causes = tuple(at for index in said.cites if (at := run.steps[index].position))
-            event = RunCritiqued("model" if answer.value else "rules")
-            drafts.append(Draft(event, texts, causes, command.session, run.audience))
-        return (
-            with_badge(context, drafts, answer.badge, occasion.position) if answer.badge else drafts
-        )
+        said = answer.value or telling.critique(points) or Lesson("")
+        texts = {k: v for k, v in (("text", said.text), ("fallback", answer.fallback)) if v}
+        causes = tuple(at for index in said.cites if (at := run.steps[index].position))
+        event = RunCritiqued("model" if answer.value else "rules")
+        drafts = [Draft(event, texts, causes, command.session, run.audience)] if texts else []
+        return answer.rewarded(context, drafts, occasion)
 
     return decide
 
