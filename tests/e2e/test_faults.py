@@ -48,6 +48,11 @@ def test_a_read_only_ledger_can_be_read_and_says_why_it_cannot_be_written(
         for words in (["log"], ["recall", "mill", "--peek"], ["sql", "from memories"]):
             ran = run_apart("--ledger", folder, *words, command=bound_by_permissions)
             assert ran.status == 0 and "The mill burned" in ran.out
+        for verb in ("backup", "fork"):
+            copy = folder.with_name(verb)
+            ran = run_apart("--ledger", folder, verb, copy, command=bound_by_permissions)
+            assert ran.status == 0, ran.err
+            assert "The mill burned" in run_apart("--ledger", copy, "log").out
     finally:
         for path in (folder, *folder.rglob("*")):
             path.chmod(0o700)

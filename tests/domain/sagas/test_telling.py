@@ -15,7 +15,8 @@ from support.ledgers import START
 VERDICTS = {
     "failure": [
         "ERROR: disk full", "KeyError: 'name'", "make exited with code 2", "GET /users -> 503",
-        "3 passed, 1 failed", "t=4 move east: blocked", "ssh: connection timed out", "\x1b[31merror",
+        "3 passed, 1 failed", "t=4 move east: blocked", "ssh: connection timed out",
+        "\x1b[31merror",
         '{"action": "push", "ok": false}', "the patch did not work", "bash: jq: command not found",
     ],
     "success": ["12 passed, 0 failed", "build finished with no errors", "fixed the import error"],
