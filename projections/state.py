@@ -41,6 +41,7 @@ SHELVES |= {
     "erased": int,
     "keys": int,
     **memory.INDEXES,
+    **progress.INDEXES,
     **trees.INDEXES,
     **dream.INDEXES,
     **sagas.INDEXES,

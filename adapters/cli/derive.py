@@ -91,7 +91,7 @@ def applies(operation: Operation[..., Any], field: inspect.Field) -> bool:
     return {
         "at": operation.takes_at,
         "key": writes or operation.effect == "destructive",
-        "time": writes or operation.name == "quest.list",
+        "time": writes or operation.name in ("quest.list", "saga.animus"),
     }.get(field.name, True)
 
 

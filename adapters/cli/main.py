@@ -48,7 +48,13 @@ class _Domain(_Group):
         return [verb.replace("_", "-") for domain, _, verb in names if domain == self.name]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        operation = OPERATIONS.get(f"{self.name}.{cmd_name.replace('-', '_')}")
+        name = f"{self.name}.{cmd_name.replace('-', '_')}"
+        if self.name in ("progress", "saga"):  # Some of theirs take files.
+            from dreamledger.adapters.cli.streams import COMMANDS
+
+            if name in COMMANDS:
+                return COMMANDS[name]()
+        operation = OPERATIONS.get(name)
         return None if operation is None else command_for(operation, cmd_name)
 
 

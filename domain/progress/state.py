@@ -63,6 +63,7 @@ SHELVES = {
     "profile": Holds("profile", Standing),
     "achievements": Holds("achievement", Unlock),
 }
+INDEXES: dict[str, type] = {"agenda": Agenda}
 VERSION = 2
 
 

@@ -44,8 +44,7 @@ class SagasState:
 
 
 SHELVES = {"sagas": Holds("saga", Saga), "animi": Holds("animus", Animus)}
-# The agenda is the progress domain's, which has no indexes registered of its own.
-INDEXES: dict[str, type] = {"lessons": int, "agenda": tuple[tuple[datetime, str], ...]}
+INDEXES: dict[str, type] = {"lessons": int}
 VERSION = 2
 
 
