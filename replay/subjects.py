@@ -16,7 +16,7 @@ PROFILE = Subject("profile", ONLY)
 def subject_named(state: State, name: str) -> Subject | None:
     """An id, `profile`, a creature (as `name` or `campaign/name`), a badge or a campaign."""
     if position := position_in(name):
-        for shelf in ("memories", "quests", "projects"):
+        for shelf in ("memories", "quests", "projects", "rolls", "proposals", "canon", "fronts"):
             if (found := state.shelves[shelf].find(position)) and found.id == name:
                 return Subject(shelf, position)
     if name in ("profile", "xp"):

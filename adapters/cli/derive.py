@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -18,7 +19,21 @@ from dreamledger.domain.ledger.errors import quoted
 Run = Callable[..., None]
 """Takes the session, the operation's name, its arguments, and any extra options by keyword."""
 
-_ALSO_POSITIONAL = {"ledger.diff": ("end",), "table.close": ("campaign",)}
+_ALSO_POSITIONAL = {
+    "ledger.diff": ("end",),
+    "table.close": ("campaign",),
+    "table.guide": ("name",),
+    "table.attack": ("target",),
+    "table.cast": ("spell",),
+    "table.condition": ("name",),
+    "table.effect": ("name",),
+    "table.item": ("item",),
+    "table.use": ("resource",),
+    "table.restore": ("resource",),
+    "table.devolve": ("level",),
+}
+_SENTENCES = {"loops"}
+"""Lists whose items may hold commas, so that each takes an option of its own."""
 PATHS = {"file", "folder", "anchor", "path", "transcript"}
 _METAVARS = {"at": "WHEN", "time": "TIME", "since": "TIME", "until": "TIME", "anchor": "FILE"}
 
@@ -40,7 +55,8 @@ def command_for(
     for field in fields:
         if field.name in positional:
             metavar = field.name.upper() if field.required else f"[{field.name.upper()}]"
-            type = click.Path(readable=False) if field.name in PATHS else None
+            type: Any = click.Path(readable=False) if field.name in PATHS else None
+            type = int if isinstance(bare(field.type), inspect.IntType) else type
             parameters.append(
                 click.Argument([f"bare_{field.name}"], False, metavar=metavar, type=type)
             )
@@ -53,9 +69,10 @@ def command_for(
         for field in fields:
             value = given.pop(field.name)
             if (plain := given.pop(f"bare_{field.name}", None)) is not None:
-                if value is not None:
+                if value is not None and value != ():
                     raise click.UsageError(f"{field.name} was given twice.")
                 value = _standard_input() if (field.name, plain) == ("text", "-") else plain
+                value = (value,) if isinstance(bare(field.type), inspect.ListType) else value
             if value is not None and value is not False and value != ():
                 arguments[field.name] = _converted(field, value)
             elif field.required:
@@ -87,7 +104,9 @@ def arguments_of(operation: Operation[..., Any]) -> list[inspect.Field]:
 
 def applies(operation: Operation[..., Any], field: inspect.Field) -> bool:
     """Whether an argument does anything here. Those that every operation takes may not."""
-    writes = operation.effect != "read" and not operation.name.startswith("ledger.")
+    writes = operation.effect != "read" and not operation.name.startswith(
+        ("ledger.", "world.write")
+    )
     return {
         "at": operation.takes_at,
         "key": writes or operation.effect == "destructive",
@@ -112,9 +131,10 @@ def _option(field: inspect.Field, hidden: bool) -> click.Option:
     elif isinstance(kind, inspect.IntType):
         settings = {"type": int, "metavar": "N"}
     elif isinstance(kind, inspect.ListType):
-        settings = {"multiple": True, "metavar": "A,B"}
+        settings = {"multiple": True, "metavar": "TEXT" if field.name in _SENTENCES else "A,B"}
     elif isinstance(kind, inspect.DictType):
-        settings = {"multiple": True, "metavar": "NAME=N,…"}
+        numeric = isinstance(bare(kind.value_type), inspect.IntType)
+        settings = {"multiple": True, "metavar": "NAME=N,…" if numeric else "NAME=TEXT"}
     elif field.name in PATHS:
         settings["type"] = click.Path(readable=False)
     if choices:
@@ -136,10 +156,18 @@ def _converted(field: inspect.Field, value: Any) -> Any:
     try:
         if len(value) == 1 and value[0].startswith(("[", "{")):
             return msgspec.json.decode(value[0])
-        items = [item.strip() for each in value for item in each.split(",") if item.strip()]
-        if isinstance(bare(field.type), inspect.ListType):
-            return items
-        return {name.strip(): int(number) for name, number in (item.split("=") for item in items)}
+        kind = bare(field.type)
+        assert isinstance(kind, inspect.ListType | inspect.DictType)
+        is_list = isinstance(kind, inspect.ListType)
+        inner = kind.item_type if isinstance(kind, inspect.ListType) else kind.value_type
+        read = int if isinstance(bare(inner), inspect.IntType) else str.strip
+        # In an object, a comma starts another entry only if a name and = follow it.
+        comma = "," if is_list or read is int else ",(?=[^,=]+=)"
+        if field.name not in _SENTENCES:
+            value = tuple(item for each in value for item in re.split(comma, each) if item.strip())
+        if is_list:
+            return [read(item) for item in value]
+        return {name.strip(): read(it) for name, it in (item.split("=", 1) for item in value)}
     except (ValueError, RecursionError):
         raise click.UsageError(
             f"{_flag(field)}: cannot read {quoted(','.join(value))}. See --help for its form."

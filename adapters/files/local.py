@@ -38,6 +38,8 @@ class LocalFiles:
         return exports.read_export(file, self._progress)
 
     def back_up(self, folder: str) -> None:
+        from dreamledger.adapters.table import keys, libraries
+
         target = config.user_path(folder)
         with closing(SqliteStore(target, config.load(target).lock_timeout)) as copy, copy.lock():
             if copy.path.exists():
@@ -51,6 +53,9 @@ class LocalFiles:
                     shutil.copy(settings, copied)
             except OSError as error:
                 raise storage_error(error, copied) from None
+            # After the ledger, for a key is on disk before any event commits to it.
+            libraries.copy_files(self._folder.glob(keys.FILE), target)
+            libraries.LibraryFiles(self._folder).copy_to(folder)
 
     @contextmanager
     def spool(self, batches: Iterable[bytes]) -> Iterator[Iterable[bytes]]:

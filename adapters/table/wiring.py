@@ -5,8 +5,26 @@ from __future__ import annotations
 from pathlib import Path
 
 from dreamledger.adapters.store.caches import Caches
-from dreamledger.app.table.ports import TablePorts
+from dreamledger.adapters.table.keys import KeyFile
+from dreamledger.app.table.ports import Documents, Libraries, TablePorts, Worlds
 
 
 def wire_table(folder: Path, caches: Caches) -> TablePorts:
-    return TablePorts()
+    def libraries() -> Libraries:
+        from dreamledger.adapters.table.libraries import LibraryFiles
+
+        return LibraryFiles(folder)
+
+    def worlds() -> Worlds:
+        from dreamledger.adapters.table.worlds import WorldFolders
+
+        return WorldFolders(folder)
+
+    def documents() -> Documents:
+        from dreamledger.adapters.table.documents import LocalDocuments
+
+        return LocalDocuments()
+
+    return TablePorts(
+        keys=KeyFile(folder), libraries=libraries, worlds=worlds, documents=documents
+    )

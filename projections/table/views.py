@@ -1,11 +1,29 @@
-"""Views of the table."""
+"""Views of the table. The player's holds nobody unseen, and no hidden DC."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
+from typing import Any, Literal
+
 from msgspec import Struct
 
-from dreamledger.domain.table.events import Kind, Life
-from dreamledger.domain.table.state import Campaign, Creature, TableState, roster
+from dreamledger.domain.ledger.record import Texts
+from dreamledger.domain.table import sheets
+from dreamledger.domain.table.notation import span_of
+from dreamledger.domain.table.sheets import Ability, Attack, Kind, Life, Runner
+from dreamledger.domain.table.state import (
+    Campaign,
+    Creature,
+    TableState,
+    creature_key,
+    fight_in,
+    is_present,
+    is_seen,
+    roster,
+)
+
+View = Literal["dm", "player"]
+TextsAt = Callable[[int], Texts]
 
 
 class DeathSaves(Struct, frozen=True):
@@ -13,41 +31,212 @@ class DeathSaves(Struct, frozen=True):
     failures: int
 
 
+class Pool(Struct, frozen=True):
+    left: int
+    max: int
+
+
+class PactSlots(Struct, frozen=True):
+    level: int
+    left: int
+    max: int
+
+
+class EffectView(Struct, frozen=True):
+    """`left` is in seconds of game time; null if no time ends it."""
+
+    name: str
+    left: int | None
+
+
 class CreatureView(Struct, frozen=True, kw_only=True):
+    """`pact_slots` is null for all but warlocks."""
+
     name: str
     kind: Kind
+    run_by: Runner
     hp: int
     max_hp: int
     temp_hp: int
     ac: int
     life: Life
     conditions: list[str]
+    exhaustion: int
     death_saves: DeathSaves
+    concentration: str | None
+    effects: list[EffectView]
+    slots: dict[str, Pool]
+    pact_slots: PactSlots | None
+    hit_dice: dict[str, Pool]
+    uses: dict[str, Pool]
+    inspiration: bool
+    items: dict[str, int]
+    classes: dict[sheets.ClassName, int]
+    abilities: dict[Ability, int]
+    attacks: dict[str, str]
+    spells: list[str]
+    zone: str | None
+    present: bool
+    hidden: bool
 
 
-class TableView(Struct, frozen=True):
-    """`session` is null while the campaign is closed."""
+class OwedView(Struct, frozen=True):
+    """A save, or with `dice`, a declared roll whose physical dice the player is to attest."""
+
+    kind: str
+    who: str
+    dc: int | None
+    dice: str | None = None
+
+
+class FightView(Struct, frozen=True):
+    round: int
+    turn: str | None
+    order: dict[str, int]
+
+
+class ProposalView(Struct, frozen=True):
+    id: str
+    op: str
+    arguments: dict[str, Any]
+    reason: str | None
+
+
+class TableView(Struct, frozen=True, kw_only=True):
+    """`session` is null while it is closed. `time` is seconds of game time. `rulings` await the player."""
 
     campaign: str
     session: str | None
+    time: int
     creatures: dict[str, CreatureView]
+    owed: list[OwedView]
+    fight: FightView | None
+    rulings: list[ProposalView]
 
 
-def creature_view(creature: Creature) -> CreatureView:
-    sheet, vitals = creature.sheet, creature.vitals
+def _written(attack: Attack) -> str:
+    damage = " + ".join(f"{harm.dice} {harm.type}" for harm in attack.damage)
+    return f"{attack.bonus:+} {damage}{' ranged' if attack.ranged else ''}"
+
+
+def creature_view(creature: Creature, campaign: Campaign) -> CreatureView:
+    sheet, vitals, where = creature.sheet, creature.vitals, creature.whereabouts
+
+    def pool(name: str, most: int) -> Pool:
+        return Pool(most - vitals.spent.get(name, 0), most)
+
+    pact = pool(sheets.PACT_SLOT, sheet.pact_slots)
     return CreatureView(
         name=creature.name,
         kind=sheet.kind,
+        run_by=where.run_by,
         hp=vitals.hp,
-        max_hp=sheet.max_hp,
+        max_hp=sheets.max_hp(sheet, vitals),
         temp_hp=vitals.temp_hp,
-        ac=sheet.ac,
+        ac=sheets.armor_class(sheet, vitals),
         life=vitals.life,
         conditions=list(vitals.conditions),
+        exhaustion=vitals.exhaustion,
         death_saves=DeathSaves(vitals.successes, vitals.failures),
+        concentration=vitals.concentration,
+        effects=[
+            EffectView(each.name, None if each.until is None else each.until - campaign.time)
+            for each in vitals.effects
+        ],
+        slots={
+            str(level): pool(sheets.slot_name(level), most)
+            for level, most in enumerate(sheet.slots, 1)
+            if most
+        },
+        pact_slots=PactSlots(sheet.pact_level, pact.left, pact.max) if pact.max else None,
+        hit_dice={f"d{d}": pool(sheets.hit_die_name(d), n) for d, n in sheet.hit_dice.items()},
+        uses={name: pool(name, use.max) for name, use in sheet.uses.items()},
+        inspiration=vitals.inspired,
+        items=dict(creature.items),
+        classes=dict(sheet.classes),
+        abilities=dict(sheet.abilities),
+        attacks={name: _written(attack) for name, attack in sheet.attacks.items()},
+        spells=list(sheet.spells),
+        zone=where.zone,
+        present=is_present(creature, campaign),
+        hidden=where.hidden,
     )
 
 
-def table_view(state: TableState, campaign: Campaign) -> TableView:
-    creatures = {each.name: creature_view(each) for each in roster(state, campaign.name)}
-    return TableView(campaign.name, campaign.session, creatures)
+def in_view(creatures: Iterable[Creature], campaign: Campaign, view: View) -> list[Creature]:
+    return [each for each in creatures if view == "dm" or is_seen(each, campaign)]
+
+
+def owed_by(
+    state: TableState, campaign: Campaign, creatures: Iterable[Creature], view: View
+) -> list[OwedView]:
+    owed = [OwedView(it.kind, each.name, it.dc) for each in creatures for it in each.vitals.owed]
+    for position in campaign.waiting:
+        if declaration := state.declarations.find(position):
+            terms = declaration.terms
+            dc = None if terms.hidden_dc and view == "player" else terms.dc
+            if (save := OwedView(terms.kind, terms.who, terms.dc)) in owed:
+                owed.remove(save)
+            owed.append(OwedView(terms.kind, terms.who, dc, terms.dice))
+    return owed
+
+
+def fight_view(state: TableState, campaign: Campaign, view: View) -> FightView | None:
+    fight = fight_in(state, campaign.name)
+    if fight is None:
+        return None
+    fighters = state.creatures.find_all([creature_key(campaign.name, n) for n in fight.order])
+    seen = {each.name for each in in_view(fighters.values(), campaign, view)}
+    order = {name: total for name, total in fight.order.items() if name in seen}
+    return FightView(fight.round, fight.turn if fight.turn in seen else None, order)
+
+
+def table_view(
+    state: TableState, campaign: Campaign, view: View = "dm", texts_at: TextsAt = lambda _: {}
+) -> TableView:
+    creatures = in_view(roster(state, campaign), campaign, view)
+    proposals = ((at, state.proposals.find(at)) for at in campaign.proposals)
+    return TableView(
+        campaign=campaign.name,
+        session=campaign.session,
+        time=campaign.time,
+        creatures={each.name: creature_view(each, campaign) for each in creatures},
+        owed=owed_by(state, campaign, creatures, view),
+        fight=fight_view(state, campaign, view),
+        rulings=[
+            ProposalView(it.id, it.op, it.arguments, texts_at(it.worded if view == "dm" else at).get("reason"))
+            for at, it in proposals
+            if it and (view == "dm" or not it.hidden)
+        ],
+    )
+
+
+def status(creature: CreatureView) -> list[str]:
+    """What is out of the ordinary, in a few words each."""
+    saves = creature.death_saves
+    found: list[str] = [] if creature.life == "up" else [creature.life]
+    if creature.life == "dying":
+        found.append(f"death saves {saves.successes} made, {saves.failures} failed")
+    timed = {each.name: each.left for each in creature.effects}
+    for name in dict.fromkeys((*creature.conditions, *timed)):
+        label = f"concentrating on {name}" if name == creature.concentration else name
+        label += f" {creature.exhaustion}" if name == "exhaustion" else ""
+        left = timed.get(name)
+        found.append(label if left is None else f"{label} ({span_of(max(left, 0))})")
+    return found + ["inspired"] * creature.inspiration + ["hidden"] * creature.hidden
+
+
+def supplies(creature: CreatureView) -> list[str]:
+    found = []
+    if creature.slots:
+        found.append(
+            "slots " + " ".join(f"{n}:{p.left}/{p.max}" for n, p in creature.slots.items())
+        )
+    if pact := creature.pact_slots:
+        found.append(f"pact slots {pact.level}:{pact.left}/{pact.max}")
+    found += [f"{name} {pool.left}/{pool.max}" for name, pool in creature.uses.items()]
+    return found + [f"Hit Dice {p.left}/{p.max} {d}" for d, p in creature.hit_dice.items()]
+
+
+def carried(creature: CreatureView) -> list[str]:
+    return [name if count == 1 else f"{count} {name}" for name, count in creature.items.items()]

@@ -95,6 +95,8 @@ def fork(context: Context, folder: str) -> tuple[Anchor, Anchor]:
                 return [Draft(forked), *erasure.drafts(child.state, carried, occasion.position + 1)]
 
             writer.run("ledger.fork", Decision(decide, lambda *_: None), NoArguments())
+            # Its rules go with it. Its dice keys do not, or it could see the parent's next rolls.
+            context.ports.table().libraries().copy_to(folder)
             return parent, Anchor(forked.ledger, live.position, live.hash)
 
 

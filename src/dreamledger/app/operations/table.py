@@ -3,105 +3,278 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Annotated, Literal
-
-from msgspec import Struct
 
 from dreamledger.app.context import Context
 from dreamledger.app.operation import EVERYONE, OWNER, OWNER_AND_AGENT, Decision, Operation
-from dreamledger.domain.ledger.arguments import Arguments, about
-from dreamledger.domain.ledger.errors import Refused
-from dreamledger.domain.ledger.record import Entry
-from dreamledger.domain.table import commands
-from dreamledger.domain.table.commands import Add, Close, Damage, Delta, InCampaign, Open
-from dreamledger.domain.table.events import CreatureAdded, TableClosed, TableOpened, VitalsChanged
-from dreamledger.domain.table.state import creature_key
-from dreamledger.projections.table.views import CreatureView, TableView, creature_view, table_view
+from dreamledger.app.operations.results import Created
+from dreamledger.app.table import building, library, narrating, reading, sessions
+from dreamledger.app.table.playing import (
+    Played,
+    Rolled,
+    added,
+    answer,
+    played,
+    playing,
+    rolled,
+    rulable,
+)
+from dreamledger.domain.ledger.record import Entry, Role
+from dreamledger.domain.table import (
+    builds,
+    canon,
+    checks,
+    commands,
+    creatures,
+    deltas,
+    fights,
+    fronts,
+    passing,
+    places,
+    resources,
+    rolling,
+    rulings,
+    travel,
+)
+from dreamledger.projections.table.lore import Canon, Map
+from dreamledger.projections.table.reports import Audit
+from dreamledger.projections.table.scene import Scene
+from dreamledger.projections.table.views import CreatureView, TableView
+
+DM = OWNER_AND_AGENT
+PLAYER: tuple[Role, ...] = ("owner", "player")
+
+GROUPS = {
+    "table": "Run a game table whose dice and numbers are owned by code.",
+    "canon": "Keep what is true apart from what the player knows.",
+    "world": "Places, maps, and fronts with clocks.",
+    "library": "Rules to look up, with their monsters and spells.",
+}
 
 
-class ShowTable(Arguments, frozen=True):
-    view: Annotated[
-        Literal["dm", "player"] | None, about("Whose view. The player has only their own.")
-    ] = None
-    campaign: InCampaign = None
+def _first(context: Context, entries: Sequence[Entry]) -> Created:
+    return Created(entries[0].seal.id)
 
-
-class TableSession(Struct, frozen=True):
-    campaign: str
-    session: str
-
-
-class CreatureChanged(Struct, frozen=True):
-    id: str
-    hp_before: int
-    creature: CreatureView
-
-
-def _session(context: Context, entries: Sequence[Entry]) -> TableSession:
-    event = entries[0].event
-    assert isinstance(event, TableOpened | TableClosed)
-    return TableSession(event.campaign, entries[0].seal.session or "")
-
-
-def _creature(context: Context, campaign: str, name: str) -> CreatureView:
-    creature = context.state.creatures.find(creature_key(campaign, name))
-    assert creature is not None
-    return creature_view(creature)
-
-
-def _added(context: Context, entries: Sequence[Entry]) -> CreatureView:
-    event = entries[0].event
-    assert isinstance(event, CreatureAdded)
-    return _creature(context, event.campaign, event.name)
-
-
-def _changed(context: Context, entries: Sequence[Entry]) -> CreatureChanged:
-    event = entries[0].event
-    assert isinstance(event, VitalsChanged)
-    creature = _creature(context, event.campaign, event.target)
-    return CreatureChanged(entries[0].seal.id, event.hp_before, creature)
-
-
-def _state(context: Context, wanted: ShowTable) -> TableView:
-    if wanted.view == "dm" and context.role == "player":
-        raise Refused("forbidden", "The player may not take the dm's view.")
-    return table_view(context.state, commands.choose_campaign(context.state, wanted.campaign))
-
-
-GROUPS = {"table": "Run a game table whose hit points are owned by code."}
 
 OPEN = Operation(
-    "table.open", "Start a session of a campaign.", Open, TableSession,
-    Decision(lambda context, it, when: commands.open_table(context.state, it, when), _session),
-    "write", OWNER_AND_AGENT,
+    "table.open", "Start a session of a campaign, and commit to its dice key.",
+    commands.Open, sessions.Opened, Decision(sessions.open_table, sessions.opened), "write", DM,
 )  # fmt: skip
 CLOSE = Operation(
-    "table.close", "End the session. The creatures stay as they are.", Close, TableSession,
-    Decision(lambda context, it, _: commands.close_table(context.state, it), _session),
-    "write", OWNER_AND_AGENT,
+    "table.close", "End the session: reveal the dice key, audit, and write the world folder.",
+    commands.Close, sessions.Closed, Decision(sessions.close_table, sessions.closed), "write", DM,
 )  # fmt: skip
-ADD = Operation(
-    "table.add", "Bring a creature to the table.", Add, CreatureView,
-    Decision(lambda context, it, _: commands.add(context.state, it), _added),
-    "write", OWNER_AND_AGENT,
-)  # fmt: skip
-# A ruling applies at once, and an agent may not accept its own: these three are the owner's.
-DAMAGE = Operation(
-    "table.damage", "Deal damage. Code works out what it does.", Damage, CreatureChanged,
-    Decision(lambda context, it, _: commands.damage(context.state, it), _changed),
-    "write", OWNER,
-)  # fmt: skip
-HEAL = Operation(
-    "table.heal", "Restore hit points, up to the maximum.", Delta, CreatureChanged,
-    Decision(lambda context, it, _: commands.heal(context.state, it), _changed),
-    "write", OWNER,
-)  # fmt: skip
-TEMP_HP = Operation(
-    "table.temp_hp", "Offer temporary HP. The higher figure is kept.", Delta, CreatureChanged,
-    Decision(lambda context, it, _: commands.offer_temp_hp(context.state, it), _changed),
-    "write", OWNER,
+PHRASE = Operation(
+    "table.phrase", "Mix the player's own words into the coming rolls.",
+    commands.AddPhrase, Played, playing(commands.add_phrase, played), "write", PLAYER,
 )  # fmt: skip
 STATE = Operation(
-    "table.state", "Show the creatures at the table.",
-    ShowTable, TableView, _state, "read", EVERYONE,
+    "table.state", "Show the creatures, the fight, and what is owed.",
+    reading.Look, TableView, reading.state, "read", EVERYONE,
+)  # fmt: skip
+SCENE = Operation(
+    "table.scene", "Give one turn's context: who is here, and what bears on them.",
+    reading.SetScene, Scene, reading.scene, "read", EVERYONE,
+)  # fmt: skip
+NARRATE = Operation(
+    "table.narrate", "Check prose against the ledger and the secrets, and remember it.",
+    narrating.Narrate, narrating.Narration,
+    Decision(narrating.narrate, narrating.narration), "write", DM,
+)  # fmt: skip
+GUIDE = Operation(
+    "table.guide", "Print the contract and the persona for a model that runs the table.",
+    reading.AskGuide, reading.Guide, reading.guide, "read", EVERYONE,
+)  # fmt: skip
+ADD = Operation(
+    "table.add", "Bring a creature to the table, from its stat block.",
+    creatures.Add, CreatureView, playing(creatures.add, added), "write", DM,
+)  # fmt: skip
+TEMPLATE = Operation(
+    "table.template", "Keep a stat block to make creatures from.",
+    creatures.MakeTemplate, Created, playing(creatures.make_template, _first), "write", DM,
+)  # fmt: skip
+SPAWN = Operation(
+    "table.spawn", "Make creatures from a template, or from the library's stat block.",
+    creatures.Spawn, Played, playing(creatures.spawn, played), "write", DM,
+)  # fmt: skip
+MOVE = Operation(
+    "table.move", "Put a creature in a zone or a place, or make it a companion.",
+    creatures.Move, Played, playing(creatures.move, played), "write", DM,
+)  # fmt: skip
+UNHIDE = Operation(
+    "table.reveal", "Let the player see a hidden creature.",
+    creatures.One, Played, playing(creatures.reveal, played), "write", DM,
+)  # fmt: skip
+REMOVE = Operation(
+    "table.remove", "Take a creature off the table for good.",
+    creatures.One, Played, playing(creatures.remove, played), "write", DM,
+)  # fmt: skip
+IMPORT_MASTER = Operation(
+    "table.import_master", "Keep a character's sheet as a master, for any campaign.",
+    builds.ImportMaster, building.Imported, building.import_master, "write", OWNER,
+)  # fmt: skip
+DEVOLVE = Operation(
+    "table.devolve", "Build a master at the campaign's level, and seat it.",
+    builds.Devolve, builds.Build, building.devolve, "write", DM,
+)  # fmt: skip
+LEVEL_UP = Operation(
+    "table.level_up", "Raise a build by one level. This is a ruling.",
+    builds.LevelUp, Played, rulable("table.level_up", builds.LevelUp, builds.level_up), "write", DM,
+)  # fmt: skip
+ROLL = Operation(
+    "table.roll", "Roll dice, for a change to cite.",
+    rolling.RollDice, Rolled, playing(rolling.roll, rolled), "write", DM,
+)  # fmt: skip
+CHECK = Operation(
+    "table.check", "Declare an ability check, roll it, and apply its outcome.",
+    checks.Check, Rolled, playing(checks.check, rolled), "write", DM,
+)  # fmt: skip
+SAVE = Operation(
+    "table.save", "Make the save that is owed, or a new one.",
+    checks.Save, Rolled, playing(checks.save, rolled), "write", DM,
+)  # fmt: skip
+DEATH_SAVE = Operation(
+    "table.death_save", "Make a death save.",
+    checks.DeathSave, Rolled, playing(checks.death_save, rolled), "write", DM,
+)  # fmt: skip
+AREA = Operation(
+    "table.area", "Make everyone in a zone save against one effect.",
+    checks.Area, Played, playing(checks.area, played), "write", DM,
+)  # fmt: skip
+ATTACK = Operation(
+    "table.attack", "Roll an attack and, on a hit, roll and deal its damage.",
+    fights.Strike, Rolled, playing(fights.strike, rolled), "write", DM,
+)  # fmt: skip
+ATTEST = Operation(
+    "table.attest", "Record what the player's physical dice show.",
+    rolling.Attest, Rolled, playing(rolling.attest, rolled), "write", PLAYER,
+)  # fmt: skip
+AMEND = Operation(
+    "table.amend", "Pay to change a roll just made, as with Heroic Inspiration.",
+    rulings.Amend, Rolled, playing(rulings.amend, rolled), "write", DM,
+)  # fmt: skip
+INITIATIVE = Operation(
+    "table.initiative", "Start a fight, or bring more creatures into it.",
+    fights.RollInitiative, Played, playing(fights.roll_initiative, played), "write", DM,
+)  # fmt: skip
+NEXT = Operation(
+    "table.next", "Pass the turn. It is refused while a save is owed.",
+    commands.AtTable, Played, playing(fights.next_turn, played), "write", DM,
+)  # fmt: skip
+END_FIGHT = Operation(
+    "table.end_fight", "End the fight. Dead monsters that carry nothing leave the table.",
+    commands.AtTable, Played, playing(fights.end_fight, played), "write", DM,
+)  # fmt: skip
+DAMAGE = Operation(
+    "table.damage", "Deal damage. Code works out what it does.",
+    deltas.Damage, Played, rulable("table.damage", deltas.Damage, deltas.damage), "write", DM,
+)  # fmt: skip
+HEAL = Operation(
+    "table.heal", "Restore hit points, up to the maximum.",
+    deltas.Heal, Played, rulable("table.heal", deltas.Heal, deltas.heal), "write", DM,
+)  # fmt: skip
+TEMP_HP = Operation(
+    "table.temp_hp", "Offer temporary HP. The higher figure is kept.",
+    deltas.OfferTempHp, Played,
+    rulable("table.temp_hp", deltas.OfferTempHp, deltas.offer_temp_hp), "write", DM,
+)  # fmt: skip
+CONDITION = Operation(
+    "table.condition", "Impose or end a condition.",
+    deltas.SetCondition, Played,
+    rulable("table.condition", deltas.SetCondition, deltas.set_condition), "write", DM,
+)  # fmt: skip
+EFFECT = Operation(
+    "table.effect", "Begin or end any other effect that lasts.",
+    deltas.SetEffect, Played,
+    rulable("table.effect", deltas.SetEffect, deltas.set_effect), "write", DM,
+)  # fmt: skip
+INSPIRE = Operation(
+    "table.inspire", "Grant Heroic Inspiration.",
+    deltas.Inspire, Played, rulable("table.inspire", deltas.Inspire, deltas.inspire), "write", DM,
+)  # fmt: skip
+ITEM = Operation(
+    "table.item", "Gain, use up or hand over items.",
+    deltas.ChangeItem, Played,
+    rulable("table.item", deltas.ChangeItem, deltas.change_item), "write", DM,
+)  # fmt: skip
+CAST = Operation(
+    "table.cast", "Cast a spell, and pay for it.",
+    resources.Cast, Played, playing(resources.cast, played), "write", DM,
+)  # fmt: skip
+USE = Operation(
+    "table.use", "Spend something that comes back with rest.",
+    resources.Spend, Played, playing(resources.spend, played), "write", DM,
+)  # fmt: skip
+RESTORE = Operation(
+    "table.restore", "Give back a slot or a use without a rest. This is a ruling.",
+    resources.Restore, Played,
+    rulable("table.restore", resources.Restore, resources.restore), "write", DM,
+)  # fmt: skip
+REST = Operation(
+    "table.rest", "Take a short or a long rest.",
+    passing.TakeRest, Played, playing(passing.rest, played), "write", DM,
+)  # fmt: skip
+WAIT = Operation(
+    "table.wait", "Let game time pass.",
+    passing.Wait, Played, playing(passing.wait, played), "write", DM,
+)  # fmt: skip
+RULE = Operation(
+    "table.rule", "Make a ruling in words, such as to allow another try.",
+    rulings.Rule, Played, rulable("table.rule", rulings.Rule, rulings.rule), "write", DM,
+)  # fmt: skip
+ANSWER = Operation(
+    "table.answer", "Accept or reject an agent's ruling.",
+    rulings.Answer, Played, playing(answer, played), "write", PLAYER,
+)  # fmt: skip
+CORRECT = Operation(
+    "table.correct", "Take back what a mistaken command did. This is a ruling.",
+    rulings.Correct, Played,
+    rulable("table.correct", rulings.Correct, rulings.correct), "write", DM,
+)  # fmt: skip
+ESTABLISH = Operation(
+    "canon.establish", "Make something canon, and say who knows it.",
+    canon.Establish, Created, playing(canon.establish, _first), "write", DM,
+)  # fmt: skip
+REVEAL = Operation(
+    "canon.reveal", "Tell the player a secret, or settle a suspicion or a false belief.",
+    canon.Reveal, Played, playing(canon.reveal, played), "write", DM,
+)  # fmt: skip
+FACTS = Operation(
+    "canon.list", "List the canon.",
+    reading.Look, Canon, reading.canon, "read", EVERYONE,
+)  # fmt: skip
+PLACE = Operation(
+    "world.place", "Make a place, or add to one.",
+    places.Describe, Played, playing(places.describe, played), "write", DM,
+)  # fmt: skip
+TRAVEL = Operation(
+    "world.travel", "Take the party to a place.",
+    travel.Travel, Played, playing(travel.travel, played), "write", DM,
+)  # fmt: skip
+MAP = Operation(
+    "world.map", "Show the player's map.",
+    commands.AtTable, Map, reading.players_map, "read", EVERYONE,
+)  # fmt: skip
+FRONT = Operation(
+    "world.front", "Set an agenda in motion, with a clock.",
+    fronts.MakeFront, Played, playing(fronts.make_front, played), "write", DM,
+)  # fmt: skip
+TICK = Operation(
+    "world.tick", "Move a front's clock because of something that happened.",
+    fronts.Tick, Played, playing(fronts.tick, played), "write", DM,
+)  # fmt: skip
+WRITE = Operation(
+    "world.write", "Write the campaign's whole world folder anew.",
+    commands.AtTable, sessions.Written, sessions.write_world, "write", OWNER,
+)  # fmt: skip
+IMPORT_LIBRARY = Operation(
+    "library.import", "Bring in rules written in Markdown, and pin them to the campaign.",
+    library.ImportLibrary, library.Pinned, library.import_library, "write", OWNER,
+)  # fmt: skip
+SEARCH = Operation(
+    "library.search", "Look up a rule, a spell or a monster.",
+    library.Search, library.Found, library.search, "read", EVERYONE,
+)  # fmt: skip
+AUDIT = Operation(
+    "ledger.audit", "Recompute every roll and every change at the table.",
+    sessions.RunAudit, Audit, sessions.audit, "read", EVERYONE,
 )  # fmt: skip

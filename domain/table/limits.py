@@ -1,0 +1,40 @@
+"""The table's stated limits. docs/reference.md lists them from here."""
+
+DICE = 1000
+"""Dice in one roll."""
+
+SIDES = 10_000
+"""Sides on a die."""
+
+TERMS = 100
+"""Terms in one dice expression."""
+
+EXTRA_DICE = 1000
+"""Rerolls and explosions in one roll. Past it, faces stand as they fall."""
+
+LISTED = 500
+"""Items in one list given to the table, such as aliases, spells or a loadout."""
+
+SPAWNED = 100
+"""Creatures made from a template at once."""
+
+GAME_DAYS = 36_500
+"""Days in one duration of game time."""
+
+NARRATION_CHARS = 100_000
+"""Characters in one narration, and in any other text given to the table but a reason."""
+
+TURN_EVENTS = 400
+"""Events that a narration is compared with, counting back."""
+
+SHEET_CHARS = 20_000_000
+"""Characters in a master's file."""
+
+LIBRARY_CHARS = 50_000_000
+"""Characters in a rules library."""
+
+TRANSCRIPT_CHARS = 200_000_000
+"""Characters in a transcript given to `audit`."""
+
+FINDINGS = 500
+"""Findings of each kind that `audit` lists. It counts the rest."""

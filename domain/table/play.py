@@ -1,0 +1,246 @@
+"""One command at an open table: the events it has drafted so far, and the state they leave."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from msgspec.structs import replace
+
+from dreamledger.domain.ledger.errors import Refused, did_you_mean, quoted
+from dreamledger.domain.ledger.record import Audience, Draft, Event, Occasion, Texts, position_in
+from dreamledger.domain.ledger.shelf import Overlay
+from dreamledger.domain.table import events as ev
+from dreamledger.domain.table.notation import among
+from dreamledger.domain.table.outcomes import OUTCOMES
+from dreamledger.domain.table.sheets import Effect
+from dreamledger.domain.table.state import (
+    EVOLVE,
+    Campaign,
+    Creature,
+    Roll,
+    TableState,
+    creature_key,
+    fight_in,
+    is_present,
+    is_seen,
+    roster,
+)
+from dreamledger.domain.table.vitals import concentrating_on
+from dreamledger.domain.table.world_state import world_of
+
+if TYPE_CHECKING:
+    from dreamledger.domain.table.leaks import Secrets
+    from dreamledger.domain.table.rulebook import Rulebook
+
+
+class Step(NamedTuple):
+    """A recorded event, with the creature that it changed on either side."""
+
+    position: int
+    event: Event
+    before: Creature | None
+    after: Creature | None
+
+
+class Sources(Protocol):
+    """What a decision may look up besides the state."""
+
+    def texts_at(self, position: int) -> Texts: ...
+
+    def secrets(self, facts: tuple[int, ...]) -> Secrets: ...
+
+    def key(self, commitment: str) -> bytes | None: ...
+
+    def new_key(self) -> bytes:
+        """A dice key that has been put away safely."""
+
+    def rulebook(self, campaign: Campaign) -> Rulebook | None: ...
+
+    def command_at(self, id: str) -> Sequence[Step]:
+        """The whole command that wrote the event with this id."""
+
+
+class _Scratch(TableState):
+    """Reads through to a state, and keeps its own changes apart."""
+
+    def __init__(self, beneath: TableState) -> None:
+        self._beneath = beneath
+
+    def __getattr__(self, name: str) -> Any:
+        shelf = vars(self)[name] = Overlay(getattr(self._beneath, name))
+        return shelf
+
+
+class _Stamp(NamedTuple):
+    position: int
+    command: str
+    session: str | None
+    audience: Audience
+    happened: datetime
+
+
+class Play:
+    def __init__(
+        self, state: TableState, campaign: Campaign, occasion: Occasion, sources: Sources
+    ) -> None:
+        self.name = campaign.name
+        self.occasion = occasion
+        self.sources = sources
+        self.drafts: list[Draft] = []
+        self.causes: tuple[int, ...] = ()
+        """What lies behind every event of the command."""
+        self.is_ruling = False
+        self._state, self._campaign, self._applied = state, campaign, 0
+        self._session = campaign.session
+        self._secrets = world_of(state, campaign.name).secrets
+
+    @property
+    def state(self) -> TableState:
+        self._catch_up()
+        return self._state
+
+    @property
+    def campaign(self) -> Campaign:
+        self._catch_up()
+        return self._campaign
+
+    def _catch_up(self) -> None:
+        # Only when it is read again, so that a command of one event pays nothing.
+        if self._applied == len(self.drafts):
+            return
+        if not self._applied:
+            self._state = _Scratch(self._state)
+        occasion = self.occasion
+        for index, draft in enumerate(self.drafts[self._applied :], self._applied):
+            at = occasion.position + index
+            stamp = _Stamp(at, occasion.command, draft.session, draft.audience, occasion.now)
+            EVOLVE[type(draft.event)](self._state, draft.event, stamp)
+        self._applied = len(self.drafts)
+        self._campaign = self._state.campaigns.find(self.name) or self._campaign
+
+    @property
+    def next_position(self) -> int:
+        return self.occasion.position + len(self.drafts)
+
+    def texts_at(self, position: int) -> Texts:
+        index = position - self.occasion.position
+        return self.sources.texts_at(position) if index < 0 else self.drafts[index].texts or {}
+
+    def record(
+        self,
+        event: Event,
+        texts: Texts | None = None,
+        causes: tuple[int, ...] = (),
+        *,
+        hidden: bool = False,
+        vetted: bool = False,
+    ) -> int:
+        """Drafts an event. Text that would tell the player a secret is set aside for the DM."""
+        position, withheld = self.next_position, {}
+        if texts and self._secrets and not hidden and not vetted:
+            withheld = {name: text for name, text in texts.items() if self.secret_in(text)}
+            texts = {name: text for name, text in texts.items() if name not in withheld}
+        audience: Audience = "dm" if hidden else "all"
+        self.drafts.append(
+            Draft(event, texts or None, self.causes + causes, self._session, audience)
+        )
+        if withheld:
+            self.record(ev.TextWithheld(self.name), withheld, (position,), hidden=True)
+        return position
+
+    def secret_in(self, text: str) -> int | None:
+        """The untold fact that a text gives away, if any."""
+        leaks = self.sources.secrets(self._secrets).leaks(text) if self._secrets else []
+        return leaks[0].fact if leaks else None
+
+    def sealable(self, name: str, what: str) -> str:
+        """A name that the player will see, and that cannot be withheld as text can."""
+        if position := self.secret_in(name):
+            fact = self.state.canon.find(position)
+            raise Refused(
+                "leak",
+                f"The name of that {what} gives away the secret {fact.id if fact else position}."
+                " Call it what the player would, or tell the fact first with canon.reveal.",
+            )
+        return name
+
+    def creature(self, name: str) -> Creature:
+        seated = self.campaign.seated
+        meant = name if name in seated else among(name, seated)
+        if meant and (found := self._state.creatures.find(creature_key(self.name, meant))):
+            return found
+        known = [
+            each.name
+            for each in self.roster()
+            if self.occasion.role != "player" or is_seen(each, self.campaign)
+        ]
+        hint = did_you_mean(name, known)
+        raise Refused("not_found", f"{quoted(name)} is not at the table.{hint}")
+
+    def living(self, name: str) -> Creature:
+        creature = self.creature(name)
+        if creature.vitals.life == "dead":
+            raise Refused("dead", f"{quoted(creature.name)} is dead.")
+        return creature
+
+    def roster(self) -> list[Creature]:
+        return roster(self.state, self.campaign)
+
+    def present(self) -> list[Creature]:
+        """The living who are where the party is."""
+        campaign = self.campaign
+        return [c for c in self.roster() if c.vitals.life != "dead" and is_present(c, campaign)]
+
+    def unseen(self, creature: Creature) -> bool:
+        return not is_seen(creature, self.campaign)
+
+    def roll(self, id: str) -> tuple[int, Roll]:
+        position = position_in(id) or 0
+        roll = self.state.rolls.find(position)
+        if roll and roll.id == id and roll.campaign == self.name:
+            return position, roll
+        raise Refused(
+            "not_found",
+            f"No roll of this campaign has the id {quoted(id)}. Cite the id that table.roll gave.",
+        )
+
+    def lasting(self, effect: Effect, seconds: int | None) -> Effect:
+        """The effect, to end so long from now: in a fight, on the turn of whoever acts now."""
+        if seconds is None:
+            return effect
+        fight = fight_in(self.state, self.name)
+        acting = fight and self.state.creatures.find(creature_key(self.name, fight.turn or ""))
+        turn = acting.added if acting else None
+        return replace(effect, until=self.campaign.time + seconds, turn=turn)
+
+    def change(
+        self,
+        target: Creature,
+        shape: type[ev.Delta],
+        reason: str | None = None,
+        causes: tuple[int, ...] = (),
+        **declared: Any,
+    ) -> int:
+        """The state gate: the caller declares, and the rules give the vitals."""
+        event = shape(campaign=self.name, target=target.name, vitals=target.vitals, **declared)
+        vitals = OUTCOMES[shape](target.sheet, target.vitals, event)
+        return self.commit_to(target, replace(event, vitals=vitals), reason, causes)
+
+    def commit_to(
+        self, target: Creature, event: ev.Delta, reason: str | None, causes: tuple[int, ...]
+    ) -> int:
+        causes = (target.added, *causes, event.roll) if event.roll else (target.added, *causes)
+        texts = {"reason": reason} if reason else None
+        position = self.record(event, texts, causes, hidden=self.unseen(target))
+        spell = target.vitals.concentration and concentrating_on(target.vitals)
+        if spell and spell != concentrating_on(event.vitals):
+            for each in self.roster():
+                for effect in each.vitals.effects:
+                    if effect.cast == spell.cast:
+                        self.change(
+                            self.creature(each.name), ev.EffectEnded, None, (position,),
+                            name=effect.name, why="concentration", effect=effect,
+                        )  # fmt: skip
+        return position

@@ -1,0 +1,173 @@
+"""The ends of a session: the dice key, the audit, and the world folder."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from dreamledger.app.context import Context
+from dreamledger.app.projecting import sql_engine
+from dreamledger.app.table.playing import begin, campaign_of, sources_of
+from dreamledger.domain.ledger.arguments import Arguments, FileName, Handle, about
+from dreamledger.domain.ledger.errors import Refused, StorageError, quoted
+from dreamledger.domain.ledger.record import Draft, Entry, Occasion
+from dreamledger.domain.table import commands
+from dreamledger.domain.table import events as ev
+from dreamledger.domain.table.commands import AtTable, Close, Open
+from dreamledger.domain.table.state import Campaign, Sitting
+from dreamledger.projections.state import State
+from dreamledger.projections.table.reports import Audit
+from dreamledger.projections.table.views import View
+from dreamledger.replay.history import entries as entries_of
+
+if TYPE_CHECKING:
+    from dreamledger.replay.audit import Auditor, Watcher
+
+_STATISTICS = 100_000
+_VIEWS: tuple[View, View] = ("player", "dm")
+
+
+class RunAudit(Arguments, frozen=True):
+    session: Annotated[Handle | None, about("Only this table session.")] = None
+    transcript: Annotated[
+        FileName | None, about("What the player was shown: text, or a harness's JSON Lines.")
+    ] = None
+
+
+class Opened(Struct, frozen=True):
+    """`commitment` is the hash of the session's dice key. The player may note it down."""
+
+    campaign: str
+    session: str
+    commitment: str
+
+
+class Closed(Struct, frozen=True):
+    """`world` is the folder that was written. If it could not be, `unwritten` says why."""
+
+    campaign: str
+    session: str
+    dice_key: str | None
+    audit: Audit
+    world: str | None
+    unwritten: str | None
+
+
+class Written(Struct, frozen=True):
+    world: str
+
+
+def open_table(context: Context, command: Open, occasion: Occasion) -> list[Draft]:
+    return commands.open_table(context.state, command, occasion, sources_of(context))
+
+
+def opened(context: Context, entries: Sequence[Entry]) -> Opened:
+    event = entries[0].event
+    assert isinstance(event, ev.TableOpened)
+    return Opened(event.campaign, entries[0].seal.session or "", event.commitment)
+
+
+def close_table(context: Context, command: Close, occasion: Occasion) -> list[Draft]:
+    play = begin(context, command.campaign, occasion)
+    dice = context.state.dice.find(play.name)
+    key = play.sources.key(dice.commitment) if dice else None
+    sitting = _sitting(context, play.campaign.session or "")
+    auditor = _audited(context, sitting, occasion.position - 1, None)
+    auditor.reveal(play.name, key, occasion.position)
+    commands.close_table(play, command, key, auditor.result().counts["problems"])
+    return play.drafts
+
+
+def closed(context: Context, entries: Sequence[Entry]) -> Closed:
+    event = next(each.event for each in entries if isinstance(each.event, ev.TableClosed))
+    session, campaign = entries[0].seal.session or "", campaign_of(context, entries)
+    sitting = _sitting(context, session)
+    report = _audited(context, sitting, context.position, None).result()
+    try:
+        # A retry answers from the past, and must not put the folder back there.
+        current = context.position == context.live.position
+        world, unwritten = _write(context, campaign, {session: sitting} if current else None), None
+    except StorageError as error:
+        world, unwritten = None, error.message
+    return Closed(campaign.name, session, event.dice_key, report, world, unwritten)
+
+
+def write_world(context: Context, command: AtTable) -> Written:
+    with context.ports.store.lock():  # Or an erasure could pass between reading and writing.
+        campaign = commands.choose_campaign(context.state, command.campaign)
+        sittings = {
+            id: it for id, it in context.state.sittings.scan() if it.campaign == campaign.name
+        }
+        return Written(_write(context, campaign, sittings))
+
+
+def _write(context: Context, campaign: Campaign, sittings: dict[str, Sitting] | None) -> str:
+    from dreamledger.projections.table import pages
+    from dreamledger.projections.table.lore import Lore
+
+    found: pages.Pages = {}
+    if sittings is not None:
+        player, dm = (Lore(context.state, campaign, context.texts_at, v) for v in _VIEWS)
+        found = pages.standing_pages(player, dm)
+    for session, sitting in (sittings or {}).items():
+        told = entries_of(context.ports.store, sitting.opened, sitting.closed or context.position)
+        found |= pages.session_page(sitting, session, told)
+    return context.ports.table().worlds().write(pages.file_name(campaign.name), found)
+
+
+def _sitting(context: Context, session: str) -> Sitting:
+    for id in (session, commands.SESSION_PREFIX + session):
+        if sitting := context.state.sittings.find(id):
+            return sitting
+    latest = sorted(context.state.sittings.scan(), key=lambda each: each[1].opened)[-5:]
+    hint = f" The latest: {', '.join(id for id, _ in latest)}." if latest else ""
+    raise Refused("not_found", f"There is no table session {quoted(session)}.{hint}")
+
+
+def _audited(
+    context: Context, sitting: Sitting | None, upto: int, watcher: Watcher | None
+) -> Auditor:
+    """The whole ledger is audited from its events alone; one session, from the state before it."""
+    from dreamledger.replay.audit import Auditor
+
+    timeline, start = context.live.timeline, sitting.opened - 1 if sitting else 0
+    state = timeline.state_at(start) if sitting else State()
+    auditor = Auditor(timeline, state, context.role == "player")
+    with context.ports.progress("Auditing", upto - start) as reached:
+        read = entries_of(context.ports.store, start, upto, reached=lambda at: reached(at - start))
+        auditor.read(read, sitting.campaign if sitting else None, watcher)
+    return auditor
+
+
+def audit(context: Context, wanted: RunAudit) -> Audit:
+    from dreamledger.projections.table.fairness import fairness
+    from dreamledger.projections.table.reports import Fairness
+    from dreamledger.replay.audit_transcript import Witness
+
+    if wanted.transcript is not None and context.role != "owner":
+        raise Refused("forbidden", "Only the owner may name a file. Leave transcript out.")
+    upto, extras = context.position, dict[str, Any]()
+    context.live.refresh()
+    passages = witness = None
+    if wanted.transcript is not None:
+        passages = context.ports.table().documents().transcript(str(wanted.transcript))
+        witness = Witness()
+    sitting = None if wanted.session is None else _sitting(context, wanted.session)
+    auditor = _audited(context, sitting, (sitting and sitting.closed) or upto, witness)
+    if witness and passages:
+        extras["passages"], findings = witness.examine(passages, context.texts_at)
+        for finding in findings:
+            auditor.report("problems", finding)
+    report = auditor.result(**extras)
+    statistics = Fairness([], [])
+    if any(it.verified + it.unverified + it.attested + it.wrong for it in report.sessions):
+        with sql_engine(context) as engine:
+            statistics = fairness(
+                lambda sql: engine.query(sql, upto, _STATISTICS).rows,
+                report.sessions[0].session if sitting else None,
+                context.role == "player",
+            )
+    return replace(report, fairness=statistics)
