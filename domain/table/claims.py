@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 Topic = Literal[
     "hp", "max_hp", "temp_hp", "damage", "healing", "slots", "no_slots", "slot_spent",
     "roll", "natural", "dc", "death_save", "dead",
+    ("hp", rf"(?:\b(?:at|to) |\(|: ){_N} ?/ ?{_M}(?! ?(?:of|th|mile|inch|speed|past|full|strength)\b)(?P<loose>)"),
 ]  # fmt: skip
 
 
@@ -51,6 +52,10 @@ _OF = r"(?: ?/ ?| (?:out )?of (?:(?:your|his|her|their|its|a|the|my) )?(?:(?:max
 _END = r"(?= ?(?:$|[^\w\s/-]| -)| (?:and|but|as|on|for|against|to|with|which|so|plus|minus|total|vs|versus|before|in|from|when|while|after|now|then|left|remaining)\b)"
 _LEVEL = r"(?:(?P<a>[1-9])(?:st|nd|rd|th)[- ]level|level[- ](?P<b>[1-9]))"
 _SLOTS = rf"(?:{_LEVEL} )?(?:spell |pact |pact magic )?slots?\b(?: of level (?P<c>[1-9]))?"
+_BLOW = (
+    r"(?:hit|strik|struck|slash|bit|stab|crit|rak|claw|burn|scorch|sear|slam|smash|cut|gor|maul"
+    r"|blast|pierc|shock|wound|club|punch|kick|connect|land)(?:e|e?s|ed|ing)?"
+)
 _TESTS = r"(?:check|save|saving throw|roll|initiative)"
 
 _PATTERNS: list[tuple[Topic, str]] = [
@@ -72,13 +77,12 @@ _PATTERNS: list[tuple[Topic, str]] = [
     ("hp", rf"{_N} {_HP}(?: left| remaining)?{_OF}{_M}"),
     ("hp", rf"{_HP}(?: total)?(?: (?:is|are|stands? at|sits? at|now|at|left|remaining|drops? to|falls? to|rises? to|(?:is|are) down to))*:? ?\(?{_N}(?:{_OF}{_M}|{_END})"),
     ("hp", rf"{_N} (?:remaining |more )?{_HP}"),
-    ("hp", rf"(?:\b(?:at|to) |\(|: ){_N} ?/ ?{_M}(?! ?(?:of|th|mile|inch|speed|past|full|strength)\b)(?P<loose>)"),
     ("damage", rf"{_N} (?:more |extra |additional |total )?(?:points? of )?(?:{_TYPE} )?(?:damage|dmg)\b"),
     ("damage", rf"\b(?:takes?|took|taking|deals?|dealt|dealing|suffers?|for) {_MORE}{_N} (?:points of )?{_TYPE}{_END}"),
-    ("damage", rf"\b(?:hits?|strikes?|slashes|bites?|stabs?|crits?)(?: \w+){{0,2}} for {_N}{_END}"),
+    ("damage", rf"\b{_BLOW}(?: \w+){{0,3}} for {_N}{_END}"),
     ("damage", rf"\bdamage: ?{_N}{_END}"),
-    ("slots", rf"{_N}(?:{_OF}{_M})? (?:more |remaining )?{_SLOTS}"),
     ("slots", rf"{_SLOTS}(?: left| remaining)?: ?{_N}(?:{_OF}{_M})?"),
+    ("slots", rf"(?<!level ){_N}(?:{_OF}{_M})? (?:more |remaining )?{_SLOTS}"),
     ("no_slots", rf"\b(?:no(?: more)?|out of|your last|her last|his last|their last|your final) (?:remaining )?{_SLOTS}"),
     ("slot_spent", rf"\b(?:spend|spent|expend|burn|us[ei])\w* (?:an?|another|1 of \w+) {_SLOTS}"),
     ("natural", rf"\bnat(?:ural)? ?{_N}{_END}"),
@@ -95,14 +99,22 @@ _COMPILED = [(topic, re.compile(pattern)) for topic, pattern in _PATTERNS]
 _WORTH_READING = re.compile(r"\d|slot|death sav|dead")
 
 _SUPPOSED = re.compile(
-    r"\b(?:if|unless|should|would|could|might|may|can|will|whenever|suppose|imagine|were you|until"
-    r"|risk|threatens?|capable|enough to|able to|at least|at most|up to (?=$)|more than|less than"
-    r"|fewer than|nearly|almost|not|never|without|instead of|rather than|or (?:take|lose|drop)"
-    r"|no need|avoids?|spared?|each|every|per|normally|usually|typically)\b|'(?:d|ll)\b|n't\b"
+    r"\b(?:if|unless|should|would|could(?! (?:feel|see|hear|barely))|might|may|whenever|suppose"
+    r"|imagine|were you|until|risks?|threatens?|capable|enough to|able to|or (?:take|lose|drop)"
+    r"|no need|normally|usually|typically|about to|going to|want to|choose to)\b|'(?:d|ll)\b"
+    # These reach only a few words: "you can barely stand at 4 HP" is no guess.
+    r"|(?:\b(?:can(?! (?:feel|see|hear|barely|hardly|still))|will|not|never|without|avoids?|spared?"
+    r"|nearly|almost|instead of|rather than)|n't)(?: \S+){0,4} ?$"
+    r"|\b(?:at least|at most|(?:more|less|fewer) than|over|under|below|above|about|some) $"
 )
+_A_RULE = re.compile(r"\b(?:each|every|per|up to)\b")
+_AMOUNTS = ("damage", "healing", "roll", "natural")
 _SUPPOSED_AFTER = re.compile(
     r"^[^,;:.]{0,40}?\b(?:if|unless|per|each (?:turn|round|time)|would|could|or (?:more|less|higher"
     r"|lower|better|fewer|above|below)|on a (?:hit|fail\w*|success\w*))\b"
+)
+_OPENS_A_GUESS = re.compile(
+    r"\W*(?:if|unless|should|whenever|when (?:an?|any)|suppose|were|had|on a (?:hit|fail|succ)\w*)\b"
 )
 _BYGONE = re.compile(
     r"\b(?:yesterday|last (?:night|week|session|time|year|winter|fight)|years? ago|days? ago"
@@ -160,7 +172,7 @@ def _in_sentence(sentence: str) -> Iterator[Claim]:
             before, after = sentence[max(start - 300, 0) : start], sentence[found.end() :][:300]
             clause = _CLAUSE.split(before)[-1]
             # A hidden DC is given away however it is put, so it is always a claim.
-            if topic != "dc" and _is_supposed(before, clause, after):
+            if topic != "dc" and _is_supposed(topic, before, clause, after):
                 continue
             level = groups.get("a") or groups.get("b") or groups.get("c")
             claim = Claim(
@@ -173,16 +185,14 @@ def _in_sentence(sentence: str) -> Iterator[Claim]:
             yield claim
 
 
-def _is_supposed(before: str, clause: str, after: str) -> bool:
-    near = clause.rpartition(", ")[2].rpartition(": ")[2]
-    opening = re.match(
-        r"\W*(?:if|unless|should|when(?:ever)?|suppose|were|had|on a (?:hit|fail|succ))\b", clause
-    )
+def _is_supposed(topic: Topic, before: str, clause: str, after: str) -> bool:
+    near = re.split(", |: | and | as | now that ", clause)[-1]
     asked = after.rstrip("\"”') ").endswith("?") and not re.search(r"[,;:—]| - ", after)
     return bool(
-        asked
-        or (opening and not re.match(r"\W*when\b(?! (?:a|any) )", clause))
-        or _SUPPOSED.search(near.rpartition(" and ")[2])
+        (asked and not re.search(r"\b(?:now that|with|since)\b", clause))
+        or _OPENS_A_GUESS.match(clause)
+        or _SUPPOSED.search(near)
+        or (topic in _AMOUNTS and _A_RULE.search(near))
         or _SUPPOSED_AFTER.search(after)
         or _BYGONE.search(clause)
         or _BYGONE.search(_CLAUSE.split(after)[0].partition(",")[0])

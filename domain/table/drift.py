@@ -188,6 +188,9 @@ def _amount(
         return None
     if any(claim.value in f.damage for f in who):
         return None
+    short = (each.max_hp - each.hp for figure in who for each in figure.now)
+    if re.search(r"\b(?:down|lost|gone)\b", claim.words) and claim.value in short:
+        return None
     if not suffers and claim.value in figures.rolled_amounts:
         return None
     amounts = [f"{f.name} took {_listed(f.blows)}" for f in who if f.blows]
