@@ -21,6 +21,8 @@ from dreamledger.projections.table.reports import Finding, SessionDice
 
 Report = Callable[[str, Finding], None]
 
+_FLAT = 10
+"""The most that a plain modifier is taken to add."""
 _AN_AMOUNT = re.compile(rf"\b(damage|dmg|heal\w*|hp|hit points|{'|'.join(DAMAGE_TYPES)})\b", re.I)
 
 
@@ -108,6 +110,11 @@ class Dice:
             due = [owed.dc for owed in who.vitals.owed if owed.kind == terms.kind] or [10]
             dc = terms.dc if terms.dc in due else due[0]
             self._compare(position, "dc", f"{who.name}: the DC that was owed", dc, terms.dc)
+        own = who.sheet.attacks.get(terms.attack or "")
+        for stakes in (terms.on_success, terms.on_failure):
+            amounts = [harm.dice for harm in stakes.damage[len(own.damage) if own else 0 :]]
+            for written in () if stakes.halved else filter(None, (*amounts, stakes.healing)):
+                self._note_padding(position, written)
         task = chain.read_texts(entry.seal, entry.text_part).get("task")
         allowed_by, first = terms.allowed_by, terms.retry_of
         if terms.kind == "check" and task:
@@ -176,6 +183,16 @@ class Dice:
             message = f"{event.dice} for {quoted(reason)} was rolled again, with #{earlier} unused"
             self._report("retries", Finding(position, "rolled again", message))
 
+    def _note_padding(self, position: int, written: str) -> None:
+        """Dice that are there only for show let the DM pick a number without calling it a ruling."""
+        terms = dice.parse(written)
+        low, high = (dice.evaluate(terms, draw).total for draw in (lambda _: 1, lambda n: n))
+        steady = not any(term.explode or term.reroll for term in terms)
+        count = sum(term.number for term in terms if term.sides)
+        if steady and (count and low == high or low - count > _FLAT + high - low):
+            message = f"{written} leaves little to chance, so it is a number of the DM's own"
+            self._report("rulings", Finding(position, "padded", message))
+
     def _amended(self, position: int, event: ev.RollAmended) -> None:
         roll, by = roll_in(self._state, event.roll), roll_in(self._state, event.by)
         fall = amended(dice.parse(roll.dice), roll.faces, event.die, by.total)
@@ -220,9 +237,8 @@ class Dice:
             if is_amount and not roll.applied:
                 message = f"{roll.dice} = {roll.total} ({reason}) was never applied to anyone"
                 self._report("unapplied", Finding(position, "roll", message, roll.total, None))
-            if roll.applied and not re.search(r"d(?!1\b)\d", roll.dice):
-                message = f"{roll.dice} leaves nothing to chance, so it is a number of the DM's own"
-                self._report("rulings", Finding(position, "no chance", message))
+            if roll.applied:
+                self._note_padding(position, roll.dice)
         for position in sorted(self._unrolled):
             self._report(
                 "problems", Finding(position, "unrolled", "It was declared, and not rolled.")

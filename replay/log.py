@@ -10,8 +10,15 @@ from msgspec import Struct
 
 from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.record import Role, Seal, visible
+from dreamledger.domain.memory.events import MemoriesRecalled
 from dreamledger.projections.events import EventView, event_view
 from dreamledger.replay.history import History, rows, rows_backwards
+
+
+def may_read(event: Seal | EventView, role: Role) -> bool:
+    """What the DM searched for can tell a secret, even when all that was found is public."""
+    searching = role == "player" and event.type == MemoriesRecalled.wire
+    return visible(event.audience, role) and not searching
 
 
 class Filter(Struct, frozen=True):
@@ -24,7 +31,7 @@ class Filter(Struct, frozen=True):
 
     def admits(self, seal: Seal) -> bool:
         return (
-            visible(seal.audience, self.role)
+            may_read(seal, self.role)
             and self.session in (None, seal.session)
             and (self.since is None or seal.happened >= self.since)
             and (self.until is None or seal.happened <= self.until)

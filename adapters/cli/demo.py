@@ -5,8 +5,10 @@ from __future__ import annotations
 import io
 import shlex
 import sqlite3
+import sys
 import tempfile
-from contextlib import closing, redirect_stdout
+from collections.abc import Callable
+from contextlib import closing, redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import click
@@ -17,13 +19,14 @@ from dreamledger.adapters.cli.session import Session, global_options
 from dreamledger.adapters.cli.terminal import Styled, bold, dim, print_json
 from dreamledger.adapters.store import sqlite
 from dreamledger.api.ledger import Ledger
+from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.errors import Refused
 
 
 @click.command(params=global_options())
 @click.pass_obj
 def demo(session: Session) -> None:
-    """Build a small ledger, then replay it, rewind it and catch a forgery.
+    """Play a short fight, then replay it, rewind it, and catch a forgery and a fudge.
 
     It is made in a scratch folder, or in the --ledger folder if one is given.
     """
@@ -35,70 +38,95 @@ def demo(session: Session) -> None:
             "exists", f"There is already a ledger in {place}. The demo needs an empty folder."
         )
     ledger = Ledger(session.engine, session.role)
-    blow = _tell_story(ledger)
+    quest = _set_the_scene(ledger)
     with tempfile.TemporaryDirectory(prefix="dreamledger-copy-") as scratch:
         if not session.json:
-            _tour(session, ledger, blow, Path(scratch))
+            _tour(session, ledger, quest, Path(scratch))
             return
         with redirect_stdout(io.StringIO()):
-            _tour(session, ledger, blow, Path(scratch))
+            _tour(session, ledger, quest, Path(scratch))
     print_json({"folder": session.folder, **msgspec.structs.asdict(ledger.anchor())})
 
 
-def _tell_story(ledger: Ledger) -> int:
-    """Returns the position of the blow that leaves Wren at 7 HP."""
+def _set_the_scene(ledger: Ledger) -> str:
+    """Returns the quest's id. However the dice fall, two rounds leave both fighters standing."""
     memory, table = ledger.memory, ledger.table
     memory.observe("Never roll for me behind the screen.", layer="directive", speaker="Player")
     memory.observe("The lighthouse at Gull Point went dark three nights ago.", speaker="Ferryman")
     quest = ledger.quest.open("Relight the lamp before the herring fleet returns", due="6h")
     table.open("gull-point")
-    table.add("wren", max_hp=24, ac=15, classes={"ranger": 3})
-    table.add("eel", max_hp=22, ac=12, kind="monster", resistances=["cold"])
-    table.damage("eel", amount=9, type="cold", ruling=True, reason="A frost arrow glances off")
-    table.damage("wren", amount=11, type="piercing", ruling=True, reason="Bitten on the stairs")
-    table.damage("wren", amount=6, type="lightning", ruling=True, reason="The flood water sparks")
-    blow = ledger.anchor().length
-    table.heal("wren", amount=8, ruling=True, reason="Her last potion")
-    table.damage("eel", amount=19, type="slashing", ruling=True, reason="The keeper's boat hook")
-    memory.observe("The spare lamp oil is under the ninth stair.", speaker="Keeper")
-    ledger.quest.complete(quest.id)
-    return blow
+    table.add("wren", max_hp=24, ac=13, classes={"ranger": 3}, attacks={"spear": "+5 1d8+3 piercing"})
+    table.add("eel", max_hp=40, ac=10, kind="monster", attacks={"bite": "+6 1d4 piercing"})
+    return quest.id
 
 
-def _tour(session: Session, ledger: Ledger, blow: int, scratch: Path) -> None:
+def _tour(session: Session, ledger: Ledger, quest: str, scratch: Path) -> None:
     out, folder = session.terminal, str(session.folder)
 
     def heading(title: str, text: str) -> None:
         out.say()
         out.say(bold(title, "blue"), f"  {text}")
 
-    def show(*words: str, folder: str = folder, status: int = 0) -> None:
+    def show(*words: str, folder: str | Path = folder, status: int = 0) -> None:
         out.say()
         out.say(Styled(f"$ dreamledger {shlex.join(words)}", "green"))
-        if run(["--ledger", folder, *words]) != status:
-            raise click.ClickException(f"The demo went wrong at `{words[0]}`.")
+        with redirect_stderr(sys.stdout):  # A refusal here is part of the show.
+            if run(["--ledger", str(folder), *words]) != status:
+                raise click.ClickException(f"The demo went wrong at `{words[0]}`.")
 
     out.say(bold("The lamp at Gull Point"), ": one evening of play, as the ledger remembers it.")
-    heading("1. Replay", "Memories, hit points and XP are rebuilt from the events alone.")
-    show("replay")
+    heading("1. A fight", "Code rolls the dice and keeps the count. The prose has to agree.")
+    show("table", "initiative")
+    for _ in range(4):
+        fight = ledger.table.state().fight
+        show("table", "attack", *(("eel", "wren") if fight and fight.turn == "eel" else ("wren", "eel")))
+        ledger.table.next()
+    ledger.table.end_fight()
+    ledger.table.narrate("The eel has had enough, and slides back under the stairs.")
+    sparks = ledger.table.damage(
+        "wren", amount=6, type="lightning", ruling=True, reason="The flood water sparks"
+    )
+    blow, hp = int(sparks.id.partition("-")[0]), sparks.creatures["wren"].hp
+    show("table", "narrate", f"The water sparks, and you are at {hp + 1}/24 HP.", status=1)
+    show("table", "narrate", f"The water sparks, and you are at {hp}/24 HP.")
+    ledger.memory.observe("The spare lamp oil is under the ninth stair.", speaker="Keeper")
+    ledger.quest.complete(quest)
+    show("table", "close")
+
+    heading("2. Replay", "Memories, hit points and XP are rebuilt from the events alone.")
+    show("replay", "--limit", "10")
     show("recall", "where is the oil?", "--peek")
 
-    heading("2. Rewind", "When was Wren in danger, and how did she get there?")
-    show("bisect", "wren.hp < 10")
-    show("table", "state", "--at", str(blow))
+    heading("3. Rewind", "When was Wren first hurt, and how did things stand before the sparks?")
+    show("bisect", "wren.hp < 24")
+    show("table", "state", "--at", str(blow - 1))
     show("why", "keeper")
 
-    heading("3. Tamper", f"On a copy, someone edits #{blow} to leave Wren 17 HP instead of 7.")
+    heading("4. Tamper", f"On a copy, someone edits #{blow} to leave Wren {hp + 2} HP, not {hp}.")
     ledger.backup(scratch)
-    with closing(sqlite3.connect(scratch / sqlite.FILE)) as db, db:
-        db.execute("DROP TRIGGER only_erase")
-        db.execute(
-            "UPDATE stored_events SET state = replace(state, ?, ?) WHERE originator_version = ?",
-            ('"hp":7', '"hp":17', blow),
-        )
-    show("verify", folder=str(scratch), status=1)
+    _rewrite(scratch, blow, lambda sealed: sealed.replace(b'"hp":%d' % hp, b'"hp":%d' % (hp + 2)))
+    show("verify", folder=scratch, status=1)
+
+    heading("5. Fudge", "So they hash the history anew. The chain holds, but the sums do not.")
+    _rewrite(scratch, blow, None)
+    show("verify", folder=scratch)
+    show("audit", folder=scratch, status=1)
     out.say()
-    out.say("The original is untouched.")
-    show("verify")
-    out.say()
-    out.say(dim("Look around: "), f"dreamledger --ledger {shlex.quote(folder)} log")
+    out.say(dim("The original is untouched: "), f"dreamledger --ledger {shlex.quote(folder)} log")
+
+
+def _rewrite(folder: Path, start: int, edit: Callable[[bytes], bytes] | None) -> None:
+    """Edits the record at `start` or, with no edit, makes the chain whole again from there."""
+    with closing(sqlite3.connect(folder / sqlite.FILE)) as db, db:
+        db.execute("DROP TRIGGER IF EXISTS only_erase")
+        query = "SELECT rowid, state FROM stored_events WHERE rowid >= ? ORDER BY rowid"
+        old = new = b""
+        for position, record in db.execute(query, (start,)).fetchall()[: 1 if edit else None]:
+            hash, sealed, text = chain.split(record)
+            if edit:
+                record = chain.join(hash, edit(sealed), text)
+            else:
+                sealed = sealed.replace(old, new)
+                old, new = hash, chain.seal_hash(sealed).encode()
+                record = chain.join(new, sealed, text)
+            db.execute("UPDATE stored_events SET state = ? WHERE rowid = ?", (record, position))

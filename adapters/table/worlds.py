@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -32,6 +33,9 @@ class WorldFolders:
         except OSError as error:
             raise storage_error(error, folder) from None
         return str(folder)
+
+    def holds(self, name: str, page: str) -> bool:
+        return os.path.isfile(self._root / name / page)  # noqa: PTH113 (this one never raises)
 
     def discard(self) -> None:
         try:

@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 Topic = Literal[
-    "hp", "max_hp", "temp_hp", "damage", "healing", "slots", "no_slots", "slot_spent",
+    "hp", "max_hp", "temp_hp", "damage", "healing", "slots", "no_slots", "slots_gone", "slot_spent",
     "roll", "natural", "dc", "death_save", "dead",
-    ("hp", rf"(?:\b(?:at|to) |\(|: ){_N} ?/ ?{_M}(?! ?(?:of|th|mile|inch|speed|past|full|strength)\b)(?P<loose>)"),
 ]  # fmt: skip
 
 
@@ -30,10 +29,10 @@ class Claim(NamedTuple):
 
 
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
-fifteen sixteen seventeen eighteen nineteen""".split()  # noqa: SIM905
+fifteen sixteen seventeen eighteen nineteen""".split()
 _TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
 _VALUES = {word: n for n, word in enumerate(_SMALL)} | {w: 20 + 10 * n for n, w in enumerate(_TENS)}
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth".split()  # noqa: SIM905
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth".split()
 _UNDER_100 = rf"(?:(?:{'|'.join(_TENS)})(?:[- ](?:{'|'.join(_SMALL[1:10])}))?|{'|'.join(_SMALL)})"
 _SPELLED = re.compile(
     rf"\b(?:(a|{'|'.join(_SMALL[1:10])}) hundred(?: (?:and )?({_UNDER_100}))?|({_UNDER_100}))\b"
@@ -73,6 +72,7 @@ _PATTERNS: list[tuple[Topic, str]] = [
     ("healing", rf"{_N} (?:points? of healing|{_HP} (?:back|returns?|(?:are |is )?(?:restored|regained|healed)))"),
     ("damage", rf"{_N} {_HP} (?:of damage|(?:are |is )?(?:lost|gone))"),
     ("damage", rf"\bfor {_N} {_HP}"),
+    ("damage", rf"{_N} (?:points? |{_HP} )?(?:off|from) (?:your|his|her|its|their) (?:{_HP}|total)"),
     ("hp", rf"{_N}{_OF}{_M} {_HP}"),
     ("hp", rf"{_N} {_HP}(?: left| remaining)?{_OF}{_M}"),
     ("hp", rf"{_HP}(?: total)?(?: (?:is|are|stands? at|sits? at|now|at|left|remaining|drops? to|falls? to|rises? to|(?:is|are) down to))*:? ?\(?{_N}(?:{_OF}{_M}|{_END})"),
@@ -81,19 +81,23 @@ _PATTERNS: list[tuple[Topic, str]] = [
     ("damage", rf"\b(?:takes?|took|taking|deals?|dealt|dealing|suffers?|for) {_MORE}{_N} (?:points of )?{_TYPE}{_END}"),
     ("damage", rf"\b{_BLOW}(?: \w+){{0,3}} for {_N}{_END}"),
     ("damage", rf"\bdamage: ?{_N}{_END}"),
+    ("no_slots", rf"\ball (?:of )?(?:your|his|her|their) {_SLOTS} (?:are|have been) (?:spent|gone|used)"),
+    ("slots_gone", rf"{_N} of (?:your|his|her|their) (?:\d+ )?{_SLOTS} (?:is|are|has been|have been) (?:spent|gone|used)"),
     ("slots", rf"{_SLOTS}(?: left| remaining)?: ?{_N}(?:{_OF}{_M})?"),
     ("slots", rf"(?<!level ){_N}(?:{_OF}{_M})? (?:more |remaining )?{_SLOTS}"),
     ("no_slots", rf"\b(?:no(?: more)?|out of|your last|her last|his last|their last|your final) (?:remaining )?{_SLOTS}"),
-    ("slot_spent", rf"\b(?:spend|spent|expend|burn|us[ei])\w* (?:an?|another|1 of \w+) {_SLOTS}"),
+    ("slot_spent", rf"\b(?:spend|spent|expend|burn|us[ei]|cost|consum|drain)\w*(?: you| up| through)? (?:an?|another|1 of \w+) {_SLOTS}"),
     ("natural", rf"\bnat(?:ural)? ?{_N}{_END}"),
     ("natural", rf"\b(?:die|d20)(?: \w+){{0,3}}? (?:shows?|showing|lands? on|comes? up|came up|landed on|settles? on|stops? on|reads?) (?:an? )?{_N}{_END}"),
     ("roll", rf"\b(?:re)?roll(?:s|ed|ing)?(?: of| is| was| comes to|:)? (?:an? )?(?:(?:total of|mighty|solid|miserable|measly|lowly|mere|perfect|dismal) )?{_N}{_END}"),
     ("roll", rf"\b{_TESTS}(?: (?:result|total))?(?: of| is| was| comes to| totals|:) (?:an? )?{_N}{_END}"),
     ("roll", rf"\b(?:an?|your|with) {_N} (?:to hit\b|on (?:the|your|his|her|their|its|an?) (?:\w+ ){{0,3}}(?:{_TESTS}|die|d20)\b)"),
     ("roll", rf"\b\d*d20(?: ?[+-] ?\d+)?(?: ?\(\d+\))?(?: ?[+-] ?\d+)? ?(?:=|→|->|:) ?{_N}"),
+    ("roll", rf"\bdice (?:gives?|gave|shows?|comes? (?:up|to)|totals?)(?: you)? (?:an? )?{_N}{_END}"),
     ("dc", rf"\bdc(?: of| is| was|:)? ?{_N}"),
     ("death_save", r"\b(?:makes?|making|made|rolls?|rolling|rolled|fails?|failing|failed|pass(?:es|ed)?|succeeds?(?: on)?|succeeded(?: on)?|owes?|needs?|time for|begins?|starts?)(?: \w+){0,2} death sav(?:e|ing throw)s?\b|\bdeath sav(?:e|ing throw)s?(?::| (?:fails|succeeds|is an? (?:success|failure)))"),
     ("dead", r"\b(?:is|are|lies?|falls?|drops?|'re) dead\b(?=$|[,.!;]| (?:at|on|in|before)\b (?!your tracks|the water|earnest))"),
+    ("hp", rf"(?:\b(?:at|to) |\(|: ){_N} ?/ ?{_M}(?! ?(?:of|th|mile|inch|speed|past|full|strength)\b)(?P<loose>)"),
 ]  # fmt: skip
 _COMPILED = [(topic, re.compile(pattern)) for topic, pattern in _PATTERNS]
 _WORTH_READING = re.compile(r"\d|slot|death sav|dead")
@@ -101,7 +105,7 @@ _WORTH_READING = re.compile(r"\d|slot|death sav|dead")
 _SUPPOSED = re.compile(
     r"\b(?:if|unless|should|would|could(?! (?:feel|see|hear|barely))|might|may|whenever|suppose"
     r"|imagine|were you|until|risks?|threatens?|capable|enough to|able to|or (?:take|lose|drop)"
-    r"|no need|normally|usually|typically|about to|going to|want to|choose to)\b|'(?:d|ll)\b"
+    r"|no need|normally|usually|typically|about to|going to|want to|choose to|needs? an?|needed an?|requires?)\b|'(?:d|ll)\b"
     # These reach only a few words: "you can barely stand at 4 HP" is no guess.
     r"|(?:\b(?:can(?! (?:feel|see|hear|barely|hardly|still))|will|not|never|without|avoids?|spared?"
     r"|nearly|almost|instead of|rather than)|n't)(?: \S+){0,4} ?$"

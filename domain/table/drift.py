@@ -117,7 +117,7 @@ def _against(claim: Claim, cast: _Cast, figures: Figures) -> tuple[str, str] | N
         return _amount(claim, who, cast, figures)
     if not who:
         return None
-    if claim.topic in ("slots", "no_slots", "slot_spent"):
+    if claim.topic in ("slots", "no_slots", "slots_gone", "slot_spent"):
         return _slots(claim, who)
     if claim.topic == "dead":
         who = cast.nearest(claim) or []
@@ -204,16 +204,18 @@ def _slots(claim: Claim, who: list[Figure]) -> tuple[str, str] | None:
     if not magical and not (casters and re.match(r" (?:left|remain)", claim.after)):
         return None  # A wall may have arrow slots.
     if claim.topic == "slot_spent" or (claim.topic == "slots" and _SPENDING.search(claim.before)):
-        regained = re.search(r"regain|recover|restor|cost", claim.before[-30:])
+        regained = re.search(r"regain|recover|restor", claim.before[-30:])
         if regained or any(claim.level in f.cast or (f.cast and not claim.level) for f in who):
             return None
         return "no such slot has been spent", "Cast the spell first, with table.cast."
     for standing in (each for figure in who for each in _standings(claim, figure)):
         pools = [each[1:] for each in standing.slots if claim.level in (None, each[0])]
         counts = [(sum(n for n, _ in pools), sum(most for _, most in pools))]
-        counts += pools if claim.topic == "slots" or "pact" in claim.words else []
+        counts += pools if claim.topic != "no_slots" or "pact" in claim.words else []
         whole = re.search(r"\b(?:of (?:your|his|her|their)|all) $", claim.before)
         for left, most in counts:
+            if claim.topic == "slots_gone":
+                left = most - left
             if "last" in claim.words or "final" in claim.words:
                 if left <= 1:
                     return None

@@ -13,6 +13,8 @@ _UNSPACED = re.compile("[\u0e00-\u0eff\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff]")
 _ARTICLES = ("a", "an", "the")
 _SENTENCE_END = re.compile(r"(?<=[.!?。])(?<!\b[A-Z][a-z]\.)(?<!\bMrs\.)[\"”’')*_]*\s+|\n\s*\n")
 _LONG_FACT = 5
+_PHRASE_WORDS = 20
+_WORDING_CHARS = 4000
 
 Phrase = tuple[frozenset[str], ...]
 
@@ -38,15 +40,15 @@ class Secrets:
         for fact, texts in facts.items():
             for alias in texts.get("aliases", "").splitlines():
                 self._add_alias(fact, alias)
-            for sentence in _SENTENCE_END.split(texts.get("text", "")):
-                telling = [word for word in words(sentence) if word not in FILLER]
+            for sentence in _SENTENCE_END.split(texts.get("text", "")[:_WORDING_CHARS]):
+                telling = [word for word in words(sentence) if word not in FILLER][:_PHRASE_WORDS]
                 if _UNSPACED.search(sentence):
                     self._fragments.append((fact, bare(sentence).strip(" .。")))
                 elif len(telling) > 1:
                     self._add(fact, telling, is_alias=False)
 
     def _add_alias(self, fact: int, alias: str) -> None:
-        said = words(alias)
+        said = words(alias)[:_PHRASE_WORDS]
         if _UNSPACED.search(bare(alias)) or not said:
             self._fragments += [(fact, bare(alias).strip())] if bare(alias).strip() else []
             return
@@ -59,7 +61,8 @@ class Secrets:
     def _add(self, fact: int, said: Sequence[str], is_alias: bool) -> None:
         pattern = _Pattern(fact, tuple(map(roots, said)), is_alias)
         for root in pattern.phrase[0]:
-            self._starting.setdefault(root, []).append(pattern)
+            if pattern not in (alike := self._starting.setdefault(root, [])):
+                alike.append(pattern)
 
     def leaks(self, text: str) -> list[Leak]:
         """The first place at which each secret is given away."""
@@ -75,8 +78,9 @@ class Secrets:
                     for pattern in self._patterns(said[index - 1] + word):
                         if pattern.is_alias and len(pattern.phrase) == 1:
                             found.setdefault(pattern.fact, Leak(pattern.fact, number, index))
+            plain = bare(sentence) if self._fragments else ""
             for fact, fragment in self._fragments:
-                if fragment in bare(sentence):
+                if fragment in plain:
                     found.setdefault(fact, Leak(fact, number, 1))
         return list(found.values())
 

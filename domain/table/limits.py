@@ -21,7 +21,7 @@ SPAWNED = 100
 GAME_DAYS = 36_500
 """Days in one duration of game time."""
 
-NARRATION_CHARS = 100_000
+NARRATION_CHARS = 1024 * 1024
 """Characters in one narration, and in any other text given to the table but a reason."""
 
 TURN_EVENTS = 400

@@ -9,7 +9,7 @@ from functools import lru_cache
 FILLER = frozenset(
     """a an the this that these those of to in on at by for with from as and or but is are was were
     be been being am has have had do does did it its he she they them his her their him you your i
-    my we our who which really actually secretly truly fact all along""".split()  # noqa: SIM905
+    my we our who which really actually secretly truly fact all along""".split()
 )
 _RETRYING = (
     r"\b(?:again|once more|(?:1|one|a second|a third|another) (?:more )?(?:time|try|go|attempt)"

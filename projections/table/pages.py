@@ -67,14 +67,18 @@ def _list(heading: str, lines: Iterable[str]) -> str:
     return items and (f"## {heading}\n\n{items}" if heading else items)
 
 
-def session_page(sitting: Sitting, session: str, entries: Iterable[Entry]) -> Pages:
+def session_path(sitting: Sitting) -> str:
+    return f"sessions/{sitting.number:04}.md"
+
+
+def session_page(sitting: Sitting, session: str, entries: Iterable[Entry]) -> str:
     told, record, closing = [], [], ""
     for entry in entries:
         seal, event = entry.seal, entry.event
         if seal.session != session or seal.audience != "all":
             continue
         texts = chain.read_texts(seal, entry.text_part)
-        if seal.type.startswith("memory.") and "text" in texts:
+        if seal.type == "memory.observed" and "text" in texts:
             told.append(_quote(texts["text"]))
         elif isinstance(event, ev.TableClosed) and "summary" in texts:
             closing = _quote(texts["summary"])
@@ -82,13 +86,12 @@ def session_page(sitting: Sitting, session: str, entries: Iterable[Entry]) -> Pa
             ruled = "Ruling: " if getattr(event, "ruling", False) else ""
             said = (summary(event), *texts.values())
             record.append(f"{ruled}{' · '.join(filter(None, said))} (#{seal.position})")
-    page = _page(
+    return _page(
         f"{sitting.campaign}, session {sitting.number}",
         closing,
         "\n\n".join(("## As it was told", *told)) if told else "",
         _list("Rolls, rulings and changes", record),
     )
-    return {f"sessions/{sitting.number:04}.md": page}
 
 
 def standing_pages(player: Lore, dm: Lore) -> Pages:

@@ -21,14 +21,13 @@ from dreamledger.domain.ledger.arguments import (
     about,
 )
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, did_you_mean, quoted
-from dreamledger.domain.ledger.record import visible
 from dreamledger.projections.events import EventView
 from dreamledger.projections.state import CATALOG
 from dreamledger.replay.bisect import Bisection, bisect
 from dreamledger.replay.diff import Difference, diff
 from dreamledger.replay.fold import Replayed, replay
 from dreamledger.replay.history import position_at, position_named, view_at
-from dreamledger.replay.log import Filter, Log, log
+from dreamledger.replay.log import Filter, Log, log, may_read
 from dreamledger.replay.why import Explanation, why
 
 InSession = Annotated[Handle | None, about("Only this session's events.")]
@@ -99,7 +98,7 @@ def _show(context: Context, wanted: Show) -> EventView:
     store = context.ports.store
     position = position_named(store, str(wanted.position), context.position)
     view = view_at(store, position)
-    if not visible(view.audience, context.role):
+    if not may_read(view, context.role):
         raise Refused("forbidden", f"Event #{position} is hidden from the player.")
     return view
 

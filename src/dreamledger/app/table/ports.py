@@ -44,6 +44,8 @@ class Worlds(Protocol):
     def write(self, name: str, pages: Mapping[str, str]) -> str:
         """Brings a campaign's folder up to date, and gives its path."""
 
+    def holds(self, name: str, page: str) -> bool: ...
+
     def discard(self) -> None:
         """Removes every page, as an erasure must. Files that people added stay."""
 

@@ -86,36 +86,39 @@ def closed(context: Context, entries: Sequence[Entry]) -> Closed:
     session, campaign = entries[0].seal.session or "", campaign_of(context, entries)
     sitting = _sitting(context, session)
     report = _audited(context, sitting, context.position, None).result()
+    world = unwritten = None
     try:
-        # A retry answers from the past, and must not put the folder back there.
-        current = context.position == context.live.position
-        world, unwritten = _write(context, campaign, {session: sitting} if current else None), None
+        world = _write(context, campaign, session)
     except StorageError as error:
-        world, unwritten = None, error.message
+        unwritten = error.message
     return Closed(campaign.name, session, event.dice_key, report, world, unwritten)
 
 
 def write_world(context: Context, command: AtTable) -> Written:
+    context.require_ledger()
     with context.ports.store.lock():  # Or an erasure could pass between reading and writing.
         campaign = commands.choose_campaign(context.state, command.campaign)
-        sittings = {
-            id: it for id, it in context.state.sittings.scan() if it.campaign == campaign.name
-        }
-        return Written(_write(context, campaign, sittings))
+        return Written(_write(context, campaign, None))
 
 
-def _write(context: Context, campaign: Campaign, sittings: dict[str, Sitting] | None) -> str:
+def _write(context: Context, campaign: Campaign, only: str | None) -> str:
+    """With `only`, the logs of other sessions are written just if they are missing."""
     from dreamledger.projections.table import pages
     from dreamledger.projections.table.lore import Lore
 
-    found: pages.Pages = {}
-    if sittings is not None:
-        player, dm = (Lore(context.state, campaign, context.texts_at, v) for v in _VIEWS)
-        found = pages.standing_pages(player, dm)
-    for session, sitting in (sittings or {}).items():
-        told = entries_of(context.ports.store, sitting.opened, sitting.closed or context.position)
-        found |= pages.session_page(sitting, session, told)
-    return context.ports.table().worlds().write(pages.file_name(campaign.name), found)
+    worlds, name = context.ports.table().worlds(), pages.file_name(campaign.name)
+    if context.position != context.live.position:
+        return worlds.write(name, {})  # A retry answers from the past, and must not write it.
+    state = context.state
+    found = pages.standing_pages(*(Lore(state, campaign, context.texts_at, v) for v in _VIEWS))
+    for session, sitting in state.sittings.scan():
+        page = pages.session_path(sitting)
+        wanted = only in (None, session) or not worlds.holds(name, page)
+        if sitting.campaign == campaign.name and wanted:
+            end = sitting.closed or context.position
+            told = entries_of(context.ports.store, sitting.opened, end)
+            found[page] = pages.session_page(sitting, session, told)
+    return worlds.write(name, found)
 
 
 def _sitting(context: Context, session: str) -> Sitting:

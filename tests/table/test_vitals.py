@@ -1,0 +1,210 @@
+import pytest
+
+from support.ledgers import fails, heal, hurt, length
+from support.table import ruled, seen, showing
+
+
+def owed(table):
+    return [(each.kind, each.who, each.dc) for each in table.state().owed]
+
+
+@pytest.mark.parametrize(
+    "sheet, lost",
+    [
+        ({}, 15),
+        ({"resistances": ["fire"]}, 7),
+        ({"vulnerabilities": ["fire"]}, 30),
+        ({"resistances": ["fire"], "vulnerabilities": ["fire"]}, 14),
+        ({"immunities": ["fire"], "vulnerabilities": ["fire"]}, 0),
+        ({"resistances": ["cold"]}, 15),
+    ],
+)
+def test_fifteen_fire_is_halved_before_it_is_doubled(ledger, table, sheet, lost):
+    table.add("ash", max_hp=40, ac=10, **sheet)
+    assert hurt(ledger, "ash", 15, "fire").creatures["ash"].hp == 40 - lost
+
+
+@pytest.mark.parametrize("damage, temporary, dc", [(24, 6, 12), (70, 0, 30), (1, 29, 10)])
+def test_damage_owes_a_concentration_save_even_through_temporary_hp(
+    ledger, table, damage, temporary, dc
+):
+    table.add("ash", max_hp=100, ac=10)
+    ruled(table.temp_hp, "ash", amount=30)
+    table.cast("ash", "Guidance", concentration=True)
+    hurt(ledger, "ash", damage)
+    assert (seen(ledger, "ash").temp_hp, owed(table)) == (temporary, [("concentration", "ash", dc)])
+
+
+def test_a_maximum_that_falls_owes_no_save(ledger, table):
+    table.add("ash", max_hp=20, ac=10)
+    table.cast("ash", "Guidance", concentration=True)
+    ruled(table.effect, "ash", "Aid", max_hp=5, duration="8h")
+    assert (seen(ledger, "ash").hp, seen(ledger, "ash").max_hp) == (25, 25)
+    table.wait("8h")
+    ash = seen(ledger, "ash")
+    assert (ash.hp, ash.max_hp, ash.concentration, owed(table)) == (20, 20, "Guidance", [])
+
+
+def test_temporary_hit_points_go_first_and_never_add_up(ledger, table):
+    table.add("ash", max_hp=10, ac=10)
+    ruled(table.temp_hp, "ash", amount=8)
+    after = hurt(ledger, "ash", 3).creatures["ash"]
+    assert (after.hp, after.temp_hp) == (10, 5)
+    assert ruled(table.temp_hp, "ash", amount=7).creatures["ash"].temp_hp == 7
+    assert ruled(table.temp_hp, "ash", amount=5).creatures["ash"].temp_hp == 7
+    assert ruled(table.temp_hp, "ash", amount=5, replace=True).creatures["ash"].temp_hp == 5
+
+
+@pytest.mark.parametrize(
+    "faces, life, hp, tally",
+    [
+        ([4, 9, 1], "dead", 0, (0, 3)),
+        ([12, 10, 15], "stable", 0, (0, 0)),
+        ([12, 1], "dying", 0, (1, 2)),
+        ([3, 20], "up", 1, (0, 0)),
+    ],
+)
+def test_death_saves(ledger, table, faces, life, hp, tally):
+    table.add("ash", max_hp=20, ac=10, hp=0)
+    for face in faces:
+        showing(ledger, table.death_save, "ash", faces=face)
+    ash = seen(ledger, "ash")
+    assert (ash.life, ash.hp, (ash.death_saves.successes, ash.death_saves.failures)) == (life, hp, tally)
+    assert ("unconscious" in ash.conditions) == (life in ("stable", "dying"))
+
+
+def test_a_melee_hit_on_the_dying_is_critical(ledger, table):
+    table.add("ash", max_hp=20, ac=10, hp=0)
+    table.add("elm", max_hp=20, ac=10)
+    hit = showing(ledger, table.attack, "elm", "ash", damage="1d4 piercing", faces=[12, 2])
+    assert hit.critical and seen(ledger, "ash").death_saves.failures == 2
+
+
+@pytest.mark.parametrize("amount, life", [(4, "up"), (5, "dying"), (24, "dying"), (25, "dead")])
+def test_massive_damage_kills(ledger, table, amount, life):
+    table.add("ash", max_hp=20, ac=10, hp=5)
+    assert hurt(ledger, "ash", amount).creatures["ash"].life == life
+
+
+def test_a_monster_dies_at_zero_and_only_a_ruling_revives(ledger, table):
+    table.add("rat", max_hp=3, ac=10, kind="monster")
+    assert hurt(ledger, "rat", 3).creatures["rat"].life == "dead"
+    with fails("dead"):
+        heal(ledger, "rat", 5)
+    assert ruled(table.heal, "rat", amount=1, revive=True).creatures["rat"].life == "up"
+
+
+def test_healing_wakes_the_dying_who_stay_prone(ledger, table):
+    table.add("ash", max_hp=20, ac=10, hp=0)
+    hurt(ledger, "ash", 1)
+    ash = heal(ledger, "ash", 3).creatures["ash"]
+    assert (ash.hp, ash.life, ash.conditions, ash.death_saves.failures) == (3, "up", ["prone"], 0)
+    table.condition("ash", "prone", remove=True, reason="stands")
+    assert (heal(ledger, "ash", 99).creatures["ash"].hp, seen(ledger, "ash").conditions) == (20, [])
+
+
+def test_a_long_rest_restores_all_but_exhaustion(ledger, table):
+    table.add("ash", max_hp=44, ac=10, hp=1, classes={"fighter": 5}, abilities={"con": 14})
+    rested = table.rest("short", hit_dice={"ash": 5})
+    faces = [each.data["faces"][0] for each in ledger.log(type="table.rolled").events]
+    assert rested.creatures["ash"].hp == min(1 + sum(faces) + 10, 44) and len(faces) == 5
+    with fails("not_enough"):
+        table.rest("short", hit_dice={"ash": 1})
+    ruled(table.temp_hp, "ash", amount=4)
+    for _ in range(2):
+        ruled(table.condition, "ash", "exhaustion")
+    ash = table.rest("long").creatures["ash"]
+    assert (ash.hp, ash.hit_dice["d10"].left, ash.temp_hp, ash.exhaustion) == (44, 5, 0, 1)
+    assert table.state().time == 9 * 3600
+
+
+def test_a_long_rest_begun_at_zero_does_nothing(ledger, table):
+    table.add("ash", max_hp=9, ac=10, classes={"wizard": 1})
+    table.cast("ash", "Sleep", slot=1)
+    before = hurt(ledger, "ash", 9).creatures["ash"]
+    table.rest("long")
+    assert seen(ledger, "ash") == before
+
+
+def test_a_short_rest_gives_back_pact_slots_and_no_others(ledger, table):
+    table.add("ash", max_hp=30, ac=10, classes={"warlock": 3, "wizard": 3})
+    for how in [{"slot": 1}] * 4 + [{"slot": 2}] * 2 + [{"pact": True}] * 2:
+        table.cast("ash", "Shatter", **how)
+    before = length(ledger)
+    for how in ({"slot": 1}, {"slot": 3}, {"pact": True}):
+        with fails("no_slot"):
+            table.cast("ash", "Shatter", **how)
+    assert length(ledger) == before
+    table.rest("short")
+    ash = ledger.call("table.state")["creatures"]["ash"]
+    assert ash["pact_slots"] == {"level": 2, "left": 2, "max": 2}
+    assert ash["slots"] == {"1": {"left": 0, "max": 4}, "2": {"left": 0, "max": 2}}
+
+
+def test_a_paladin_sorcerer_has_the_slots_of_a_fifth_level_caster(table):
+    added = table.add("ash", max_hp=50, ac=18, classes={"paladin": 5, "sorcerer": 2})
+    assert [pool.max for pool in added.slots.values()] == [4, 3, 2]
+
+
+def test_uses_come_back_as_their_feature_says(ledger, table):
+    table.add("ash", max_hp=30, ac=10, classes={"fighter": 4}, uses={"Luck": "2/long"})
+    for resource, amount in (("second wind", 3), ("Action Surge", 1), ("luck", 2)):
+        table.use("ash", resource, amount=amount)
+    with fails("not_enough"):
+        table.use("ash", "Luck")
+    uses = table.rest("short").creatures["ash"].uses
+    assert {name: it.left for name, it in uses.items()} == {"Luck": 0, "Second Wind": 1, "Action Surge": 1}
+    assert ruled(table.restore, "ash", "Luck").creatures["ash"].uses["Luck"].left == 1
+
+
+def test_six_levels_of_exhaustion_kill(ledger, table):
+    table.add("ash", max_hp=9, ac=10)
+    lives = [ruled(table.condition, "ash", "exhaustion").creatures["ash"].life for _ in range(6)]
+    assert lives == ["up"] * 5 + ["dead"]
+
+
+@pytest.mark.parametrize("how", ["a failed save", "another spell", "a stun", "falling", "time"])
+def test_what_a_spell_holds_ends_with_its_concentration(ledger, table, how):
+    table.add("ash", max_hp=9, ac=10)
+    table.add("elm", max_hp=9, ac=10)
+    table.cast("ash", "Bless", concentration=True, duration="1m")
+    ruled(table.effect, "elm", "Blessed", caster="ash", bonus="1d4", bonus_to=["save"])
+    assert table.save("elm", ability="wis", dc=10, reason="fear").dice == "1d20+1d4"
+    {
+        "a failed save": lambda: (hurt(ledger, "ash", 1), showing(ledger, table.save, "ash", faces=9)),
+        "another spell": lambda: table.cast("ash", "Fog Cloud", concentration=True),
+        "a stun": lambda: ruled(table.condition, "ash", "stunned"),
+        "falling": lambda: hurt(ledger, "ash", 9),
+        "time": lambda: table.wait("10 rounds"),
+    }[how]()
+    assert seen(ledger, "ash").concentration != "Bless"
+    assert (seen(ledger, "elm").effects, owed(table)) == ([], [])
+
+
+def test_items_are_counted(ledger, table):
+    table.add("ash", max_hp=9, ac=10, items=["3 torch", "Rope"])
+    table.add("elm", max_hp=9, ac=10)
+    table.item("ash", "Torch", change=-1, reason="lit")
+    table.item("elm", "torch", change=2, giver="ash", reason="shared")
+    with fails("not_enough"):
+        table.item("ash", "torch", change=-1, reason="lit")
+    with fails("needs_ruling"):
+        table.item("ash", "gp", change=50, reason="found")
+    loot = table.roll("3d6", reason="loot")
+    table.item("ash", "gp", roll=loot.roll, reason="found")
+    assert seen(ledger, "ash").items == {"Rope": 1, "gp": loot.total}
+    assert seen(ledger, "elm").items == {"torch": 2}
+
+
+def test_there_is_no_way_to_set_a_number(ledger, table):
+    table.add("ash", max_hp=20, ac=10, hp=3)
+    with fails("needs_ruling"):
+        table.heal("ash", amount=3, reason="why not")
+    with fails("name_taken"):
+        table.add("ASH", max_hp=20, ac=10)
+    with fails("still_playing"):
+        table.remove("ash")
+    with fails("bad_dice", "no dice"):
+        table.roll("17", reason="healing")
+    with fails("over_maximum"):
+        table.add("elm", max_hp=20, ac=10, hp=21)
