@@ -113,13 +113,15 @@ class Dice:
         own = who.sheet.attacks.get(terms.attack or "")
         for stakes in (terms.on_success, terms.on_failure):
             amounts = [harm.dice for harm in stakes.damage[len(own.damage) if own else 0 :]]
-            for written in () if stakes.halved else filter(None, (*amounts, stakes.healing)):
-                self._note_padding(position, written)
+            for amount in () if stakes.halved else filter(None, (*amounts, stakes.healing)):
+                self._note_padding(position, amount)
         task = chain.read_texts(entry.seal, entry.text_part).get("task")
         allowed_by, first = terms.allowed_by, terms.retry_of
         if terms.kind == "check" and task:
             earlier = earlier_try(self._state, campaign, who, task, self._texts_at)[1]
-            allowed_by, first = (earlier.allowed_by, earlier.position) if earlier else (allowed_by, first)
+            allowed_by, first = (
+                (earlier.allowed_by, earlier.position) if earlier else (allowed_by, first)
+            )
         if first:
             price = f"after #{allowed_by}" if allowed_by else "with nothing spent or ruled"
             message = f"{who.name} tried the task of #{first} again, {price}"
@@ -184,12 +186,12 @@ class Dice:
             self._report("retries", Finding(position, "rolled again", message))
 
     def _note_padding(self, position: int, written: str) -> None:
-        """Dice that are there only for show let the DM pick a number without calling it a ruling."""
+        """Dice that are only for show let the DM pick a number without calling it a ruling."""
         terms = dice.parse(written)
         low, high = (dice.evaluate(terms, draw).total for draw in (lambda _: 1, lambda n: n))
         steady = not any(term.explode or term.reroll for term in terms)
         count = sum(term.number for term in terms if term.sides)
-        if steady and (count and low == high or low - count > _FLAT + high - low):
+        if steady and ((count and low == high) or low - count > _FLAT + high - low):
             message = f"{written} leaves little to chance, so it is a number of the DM's own"
             self._report("rulings", Finding(position, "padded", message))
 

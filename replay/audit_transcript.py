@@ -68,7 +68,7 @@ class Witness:
     def examine(
         self, passages: Sequence[Passage], texts_at: Callable[[int], Texts]
     ) -> tuple[int, list[Finding]]:
-        """Passages with times are held to their own turn; others, to any moment that was audited."""
+        """A passage with a time is held to its own turn; others, to any audited moment."""
         times = [moment.time for moment in self._moments]
         timed = [
             each

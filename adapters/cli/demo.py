@@ -55,7 +55,9 @@ def _set_the_scene(ledger: Ledger) -> str:
     memory.observe("The lighthouse at Gull Point went dark three nights ago.", speaker="Ferryman")
     quest = ledger.quest.open("Relight the lamp before the herring fleet returns", due="6h")
     table.open("gull-point")
-    table.add("wren", max_hp=24, ac=13, classes={"ranger": 3}, attacks={"spear": "+5 1d8+3 piercing"})
+    table.add(
+        "wren", max_hp=24, ac=13, classes={"ranger": 3}, attacks={"spear": "+5 1d8+3 piercing"}
+    )
     table.add("eel", max_hp=40, ac=10, kind="monster", attacks={"bite": "+6 1d4 piercing"})
     return quest.id
 
@@ -79,7 +81,11 @@ def _tour(session: Session, ledger: Ledger, quest: str, scratch: Path) -> None:
     show("table", "initiative")
     for _ in range(4):
         fight = ledger.table.state().fight
-        show("table", "attack", *(("eel", "wren") if fight and fight.turn == "eel" else ("wren", "eel")))
+        show(
+            "table",
+            "attack",
+            *(("eel", "wren") if fight and fight.turn == "eel" else ("wren", "eel")),
+        )
         ledger.table.next()
     ledger.table.end_fight()
     ledger.table.narrate("The eel has had enough, and slides back under the stairs.")

@@ -23,8 +23,9 @@ def read_text(file: str, limit: int) -> str:
         raise InvalidInput("too_large", f"{shown(file)} is over the limit of {limit:,} characters.")
     if bad := re.search("[\x00\udc80-\udcff]", text):
         line = text.count("\n", 0, bad.start()) + 1
+        fault = "holds a NUL byte" if bad[0] == "\0" else "is not UTF-8"
         raise InvalidInput(
-            "unreadable", f"Line {line} of {shown(file)} is not UTF-8 text. Save it as UTF-8."
+            "unreadable", f"Line {line} of {shown(file)} {fault}. Save it as UTF-8 text."
         )
     return text
 

@@ -58,7 +58,7 @@ def _level(value: Any) -> int:
 
 
 def master(actor: Node) -> Master:
-    if _word(actor, "type") not in ("character", ""):
+    if _word(actor, "type").casefold() not in ("character", ""):
         raise read.bad(f"It is a Foundry {quoted(_word(actor, 'type'))}, and not a character.")
     items = _Items(actor)
     abilities = {

@@ -19,6 +19,8 @@ _Loader: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 def read_master(text: str) -> Master:
+    if fenced := re.fullmatch(r"\s*```\w*(\n.*)\n```\s*", text, re.S):
+        text = fenced[1]  # As a model hands it over.
     start = text.lstrip()
     matter = re.match(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", text, re.S | re.M)
     if start.startswith(("{", "[")):

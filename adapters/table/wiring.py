@@ -25,6 +25,4 @@ def wire_table(folder: Path, caches: Caches) -> TablePorts:
 
         return LocalDocuments()
 
-    return TablePorts(
-        keys=KeyFile(folder), libraries=libraries, worlds=worlds, documents=documents
-    )
+    return TablePorts(keys=KeyFile(folder), libraries=libraries, worlds=worlds, documents=documents)

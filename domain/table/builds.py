@@ -94,7 +94,7 @@ def recipe_for(master: Master, command: Devolve) -> Recipe:
         )
         raise Refused(
             "needs_loadout",
-            f"Gear is never inherited from a master. Give a loadout that suits this campaign.{shape}",
+            f"Gear is never inherited. Give a loadout that suits this campaign.{shape}",
         )
     return recipe
 

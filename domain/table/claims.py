@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 Topic = Literal[
     "hp", "max_hp", "temp_hp", "damage", "healing", "slots", "no_slots", "slots_gone", "slot_spent",
-    "roll", "natural", "dc", "death_save", "dead",
+    "roll", "natural", "dc", "death_save", "dead", "down",
 ]  # fmt: skip
 
 
@@ -47,14 +47,22 @@ _TYPE = (
     r"|slashing|thunder)"
 )
 _MORE = r"(?:(?:another|a further|an extra|an additional|only|just|a total of|a mere|all) )?"
-_OF = r"(?: ?/ ?| (?:out )?of (?:(?:your|his|her|their|its|a|the|my) )?(?:(?:max|maximum|full|possible|usual) )?(?:of )?)"
-_END = r"(?= ?(?:$|[^\w\s/-]| -)| (?:and|but|as|on|for|against|to|with|which|so|plus|minus|total|vs|versus|before|in|from|when|while|after|now|then|left|remaining)\b)"
+_OF = (
+    r"(?: ?/ ?| (?:out )?of (?:(?:your|his|her|their|its|a|the|my) )?"
+    r"(?:(?:max|maximum|full|possible|usual) )?(?:of )?)"
+)
+_END = (
+    r"(?= ?(?:$|[^\w\s/-]| -)| (?:and|but|as|on|for|against|to|with|which|so|plus|minus|total"
+    r"|vs|versus|before|in|from|when|while|after|now|then|left|remaining)\b)"
+)
 _LEVEL = r"(?:(?P<a>[1-9])(?:st|nd|rd|th)[- ]level|level[- ](?P<b>[1-9]))"
 _SLOTS = rf"(?:{_LEVEL} )?(?:spell |pact |pact magic )?slots?\b(?: of level (?P<c>[1-9]))?"
 _BLOW = (
     r"(?:hit|strik|struck|slash|bit|stab|crit|rak|claw|burn|scorch|sear|slam|smash|cut|gor|maul"
     r"|blast|pierc|shock|wound|club|punch|kick|connect|land)(?:e|e?s|ed|ing)?"
 )
+_GONE = r"(?:spent|gone|used|exhausted|empty)"
+_NO_UNIT = r"(?![- ](?:f(?:ee|oo)?t|yard|inch|pound|gallon|sided|year|day|hour|minute|ton|mile)|-)"
 _TESTS = r"(?:check|save|saving throw|roll|initiative)"
 
 _PATTERNS: list[tuple[Topic, str]] = [
@@ -66,46 +74,77 @@ _PATTERNS: list[tuple[Topic, str]] = [
     ("hp", rf"{_HP} \w+(?: \w+)? from (?P<was>\d{{1,7}}) (?:down |up )?to {_N}"),
     ("hp", rf"(?:{_HP}:? ?)(?P<was>\d{{1,7}}) ?(?:→|->) ?{_N}"),
     ("hp", rf"(?P<was>\d{{1,7}}) ?(?:→|->) ?{_N}(?:{_OF}{_M})? ?{_HP}"),
-    ("damage", rf"\b(?:los[et]s?|losing|costs?(?: \w+)?|costing(?: \w+)?|takes?|took|taking|drains?(?: \w+ of)?|saps?|(?:are|is|you're) down) {_MORE}{_N}(?: more)?(?: of \w+(?: \d+)?)? {_HP}"),
-    ("healing", rf"\b(?:regain|recover|restor|heal|gain|mend|get|give)\w*(?: \w+){{0,2}}?(?: for| by)? {_MORE}(?<!to )(?<!at ){_N}(?: more| lost)?(?: of \w+(?: \d+)?)? (?:{_HP}|(?:points? of )?damage)"),
+    ("damage", rf"\b(?:los[et]s?|losing|costs?(?: \w+)?|costing(?: \w+)?|takes?|took|taken|taking"
+     rf"|drains?(?: \w+ of)?|saps?|(?:are|is|you're) down) {_MORE}{_N}(?: more)?"
+     rf"(?: of \w+(?: \d+)?)? {_HP}"),
+    ("healing", rf"\b(?:regain|recover|restor|heal|gain|mend|get|give)\w*(?: \w+){{0,2}}?"
+     rf"(?: for| by)? {_MORE}(?<!to )(?<!at ){_N}(?: more| lost)?(?: of \w+(?: \d+)?)? "
+     rf"(?:{_HP}|(?:points? of )?damage)"),
     ("healing", rf"\bheal(?:s|ed|ing)?(?: \w+)? for {_N}{_END}"),
-    ("healing", rf"{_N} (?:points? of healing|{_HP} (?:back|returns?|(?:are |is )?(?:restored|regained|healed)))"),
+    ("healing", rf"{_N} (?:points? of healing|{_HP} (?:back|returns?|(?:are |is )?"
+     rf"(?:restored|regained|healed)))"),
     ("damage", rf"{_N} {_HP} (?:of damage|(?:are |is )?(?:lost|gone))"),
     ("damage", rf"\bfor {_N} {_HP}"),
-    ("damage", rf"{_N} (?:points? |{_HP} )?(?:off|from) (?:your|his|her|its|their) (?:{_HP}|total)"),
+    ("damage", rf"{_N} (?:points? |{_HP} )?(?:off|from) (?:your|his|her|its|their) "
+     rf"(?:{_HP}|total)"),
     ("hp", rf"{_N}{_OF}{_M} {_HP}"),
     ("hp", rf"{_N} {_HP}(?: left| remaining)?{_OF}{_M}"),
-    ("hp", rf"{_HP}(?: total)?(?: (?:is|are|stands? at|sits? at|now|at|left|remaining|drops? to|falls? to|rises? to|(?:is|are) down to))*:? ?\(?{_N}(?:{_OF}{_M}|{_END})"),
+    ("hp", rf"{_HP}(?: total)?(?: (?:is|are|stands? at|sits? at|now|at|left|remaining|drops? to"
+     rf"|falls? to|rises? to|(?:is|are) down to))*:? ?\(?{_N}(?:{_OF}{_M}|{_END})"),
     ("hp", rf"{_N} (?:remaining |more )?{_HP}"),
-    ("damage", rf"{_N} (?:more |extra |additional |total )?(?:points? of )?(?:{_TYPE} )?(?:damage|dmg)\b"),
-    ("damage", rf"\b(?:takes?|took|taking|deals?|dealt|dealing|suffers?|for) {_MORE}{_N} (?:points of )?{_TYPE}{_END}"),
+    ("damage", rf"{_N} (?:more |extra |additional |total )?(?:points? of )?(?:{_TYPE} )?"
+     rf"(?:damage|dmg)\b"),
+    ("damage", rf"\b(?:takes?|took|taking|deals?|dealt|dealing|suffers?|for) {_MORE}{_N} "
+     rf"(?:points of )?{_TYPE}{_END}"),
     ("damage", rf"\b{_BLOW}(?: \w+){{0,3}} for {_N}{_END}"),
+    ("damage", rf"\b(?:takes?|took|taken|deals?|dealt|suffer\w*) {_MORE}{_N} points?{_END}"),
     ("damage", rf"\bdamage: ?{_N}{_END}"),
-    ("no_slots", rf"\ball (?:of )?(?:your|his|her|their) {_SLOTS} (?:are|have been) (?:spent|gone|used)"),
-    ("slots_gone", rf"{_N} of (?:your|his|her|their) (?:\d+ )?{_SLOTS} (?:is|are|has been|have been) (?:spent|gone|used)"),
+    ("no_slots", rf"(?<!\d of )\b(?:your|his|her|their) {_SLOTS} (?:are|have been) "
+     rf"(?:all )?{_GONE}"),
+    ("slots_gone", rf"{_N} of (?:your|his|her|their) (?:\d+ )?{_SLOTS} (?:is|are|ha\w+ been) "
+     rf"{_GONE}"),
     ("slots", rf"{_SLOTS}(?: left| remaining)?: ?{_N}(?:{_OF}{_M})?"),
     ("slots", rf"(?<!level ){_N}(?:{_OF}{_M})? (?:more |remaining )?{_SLOTS}"),
-    ("no_slots", rf"\b(?:no(?: more)?|out of|your last|her last|his last|their last|your final) (?:remaining )?{_SLOTS}"),
-    ("slot_spent", rf"\b(?:spend|spent|expend|burn|us[ei]|cost|consum|drain)\w*(?: you| up| through)? (?:an?|another|1 of \w+) {_SLOTS}"),
+    ("no_slots", rf"\b(?:no(?: more)?|out of|your last|her last|his last|their last|your final) "
+     rf"(?:remaining )?{_SLOTS}"),
+    ("slot_spent", rf"\b(?:spend|spent|expend|burn|us[ei]|cost|consum|drain)\w*(?: you| up| "
+     rf"through)? (?:an?|another|1 of \w+) {_SLOTS}"),
     ("natural", rf"\bnat(?:ural)? ?{_N}{_END}"),
-    ("natural", rf"\b(?:die|d20)(?: \w+){{0,3}}? (?:shows?|showing|lands? on|comes? up|came up|landed on|settles? on|stops? on|reads?) (?:an? )?{_N}{_END}"),
-    ("roll", rf"\b(?:re)?roll(?:s|ed|ing)?(?: of| is| was| comes to|:)? (?:an? )?(?:(?:total of|mighty|solid|miserable|measly|lowly|mere|perfect|dismal) )?{_N}{_END}"),
-    ("roll", rf"\b{_TESTS}(?: (?:result|total))?(?: of| is| was| comes to| totals|:) (?:an? )?{_N}{_END}"),
-    ("roll", rf"\b(?:an?|your|with) {_N} (?:to hit\b|on (?:the|your|his|her|their|its|an?) (?:\w+ ){{0,3}}(?:{_TESTS}|die|d20)\b)"),
-    ("roll", rf"\b\d*d20(?: ?[+-] ?\d+)?(?: ?\(\d+\))?(?: ?[+-] ?\d+)? ?(?:=|→|->|:) ?{_N}"),
-    ("roll", rf"\bdice (?:gives?|gave|shows?|comes? (?:up|to)|totals?)(?: you)? (?:an? )?{_N}{_END}"),
+    ("natural", rf"\b(?:die|d20)(?: \w+){{0,3}}? (?:shows?|showing|lands? on|comes? up|came up"
+     rf"|landed on|settles? on|stops? on|reads?) (?:an? )?{_N}{_END}"),
+    ("roll", rf"\b(?:re)?roll(?:s|ed|ing)?(?: of| is| was| comes to|:)? (?:an? )?"
+     rf"(?:(?:total of|mighty|solid|miserable|measly|lowly|mere|perfect|dismal) )?{_N}{_END}"),
+    ("roll", rf"\b(?:(?:re)?roll(?:s|ed|ing)? an?|(?:your|an?) (?:\w+ )?{_TESTS} of) "
+     rf"{_N}{_NO_UNIT}"),
+    ("roll", rf"\broll(?:s|ed|ing)?\b[^.]{{0,40}}?(?:\.\.\.|:| and gets?| and got|, getting|, "
+     rf"for a total of) (?:an? )?{_N}{_END}"),
+    ("roll", rf"\b{_TESTS}(?: (?:result|total))?(?: of| is| was| comes to| totals|:) "
+     rf"(?:an? )?{_N}{_END}"),
+    ("roll", rf"\b(?:an?|your|with) {_N} (?:to hit\b|on (?:the|your|his|her|their|its|an?) "
+     rf"(?:\w+ ){{0,3}}(?:{_TESTS}|die|d20)\b)"),
+    ("roll", rf"\b\d*d\d+(?: ?[+-] ?\d+)?(?: ?\(\d+\))?(?: ?[+-] ?\d+)? ?(?:=|→|->|:) ?{_N}"),
+    ("roll", rf"\bdice (?:gives?|gave|shows?|comes? (?:up|to)|totals?)(?: you)? "
+     rf"(?:an? )?{_N}{_END}"),
     ("dc", rf"\bdc(?: of| is| was|:)? ?{_N}"),
-    ("death_save", r"\b(?:makes?|making|made|rolls?|rolling|rolled|fails?|failing|failed|pass(?:es|ed)?|succeeds?(?: on)?|succeeded(?: on)?|owes?|needs?|time for|begins?|starts?)(?: \w+){0,2} death sav(?:e|ing throw)s?\b|\bdeath sav(?:e|ing throw)s?(?::| (?:fails|succeeds|is an? (?:success|failure)))"),
-    ("dead", r"\b(?:is|are|lies?|falls?|drops?|'re) dead\b(?=$|[,.!;]| (?:at|on|in|before)\b (?!your tracks|the water|earnest))"),
-    ("hp", rf"(?:\b(?:at|to) |\(|: ){_N} ?/ ?{_M}(?! ?(?:of|th|mile|inch|speed|past|full|strength)\b)(?P<loose>)"),
+    ("death_save", r"\b(?:makes?|making|made|rolls?|rolling|rolled|fails?|failing|failed|pass"
+     r"(?:es|ed)?|succeeds?(?: on)?|succeeded(?: on)?|owes?|needs?|time for|begins?|starts?)"
+     r"(?: \w+){0,2} death sav(?:e|ing throw)s?\b|\bdeath sav(?:e|ing throw)s?"
+     r"(?::| (?:fails|succeeds|is an? (?:success|failure)))"),
+    ("dead", r"\bdies\b(?=$|[,.!;]| (?:at|on|in|with|without|where)\b)"),
+    ("down", r"\b(?:is|are|falls?|drops?|collapses?|crumples?|slumps?),? (?:knocked )?"
+     r"(?:unconscious|dying(?! (?:to|for|of)))\b"),
+    ("dead", r"\b(?:is|are|lies?|falls?|drops?|'re) dead\b(?=$|[,.!;]| (?:at|on|in|before)\b "
+     r"(?!your tracks|the water|earnest))"),
+    ("hp", rf"{_N} ?/ ?{_M}(?! ?(?:of|th|mile|inch|speed|past|full|strength)\b)(?P<loose>)"),
 ]  # fmt: skip
 _COMPILED = [(topic, re.compile(pattern)) for topic, pattern in _PATTERNS]
-_WORTH_READING = re.compile(r"\d|slot|death sav|dead")
+_WORTH_READING = re.compile(r"\d|slot|death sav|dead|dies|dying|unconscious")
 
 _SUPPOSED = re.compile(
     r"\b(?:if|unless|should|would|could(?! (?:feel|see|hear|barely))|might|may|whenever|suppose"
     r"|imagine|were you|until|risks?|threatens?|capable|enough to|able to|or (?:take|lose|drop)"
-    r"|no need|normally|usually|typically|about to|going to|want to|choose to|needs? an?|needed an?|requires?)\b|'(?:d|ll)\b"
+    r"|no need|normally|usually|typically|about to|going to|want to|choose to|needs? an?"
+    r"|needed an?|requires?)\b|'(?:d|ll)\b"
     # These reach only a few words: "you can barely stand at 4 HP" is no guess.
     r"|(?:\b(?:can(?! (?:feel|see|hear|barely|hardly|still))|will|not|never|without|avoids?|spared?"
     r"|nearly|almost|instead of|rather than)|n't)(?: \S+){0,4} ?$"
@@ -118,11 +157,13 @@ _SUPPOSED_AFTER = re.compile(
     r"|lower|better|fewer|above|below)|on a (?:hit|fail\w*|success\w*))\b"
 )
 _OPENS_A_GUESS = re.compile(
-    r"\W*(?:if|unless|should|whenever|when (?:an?|any)|suppose|were|had|on a (?:hit|fail|succ)\w*)\b"
+    r"\W*(?:if|unless|should|whenever|when (?:an?|any)|suppose|were|had|on a "
+    r"(?:hit|fail|succ)\w*)\b"
 )
 _BYGONE = re.compile(
     r"\b(?:yesterday|last (?:night|week|session|time|year|winter|fight)|years? ago|days? ago"
-    r"|this morning|back then|back in|back at|remember\w*|recall\w*|used to|once (?:had|took|rolled))\b"
+    r"|this morning|back then|back in|back at|remember\w*|recall\w*|used to|once "
+    r"(?:had|took|rolled))\b"
 )
 _PAST = re.compile(r"\b(?:had|were|was|began|started|from|earlier|before|ago|no longer|entered)\b")
 _CLAUSE = re.compile(r"[;—]|, (?:and|but|yet|so) | but ")
@@ -154,7 +195,7 @@ def normal(text: str) -> str:
 
 
 def sentences(text: str) -> list[str]:
-    parts = re.split(r"(?<=[.!?])[\"”')]* +|\n", normal(text))
+    parts = re.split(r"(?<=[.!?])(?<!\.\.)[\"”')]* +|\n", normal(text))
     return [part.strip() for part in parts if part.strip()]
 
 

@@ -133,7 +133,8 @@ def _refuse_unplaced(master: Master, gains: list[Gain], levels: Levels) -> None:
         raise Refused(
             "needs_level",
             f"{quoted(master.name)}'s sheet does not say which ability increase or feat came at"
-            f" {', '.join(unrecorded)}, so the scores cannot be wound back. List each with its level.",
+            f" {', '.join(unrecorded)}. List each with its level."
+            " Until then the scores cannot be wound back.",
         )
 
 

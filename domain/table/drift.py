@@ -14,10 +14,11 @@ from dreamledger.domain.table.words import FILLER
 _YOU = r"you(?:'re|'ve|r|rself)?"
 _SOMEONE = r"he|she|it|they|his|her|its|their|him|them|who|which|i|my|we"
 _SUFFERS = re.compile(
-    r"\b(?:takes?|took|taking|suffer\w*|los[et]s?|losing|are down|is down)\b[\w ]{0,20}$"
+    r"\b(?:takes?|took|taken|taking|suffer\w*|los[et]s?|losing|are down|is down)\b[\w ]{0,20}$"
 )
 _SPENDING = re.compile(
-    r"\b(?:spend\w*|spent|us(?:e[sd]?|ing)|burn\w*|expend\w*|regain\w*|recover\w*|restor\w*|costs?)\b[\w ]{0,12}$"
+    r"\b(?:spend\w*|spent|us(?:e[sd]?|ing)|burn\w*|expend\w*|regain\w*|recover\w*|restor\w*"
+    r"|costs?)\b[\w ]{0,12}$"
 )
 
 
@@ -75,7 +76,8 @@ class _Cast:
             return None
         between = claim.before[mentions[-1].end() :]
         if re.search(
-            r"\b(?:the|an?|another|each) (?!\w+$)(?!total|full|mere|further)\w+ (?:\w+ )?(?:is|has|drops|falls|takes|rolls|to|with|at|down)\b",
+            r"\b(?:the|an?|another|each) (?!\w+$)(?!total|full|mere|further)\w+ (?:\w+ )?"
+            r"(?:is|has|drops|falls|takes|rolls|to|with|at|down)\b",
             between,
         ):
             return None  # Someone whom the ledger knows by another name, or not at all.
@@ -119,25 +121,24 @@ def _against(claim: Claim, cast: _Cast, figures: Figures) -> tuple[str, str] | N
         return None
     if claim.topic in ("slots", "no_slots", "slots_gone", "slot_spent"):
         return _slots(claim, who)
-    if claim.topic == "dead":
+    if claim.topic in ("dead", "down"):
         who = cast.nearest(claim) or []
-        if (
-            not who
-            or re.search(r"[\"“]", claim.before)
-            or any(s.life == "dead" for f in who for s in f.now)
-        ):
+        states = (each for figure in who for each in figure.now)
+        true = any(s.life == "dead" or (claim.topic == "down" and s.unconscious) for s in states)
+        if true or not who or re.search(r"[\"“]", claim.before):
             return None
-        return _each(
-            who, "{name} is {now.life}, at {now.hp}/{now.max_hp} HP"
-        ), "Nobody dies by prose."
+        return _each(who, "{name} is {now.life}, at {now.hp}/{now.max_hp} HP"), "Record it first."
     if claim.topic == "death_save":
         if any(f.death_saves or any(not s.hp for s in f.now) for f in who):
             return None
         return _each(who, "{name} has {now.hp}/{now.max_hp} HP"), "Only the dying make death saves."
-    return _hit_points(claim, who, named is not None)
+    placed = re.search(r"(?:\b(?:at|to) |\(|: )$", claim.before) or cast.nearest(claim)
+    if claim.loose and not (named and placed):
+        return None
+    return _hit_points(claim, who)
 
 
-def _hit_points(claim: Claim, who: list[Figure], named: bool) -> tuple[str, str] | None:
+def _hit_points(claim: Claim, who: list[Figure]) -> tuple[str, str] | None:
     standings = [each for figure in who for each in _standings(claim, figure)]
     value, most = claim.value, claim.out_of
     if claim.topic == "temp_hp":
@@ -147,7 +148,7 @@ def _hit_points(claim: Claim, who: list[Figure], named: bool) -> tuple[str, str]
             return None
         has = _each(who, "{name} has {now.temp_hp} temporary HP")
         return has, "Use that figure, or grant them with table.temp_hp."
-    if claim.loose and not (named and any(each.max_hp == most for each in standings)):
+    if claim.loose and all(each.max_hp != most for each in standings):
         return None
     if claim.topic == "max_hp":
         true = any(each.max_hp == value for each in standings)

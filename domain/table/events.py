@@ -305,7 +305,7 @@ class LevelGained(Delta, frozen=True, kw_only=True):
 
 
 class Corrected(Delta, frozen=True, kw_only=True):
-    """Takes back what the event `undoes` did. The rolls that it cited, `frees`, are unused again."""
+    """Takes back what the event `undoes` did. The rolls it cited, `frees`, are unused again."""
 
     wire = "table.corrected"
     undoes: int

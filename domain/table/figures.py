@@ -21,11 +21,12 @@ class Standing(NamedTuple):
     max_hp: int
     temp_hp: int
     life: str
+    unconscious: bool
     slots: tuple[tuple[int, int, int], ...]
 
 
 class Figure:
-    """`now` is true of the turn being told, last what is true at present. `lately` goes further back."""
+    """`now` is what held in the turn being told, ending with the present. `lately` holds more."""
 
     def __init__(self, creature: Creature) -> None:
         self.name = creature.name
@@ -71,7 +72,12 @@ class Figures:
             if sheet.pact_slots:
                 slots.append((sheet.pact_level, left(sheet, vitals, PACT_SLOT), sheet.pact_slots))
             standing = Standing(
-                vitals.hp, max_hp(sheet, vitals), vitals.temp_hp, vitals.life, tuple(slots)
+                vitals.hp,
+                max_hp(sheet, vitals),
+                vitals.temp_hp,
+                vitals.life,
+                "unconscious" in vitals.conditions,
+                tuple(slots),
             )
             figure = self.creatures.setdefault(creature.name, Figure(creature))
             figure.lately.add(standing)

@@ -68,17 +68,19 @@ class Secrets:
         """The first place at which each secret is given away."""
         found: dict[int, Leak] = {}
         for number, sentence in enumerate(_SENTENCE_END.split(text), 1):
-            said = words(sentence)
+            said, plain = words(sentence), bare(sentence)
+            hyphenated = set(re.findall(r"\b(\w+)-(?=(\w+))", plain))
             for index, word in enumerate(said):
                 for pattern in self._patterns(word):
                     if pattern.fact not in found and _follows(pattern, said, index):
                         found[pattern.fact] = Leak(pattern.fact, number, index + 1)
                 # One word that has been written as two, such as "shape-shifter".
-                if index and min(len(word), len(said[index - 1])) > 2 and word not in FILLER:
-                    for pattern in self._patterns(said[index - 1] + word):
+                first = said[index - 1] if index else ""
+                if min(len(word), len(first)) > 2 and word not in FILLER:
+                    apart = first in FILLER and (first, word) not in hyphenated
+                    for pattern in () if apart else self._patterns(first + word):
                         if pattern.is_alias and len(pattern.phrase) == 1:
                             found.setdefault(pattern.fact, Leak(pattern.fact, number, index))
-            plain = bare(sentence) if self._fragments else ""
             for fact, fragment in self._fragments:
                 if fragment in plain:
                     found.setdefault(fact, Leak(fact, number, 1))

@@ -157,9 +157,12 @@ def _cost(who: Creature, command: Cast, spell: Spell | None) -> tuple[int, str |
         raise Refused("slot_too_low", f"{quoted(command.spell)} needs a slot of level {least}.")
     if spell and not least and (level or command.pact):
         raise Refused("cantrip", f"{quoted(spell.name)} is a cantrip, and takes no slot.")
-    if command.use:
-        afford(who, resource := resource_named(who, command.use))
+    innate = not (any(sheet.slots) or sheet.pact_slots)  # As a stat block casts.
+    if use := command.use or (innate and notation.among(command.spell, sheet.uses)):
+        afford(who, resource := resource_named(who, use))
         return level, resource
+    if notation.among(command.spell, sheet.at_will):
+        return level, None
     pact = command.pact or (not any(sheet.slots) and 0 < level <= sheet.pact_level)
     if not pact and not level:
         return 0, None

@@ -40,7 +40,7 @@ class Failure(NamedTuple):
 
 
 def reversals(text: str, failures: Sequence[Failure], succeeded: Collection[str]) -> Iterator[int]:
-    """`succeeded` holds the kinds of roll that went well in the same turn, and may be what is told."""
+    """`succeeded` holds the kinds of roll that went well this turn, and may be what is told."""
     breaks = r"(?<=[.!?])\s+|[;—\n]|\b(?:but|yet|so|though|and then)\b|, and "
     clauses = [
         clause.strip()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -66,6 +67,7 @@ def plain(markdown: str) -> str:
     text = re.sub(r"</t[dh]>\s*", " | ", markdown)
     text = re.sub(r"\s*<t[dh]\b[^<>]*>|</?(?:strong|em|b|i)>", "", text)
     text = re.sub(r"</?[a-z][^<>]*>", "\n", text).replace("−", "-").replace("–", "-")
+    text = html.unescape(text)
     lines = (" ".join(re.sub(r"[*_]|^#+ ", "", line).split()) for line in text.splitlines())
     return "\n".join(line.removesuffix(" |") for line in lines if line.strip("| "))
 
@@ -203,6 +205,13 @@ def _monster(section: Section) -> Sheet:
     skills = {skill: trained.get(skill.replace("_", " ")) for skill in SKILLS}
     caster = re.search(rf"using ({_SCORES}) as the spellcasting ability", low)
     daily = re.findall(r"^([^.(\n]{1,60}) \((\d{1,2})/Day", text, re.M)
+    innate = [
+        (count, notation.handle(name))
+        for count, names in re.findall(r"(?:At Will|([1-9])/Day(?: Each)?): (.*)", text)
+        for name in re.sub(r"\([^()]*\)", "", names).split(",")
+        if name.strip()
+    ]
+    daily += [(name, count) for count, name in innate if count]
     return Sheet(
         "monster",
         hp,
@@ -218,13 +227,17 @@ def _monster(section: Section) -> Sheet:
         condition_immunities=tuple(each for each in CONDITIONS if each in listed("immunities")),
         attacks=dict(_attacks(text)),
         casts_with=cast(Ability, caster[1][:3]) if caster else None,
+        at_will=tuple(name for count, name in innate if not count),
         uses={notation.handle(name): Use(int(count), "long") for name, count in daily},
     )
 
 
 def _attacks(text: str) -> Iterator[tuple[str, Attack]]:
     """Damage that hangs on a condition, such as having advantage, is left for `extra`."""
-    line = r"^([^.(\n]{1,60})(?: \([^)\n]*\))?\. (melee or ranged|melee|ranged) attack roll: ([+-]\d{1,2}).*?hit: (.*)"
+    line = (
+        r"^([^.(\n]{1,60})(?: \([^)\n]*\))?\. (melee or ranged|melee|ranged) attack roll: "
+        r"([+-]\d{1,2}).*?hit: (.*)"
+    )
     harm = rf"(\d{{1,4}})(?: \(({_DICE})\))? ({_TYPES}) damage"
     for name, reach, bonus, hit in re.findall(line, text, re.M | re.I):
         if first := re.match(rf"{harm}(?: plus {harm}(?! if))?", hit.lower()):

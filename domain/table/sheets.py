@@ -92,6 +92,7 @@ class Sheet(Value, frozen=True):
     pact_slots: int = 0
     casts_with: Ability | None = None
     spells: tuple[str, ...] = ()
+    at_will: tuple[str, ...] = ()
     uses: dict[str, Use] = field(default_factory=dict)
     hit_dice: dict[int, int] = field(default_factory=dict)
     features: tuple[str, ...] = ()

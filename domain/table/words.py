@@ -149,4 +149,6 @@ def gist(task: str) -> str:
 
 def _stem(word: str) -> str:
     shortest = min(roots(word), key=lambda root: (len(root), root))
-    return re.sub(r"([a-z])\1$|(c)k$", r"\1\2", shortest.removesuffix("e")) if len(word) > 2 else word
+    return (
+        re.sub(r"([a-z])\1$|(c)k$", r"\1\2", shortest.removesuffix("e")) if len(word) > 2 else word
+    )

@@ -14,7 +14,7 @@ ERASED = "(erased)"
 
 
 class FactView(Struct, frozen=True):
-    """To the player a false belief is `known`, until it is `disproved`. `text` is null if erased."""
+    """To the player a false belief is `known`, until it is `disproved`. Erased `text` is null."""
 
     id: str
     text: str | None

@@ -103,7 +103,7 @@ class ProposalView(Struct, frozen=True):
 
 
 class TableView(Struct, frozen=True, kw_only=True):
-    """`session` is null while it is closed. `time` is seconds of game time. `rulings` await the player."""
+    """`session` is null while closed. `time` is in game seconds. `rulings` await the player."""
 
     campaign: str
     session: str | None
@@ -156,7 +156,7 @@ def creature_view(creature: Creature, campaign: Campaign) -> CreatureView:
         classes=dict(sheet.classes),
         abilities=dict(sheet.abilities),
         attacks={name: _written(attack) for name, attack in sheet.attacks.items()},
-        spells=list(sheet.spells),
+        spells=[*sheet.spells, *sheet.at_will],
         zone=where.zone,
         present=is_present(creature, campaign),
         hidden=where.hidden,
@@ -204,7 +204,12 @@ def table_view(
         owed=owed_by(state, campaign, creatures, view),
         fight=fight_view(state, campaign, view),
         rulings=[
-            ProposalView(it.id, it.op, it.arguments, texts_at(it.worded if view == "dm" else at).get("reason"))
+            ProposalView(
+                it.id,
+                it.op,
+                it.arguments,
+                texts_at(it.worded if view == "dm" else at).get("reason"),
+            )
             for at, it in proposals
             if it and (view == "dm" or not it.hidden)
         ],

@@ -15,17 +15,35 @@ import dreamledger
 ROUNDS_A_SESSION = 25
 COMMANDS = {
     "table roll": lambda n: ["table", "roll", "2d6", "--reason", "a test"],
-    "table check": lambda n: ["table", "check", "ash", "--task", f"cold {n}", "--ability=dex", "--dc=9"],
+    "table check": lambda n: [
+        "table",
+        "check",
+        "ash",
+        "--task",
+        f"cold {n}",
+        "--ability=dex",
+        "--dc=9",
+    ],
     "table attack": lambda n: ["table", "attack", "ash", "dummy"],
-    "table narrate": lambda n: ["table", "narrate", "You are at 9000/9000 HP, and the rain goes on."],
+    "table narrate": lambda n: [
+        "table",
+        "narrate",
+        "You are at 9000/9000 HP, and the rain goes on.",
+    ],
     "table state": lambda n: ["table", "state"],
     "table scene": lambda n: ["table", "scene"],
-}  # fmt: skip
+}
 
 
 def beginning():
     yield {"op": "table.open", "campaign": "long"}
-    yield {"op": "table.add", "name": "ash", "max_hp": 9000, "ac": 12, "attacks": {"axe": "+5 1d8+3 slashing"}}
+    yield {
+        "op": "table.add",
+        "name": "ash",
+        "max_hp": 9000,
+        "ac": 12,
+        "attacks": {"axe": "+5 1d8+3 slashing"},
+    }
     yield {"op": "table.add", "name": "dummy", "max_hp": 10**6, "ac": 12, "kind": "npc"}
     yield {"op": "canon.establish", "text": "The well is cursed", "visibility": "true"}
 
@@ -53,10 +71,10 @@ def session(number):
 def build(folder, events):
     with dreamledger.open(folder) as ledger:
         length = ledger.append(beginning()).position
-        for number in count():
-            if length >= events:
-                return length
-            length = ledger.append(session(number)).position
+        numbers = count()
+        while length < events:
+            length = ledger.append(session(next(numbers))).position
+        return length
 
 
 def wall_time(folder, words):
@@ -74,7 +92,9 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         new, long = Path(scratch, "new"), Path(scratch, "long")
         build(new, 0)
-        print(f"| Command | New | {build(long, options.events):,} events | Ratio |\n|---|--:|--:|--:|")
+        print(
+            f"| Command | New | {build(long, options.events):,} events | Ratio |\n|---|--:|--:|--:|"
+        )
         for name, words in COMMANDS.items():
             pairs = [[wall_time(it, words(n)) for it in (new, long)] for n in range(options.runs)]
             small, large = map(statistics.median, zip(*pairs, strict=True))

@@ -124,7 +124,9 @@ def test_loose_ends_are_listed(ledger, table, agent, cli):
     audit = ledger.audit()
     assert [each.position for each in audit.unapplied] == [position(first)]
     assert [each.position for each in audit.retries] == [position(second)]
-    assert [(each.position, each.kind) for each in audit.owed] == [(position(blow.id), "concentration")]
+    assert [(each.position, each.kind) for each in audit.owed] == [
+        (position(blow.id), "concentration")
+    ]
     assert [each.kind for each in audit.rulings] == ["padded", "unanswered"]
     ran = cli("audit")
     assert ran.status == 0 and "not yet verifiable" in ran.out and "clean" not in ran.out.lower()
@@ -154,7 +156,9 @@ def test_loaded_dice_and_soft_dcs_show_in_the_statistics(ledger, table):
     fairness = ledger.audit().fairness
     ours, theirs = (each for each in fairness.dice if each.sides == 6)
     assert (ours.count, ours.p > 0.01, theirs.attested, theirs.p) == (600, True, True, 0)
-    assert [(it.count, it.mean_dc, it.successes, it.expected) for it in fairness.dcs] == [(4, 11, 3, 2)]
+    assert [(it.count, it.mean_dc, it.successes, it.expected) for it in fairness.dcs] == [
+        (4, 11, 3, 2)
+    ]
 
 
 def test_a_transcript_is_held_against_the_ledger(ledger, table, agent, tmp_path):
@@ -179,7 +183,9 @@ def test_a_harnesss_transcript_is_held_to_each_turn(ledger, table, clock, tmp_pa
 
     def say(role, *blocks):
         time = (clock.now + timedelta(seconds=5)).isoformat()
-        lines.append({"type": role, "timestamp": time, "message": {"role": role, "content": blocks}})
+        lines.append(
+            {"type": role, "timestamp": time, "message": {"role": role, "content": blocks}}
+        )
         clock.advance(minutes=1)
 
     table.add("ash", max_hp=13, ac=10)
@@ -187,7 +193,9 @@ def test_a_harnesss_transcript_is_held_to_each_turn(ledger, table, clock, tmp_pa
         say("user", {"type": "text", "text": "I press on."})
         hurt(ledger, "ash", amount)
         say("user", {"type": "tool_result", "content": "1/13 HP"})
-        say("assistant", {"type": "thinking", "thinking": "2/13 HP"}, {"type": "text", "text": told})
+        say(
+            "assistant", {"type": "thinking", "thinking": "2/13 HP"}, {"type": "text", "text": told}
+        )
     file = tmp_path / "session.jsonl"
     file.write_text("\n".join(map(json.dumps, lines)) + '\n{"cut sho')
     audit = ledger.audit(transcript=file)

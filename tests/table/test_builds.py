@@ -28,9 +28,16 @@ def edited(tmp_path):
 def test_a_master_is_wound_back_and_seated(ledger, table):
     build = table.devolve(WREN, 5, loadout=KIT)
     assert build.abilities == {"str": 8, "dex": 13, "con": 15, "int": 10, "wis": 19, "cha": 12}
-    assert (build.max_hp, build.ac, build.cantrips, build.prepared) == (8 + 4 * 5 + 10 + 5, 14, 3, 9)
+    assert (build.max_hp, build.ac, build.cantrips, build.prepared) == (
+        8 + 4 * 5 + 10 + 5,
+        14,
+        3,
+        9,
+    )
     assert {"Wild Resurgence", "Land's Aid", "Stonecunning"} <= {it.name for it in build.features}
-    assert not {"Gift of the Tide", "Grappler", "Natural Recovery"} & {it.name for it in build.features}
+    assert not {"Gift of the Tide", "Grappler", "Natural Recovery"} & {
+        it.name for it in build.features
+    }
     wren = seen(ledger, "Wren Tallow")
     assert wren.items == {"Leather Armor": 1, "Shield": 1, "+1 Scimitar": 1, "Potion of Healing": 2}
     assert wren.attacks["+1 Scimitar"] == "+5 1d6+2 slashing"
@@ -40,7 +47,10 @@ def test_a_master_is_wound_back_and_seated(ledger, table):
 
 
 def test_there_is_no_subclass_before_level_three(ledger):
-    assert [preview(ledger, WREN, level).subclasses for level in (2, 3)] == [{}, {"druid": "Circle of the Land"}]
+    assert [preview(ledger, WREN, level).subclasses for level in (2, 3)] == [
+        {},
+        {"druid": "Circle of the Land"},
+    ]
 
 
 def test_gear_is_never_inherited(ledger):
@@ -66,12 +76,16 @@ def test_gear_is_never_inherited(ledger):
     ],
     ids=lambda value: value[:16],
 )
-def test_a_sheet_that_cannot_be_placed_or_read_is_refused_by_name(ledger, edited, old, new, code, saying):
+def test_a_sheet_that_cannot_be_placed_or_read_is_refused_by_name(
+    ledger, edited, old, new, code, saying
+):
     with fails(code, saying):
         preview(ledger, edited(old, new), 3)
 
 
-@pytest.mark.parametrize("encoding, newline", [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")])
+@pytest.mark.parametrize(
+    "encoding, newline", [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")]
+)
 def test_a_sheet_is_read_however_it_was_saved(ledger, tmp_path, encoding, newline):
     (tmp_path / "sheet.md").write_text(WREN.read_text("utf-8"), encoding, newline=newline)
     assert preview(ledger, tmp_path / "sheet.md", 9) == preview(ledger, WREN, 9)
@@ -114,9 +128,15 @@ def test_a_level_17_actor_devolves_to_the_real_level_5_one(ledger, name):
     assert build.max_hp == system["attributes"]["hp"]["value"]
     slots = {str(n): system["spells"][f"spell{n}"]["value"] for n in range(1, 10)}
     assert build.slots == {level: count for level, count in slots.items() if count}
-    named = {kind: {it["name"] for it in real["items"] if it["type"] == kind} for kind in ("feat", "subclass")}
+    named = {
+        kind: {it["name"] for it in real["items"] if it["type"] == kind}
+        for kind in ("feat", "subclass")
+    }
     assert set(build.subclasses.values()) == named["subclass"]
-    ours, theirs = {it.name.casefold() for it in build.features}, {it.casefold() for it in named["feat"]}
+    ours, theirs = (
+        {it.name.casefold() for it in build.features},
+        {it.casefold() for it in named["feat"]},
+    )
     assert ours == theirs
 
 

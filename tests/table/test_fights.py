@@ -31,7 +31,9 @@ def test_a_critical_hit_doubles_the_dice_and_not_the_number(ledger, table, foes)
     assert seen(ledger, "ogre").hp == 90 - sum(damage["faces"]) - 3
 
 
-@pytest.mark.parametrize("face, more, hit", [(5, {}, False), (6, {}, True), (7, {"cover": "half"}, False)])
+@pytest.mark.parametrize(
+    "face, more, hit", [(5, {}, False), (6, {}, True), (7, {"cover": "half"}, False)]
+)
 def test_an_attack_and_its_damage_are_one_command(ledger, table, foes, face, more, hit):
     assert showing(ledger, table.attack, "ash", "ogre", faces=face, **more).success == hit
     assert (seen(ledger, "ogre").hp < 90) == hit
@@ -128,7 +130,9 @@ def test_a_repeated_save_is_owed_each_turn_until_it_is_made(ledger, table, foes)
     ruled(table.effect, "ash", "Courage", bonus="5")
     for face, conditions in ((15, ["frightened"]), (16, [])):
         turn_of(table, "ash")
-        assert showing(ledger, table.save, "ash", faces=face).creatures["ash"].conditions == conditions
+        assert (
+            showing(ledger, table.save, "ash", faces=face).creatures["ash"].conditions == conditions
+        )
 
 
 def test_a_rounds_effect_lasts_until_the_same_turn_comes_again(ledger, table, foes):
@@ -149,8 +153,23 @@ def test_a_fight_is_resumed_in_the_next_session(table, foes):
 
 ACTS = [
     lambda it, a, b: it.table.attack(a, b, damage="2d6+1 fire + 1 cold", extra="1d4"),
-    lambda it, a, b: it.table.area("hall", ability="dex", dc=12, reason="fire", failure_effects=["2d6 fire", "stunned 1r save"], success_effects=["half"]),
-    lambda it, a, b: it.table.check(a, task=f"aid {b}", ability="wis", dc=9, target=b, success_effects=["stable", "heal 1d4"], failure_effects=["exhaustion"]),
+    lambda it, a, b: it.table.area(
+        "hall",
+        ability="dex",
+        dc=12,
+        reason="fire",
+        failure_effects=["2d6 fire", "stunned 1r save"],
+        success_effects=["half"],
+    ),
+    lambda it, a, b: it.table.check(
+        a,
+        task=f"aid {b}",
+        ability="wis",
+        dc=9,
+        target=b,
+        success_effects=["stable", "heal 1d4"],
+        failure_effects=["exhaustion"],
+    ),
     lambda it, a, b: it.table.cast(a, "Ward", slot=1, concentration=True, duration="2r"),
     lambda it, a, b: ruled(it.table.effect, b, "Warded", caster=a, max_hp=4, ac=1, bonus="1d4"),
     lambda it, a, b: ruled(it.table.inspire, a),
@@ -167,13 +186,16 @@ ACTS = [
     lambda it, a, b: it.table.rest("short", hit_dice={a: 1}),
     lambda it, a, b: it.table.rest("long"),
     lambda it, a, b: (it.table.close(), it.table.open("keep")),
-]  # fmt: skip
+]
 NAMES = {"ash": "pc", "elm": "pc", "yew": "monster"}
 names = st.sampled_from(sorted(NAMES))
 
 
 @settings(max_examples=15)
-@given(st.lists(st.tuples(st.sampled_from(ACTS), names, names), min_size=40, max_size=60), st.integers())
+@given(
+    st.lists(st.tuples(st.sampled_from(ACTS), names, names), min_size=40, max_size=60),
+    st.integers(),
+)
 def test_honest_play_keeps_the_invariants_and_audits_clean(tmp_path_factory, acts, seed):
     with open_ledger(tmp_path_factory.mktemp("play"), seed=seed) as ledger:
         ledger.table.open("keep")

@@ -22,7 +22,11 @@ Deep mud halves speed.
 **Immunities** Lightning; Prone
 
 ### Actions
-**_Bite._** _Melee Attack Roll:_ +5, reach 5 ft. _Hit:_ 6 (1d6 + 3) Piercing damage plus 2 (1d4) Lightning damage.
+**_Bite._** _Melee Attack Roll:_ +5, reach 5 ft. \
+_Hit:_ 6 (1d6 + 3) Piercing damage plus 2 (1d4) Lightning damage.
+
+**At Will:** _Fog_ (self, only)
+**1/Day Each:** _Marsh Light_
 
 ## Marsh Light
 _Level 2 Illusion (Wizard)_
@@ -47,6 +51,9 @@ def test_monsters_and_spells_come_by_name(ledger, table, house):
     eel = table.spawn("bog eel", count=2).creatures["Bog Eel 2"]
     assert (eel.hp, eel.ac, eel.attacks) == (22, 12, {"Bite": "+5 1d6+3 piercing + 1d4 lightning"})
     assert table.save("Bog Eel 1", ability="dex", dc=9, reason="a net").dice == "1d20+5"
+    assert table.cast("Bog Eel 1", "Marsh Light").creatures["Bog Eel 1"].spells == ["Fog"]
+    with fails("not_enough"):
+        table.cast("Bog Eel 1", "Marsh Light")
     ash = table.cast("ash", "marsh light").creatures["ash"]
     assert (ash.slots["2"].left, ash.concentration, ash.effects[0].left) == (2, "Marsh Light", 600)
     assert table.cast("ash", "Marsh Light", ritual=True).creatures["ash"].slots["2"].left == 2
@@ -78,12 +85,23 @@ def test_the_srds_spells_are_rolled_by_code(ledger, table):
     table.cast("ash", "Fireball", slot=4, zone="bridge")
     table.cast("ash", "Fire Bolt", targets=["Troll 1"])
     table.cast("ash", "Cure Wounds", slot=2, targets=["ash"])
-    rolls = {(it.data["purpose"], it.data["dice"], it.data.get("dc")) for it in ledger.log(type="table.rolled").events}
-    assert {("save", "1d20+1", 15), ("damage", "9d6", None), ("attack", "1d20+7", 15), ("healing", "4d8+4", None)} <= rolls
+    rolls = {
+        (it.data["purpose"], it.data["dice"], it.data.get("dc"))
+        for it in ledger.log(type="table.rolled").events
+    }
+    assert {
+        ("save", "1d20+1", 15),
+        ("damage", "9d6", None),
+        ("attack", "1d20+7", 15),
+        ("healing", "4d8+4", None),
+    } <= rolls
     assert seen(ledger, "Troll 2").hp < 94 and seen(ledger, "ash").hp > 8
     with fails("cannot_apply"):
         table.cast("ash", "Magic Missile", targets=["Troll 1"])
-    for query, title in (("how does grappling work?", "Grappling"), ("exhaustion", "Exhaustion [Condition]")):
+    for query, title in (
+        ("how does grappling work?", "Grappling"),
+        ("exhaustion", "Exhaustion [Condition]"),
+    ):
         assert ledger.library.search(query).hits[0].title == title
 
 
@@ -98,7 +116,11 @@ def test_every_stat_block_and_spell_of_the_srd_is_read():
                 Rulebook({"it": f"# {block.title}{block.markdown}"}).monster(block.title)
             continue
         _, sheet = Rulebook({"it": f"# {block.title}{block.markdown}"}).monster(block.title)
-        assert f"**HP** {sheet.max_hp} (" in block.markdown and f"**AC** {sheet.ac} " in block.markdown
-        assert len(sheet.attacks) == len(re.findall(r"Attack Roll:.*Hit:_ \d", block.markdown)), block.title
+        assert (
+            f"**HP** {sheet.max_hp} (" in block.markdown and f"**AC** {sheet.ac} " in block.markdown
+        )
+        assert len(sheet.attacks) == len(re.findall(r"Attack Roll:.*Hit:_ \d", block.markdown)), (
+            block.title
+        )
     spells = Rulebook({"spells.md": files["spells.md"]})
     assert len([spells.spell(name).level for name in spells.spell_names()]) == 339

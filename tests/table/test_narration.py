@@ -6,8 +6,8 @@ from dreamledger import Refused
 from support.ledgers import fails, hurt, length
 from support.table import score, showing
 
-HELD_OUT = {"caught": 0, "warned": 0, "false alarms": 99}
-KNOWN_MISSES = 99
+HELD_OUT = {"caught": 38, "warned": 5, "false alarms": 2}
+KNOWN_MISSES = 10
 
 
 @pytest.fixture
@@ -30,7 +30,9 @@ def test_the_unhurt_do_not_fall(table, text):
         table.narrate(text)
 
 
-@pytest.mark.parametrize("text", ["ten of your thirteen hit points", "the 9 guards", "3/4 of the way up"])
+@pytest.mark.parametrize(
+    "text", ["ten of your thirteen hit points", "the 9 guards", "3/4 of the way up"]
+)
 def test_innocent_prose_is_accepted_and_remembered(ledger, table, wounded, text):
     told = table.narrate(text)
     [memory] = ledger.memory.list().memories
@@ -102,6 +104,10 @@ def test_the_rates_on_held_out_passages_are_as_documented(ledger):
 
 
 def test_no_innocent_development_passage_is_flagged(ledger):
-    wrong = [(label, text) for label, verdict, text in score(ledger, "development.txt") if label != verdict]
+    wrong = [
+        (label, text)
+        for label, verdict, text in score(ledger, "development.txt")
+        if label != verdict
+    ]
     assert [text for label, text in wrong if label == "ok"] == []
     assert len(wrong) <= KNOWN_MISSES

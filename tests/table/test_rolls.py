@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from dreamledger import Refused
 from support.ledgers import ROOT, fails, hurt, length, open_ledger, position
 from support.processes import run_apart
 from support.table import ruled, seen, showing
@@ -29,7 +30,7 @@ def counters(ledger):
 def test_a_refusal_uses_up_no_roll(ledger, table, ash):
     table.roll("d%", reason="weather")
     for dice in ("5000000d6", "+".join(["1d6"] * 600), "1d0"):
-        with pytest.raises(Exception, match=r"limit|at least one"):
+        with pytest.raises(Refused, match=r"limit|at least one"):
             table.roll(dice, reason="greed")
     with fails("missing_argument", "dc"):
         ledger.call("table.check", who="ash", task="climb", ability="str")
@@ -47,11 +48,18 @@ def test_a_retry_gets_the_same_roll(ledger, table, ash):
     assert counters(ledger) == [1, 2, 3]
 
 
-def test_the_key_is_in_a_private_file_and_nowhere_else_until_the_close(ledger, table, folder, tmp_path):
+def test_the_key_is_in_a_private_file_and_nowhere_else_until_the_close(
+    ledger, table, folder, tmp_path
+):
     reply = ledger.call("table.roll", dice="1d20", reason="luck")
     key = (folder / "dice.keys").read_text().split()[1]
     ledger.export(tmp_path / "open.jsonl")
-    shown = [reply, ledger.call("ledger.log"), ledger.call("ledger.audit"), ledger.call("ledger.replay")]
+    shown = [
+        reply,
+        ledger.call("ledger.log"),
+        ledger.call("ledger.audit"),
+        ledger.call("ledger.replay"),
+    ]
     assert key not in json.dumps(shown) + (tmp_path / "open.jsonl").read_text()
     assert sys.platform == "win32" or stat.S_IMODE((folder / "dice.keys").stat().st_mode) == 0o600
     assert ledger.audit().verdict == "not yet verifiable"
@@ -133,14 +141,18 @@ def test_modifiers_come_from_the_sheet(table, ash, asked, conditions, dice):
     assert check(table, **asked).dice == dice
 
 
-@pytest.mark.parametrize("face, success, outcome", [(11, False, "It snaps"), (12, True, "It opens")])
+@pytest.mark.parametrize(
+    "face, success, outcome", [(11, False, "It snaps"), (12, True, "It opens")]
+)
 def test_the_declared_outcome_is_applied(ledger, table, ash, face, success, outcome):
     rolled = showing(
         ledger, check, table, faces=face, on_success="It opens", on_failure="It snaps",
         failure_effects=["1d4 poison", "poisoned 1h"],
     )  # fmt: skip
     assert (rolled.success, rolled.outcome, rolled.total) == (success, outcome, face + 3)
-    assert (seen(ledger, "ash").hp < 30, seen(ledger, "ash").conditions == ["poisoned"]) == (not success,) * 2
+    assert (seen(ledger, "ash").hp < 30, seen(ledger, "ash").conditions == ["poisoned"]) == (
+        not success,
+    ) * 2
 
 
 def test_a_natural_twenty_does_not_pass_a_check(ledger, table, ash):
@@ -148,7 +160,8 @@ def test_a_natural_twenty_does_not_pass_a_check(ledger, table, ash):
 
 
 @pytest.mark.parametrize(
-    "again", ["pick the lock", "Pick the lock!", "try picking that lock again", "picks a lock once more"]
+    "again",
+    ["pick the lock", "Pick the lock!", "try picking that lock again", "picks a lock once more"],
 )
 def test_a_task_gets_one_try(table, ash, again):
     check(table)

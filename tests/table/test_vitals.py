@@ -69,7 +69,11 @@ def test_death_saves(ledger, table, faces, life, hp, tally):
     for face in faces:
         showing(ledger, table.death_save, "ash", faces=face)
     ash = seen(ledger, "ash")
-    assert (ash.life, ash.hp, (ash.death_saves.successes, ash.death_saves.failures)) == (life, hp, tally)
+    assert (ash.life, ash.hp, (ash.death_saves.successes, ash.death_saves.failures)) == (
+        life,
+        hp,
+        tally,
+    )
     assert ("unconscious" in ash.conditions) == (life in ("stable", "dying"))
 
 
@@ -153,7 +157,11 @@ def test_uses_come_back_as_their_feature_says(ledger, table):
     with fails("not_enough"):
         table.use("ash", "Luck")
     uses = table.rest("short").creatures["ash"].uses
-    assert {name: it.left for name, it in uses.items()} == {"Luck": 0, "Second Wind": 1, "Action Surge": 1}
+    assert {name: it.left for name, it in uses.items()} == {
+        "Luck": 0,
+        "Second Wind": 1,
+        "Action Surge": 1,
+    }
     assert ruled(table.restore, "ash", "Luck").creatures["ash"].uses["Luck"].left == 1
 
 
@@ -171,7 +179,10 @@ def test_what_a_spell_holds_ends_with_its_concentration(ledger, table, how):
     ruled(table.effect, "elm", "Blessed", caster="ash", bonus="1d4", bonus_to=["save"])
     assert table.save("elm", ability="wis", dc=10, reason="fear").dice == "1d20+1d4"
     {
-        "a failed save": lambda: (hurt(ledger, "ash", 1), showing(ledger, table.save, "ash", faces=9)),
+        "a failed save": lambda: (
+            hurt(ledger, "ash", 1),
+            showing(ledger, table.save, "ash", faces=9),
+        ),
         "another spell": lambda: table.cast("ash", "Fog Cloud", concentration=True),
         "a stun": lambda: ruled(table.condition, "ash", "stunned"),
         "falling": lambda: hurt(ledger, "ash", 9),

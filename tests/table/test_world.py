@@ -13,7 +13,14 @@ from support.table import everything_the_player_can_read, ruled, seen
 def town(ledger, table):
     table.add("ash", max_hp=20, ac=12)
     world = ledger.world
-    world.place("Inn", description="Low beams.", map="[inn]--?", dm_map="[inn]--[crypt]", exits=["Mill"], secret_exits=["Crypt"])
+    world.place(
+        "Inn",
+        description="Low beams.",
+        map="[inn]--?",
+        dm_map="[inn]--[crypt]",
+        exits=["Mill"],
+        secret_exits=["Crypt"],
+    )
     world.travel("inn")
     table.template("villager", max_hp=4, ac=10, description="Weathered.")
     table.spawn("villager", name="Odo")
@@ -30,7 +37,14 @@ def test_the_player_can_read_no_secret_anywhere(ledger, table, town, agent, play
     town.front("Choir", wants="the bell", doing="digging", consequence="flooding", every="1h")
     table.add("vampire bat", max_hp=9, ac=10, kind="monster", zone="rafters")
     table.add("lurker", max_hp=9, ac=10, kind="monster", hidden=True)
-    table.check("ash", task="spot the vampire", ability="wis", dc=97, hidden_dc=True, on_success="a trapdoor")
+    table.check(
+        "ash",
+        task="spot the vampire",
+        ability="wis",
+        dc=97,
+        hidden_dc=True,
+        on_success="a trapdoor",
+    )
     table.roll("1d6", reason="ambushers", hidden=True)
     table.initiative()
     table.attack("lurker", "ash", damage="1d4 piercing", advantage=True)
@@ -42,7 +56,9 @@ def test_the_player_can_read_no_secret_anywhere(ledger, table, town, agent, play
     assert agent.memory.recall("is Odo a vampire?").hits
     table.wait("3h")
     table.check("ash", task="listen", ability="wis", dc=97, hidden_dc=True, physical=True)
-    reads += everything_the_player_can_read(player) + json.dumps(player.call("table.attest", faces=[3]))
+    reads += everything_the_player_can_read(player) + json.dumps(
+        player.call("table.attest", faces=[3])
+    )
     world = Path(table.close(summary="The vampire waits.", loops=["A vampire?"]).world)
     pages = (page for page in world.rglob("*.md") if "dm" not in page.relative_to(world).parts)
     reads += everything_the_player_can_read(player) + "".join(p.read_text("utf-8") for p in pages)
@@ -82,7 +98,13 @@ def test_a_scene_labels_its_facts_and_holds_only_who_is_there(ledger, table, tow
     ledger.canon.establish("He waters the flour", visibility="true", about="Miller")
     ledger.canon.establish("A curse follows her", visibility="true", about="ash")
     scene = table.scene()
-    for heading, text in (("True", "true thing"), ("True", "curse"), ("Known", "known thing"), ("Suspected", "suspected thing"), ("False", "false thing")):
+    for heading, text in (
+        ("True", "true thing"),
+        ("True", "curse"),
+        ("Known", "known thing"),
+        ("Suspected", "suspected thing"),
+        ("False", "false thing"),
+    ):
         assert text in section(scene, heading)
     assert scene.present == ["ash", "Odo"] and "flour" not in scene.text
     town.travel("Mill")
@@ -91,7 +113,10 @@ def test_a_scene_labels_its_facts_and_holds_only_who_is_there(ledger, table, tow
 
 @pytest.mark.parametrize("budget", [1, 60, 300])
 def test_a_scene_keeps_to_its_budget(ledger, table, town, budget):
-    ledger.append({"op": "canon.establish", "text": f"Fact {n} 東京", "visibility": "known"} for n in range(200))
+    ledger.append(
+        {"op": "canon.establish", "text": f"Fact {n} 東京", "visibility": "known"}
+        for n in range(200)
+    )
     scene = table.scene(budget=budget)
     assert len(scene.text.encode()) <= 4 * budget and scene.left_out > 100
     assert budget < 60 or "20/20 HP" in scene.text
@@ -101,7 +126,10 @@ def test_the_map_shows_only_what_has_been_found(ledger, table, town):
     [inn] = town.map().places
     assert (inn.map, inn.exits, inn.unexplored, inn.here) == ("[inn]--?", [], 1, True)
     town.travel("Crypt")
-    assert [(it.name, it.exits) for it in town.map().places] == [("Crypt", ["Inn"]), ("Inn", ["Crypt"])]
+    assert [(it.name, it.exits) for it in town.map().places] == [
+        ("Crypt", ["Inn"]),
+        ("Inn", ["Crypt"]),
+    ]
 
 
 def test_a_companion_travels_with_the_party(ledger, table, town):
@@ -113,7 +141,15 @@ def test_a_companion_travels_with_the_party(ledger, table, town):
 
 
 def test_a_clock_fills_only_while_the_party_is_elsewhere(ledger, table, town, player):
-    town.front("Rats", wants="grain", doing="gnawing", consequence="The inn falls in", segments=3, place="Inn", known=True)
+    town.front(
+        "Rats",
+        wants="grain",
+        doing="gnawing",
+        consequence="The inn falls in",
+        segments=3,
+        place="Inn",
+        known=True,
+    )
     table.wait("5 days")
     assert "Rats, 0/3" in player.table.scene().text
     town.travel("Mill", duration="20h")
@@ -121,7 +157,9 @@ def test_a_clock_fills_only_while_the_party_is_elsewhere(ledger, table, town, pl
     assert "Rats, 1/3" in player.table.scene().text and ledger.canon.list().facts == []
     town.tick("rats", reason="The cat is gone")
     table.wait("9 days")
-    assert [(it.text, it.visibility) for it in player.canon.list().facts] == [("The inn falls in", "known")]
+    assert [(it.text, it.visibility) for it in player.canon.list().facts] == [
+        ("The inn falls in", "known")
+    ]
     with fails("already_full"):
         town.tick("Rats", reason="more")
 
@@ -159,7 +197,11 @@ def test_users_text_stays_text_in_names_and_pages(ledger, folder):
         ledger.table.add(name, max_hp=5, ac=10, description="<script>x</script>\n# [a](b)\x1b[2J")
     world = Path(ledger.table.close().world)
     pages = list((world / "characters").iterdir())
-    assert world.parent == folder / "worlds" and len(pages) == 5 and "con.md" not in [p.name for p in pages]
+    assert (
+        world.parent == folder / "worlds"
+        and len(pages) == 5
+        and "con.md" not in [p.name for p in pages]
+    )
     for page in pages:
         assert "\\<script\\>x" in page.read_text("utf-8") and "\x1b" not in page.read_text("utf-8")
 

@@ -65,10 +65,15 @@ def test_every_level_matches_the_srd(name):
 def test_cantrips_and_prepared_spells_match_the_srds_own_tables(name):
     text = shared("srd/markdown/classes.md").read_text("utf-8").split(f"\n## {name.title()}\n")[1]
     table = next(each for each in text.split("<table>") if "Prepared Spells" in each[:1500])
-    heads = re.findall(r"<th[^>]*>(.*?)</th>", table.partition("</tr>")[0] if "Cantrips" in table.partition("</tr>")[0] else table.partition("</thead>")[0].rpartition("<tr>")[2])
-    rows = [re.findall(r"<td>(.*?)</td>", row) for row in table.partition("</table>")[0].split("<tr>")]
+    heading = next(row for row in table.split("<tr>") if "Prepared Spells" in row)
+    heads = re.findall(r"<th[^>]*>(.*?)</th>", heading)
+    rows = [
+        re.findall(r"<td>(.*?)</td>", row) for row in table.partition("</table>")[0].split("<tr>")
+    ]
     rows = [dict(zip(heads, row, strict=False)) for row in rows if row and row[0].isdigit()]
-    assert [int(row["Cantrips"]) for row in rows] == [classes.cantrips(name, n) for n in range(1, 21)]
+    assert [int(row["Cantrips"]) for row in rows] == [
+        classes.cantrips(name, n) for n in range(1, 21)
+    ]
     assert tuple(int(row["Prepared Spells"]) for row in rows) == CLASSES[name].prepared
 
 

@@ -72,7 +72,17 @@ def test_explosions_end():
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 @pytest.mark.parametrize(
     "text",
-    ["3d6+2", "4d6kh3", "2d20kl1-1", "5d8pl2", "5d8ph1+1d4", "1d6ro<3", "1d4rr1", "1d6e6", "3d8mi3"],
+    [
+        "3d6+2",
+        "4d6kh3",
+        "2d20kl1-1",
+        "5d8pl2",
+        "5d8ph1+1d4",
+        "1d6ro<3",
+        "1d4rr1",
+        "1d6e6",
+        "3d8mi3",
+    ],
 )
 def test_the_d20_package_gets_the_same_totals_from_the_same_faces(text, monkeypatch):
     d20 = pytest.importorskip("d20")
@@ -95,6 +105,8 @@ def test_faces_are_even(sides):
     assert _tail(sum((n - 100) ** 2 / 100 for n in counts.values()), sides - 1) > 0.001
 
 
-@pytest.mark.parametrize("chi_square, freedom", [(3.841, 1), (11.070, 5), (18.307, 10), (30.144, 19)])
+@pytest.mark.parametrize(
+    "chi_square, freedom", [(3.841, 1), (11.070, 5), (18.307, 10), (30.144, 19)]
+)
 def test_the_tail_matches_the_published_critical_values(chi_square, freedom):
     assert _tail(chi_square, freedom) == pytest.approx(0.05, abs=1e-4)

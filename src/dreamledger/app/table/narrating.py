@@ -70,7 +70,7 @@ def narrate(context: Context, command: Narrate, occasion: Occasion) -> list[Draf
 
 
 def _refuse_leaks(play: Play, text: str) -> None:
-    """The refusal may well be on the player's screen, so it points at the word and never says it."""
+    """The refusal may be on the player's screen, so it points at the word and never says it."""
     secrets = world_of(play.state, play.name).secrets
     said = [
         f"Sentence {leak.sentence}, word {leak.word}, gives away the secret {fact.id}."

@@ -105,7 +105,7 @@ class LedgerSources:
             if files is None:
                 raise Refused(
                     "library_missing",
-                    f"{quoted(campaign.name)} is pinned to the library {quoted(campaign.edition or '')}"
+                    f"The campaign is pinned to the library {quoted(campaign.edition or '')}"
                     f" ({campaign.library[:12]}…), which is missing here or has been changed."
                     " Bring it back with library.import.",
                 )
@@ -182,7 +182,7 @@ def rulable(op: str, shape: type[C], act: Callable[[Play, C], None]) -> Decision
 
 
 def answer(play: Play, command: rulings.Answer) -> None:
-    """An accepted ruling is decided afresh, for the table may have changed since it was proposed."""
+    """An accepted ruling is decided afresh, for the table may have changed meanwhile."""
     proposal = rulings.answer(play, command)
     if command.reject:
         return

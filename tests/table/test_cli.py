@@ -1,0 +1,60 @@
+import os
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+from support.ledgers import ROOT
+from support.processes import run_apart
+
+
+@pytest.mark.parametrize("page", ["table.md", "world.md"])
+def test_the_manuals_examples_run(tmp_path, page):
+    [example] = re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.S)
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    ran = run_apart(example, command=["sh", "-ec"], cwd=tmp_path, env=os.environ | {"PATH": path})
+    assert ran.status == 0 and "## Who is here" in ran.out, ran.err
+
+
+def test_the_manuals_sheet_is_a_master(cli, tmp_path):
+    page = (ROOT / "docs" / "characters.md").read_text("utf-8")
+    (tmp_path / "wren.md").write_text(re.findall(r"```markdown\n(.*?)```", page, re.S)[0])
+    ran = cli("table", "devolve", tmp_path / "wren.md", 5, "--loadout", "Shield", "--dry-run")
+    assert "Wren Tallow, druid 5 (Circle of the Land): 43 HP, AC 13" in ran.out
+
+
+def test_lists_and_objects_are_read_from_options(cli):
+    cli("table", "open", "keep")
+    attacks = "axe=+4, 1d6 slashing,sling=+2 1d4 bludgeoning ranged"
+    ash = cli(
+        "--json", "table", "add", "ash", "--max-hp=9", "--ac=9", "--attacks", attacks, "--slots=2,1"
+    ).json
+    assert (list(ash["attacks"]), ash["slots"]["2"]["max"]) == (["axe", "sling"], 1)
+    cli(
+        "table",
+        "check",
+        "ash",
+        "--task=leap",
+        "--ability=str",
+        "--dc=9",
+        "--physical",
+        "--advantage",
+    )
+    assert "[14 3] = 14 against 9, success" in cli("--role=player", "table", "attest", "14,3").out
+    world = cli("--json", "table", "close", "--loops", "Who, and why?", "--loops", "Where?").json[
+        "world"
+    ]
+    assert "- Who, and why?\n- Where?" in Path(world, "loops.md").read_text("utf-8")
+
+
+def test_a_roll_loads_nothing_heavy(folder, cli):
+    cli("table", "open", "keep")
+    command = [sys.executable, "-X", "importtime", "-m", "dreamledger", "--ledger", folder]
+    loaded = run_apart("table", "roll", "1d6", "--reason=luck", command=command).err
+    assert "table.rolling" in loaded
+    assert not re.findall(r"duckdb|yaml|table\.(?:claims|classes|rulebook)|replay\.audit", loaded)
+
+
+def test_the_demo_catches_its_fudge(cli):
+    assert re.search(r"wren: \d+ − 6 is \d+, recorded \d+", cli("demo").out)
