@@ -7,8 +7,11 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from datetime import UTC, datetime
 from functools import cache
+from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from dreamledger.adapters import config
 from dreamledger.adapters.projects import project_of
@@ -16,10 +19,12 @@ from dreamledger.adapters.store.caches import Caches
 from dreamledger.adapters.store.snapshots import SqliteSnapshots
 from dreamledger.adapters.store.sqlite import SqliteStore
 from dreamledger.app.execute import Engine
-from dreamledger.app.ports import Files, Ports, Progress, SqlEngine
+from dreamledger.app.ports import Check, Files, Ports, Progress, SqlEngine
+from dreamledger.domain.ledger.errors import InvalidInput
 from dreamledger.replay.history import Reached, unwatched
 
 if TYPE_CHECKING:
+    from dreamledger.adapters.postgres.store import PostgresStore
     from dreamledger.app.dream.ports import DreamPorts
     from dreamledger.app.memory.ports import MemoryPorts
     from dreamledger.app.models import Models
@@ -35,25 +40,41 @@ def _no_progress(label: str, total: int) -> AbstractContextManager[Reached]:
     return nullcontext(unwatched)
 
 
+def _postgres(url: str, folder: Path, lock_timeout: float) -> PostgresStore:
+    try:
+        from dreamledger.adapters.postgres.store import PostgresStore
+    except ImportError:
+        raise InvalidInput(
+            "bad_config", "PostgreSQL needs an extra: pip install 'dreamledger[postgres]'."
+        ) from None
+    return PostgresStore(url, folder, lock_timeout)
+
+
 def open_engine(
     folder: str | os.PathLike[str] | None,
     *,
     clock: Callable[[], datetime] = _now,
     entropy: Callable[[int], bytes] = os.urandom,
     progress: Progress = _no_progress,
+    lock_timeout: float = inf,
+    search_models: bool = True,
 ) -> Engine:
-    """Touches nothing on disk but `config.toml`."""
+    """Touches nothing on disk but `config.toml`.
+
+    A caller in a hurry may wait less for a lock than that says, and do without search models.
+    """
 
     def wire(folder: Path) -> Ports:
         settings = config.load(folder)
-        store = SqliteStore(folder, settings.lock_timeout)
-        caches = Caches(folder, settings.lock_timeout)
+        timeout, policy = min(settings.lock_timeout, lock_timeout), settings.memory
+        caches, local = Caches(folder, timeout), SqliteStore(folder, timeout)
+        server = _postgres(settings.store, folder, timeout) if settings.store else None
 
         @cache
         def memory() -> MemoryPorts:
             from dreamledger.adapters.search.wiring import wire_memory
 
-            return wire_memory(caches, settings.memory, progress)
+            return wire_memory(caches, policy, progress, search_models)
 
         @cache
         def sql() -> SqlEngine:
@@ -85,20 +106,31 @@ def open_engine(
         def files() -> Files:
             from dreamledger.adapters.files.local import LocalFiles
 
-            return LocalFiles(store, progress)
+            if server is None:
+                return LocalFiles(local, progress)
+            from dreamledger.adapters.postgres.files import PostgresFiles
+
+            return PostgresFiles(server, folder, progress)
+
+        def check_hooks() -> Check:
+            from dreamledger.adapters.hooks.spool import Spool
+
+            return Spool(folder).check()
 
         @cache
         def table() -> TablePorts:
             from dreamledger.adapters.table.wiring import wire_table
 
-            return wire_table(folder, caches)
+            ports = wire_table(folder, caches)
+            return replace(ports, keys=server) if server else ports
 
         return Ports(
-            store=store,
+            store=server or local,
             snapshots=SqliteSnapshots(caches.folder("snapshots")),
             memory=memory,
             sql=sql,
             files=files,
+            check_hooks=check_hooks,
             table=table,
             models=models,
             dream=dream,
@@ -109,7 +141,7 @@ def open_engine(
             entropy=entropy,
             zone=settings.zone,
             progress=progress,
-            policy=settings.memory,
+            policy=policy,
             project_of=project_of,
         )
 

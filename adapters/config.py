@@ -20,6 +20,7 @@ FILE = "config.toml"
 
 
 class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    store: Annotated[str, msgspec.Meta(pattern=r"\Apostgres(?:ql)?://")] | None = None
     timezone: str | None = None
     lock_timeout: Annotated[float, msgspec.Meta(ge=0, le=86_400)] = 120
     sql_timeout: Annotated[float, msgspec.Meta(gt=0, le=86_400)] = 15

@@ -52,6 +52,14 @@ def configured(folder, clock):
         yield configure
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    from support.postgres import running_server
+
+    with running_server() as server:
+        yield server
+
+
 @pytest.fixture
 def folder(tmp_path):
     return tmp_path / "ledger"

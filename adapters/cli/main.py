@@ -12,17 +12,20 @@ from typing import Any
 import click
 
 from dreamledger.adapters.cli.derive import command_for
-from dreamledger.adapters.cli.session import Session, failure, global_options
+from dreamledger.adapters.cli.session import Session, global_options
 from dreamledger.adapters.cli.terminal import note, print_json
-from dreamledger.app.operations import GROUPS, OPERATIONS
+from dreamledger.adapters.replies import failure
+from dreamledger.app.operations import HOMES, OPERATIONS, about_group
 from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput, did_you_mean, quoted
 
+GROUPS = [group for group in HOMES if group != "ledger"]
 SECTIONS = {
     "Everyday": ("observe", "recall", "brief", "ingest", *GROUPS),
     "Programs and files": ("call", "append"),
     "History": ("log", "show", "replay", "diff", "why", "bisect", "sql", "fork"),
     "Trust": ("verify", "anchor", "audit", "erase"),
     "Upkeep": ("export", "import", "backup", "rebuild", "doctor"),
+    "Harnesses": ("install", "uninstall", "serve", "token", "mcp", "hook"),
     "Getting started": ("demo", "completion"),
 }
 _SHORT_FORMS = {verb: f"memory.{verb}" for verb in ("observe", "recall", "brief", "ingest")}
@@ -66,11 +69,15 @@ class _Root(_Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in GROUPS:
-            return _Domain(cmd_name, help=GROUPS[cmd_name], params=global_options())
+            return _Domain(cmd_name, help=about_group(cmd_name), params=global_options())
         if cmd_name in _STREAMS:
             from dreamledger.adapters.cli.streams import COMMANDS
 
             return COMMANDS[cmd_name]()
+        if cmd_name in SECTIONS["Harnesses"]:
+            from dreamledger.adapters.cli import integration
+
+            return integration.COMMANDS[cmd_name]
         if cmd_name == "demo":
             from dreamledger.adapters.cli.demo import demo
 

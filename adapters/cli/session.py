@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, get_args
 
 import click
+import msgspec
 
 from dreamledger.adapters.bootstrap import open_engine
 from dreamledger.adapters.cli.terminal import Terminal, print_json, progress
+from dreamledger.adapters.config import ledger_folder
+from dreamledger.adapters.projects import project_of
 from dreamledger.app.execute import Engine
-from dreamledger.domain.ledger.errors import DreamledgerError
+from dreamledger.app.operations import operation_named
 from dreamledger.domain.ledger.record import Role
 
+_DAEMON_WAIT = 600
 _ROLES = get_args(Role)
 
 
@@ -32,25 +37,30 @@ class Session:
         return Terminal(self.engine.ports.zone)
 
     def execute(self, name: str, arguments: Mapping[str, Any]) -> Any:
+        if name == "memory.recall" and "time" not in arguments:
+            from dreamledger.adapters.http.client import ask
+
+            # The daemon is somewhere else, so a relative path is made whole here.
+            project = arguments.get("project")
+            given = {**arguments, "project": project and project_of(project)}
+            with suppress(UnicodeError):
+                if result := ask(ledger_folder(self.folder), self.role, name, given, _DAEMON_WAIT):
+                    return msgspec.json.decode(result, type=operation_named(name).result)
         return self.engine.execute(self.role, name, arguments).result
 
     def show(self, name: str, result: Any) -> None:
         if self.json:
             print_json(result)
         else:
-            from dreamledger.adapters.cli.render import RENDERERS
+            from dreamledger.adapters.cli.render import renderer
 
-            RENDERERS[name](self.terminal, result)
+            renderer(name)(self.terminal, result)
         if getattr(result, "ok", True) is False:
             raise click.exceptions.Exit(1)
 
     def close(self) -> None:
         if "engine" in vars(self):
             self.engine.close()
-
-
-def failure(error: DreamledgerError) -> dict[str, Any]:
-    return {"ok": False, "error": {"code": error.code, "message": error.message}}
 
 
 def global_options(hidden: bool = True) -> list[click.Parameter]:

@@ -12,13 +12,14 @@ from typing import Any
 import click
 import msgspec
 
-from dreamledger.adapters.cli.derive import PATHS, command_for, run_plainly
-from dreamledger.adapters.cli.session import Session, failure, global_options
+from dreamledger.adapters.cli.derive import command_for, run_plainly
+from dreamledger.adapters.cli.session import Session, global_options
 from dreamledger.adapters.cli.terminal import escaped, note, plural, print_json, progress
 from dreamledger.adapters.files import jsonl, whole
 from dreamledger.adapters.files.decoding import open_text
+from dreamledger.adapters.replies import answer, failure
 from dreamledger.app.operations import OPERATIONS, history, operation_in, upkeep
-from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput
+from dreamledger.domain.ledger.errors import DreamledgerError
 from dreamledger.domain.ledger.limits import TEXT_CHARS
 from dreamledger.replay.log import Log
 
@@ -39,12 +40,7 @@ def call(session: Session) -> None:
         for _, line in jsonl.lines(text):
             try:
                 operation, given = operation_in(jsonl.parse(line))
-                if "-" in (given.get(name) for name in PATHS):
-                    raise InvalidInput(
-                        "invalid_argument", "call is using the streams. Name a file."
-                    )
-                reply = engine.execute(session.role, operation.name, given)
-                print_json({"ok": True, "position": reply.position, "result": reply.result})
+                print_json(answer(engine, session.role, operation.name, given))
             except DreamledgerError as error:
                 failed = True
                 print_json(failure(error))

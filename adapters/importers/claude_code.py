@@ -53,10 +53,10 @@ def read(record: dict[str, Any], talk: Conversation) -> list[Said]:
     for number, block in enumerate(blocks):
         match block:
             case {"type": "tool_use" | "server_tool_use"}:
-                named = block.get("id"), block.get("name"), block.get("input")
-                said += talk.call(f"{key}/{number}", *named)
+                id = block.get("id") or f"{key}/{number}"
+                said += talk.call(id, block.get("name"), block.get("input"))
             case {"type": "tool_result"}:
                 said += talk.result(
-                    f"{key}/{number}", block.get("tool_use_id"), block.get("content")
+                    block.get("tool_use_id") or f"{key}/{number}", block.get("content")
                 )
     return said

@@ -40,11 +40,11 @@ class Rollout:
         type = str(payload.get("type", "message"))
         id = payload.get("call_id")
         if kind == "response_item" and type.endswith(("_call", "_call_output")):
-            key = f"codex/{talk.session}/{type}/{id or talk.key_by_content(str(payload))}"
+            id = id or talk.key_by_content(str(payload))
             if type.endswith("_output"):
-                return talk.result(key, id, payload.get("output"))
+                return talk.result(id, payload.get("output"))
             given = payload.get("arguments") or payload.get("input") or payload.get("action")
-            return talk.call(key, id, payload.get("name") or type.removesuffix("_call"), given)
+            return talk.call(id, payload.get("name") or type.removesuffix("_call"), given)
         content = payload.get("content") or payload.get("message")
         parts = map(words_of, content if isinstance(content, list) else [content])
         text = words_of([part for part in parts if not _NOT_TYPED.match(part)]).strip()

@@ -99,37 +99,48 @@ class Conversation:
             and self._injected
             and not self._injected.isdisjoint(_shingles(text))
         )
-        return self._said(key, source, text, None, echo)
+        alias = f"turn/{digest(self.session, source, masked(sound(text.strip())))}"
+        return self._said(key, source, text, None, echo, alias)
 
-    def call(self, key: str, id: Any, name: Any, arguments: Any) -> list[Said]:
+    def call(self, id: Any, name: Any, arguments: Any) -> list[Said]:
         name, text = sound(str(name or "tool"))[:200], call_text(arguments)
         self._tools[str(id)] = name
         if OWN_TAG in name or _OWN_CALL.search(text[:2000]):
             self._own_calls.add(str(id))
             return []
-        return self._said(key, "tool", text, name)
+        return self._said(f"call/{self._of_call(id)}", "tool", text, name)
 
-    def result(self, key: str, id: Any, content: Any) -> list[Said]:
+    def result(self, id: Any, content: Any) -> list[Said]:
         if str(id) in self._own_calls:
             self.injected(words_of(content))
             return []
         text = _INJECTED.sub(
             lambda it: "" if it[1] == "system-reminder" else it[0], words_of(content)
         )
-        return self._said(key, "tool", text, self._tools.get(str(id)))
+        return self._said(f"result/{self._of_call(id)}", "tool", text, self._tools.get(str(id)))
+
+    def _of_call(self, id: Any) -> str:
+        """A real id is unique, and stays the same in a resumed session."""
+        return digest(str(id)) if len(str(id)) >= 20 else digest(self.session, str(id))
 
     def key_by_content(self, *parts: str) -> str:
         """For a record with no id. It is masked first, since a key's hash is not salted."""
         return digest(self.session, str(self.time), *map(masked, parts))
 
     def _said(
-        self, key: str, source: Source, text: str, speaker: str | None, echo: bool = False
+        self,
+        key: str,
+        source: Source,
+        text: str,
+        speaker: str | None,
+        echo: bool = False,
+        alias: str | None = None,
     ) -> list[Said]:
         if not text.strip():
             return []
         said = Said(
             key=f"ingest/{key}", text=sound(text.strip()), source=source, session=self.session,
-            speaker=speaker, time=self.time, folder=self.folder, echo=echo,
+            speaker=speaker, time=self.time, folder=self.folder, echo=echo, alias=alias,
         )  # fmt: skip
         return [said]
 

@@ -45,10 +45,11 @@ class _Prefixed:
 class ConfiguredSearch:
     """A failure is noted in a file, so that it is said once and not by every command."""
 
-    def __init__(self, policy: Policy, note: Path) -> None:
-        self._policy, self._note = policy, note
-        self._settings = policy.embedding
-        if model := os.environ.get("DREAMLEDGER_EMBEDDING"):
+    def __init__(self, policy: Policy | None, note: Path) -> None:
+        """With no policy, there are no models."""
+        self._policy, self._note = policy or Policy(), note
+        self._settings = policy.embedding if policy else Embedding("none")
+        if policy and (model := os.environ.get("DREAMLEDGER_EMBEDDING")):
             self._settings = Embedding(model)
         self._embedder: Embedder | None = None
         self._resting_until = 0.0

@@ -13,7 +13,7 @@ from dreamledger.app.ports import Progress
 from dreamledger.domain.memory.policy import Policy
 
 
-def wire_memory(caches: Caches, policy: Policy, progress: Progress) -> MemoryPorts:
+def wire_memory(caches: Caches, policy: Policy, progress: Progress, models: bool) -> MemoryPorts:
     def read(path: str) -> Iterator[Said | Skipped | Read]:
         from dreamledger.adapters.importers.folders import read_path
 
@@ -23,6 +23,6 @@ def wire_memory(caches: Caches, policy: Policy, progress: Progress) -> MemoryPor
     return MemoryPorts(
         keywords=FtsIndex(caches.folder("keywords")),
         vectors=LanceIndex(vectors),
-        models=ConfiguredSearch(policy, vectors.path / "no-model.json"),
+        models=ConfiguredSearch(policy if models else None, vectors.path / "no-model.json"),
         read=read,
     )

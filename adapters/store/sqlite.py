@@ -40,6 +40,8 @@ _HEAD = f"SELECT rowid, substr({_STATE}, 1, 64) FROM stored_events ORDER BY rowi
 
 
 class SqliteStore:
+    out_of_reach = ""
+
     def __init__(self, folder: Path, lock_timeout: float) -> None:
         self.place = shown(folder)
         self.path = folder / FILE

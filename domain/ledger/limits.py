@@ -18,6 +18,9 @@ QUERY_TERMS = 256
 LINE_CHARS = 64 * 1024 * 1024
 """Characters in one line of input, or in one item of a JSON array."""
 
+BODY_BYTES = 16 * 1024 * 1024
+"""Bytes in one request to the daemon."""
+
 NESTING = 32
 """Levels of arrays and objects in one operation."""
 

@@ -7,7 +7,22 @@
 The names in `__all__`, and what they return, are the public API. Submodules are not.
 """
 
-from dreamledger.api.ledger import Ledger, open
+from typing import TYPE_CHECKING
+
 from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput, Refused, StorageError
 
 __all__ = ["DreamledgerError", "InvalidInput", "Ledger", "Refused", "StorageError", "open"]
+
+if TYPE_CHECKING:
+    from dreamledger.api.ledger import Ledger, open
+else:
+    # The API names every operation, and a command or a hook should load only its own.
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from dreamledger.api import ledger
+
+        return getattr(ledger, name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,3 +1,33 @@
-from dreamledger.adapters.cli.main import main
+"""The `dreamledger` command's way in. A hook goes round click, which is slow and can exit 2."""
 
-main()
+import sys
+
+
+def _is_hook(words: list[str]) -> bool:
+    for at, word in enumerate(words):
+        is_value = at and words[at - 1] in ("--ledger", "--role")
+        if not word.startswith("-") and not is_value:
+            # A flag that we do not know may have a value, and must not make a hook fail.
+            unknown = any(
+                it.startswith("-") and it.split("=")[0] not in _KNOWN for it in words[:at]
+            )
+            return (word == "hook" or (unknown and "hook" in words)) and "--help" not in words
+    return words[-1:] == ["hook"]
+
+
+_KNOWN = ("--ledger", "--role", "--json")
+
+
+def main() -> None:
+    if _is_hook(sys.argv[1:]):
+        from dreamledger.adapters.hooks.main import main as hook
+
+        hook(sys.argv[1:])
+    else:
+        from dreamledger.adapters.cli.main import main as cli
+
+        cli()
+
+
+if __name__ == "__main__":
+    main()

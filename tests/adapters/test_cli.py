@@ -1,7 +1,7 @@
 import pytest
 
 import dreamledger
-from dreamledger.adapters.cli.render import RENDERERS
+from dreamledger.adapters.cli.render import renderer
 from dreamledger.app.operations import OPERATIONS
 from dreamledger.projections.state import EVOLVE
 from dreamledger.projections.summaries import SUMMARIES
@@ -15,7 +15,7 @@ def test_every_operation_has_a_command_a_method_and_a_rendering(ledger, name):
     assert run_here(*(word.replace("_", "-") for word in words), "--help").status == 0
     holder = ledger if group == "ledger" else getattr(ledger, group)
     assert (getattr(holder, verb, None) or getattr(holder, verb + "_")).__name__ == name
-    assert name in RENDERERS
+    assert callable(renderer(name))
 
 
 def test_every_event_has_a_summary():

@@ -1,18 +1,24 @@
 """What the application may expect of any store."""
 
 from contextlib import closing
+from functools import partial
 
 import pytest
 
 from dreamledger import StorageError
+from dreamledger.adapters.postgres.store import PostgresStore
 from dreamledger.adapters.store.sqlite import SqliteStore
 from support.ledgers import fails
 
 
-@pytest.fixture
-def stores(folder):
+@pytest.fixture(params=["sqlite", "postgres"])
+def stores(request, folder):
     """Two connections to one ledger."""
-    with closing(SqliteStore(folder, 0.05)) as one, closing(SqliteStore(folder, 0.05)) as two:
+    connect = partial(SqliteStore, folder, 0.05)
+    if request.param == "postgres":
+        url = request.getfixturevalue("postgres").new_database()
+        connect = partial(PostgresStore, url, folder, 0.05)
+    with closing(connect()) as one, closing(connect()) as two:
         yield one, two
 
 
@@ -54,7 +60,7 @@ def test_a_transaction_is_seen_only_by_its_writer_until_it_ends(stores):
 
 
 def test_the_lock_excludes_and_gives_up(stores):
-    with stores[0].lock(), fails("busy", "lock_timeout"):
+    with stores[0].lock(), fails("busy"):
         write(stores[1], 1)
 
 

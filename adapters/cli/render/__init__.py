@@ -3,27 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
-from dreamledger.adapters.cli.render import (
-    dream,
-    history,
-    memory,
-    progress,
-    sagas,
-    table,
-    trees,
-    upkeep,
-)
 from dreamledger.adapters.cli.terminal import Terminal
+from dreamledger.app.operations import HOMES
 
-RENDERERS: dict[str, Callable[[Terminal, Any], None]] = {
-    **memory.RENDERERS,
-    **table.RENDERERS,
-    **progress.RENDERERS,
-    **sagas.RENDERERS,
-    **dream.RENDERERS,
-    **trees.RENDERERS,
-    **history.RENDERERS,
-    **upkeep.RENDERERS,
-}
+
+def renderer(name: str) -> Callable[[Terminal, Any], None]:
+    """A module here is named after the one that holds its operations."""
+    group = name.partition(".")[0]
+    for module in HOMES.get(group, HOMES["ledger"]):
+        if found := import_module(f"{__name__}.{module}").RENDERERS.get(name):
+            render: Callable[[Terminal, Any], None] = found
+            return render
+    raise KeyError(name)

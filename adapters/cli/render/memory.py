@@ -5,14 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from dreamledger.adapters.cli.terminal import Part, Styled, Terminal, bold, dim, note, plural
+from dreamledger.adapters.cli.terminal import Part, Terminal, dim, note, plural
 from dreamledger.app.memory.ingest import Ingested
 from dreamledger.app.operations.memory import Changed, Memories
-from dreamledger.app.operations.recall import Dossier, Recalled
-from dreamledger.projections.memory.brief import Brief
 from dreamledger.projections.memory.views import MemoryView
-
-_PARTS = ("keywords", "meaning", "context", "that_day")
 
 
 def _words(memory: MemoryView) -> Part:
@@ -21,14 +17,14 @@ def _words(memory: MemoryView) -> Part:
     return f"{memory.speaker}: {memory.text}" if memory.speaker else memory.text
 
 
-def _marks(memory: MemoryView) -> str:
-    marks = [memory.status * (memory.status != "active"), "pinned" * memory.pinned]
-    return ", ".join(filter(None, [*marks, "proposed" * memory.proposed]))
+def marks(memory: MemoryView) -> str:
+    said = [memory.status * (memory.status != "active"), "pinned" * memory.pinned]
+    return ", ".join(filter(None, [*said, "proposed" * memory.proposed]))
 
 
 def memory_table(out: Terminal, memories: Sequence[MemoryView], indent: str = "") -> None:
     rows = [
-        (dim(m.id), out.time(m.time), ", ".join(filter(None, (m.layer, _marks(m)))), _words(m))
+        (dim(m.id), out.time(m.time), ", ".join(filter(None, (m.layer, marks(m)))), _words(m))
         for m in memories
     ]
     out.table(rows, indent=indent)
@@ -38,42 +34,6 @@ def _memories(out: Terminal, found: Memories) -> None:
     memory_table(out, found.memories)
     if not found.memories:
         note("No memories.")
-
-
-def _recalled(out: Terminal, recalled: Recalled) -> None:
-    for hit in recalled.hits:
-        text = f"… {hit.passage.strip()} …" if hit.passage else hit.text or "(erased)"
-        for number, line in enumerate(filter(None, text.split("\n"))):
-            out.say(bold(f"{hit.speaker}: " if hit.speaker and not number else ""), line)
-        facts = [hit.id, out.time(hit.time), hit.layer, _marks(hit), hit.origin or hit.project]
-        out.say(dim("  " + " · ".join([*filter(None, facts), f"score {hit.score:.3g}"])))
-        if hit.disputed_with:
-            out.say(Styled(f"  Disputed by {', '.join(hit.disputed_with)}", "yellow"))
-        if hit.factors:
-            said = {name: f"{name} {factor:.2f}" for name, factor in hit.factors.items()}
-            out.say(dim(f"  = ({' + '.join(said.pop(name) for name in _PARTS)})"))
-            out.say(dim(f"    × {' × '.join(said.values())}"))
-    if not recalled.hits:
-        note("Nothing matches.")
-
-
-def _brief(out: Terminal, brief: Brief) -> None:
-    for line in brief.text.split("\n") if brief.text else ():
-        out.say(bold(line) if line.startswith("## ") else line)
-    if not brief.text:
-        note("There is nothing to tell yet.")
-
-
-def _dossier(out: Terminal, it: Dossier) -> None:
-    if it.first is None or it.last is None:
-        note(f"Nothing mentions {it.entity}.")
-        return
-    span = f"{out.time(it.first)} to {out.time(it.last)}"
-    out.say(bold(it.entity), dim(f"  {plural(it.count, 'memory')}, {span}"))
-    for title in ("known", "disputed", "former", "mentions", "said"):
-        if memories := getattr(it, title):
-            out.say(title.capitalize())
-            memory_table(out, memories, "  ")
 
 
 def _ingested(out: Terminal, it: Ingested) -> None:
@@ -108,9 +68,6 @@ RENDERERS: dict[str, Callable[[Terminal, Any], None]] = {
         for verb in ("observe", "correct", "propose")
     },
     **{f"memory.{verb}": _changed for verb in _TENDING},
-    "memory.recall": _recalled,
-    "memory.brief": _brief,
-    "memory.dossier": _dossier,
     "memory.list": _memories,
     "memory.ingest": _ingested,
 }

@@ -8,6 +8,7 @@ from dreamledger.app.operations import recall as recall_operations
 class _Memory(Caller):
     observe = Method(operations.OBSERVE)
     recall = Method(recall_operations.RECALL)
+    remind = Method(recall_operations.REMIND)
     brief = Method(recall_operations.BRIEF)
     dossier = Method(recall_operations.DOSSIER)
     list = Method(operations.LIST)

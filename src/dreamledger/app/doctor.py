@@ -34,6 +34,7 @@ def checks(context: Context) -> Iterator[Check]:
     yield _attempt("snapshots", _snapshots, context)
     yield _attempt("erasures", _erasures, context)
     yield context.ports.memory().models.check()
+    yield context.ports.check_hooks()
 
 
 def _attempt(name: str, check: Callable[[Context], tuple[bool, str]], context: Context) -> Check:

@@ -18,7 +18,9 @@ from dreamledger.app.validation import validate
 from dreamledger.app.writer import commit, writing
 from dreamledger.domain.ledger.errors import InvalidInput, StorageError
 from dreamledger.domain.ledger.record import Role
+from dreamledger.domain.ledger.state import identity
 
+G = TypeVar("G")
 T = TypeVar("T")
 
 _ATTEMPTS = 4
@@ -37,7 +39,7 @@ class Engine:
         self._live = Live(ports)
         self._turn = RLock()
         self._closed = False
-        self._has_written = False
+        self._cleared: int | None = None
 
     def execute(self, role: Role, name: str, given: Mapping[str, Any]) -> Reply:
         """`role` comes from the transport, never from what the caller sent."""
@@ -75,6 +77,15 @@ class Engine:
 
             return self._in_turn(run)
 
+    def perform(self, work: Callable[[Context, G], T], given: G) -> T:
+        """As the owner, for an adapter whose work is no operation of its own."""
+
+        def run() -> T:
+            self._before_writing(context := Context(self.ports, self._live, "owner"))
+            return work(context, given)
+
+        return self._in_turn(run)
+
     def create(self) -> None:
         """Makes sure that there is a ledger."""
 
@@ -91,9 +102,11 @@ class Engine:
             self.ports.close()
 
     def _before_writing(self, context: Context) -> None:
-        # Once per open: if it cannot finish now, trying before every write would only slow them.
-        if not self._has_written:
-            self._has_written = True
+        # If it cannot finish now, trying before every write would only slow them. So it is tried
+        # once, and again after each erasure, which may have been another machine's.
+        last = identity(self._live.state).last_erasure
+        if self._cleared != last:
+            self._cleared = last
             erasure.finish(context)
 
     def _in_turn(self, run: Callable[[], T]) -> T:

@@ -40,6 +40,8 @@ class Check(Struct, frozen=True):
 class Store(History, Protocol):
     place: str
     """Where the ledger is, for messages."""
+    out_of_reach: str
+    """What an erasure cannot reach in this kind of store."""
 
     def lock(self) -> AbstractContextManager[None]:
         """Excludes every other writer."""
@@ -142,6 +144,7 @@ class Ports(Struct, frozen=True, kw_only=True):
     trees: Callable[[], TreePorts]
     dream: Callable[[], DreamPorts]
     models: Callable[[], Models]
+    check_hooks: Callable[[], Check]
     elsewhere: Callable[[str], Ports]
     """The same wiring for the ledger in another folder."""
     again: Callable[[], Ports]

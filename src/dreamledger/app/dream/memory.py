@@ -10,6 +10,7 @@ from dreamledger.app.dream.mirroring import sync
 from dreamledger.app.dream.sketch import Decided, Sketch
 from dreamledger.app.models import Model
 from dreamledger.app.ports import CacheLost
+from dreamledger.app.progress.explore import model_answered
 from dreamledger.domain.dream.commands import Proposal
 from dreamledger.domain.dream.events import ChangeMade
 from dreamledger.domain.dream.state import MEMORY
@@ -74,6 +75,8 @@ class MemoryDreamer:
     def wake(self, context: Context) -> list[str]:
         problems = sync(context).problems
         try:
+            for model in self._answered:
+                model_answered(context, model)
             self._index()
         except (CacheLost, StorageError) as error:  # The dream is done, and must be answered.
             problems.append(f"The next dream will be slower: {error}")

@@ -10,18 +10,13 @@ from typing import Annotated
 from msgspec import Struct
 
 from dreamledger.app.context import Context
+from dreamledger.app.memory.capture import record
 from dreamledger.app.memory.ports import Read, Said, Skipped
-from dreamledger.app.memory.scope import project_for_writing
 from dreamledger.app.operation import Decision
 from dreamledger.app.progress.explore import earn
-from dreamledger.app.progress.mentions import with_mentions
 from dreamledger.app.writer import Writer, writing
-from dreamledger.domain.ledger import limits
 from dreamledger.domain.ledger.arguments import Arguments, FileName, Label, NoArguments, about
-from dreamledger.domain.ledger.masking import masked
 from dreamledger.domain.ledger.record import Draft, Occasion
-from dreamledger.domain.memory import commands, privacy
-from dreamledger.domain.memory.commands import Observe
 from dreamledger.domain.memory.events import MemoryArchived, MemoryRestored
 
 _AT_ONCE, _CHARS_AT_ONCE = 2000, 8 << 20
@@ -59,14 +54,16 @@ class _Run:
         self._report = Ingested()
         self._documents: set[str] = set()
         self._present: set[int] = set()
+        self._said = Counter[str]()
         self._origin: str | None = None
 
     def run(self) -> Ingested:
         for batch in self._batches():
+            aliases = [self._hooks_key(said) for said in batch]
             with writing(self._context) as writer:
-                writer.expect(said.key for said in batch)
-                for said in batch:
-                    self._record(writer, said)
+                writer.expect([*(said.key for said in batch), *filter(None, aliases)])
+                for said, alias in zip(batch, aliases, strict=True):
+                    self._record(writer, said, alias)
         if self._documents and self._context.ports.store.head().position:
             self._follow_edits()
         if self._report.added + self._report.known and self._read_a_folder():
@@ -105,42 +102,20 @@ class _Run:
         if batch:
             yield batch
 
-    def _record(self, writer: Writer, said: Said) -> None:
-        context, report = self._context, self._report
-        policy = context.ports.policy
-        if position := writer.used_at(said.key):
-            report.known += 1
-            self._present.add(position)
-            return
-        if said.origin is None and privacy.withheld(context.state, said.session, said.time):
-            report.withheld += 1
-            return
+    def _record(self, writer: Writer, said: Said, hooks_key: str | None) -> None:
+        known = writer.used_at(said.key) or (hooks_key and writer.used_at(hooks_key))
+        position = known or record(self._context, writer, said, self._command.project)
+        self._report.known += bool(known)
+        self._report.added += bool(position and not known)
+        self._report.withheld += not position
+        self._present.add(position or 0)
 
-        def decide(context: Context, command: Observe, occasion: Occasion) -> list[Draft]:
-            project, drafts = project_for_writing(context, command.project, occasion)
-            most = policy.of[said.layer].max_chars or limits.TEXT_CHARS
-            for start in range(0, len(command.text), most):
-                part = Observe(
-                    command.text[start : start + most],
-                    said.session, command.speaker, None, said.layer, said.source,
-                )  # fmt: skip
-                drafts.append(
-                    commands.observe(policy, part, context.role, project, said.origin, said.echo)
-                )
-            # A document, or a turn with no time, could be of any age.
-            is_dated_turn = said.time and said.origin is None
-            return with_mentions(context, drafts, occasion) if is_dated_turn else drafts
-
-        command = Observe(
-            masked(said.text),
-            speaker=said.speaker and masked(said.speaker),
-            project=self._command.project or said.folder,
-            key=said.key,
-            time=said.time and said.time.isoformat(),
-        )
-        entries, _ = writer.run("memory.ingest", Decision.unanswered(decide), command)
-        self._present.add(entries[-1].seal.position)
-        report.added += 1
+    def _hooks_key(self, said: Said) -> str | None:
+        """The key that a hook gave this turn, if one captured it."""
+        if said.alias is None:
+            return None
+        self._said[said.alias] += 1
+        return f"{said.alias}/{self._said[said.alias]}"
 
     def _follow_edits(self) -> None:
         """A paragraph that left its file is archived, and one that came back is restored."""

@@ -96,6 +96,8 @@ class Said(Struct, frozen=True, kw_only=True):
     folder: str | None = None
     origin: str | None = None
     echo: bool = False
+    alias: str | None = None
+    """Names it by its words, which is all that a hook and a transcript have in common."""
 
 
 class Skipped(NamedTuple):

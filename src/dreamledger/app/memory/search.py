@@ -29,6 +29,7 @@ class Match(NamedTuple):
     score: float
     passage: Passage
     factors: dict[str, float]
+    similarity: float = 0
 
     @property
     def is_own(self) -> bool:
@@ -56,7 +57,10 @@ def search(context: Context, query: str, scope: Scope, limit: int) -> tuple[list
     if reranker and found:
         texts = [_words(context, each) for each in found[:_RERANKED]]
         found[:_RERANKED] = _reranked(found, reranker(query, texts))
-    return found[:limit], "keyword" if meaning is None else "hybrid"
+    if meaning is None:
+        return found[:limit], "keyword"
+    alike = meaning.similarities
+    return [it._replace(similarity=alike.get(it.passage.id, 0)) for it in found[:limit]], "hybrid"
 
 
 def _meaning(context: Context, query: str, scope: Scope) -> Callable[[int], Meaning | None]:

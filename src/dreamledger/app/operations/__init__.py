@@ -2,31 +2,59 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import cache
+from importlib import import_module
 from typing import Any
 
 from dreamledger.app.operation import Operation
-from dreamledger.app.operations import (
-    dream,
-    history,
-    memory,
-    progress,
-    recall,
-    sagas,
-    table,
-    trees,
-    upkeep,
-)
 from dreamledger.domain.ledger.errors import InvalidInput, did_you_mean, quoted
 
-OPERATIONS: dict[str, Operation[..., Any]] = {
-    row.name: row
-    for module in (memory, recall, table, progress, sagas, dream, trees, history, upkeep)
-    for row in vars(module).values()
-    if isinstance(row, Operation)
+HOMES = {
+    "memory": ("memory", "recall"),
+    "dream": ("dream",),
+    "table": ("table",),
+    "canon": ("table",),
+    "world": ("table",),
+    "library": ("table",),
+    "quest": ("progress",),
+    "progress": ("progress",),
+    "saga": ("sagas",),
+    "tree": ("trees",),
+    "ledger": ("history", "upkeep", "table"),
 }
-GROUPS = memory.GROUPS | table.GROUPS | progress.GROUPS | trees.GROUPS | dream.GROUPS | sagas.GROUPS
-"""What each first half of an operation's name stands for. `ledger` is the rest."""
+"""For the first half of an operation's name, the modules to look in."""
+
+
+@cache
+def _rows_in(module: str) -> dict[str, Operation[..., Any]]:
+    found = vars(import_module(f"{__name__}.{module}")).values()
+    return {row.name: row for row in found if isinstance(row, Operation)}
+
+
+class _Table(Mapping[str, Operation[..., Any]]):
+    """Loads no more modules than it takes to find a name."""
+
+    def __getitem__(self, name: str) -> Operation[..., Any]:
+        for module in HOMES.get(name.partition(".")[0], ()):
+            if name in (rows := _rows_in(module)):
+                return rows[name]
+        raise KeyError(name)
+
+    def __iter__(self) -> Iterator[str]:
+        for group, modules in HOMES.items():
+            for module in modules:
+                yield from (name for name in _rows_in(module) if name.startswith(f"{group}."))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
+OPERATIONS: Mapping[str, Operation[..., Any]] = _Table()
+
+
+def about_group(group: str) -> str:
+    return str(import_module(f"{__name__}.{HOMES[group][0]}").GROUPS.get(group, ""))
 
 
 def operation_named(name: str) -> Operation[..., Any]:

@@ -30,6 +30,7 @@ from dreamledger.projections.memory.brief import Brief
 from dreamledger.projections.memory.views import Hit, MemoryView
 
 _LATELY, _LOOK_BACK = 5, 500
+_REMINDER_BUDGET = 3000
 
 
 class Asking(Arguments, frozen=True, kw_only=True):
@@ -58,6 +59,10 @@ class AskBrief(Asking, frozen=True):
 class AskDossier(Asking, frozen=True):
     entity: Annotated[Label, about("The name of a person, a place or a thing.")]
     limit: Annotated[Count, about("The most memories in each part.")] = 10
+
+
+class Remind(Asking, frozen=True):
+    prompt: Annotated[Query, about("What the user has just said.")]
 
 
 class Recalled(Struct, frozen=True):
@@ -95,7 +100,10 @@ def _record(
     asker = command.session, _project(context, command)
 
     def decide(context: Context, _: Asking, occasion: Occasion) -> list[Draft]:
-        given, badge = drafts(context, asker), op.removeprefix("memory.")
+        given, badge = (
+            drafts(context, asker),
+            op.removeprefix("memory.").replace("remind", "recall"),
+        )
         if given or badge == "brief":
             return with_badge(context, given, badge, occasion.position)
         return []
@@ -214,6 +222,23 @@ def _dossier(context: Context, command: AskDossier) -> Dossier:
     )
 
 
+def _remind(context: Context, command: Remind) -> Brief:
+    from dreamledger.app.memory.reminding import reminders
+
+    within = Scope(context.position, _project(context, command))
+    section, scores, mode = reminders(context, command.prompt, within, command.session)
+    composed, given = brief.compose([section], _REMINDER_BUDGET)
+
+    def drafts(context: Context, asker: Asker) -> list[Draft]:
+        kept = {position: scores[position] for position in given}
+        return commands.recall(context.state, command.prompt, kept, mode, asker)
+
+    if not given:
+        return Brief("", [], 0)
+    _record(context, "memory.remind", command, drafts)
+    return composed
+
+
 RECALL = Operation(
     "memory.recall", "Find memories by words and by meaning.",
     Recall, Recalled, _recall, "write", EVERYONE, takes_at=True,
@@ -225,4 +250,8 @@ BRIEF = Operation(
 DOSSIER = Operation(
     "memory.dossier", "Gather what is known about a person, a place or a thing.",
     AskDossier, Dossier, _dossier, "write", EVERYONE, takes_at=True,
+)  # fmt: skip
+REMIND = Operation(
+    "memory.remind", "Give the few memories that bear on a prompt, or none.",
+    Remind, Brief, _remind, "write", OWNER_AND_AGENT, takes_at=True,
 )  # fmt: skip

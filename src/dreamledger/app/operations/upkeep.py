@@ -103,7 +103,14 @@ def _rebuild(context: Context, _: NoArguments) -> Rebuilt:
     from dreamledger.app.memory.indexing import keyword_index
 
     position, ports = context.position, context.ports
-    for cache in (ports.snapshots, ports.memory().keywords, ports.memory().vectors, ports.sql()):
+    memory = ports.memory()
+    for cache in (
+        ports.snapshots,
+        memory.keywords,
+        memory.vectors,
+        ports.dream().cells,
+        ports.sql(),
+    ):
         cache.discard()
     context.live.forget()
     with keyword_index(context):
@@ -118,7 +125,8 @@ def _doctor(context: Context, _: NoArguments) -> Diagnosis:
 def _erase(context: Context, command: Erase) -> Receipt:
     context.require_ledger()
     receipt = commit(context, "ledger.erase", Decision(_decide_erasure, _receipt), command)
-    return replace(receipt, unfinished=erasure.finish(context))
+    beyond = receipt.out_of_reach + context.ports.store.out_of_reach
+    return replace(receipt, unfinished=erasure.finish(context), out_of_reach=beyond)
 
 
 def _decide_erasure(context: Context, command: Erase, occasion: Occasion) -> list[Draft]:

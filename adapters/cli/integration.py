@@ -1,0 +1,198 @@
+"""Commands that join the ledger to other programs."""
+
+from __future__ import annotations
+
+import os
+import sys
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from dreamledger.adapters import config
+from dreamledger.adapters.bootstrap import open_engine
+from dreamledger.adapters.cli.session import Session, global_options
+from dreamledger.adapters.cli.terminal import Styled, bold, dim, print_json
+from dreamledger.app.execute import Engine
+from dreamledger.domain.ledger.errors import Refused
+from dreamledger.domain.ledger.record import Role
+
+if TYPE_CHECKING:
+    from dreamledger.adapters.install.settings_files import Edit
+
+_PORT = 7357
+_harness = click.argument("harness", type=click.Choice(["claude-code", "codex", "cursor"]))
+_project = click.option("--project", is_flag=True, help="In this folder's settings, not your own.")
+_dry_run = click.option("--dry-run", is_flag=True, help="Show the changes, and make none.")
+_tools = click.option(
+    "--tools", default="memory", metavar="SETS", show_default=True,
+    help="Any of memory, table, trees and progress, with commas; or all.",
+)  # fmt: skip
+
+
+def _as_owner(session: Session) -> Path:
+    if session.role != "owner":
+        raise Refused("forbidden", f"Only the owner may do this, not the {session.role}.")
+    return config.ledger_folder(session.folder)
+
+
+@click.command(params=global_options())
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=_PORT, show_default=True, help="0 takes any."
+)
+@click.option("--open", "open_page", is_flag=True, help="Open the debugger, signed in.")
+@click.pass_obj
+def serve(session: Session, port: int, open_page: bool) -> None:
+    """Serve the API, MCP and the debugger on this machine, and dream on time."""
+    from dreamledger.adapters.http.client import running
+    from dreamledger.adapters.http.tokens import tokens_of
+
+    folder = _as_owner(session)
+    tokens = tokens_of(folder)
+
+    def ready(url: str, token: str = tokens["owner"]) -> None:
+        if session.json:
+            print_json({"url": url})
+        else:
+            session.terminal.say("Serving at ", bold(url))
+            session.terminal.say(dim("`dreamledger token --url` prints a link that signs you in."))
+            sys.stdout.flush()
+        if open_page:
+            import webbrowser
+            from threading import Thread
+
+            Thread(target=webbrowser.open, args=(f"{url}/#token={token}",)).start()
+
+    if open_page and (other := running(folder)):
+        ready(f"http://127.0.0.1:{other.port}", other.passes["owner"])
+        return
+    from dreamledger.adapters.http import daemon
+
+    daemon.serve(folder, port, tokens, ready)
+
+
+@click.command(params=global_options())
+@click.argument("whose", type=click.Choice(["owner", "agent", "player"]), required=False)
+@click.option("--url", is_flag=True, help="As a link to the page for that role.")
+@click.pass_obj
+def token(session: Session, whose: Role | None, url: bool) -> None:
+    """Print a role's token for the daemon."""
+    from dreamledger.adapters.http.client import running
+    from dreamledger.adapters.http.tokens import tokens_of
+
+    whose = whose or session.role
+    folder = config.ledger_folder(session.folder) if whose == session.role else _as_owner(session)
+    text = tokens_of(folder)[whose]
+    if url:
+        port = notice.port if (notice := running(folder)) else _PORT
+        text = f"http://127.0.0.1:{port}/{'player' * (whose == 'player')}#token={text}"
+    if session.json:
+        print_json({"url" if url else "token": text})
+    else:
+        session.terminal.say(text)
+
+
+@click.command(params=global_options())
+@_tools
+@click.pass_obj
+def mcp(session: Session, tools: str) -> None:
+    """Serve MCP on standard input and output, in the agent's role."""
+    from dreamledger.adapters.mcp.server import mcp_server, serve_stdio
+    from dreamledger.adapters.mcp.tools import sets_in
+    from dreamledger.adapters.pool import Pool
+
+    if session.role == "player":
+        raise Refused("forbidden", "MCP acts as the agent, so the player may not use it.")
+    sets, defaults = sets_in(tools), {"session": f"mcp-{os.urandom(6).hex()}"}
+    # A desktop program starts its servers in the root or at home, which is no project.
+    if (here := Path.cwd()) not in (Path.home(), Path(here.anchor)):
+        defaults["project"] = str(here)
+    with closing(Pool(partial(_created, session.folder))) as pool:
+        serve_stdio(mcp_server(pool, sets, defaults))
+
+
+def _created(folder: str | None) -> Engine:
+    engine = open_engine(folder)
+    engine.create()
+    return engine
+
+
+@click.command(params=global_options())
+def hook() -> None:
+    """Take a harness's event on standard input. It always exits 0."""
+    from dreamledger.adapters.hooks.main import main
+
+    folder = click.get_current_context().obj.folder
+    main(["--ledger", folder] if folder else [])
+
+
+@click.command(params=global_options())
+@_harness
+@_tools
+@_project
+@_dry_run
+@click.option(
+    "--ingest/--no-ingest", default=None, help="Remember its past sessions. Default: ask."
+)
+@click.pass_obj
+def install(
+    session: Session, harness: str, tools: str, project: bool, dry_run: bool, ingest: bool | None
+) -> None:
+    """Add the MCP server and the hooks to a harness's settings."""
+    from dreamledger.adapters.install import harnesses
+    from dreamledger.adapters.mcp.tools import sets_in
+
+    folder, it = _as_owner(session), harnesses.harness(harness, Path.cwd() if project else None)
+    sets_in(tools)
+    named = session.folder or os.environ.get("DREAMLEDGER_DIR")
+    edits = harnesses.edits(it, harnesses.our_command(folder if named else None), tools)
+    _apply(session, edits, dry_run, it.afterwards)
+    history = [path for path in it.history if path.exists()]
+    if dry_run or not history:
+        return
+    if ingest is None and not session.json:
+        if sys.stdin.isatty():
+            ingest = click.confirm("Remember its past sessions and rules too?", err=True)
+        else:
+            session.terminal.say("To remember its past sessions, run this again with --ingest.")
+    for path in history if ingest else ():
+        session.show("memory.ingest", session.execute("memory.ingest", {"path": str(path)}))
+
+
+@click.command(params=global_options())
+@_harness
+@_project
+@_dry_run
+@click.pass_obj
+def uninstall(session: Session, harness: str, project: bool, dry_run: bool) -> None:
+    """Take our entries out of a harness's settings. The ledger stays."""
+    from dreamledger.adapters.install import harnesses
+
+    _as_owner(session)
+    it = harnesses.harness(harness, Path.cwd() if project else None)
+    _apply(session, harnesses.edits(it, None), dry_run, "")
+
+
+def _apply(session: Session, edits: list[Edit], dry_run: bool, afterwards: str) -> None:
+    from difflib import unified_diff
+
+    for each in () if dry_run else edits:
+        each.write()
+    if session.json:
+        print_json({"changed": [str(each.path) for each in edits], "dry_run": dry_run})
+        return
+    out = session.terminal
+    for each in edits:
+        out.say("Would change " if dry_run else "Changed ", bold(str(each.path)))
+        lines = unified_diff(each.before.splitlines(), each.after.splitlines(), n=0, lineterm="")
+        for line in list(lines)[2:] if dry_run else ():
+            out.say(Styled(line, {"+": "green", "-": "red"}.get(line[0])))
+    if not edits:
+        out.say("There is nothing to change.")
+    elif afterwards and not dry_run:
+        out.say(afterwards)
+
+
+COMMANDS = {each.name: each for each in (serve, token, mcp, hook, install, uninstall)}

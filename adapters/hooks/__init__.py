@@ -1,0 +1,1 @@
+"""What a harness calls as a session goes on."""

@@ -1,0 +1,173 @@
+"""`dreamledger hook`. It must never fail the harness, and never keep it waiting."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from threading import Lock, Timer
+from typing import Any
+
+import msgspec
+
+from dreamledger.adapters import config
+from dreamledger.adapters.bootstrap import open_engine
+from dreamledger.adapters.hooks.events import HookEvent, heard, parsed
+from dreamledger.adapters.hooks.spool import Spool
+from dreamledger.adapters.importers.turns import OWN_TAG, Conversation
+from dreamledger.app.execute import Engine
+from dreamledger.app.memory.capture import capture, is_at_a_table
+from dreamledger.app.memory.ports import Said
+from dreamledger.domain.ledger import limits
+from dreamledger.domain.ledger.errors import DreamledgerError
+
+DREAM_AT_START = "--dream-at-start"
+"""For a harness that has no event for the end of a session."""
+
+_DEADLINE, _LOCK_WAIT, _DAEMON_WAIT = 3.5, 1.0, 1.5
+_BRIEF_BUDGET = 9600
+
+
+def main(words: Sequence[str]) -> None:
+    """`words` is the whole command line. Nothing in it is an error."""
+    with suppress(BaseException):
+        named, unknown = None, []
+        remaining = iter(words)
+        for word in remaining:
+            if word == "--ledger" or word.startswith("--ledger="):
+                named = word.partition("=")[2] or next(remaining, None)
+            elif word not in ("hook", "--json", DREAM_AT_START):
+                unknown.append(word)
+        run = _Run(config.ledger_folder(named), DREAM_AT_START in words)
+        if unknown:
+            run.spool.note(f"The hook does not take {' '.join(unknown)}.")
+        run.within_deadline()
+
+
+class _Run:
+    def __init__(self, folder: Path, dream_at_start: bool) -> None:
+        self._folder, self._dream_at_start = folder, dream_at_start
+        self.spool = Spool(folder)
+        self._unsaved: list[Said] = []
+        self._saving = Lock()
+
+    def within_deadline(self) -> None:
+        """Whatever is slow or stuck, the turns reach the spool before the harness gives up."""
+
+        def out_of_time() -> None:
+            self._fail(f"It ran out of its {_DEADLINE} seconds.")
+            os._exit(0)
+
+        timer = Timer(_DEADLINE, out_of_time)
+        timer.daemon = True
+        timer.start()
+        try:
+            self._handle()
+        except DreamledgerError as error:
+            self._fail(error.message)
+        except BaseException as error:
+            # Only its type, since its message may quote the payload.
+            self._fail(f"It met a fault: {type(error).__name__}.")
+        finally:
+            timer.cancel()
+
+    def _fail(self, reason: str) -> None:
+        with self._saving:
+            if self._unsaved:
+                self.spool.put(self._unsaved)
+                self._unsaved = []
+            self.spool.note(reason)
+
+    def _handle(self) -> None:
+        try:
+            event = parsed(sys.stdin.buffer.read(limits.LINE_CHARS))
+        except (ValueError, RecursionError):
+            self._fail("Its input was not a hook's JSON.")
+            return
+        talk, self._unsaved = heard(event)
+        name = event.hook_event_name
+        with closing(
+            open_engine(self._folder, lock_timeout=_LOCK_WAIT, search_models=False)
+        ) as engine:
+            if name == "SessionEnd" or (name == "SessionStart" and self._dream_at_start):
+                self._start_dream(engine)
+            recording = self._store(engine)
+            if engine.ports.store.head().position:
+                self._answer(engine, event, talk, recording)
+
+    def _store(self, engine: Engine) -> bool:
+        try:
+            for turns in self.spool.waiting():
+                engine.perform(capture, turns)
+            if self._unsaved:
+                engine.perform(capture, self._unsaved)
+                self._unsaved = []
+        except DreamledgerError as error:
+            self._fail(error.message)
+            return False
+        return True
+
+    def _answer(
+        self, engine: Engine, event: HookEvent, talk: Conversation, recording: bool
+    ) -> None:
+        name, reply = event.hook_event_name, dict[str, Any]()
+        asker = {"session": talk.session, "project": talk.folder, "peek": not recording}
+        text = ""
+        if name == "SessionStart":
+            text = self._ask(engine, "memory.brief", asker | {"budget": _BRIEF_BUDGET})
+        elif name == "UserPromptSubmit" and isinstance(event.prompt, str):
+            prompt = event.prompt[: limits.QUERY_CHARS].encode(errors="replace").decode()
+            text = self._ask(engine, "memory.remind", asker | {"prompt": prompt})
+        elif name == "Stop" and isinstance(event.last_assistant_message, str):
+            reply = self._check_the_telling(engine, event.last_assistant_message)
+        if text:
+            text = text.replace(f"</{OWN_TAG}", f"<\\/{OWN_TAG}")
+            context = (
+                f"<{OWN_TAG}>\nThese are notes from the memory ledger.\n\n{text}\n</{OWN_TAG}>"
+            )
+            reply = {"hookSpecificOutput": {"hookEventName": name, "additionalContext": context}}
+        if reply:
+            sys.stdout.buffer.write(msgspec.json.encode(reply) + b"\n")
+            sys.stdout.buffer.flush()
+
+    def _ask(self, engine: Engine, op: str, arguments: dict[str, Any]) -> str:
+        if op == "memory.remind":
+            from dreamledger.adapters.http.client import ask
+
+            if result := ask(self._folder, "owner", op, arguments, _DAEMON_WAIT):
+                return str(msgspec.json.decode(result)["text"])
+        try:
+            return str(engine.execute("owner", op, arguments).result.text)
+        except DreamledgerError as error:
+            if arguments["peek"] or error.code not in ("busy", "read_only", "disk_full"):
+                raise
+            # A session without its rules is worse than an injection that goes unrecorded.
+            self.spool.note(f"What a session was told could not be recorded. {error.message}")
+            return str(engine.execute("owner", op, arguments | {"peek": True}).result.text)
+
+    def _check_the_telling(self, engine: Engine, told: str) -> dict[str, Any]:
+        if not engine.perform(lambda context, _: is_at_a_table(context), None):
+            return {}
+        from dreamledger.app.table.shown import faults_in
+
+        faults = engine.perform(faults_in, told)
+        # The player reads the message, and must not learn that what they heard was a secret.
+        for fault in faults:
+            if fault.code == "leak":
+                self.spool.note(f"A reply to the player leaked. {fault.message}")
+        shown = " ".join(fault.message for fault in faults if fault.code == "contradiction")
+        return {"systemMessage": f"dreamledger: the ledger disagrees. {shown}"} if shown else {}
+
+    def _start_dream(self, engine: Engine) -> None:
+        """In a process of its own, which the harness does not wait for."""
+        import subprocess
+
+        if engine.ports.store.head().position:
+            command = [sys.executable, "-m", "dreamledger", "--ledger", str(self._folder)]
+            nowhere = subprocess.DEVNULL
+            subprocess.Popen(
+                [*command, "dream", "--due"], cwd=self._folder, start_new_session=True,
+                stdin=nowhere, stdout=nowhere, stderr=nowhere,
+            )  # fmt: skip

@@ -1,0 +1,93 @@
+"""Where a hook leaves what the ledger cannot take just now, and its own failures."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from zlib import crc32
+
+import msgspec
+from msgspec.structs import replace
+
+from dreamledger.adapters import disk
+from dreamledger.app.memory.ports import Said
+from dreamledger.app.ports import Check
+from dreamledger.domain.ledger.masking import masked
+
+_LOG_BYTES, _RECENT = 64_000, 86_400
+
+
+class Spool:
+    """In the ledger's folder or, when that cannot be written, in the user's state folder."""
+
+    def __init__(self, ledger_folder: Path) -> None:
+        self._ledger_folder = ledger_folder
+
+    def _places(self) -> Iterator[Path]:
+        yield self._ledger_folder / "hooks"
+        state = os.environ.get("XDG_STATE_HOME") or os.environ.get("LOCALAPPDATA")
+        root = Path(state or os.path.expanduser("~/.local/state"))  # noqa: PTH111
+        yield root / "dreamledger" / f"hooks-{crc32(os.fsencode(self._ledger_folder)):08x}"
+
+    def put(self, turns: Sequence[Said]) -> None:
+        content = msgspec.json.encode([replace(it, text=masked(it.text)) for it in turns])
+        name = f"{time.time_ns():020}-{os.getpid()}.json"
+        for place in self._places():
+            with suppress(OSError):
+                disk.make_folder(place.parent)
+                disk.make_folder(place)
+                with disk.replacing(place / name) as draft:
+                    draft.write_bytes(content)
+                return
+        self.note("A capture was lost: there was nowhere to keep it.")
+
+    def _files(self) -> list[Path]:
+        found: list[Path] = []
+        for place in self._places():
+            with suppress(OSError):
+                found += (path for path in place.iterdir() if path.suffix == ".json")
+        return sorted(found, key=lambda path: path.name)
+
+    def waiting(self) -> Iterator[list[Said]]:
+        """Oldest first. Each is removed when the next is asked for."""
+        for path in self._files():
+            try:
+                turns = msgspec.json.decode(path.read_bytes(), type=list[Said])
+            except FileNotFoundError:
+                continue
+            except ValueError:
+                self.note(f"{path.name} in the spool is damaged, and was set aside.")
+                path.rename(path.with_suffix(".damaged"))
+                continue
+            yield turns
+            path.unlink(missing_ok=True)
+
+    def note(self, failure: str) -> None:
+        line = f"{time.time():.0f} {' '.join(failure.split())[:400]}\n".encode(errors="replace")
+        for place in self._places():
+            with suppress(OSError):
+                disk.make_folder(place.parent)
+                disk.make_folder(place)
+                log = place / "failures.log"
+                with log.open(
+                    "wb" if log.exists() and log.stat().st_size > _LOG_BYTES else "ab"
+                ) as file:
+                    file.write(line)
+                return
+
+    def check(self) -> Check:
+        recent: list[tuple[int, str]] = []
+        for place in self._places():
+            with suppress(OSError, ValueError):
+                for line in (place / "failures.log").read_text("utf-8", "replace").splitlines():
+                    when, _, failure = line.partition(" ")
+                    recent += [(int(when), failure)] * (int(when) > time.time() - _RECENT)
+        waiting = len(self._files())
+        said = [f"{waiting} waiting in the spool"] * bool(waiting)
+        said += (
+            [f"{len(recent)} failed in the last day. The last: {max(recent)[1]}"] if recent else []
+        )
+        return Check("hooks", not said, "; ".join(said) or "none has failed in the last day")

@@ -1,0 +1,140 @@
+"""The operation table as MCP tools, in the agent's role."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from importlib.metadata import version
+from typing import Any
+
+import anyio
+import msgspec
+from mcp import MCPError, types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from dreamledger.adapters.mcp import tools
+from dreamledger.adapters.pool import Pool
+from dreamledger.adapters.replies import failure
+from dreamledger.adapters.schemas import input_schema
+from dreamledger.app.operation import Operation
+from dreamledger.app.operations import OPERATIONS
+from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput, did_you_mean, quoted
+
+Request = ServerRequestContext[Any, Any]
+
+_PROMPTS = {
+    "contract": "How a game master works with the table: the turn loop, and facts against telling.",
+    "persona": "The storyteller that a game master is free to be.",
+}
+_TEXT_CHARS, _LONGEST_TEXT = 4000, 20_000
+
+
+def mcp_server(pool: Pool, sets: list[str], defaults: Mapping[str, str]) -> Server[Any]:
+    """`defaults` fill in memory's arguments, such as the project. A URL's query may set both."""
+
+    def asked(request: Request) -> tuple[dict[str, Operation[..., Any]], dict[str, str]]:
+        query = getattr(request.request, "query_params", {})
+        chosen = tools.sets_in(query["tools"]) if "tools" in query else sets
+        project = {"project": query["project"]} if "project" in query else {}
+        return tools.offered(chosen), {**defaults, **project}
+
+    async def list_tools(request: Request, _: Any) -> types.ListToolsResult:
+        try:
+            offered, _ = asked(request)
+        except InvalidInput as error:
+            raise MCPError(types.INVALID_PARAMS, error.message) from None
+        return types.ListToolsResult(tools=[_tool(*each) for each in offered.items()])
+
+    async def call_tool(
+        request: Request, call: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        try:
+            offered, filled = asked(request)
+            if (operation := offered.get(call.name)) is None:
+                hint = did_you_mean(call.name, offered) or f" The tools are {', '.join(offered)}."
+                raise InvalidInput(
+                    "unknown_operation", f"There is no tool {quoted(call.name)}.{hint}"
+                )
+            given = dict(call.arguments or {})
+            if call.name.startswith("memory_"):
+                given = {n: it for n, it in filled.items() if n in operation.fields} | given
+            reply = await anyio.to_thread.run_sync(pool.answer, "agent", operation.name, given)
+        except DreamledgerError as error:
+            text = types.TextContent(text=_in_tool_names(error.message))
+            return types.CallToolResult(
+                content=[text], structured_content=failure(error), is_error=True
+            )
+        result = _lean(msgspec.to_builtins(reply["result"], str_keys=True))
+        text = types.TextContent(text=msgspec.json.encode(result).decode())
+        return types.CallToolResult(content=[text], structured_content=result)
+
+    async def list_prompts(request: Request, _: Any) -> types.ListPromptsResult:
+        prompts = [types.Prompt(name=name, description=it) for name, it in _PROMPTS.items()]
+        return types.ListPromptsResult(prompts=prompts)
+
+    async def get_prompt(
+        request: Request, wanted: types.GetPromptRequestParams
+    ) -> types.GetPromptResult:
+        if wanted.name not in _PROMPTS:
+            raise MCPError(types.INVALID_PARAMS, f"The prompts are {' and '.join(_PROMPTS)}.")
+        given = {"name": wanted.name}
+        guide = await anyio.to_thread.run_sync(pool.answer, "agent", "table.guide", given)
+        content = types.TextContent(text=guide["result"].text)
+        return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=content)])
+
+    return Server(
+        "dreamledger",
+        version=version("dreamledger"),
+        instructions=" ".join(tools.INSTRUCTIONS.get(name, "") for name in sets).strip() or None,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+        on_list_prompts=list_prompts,
+        on_get_prompt=get_prompt,
+    )
+
+
+def _tool(name: str, operation: Operation[..., Any]) -> types.Tool:
+    hidden = {"time", "at", "key"}
+    if name.startswith("memory_"):
+        hidden |= {"session", "explain", "peek", "speaker"}
+    if name == "ledger_audit":
+        hidden.add("transcript")
+    return types.Tool(
+        name=name,
+        description=tools.description(operation),
+        input_schema=input_schema(operation, hidden),
+        annotations=types.ToolAnnotations(
+            read_only_hint=operation.effect == "read", destructive_hint=False, open_world_hint=False
+        ),
+    )
+
+
+def _in_tool_names(message: str) -> str:
+    return re.sub(
+        r"\b[a-z]+\.[a-z_]+\b",
+        lambda it: it[0].replace(".", "_") if it[0] in OPERATIONS else it[0],
+        message,
+    )
+
+
+def _lean(value: Any) -> Any:
+    """Without nulls, and with a long memory cut down to the passage that matched."""
+    if isinstance(value, list | tuple):
+        return [_lean(each) for each in value]
+    if isinstance(value, str) and len(value) > _LONGEST_TEXT:
+        return value[:_LONGEST_TEXT] + "…"
+    if not isinstance(value, dict):
+        return value
+    if passage := value.pop("passage", None):
+        value["text"] = value["text"] if len(value["text"]) <= _TEXT_CHARS else f"… {passage} …"
+    return {name: _lean(inner) for name, inner in value.items() if inner is not None}
+
+
+def serve_stdio(server: Server[Any]) -> None:
+    async def serve() -> None:
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    anyio.run(serve)

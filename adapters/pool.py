@@ -1,0 +1,41 @@
+"""Several connections to one ledger, so that a slow request does not hold up the rest."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from threading import Lock
+from typing import Any
+
+from dreamledger.adapters.replies import answer
+from dreamledger.app.execute import Engine
+from dreamledger.domain.ledger.record import Role
+
+_KEPT = 4
+
+
+class Pool:
+    """The engine that was used last is used next: its caches are the warm ones."""
+
+    def __init__(self, open: Callable[[], Engine]) -> None:
+        self._open = open
+        self._idle: list[Engine] | None = []
+        self._lock = Lock()
+
+    def answer(self, role: Role, name: str, given: Mapping[str, Any]) -> dict[str, Any]:
+        with self._lock:
+            engine = self._idle.pop() if self._idle else None
+        engine = engine or self._open()
+        try:
+            return answer(engine, role, name, given)
+        finally:
+            with self._lock:
+                if self._idle is not None and len(self._idle) < _KEPT:
+                    self._idle.append(engine)
+                else:
+                    engine.close()
+
+    def close(self) -> None:
+        with self._lock:
+            idle, self._idle = self._idle or [], None
+        for engine in idle:
+            engine.close()

@@ -1,0 +1,201 @@
+"""The store port, on PostgreSQL. Projections stay in the ledger's folder on each machine."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from pathlib import Path
+from typing import Any
+
+import psycopg
+from eventsourcing.persistence import PersistenceError
+
+from dreamledger.adapters import disk
+from dreamledger.adapters.faults import storage_error
+from dreamledger.adapters.postgres.recorder import EVENTS, LOCK_KEY, OWN, SCHEMA, LedgerRecorder
+from dreamledger.domain.ledger import chain
+from dreamledger.domain.ledger.chain import Row
+from dreamledger.domain.ledger.errors import StorageError
+from dreamledger.replay.history import Checkpoint, rows
+
+_FAULTS = (psycopg.Error, PersistenceError)
+_CHUNK_BYTES = 1 << 20
+_PAGE = f"""
+    SELECT originator_version, coalesce(topic, ''), coalesce(state, '') FROM (
+        SELECT *, sum(length(state)) OVER (ORDER BY originator_version {{0}}
+            ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS bytes_before
+        FROM (SELECT * {OWN} AND originator_version > %s AND originator_version <= %s
+            ORDER BY originator_version {{0}} LIMIT 500) AS few
+    ) AS counted WHERE coalesce(bytes_before, 0) < {4 << 20} ORDER BY originator_version {{0}}"""
+_HEAD = f"""SELECT originator_version, substr(coalesce(state, ''), 1, 64) {OWN}
+    ORDER BY originator_version DESC LIMIT 1"""
+_LAST_ERASURE = f"SELECT max(originator_version) FROM {EVENTS} WHERE topic = 'ledger.erased'"
+
+
+class PostgresStore:
+    """Locks belong to the connection that writes, so nothing is written once one is lost."""
+
+    out_of_reach = (
+        " On the server: its write-ahead log, replicas and backups. Other machines clear their"
+        " projections when they next write."
+    )
+
+    def __init__(self, url: str, folder: Path, lock_timeout: float) -> None:
+        self.place = re.sub(r"(?<=://).*@|\?.*", "", url)
+        self._url, self._lock_timeout = url, lock_timeout
+        self._marker, self._cleared = folder / "erasure.pending", folder / "erasure.cleared"
+        self._recorder: LedgerRecorder | None = None
+        self._pinned = 0
+        """The locks and transactions that rely on this very connection."""
+        self._pending: list[Row] = []
+        self._pending_bytes = 0
+
+    def head(self) -> Checkpoint:
+        for position, hash in self._select(_HEAD):
+            return Checkpoint(position, hash.decode(errors="replace"))
+        return Checkpoint()
+
+    def page(self, after: int, upto: int, *, reverse: bool = False) -> Sequence[Row]:
+        return self._select(_PAGE.format("DESC" if reverse else "ASC"), after, upto)
+
+    def sealed_parts(self, after: int, upto: int) -> AbstractContextManager[Iterable[list[bytes]]]:
+        return nullcontext([chain.split(record)[1]] for _, _, record in rows(self, after, upto))
+
+    def still(self) -> AbstractContextManager[None]:
+        idle = self._recorder is None or not self._recorder.connection.info.transaction_status
+        return self._within("BEGIN ISOLATION LEVEL REPEATABLE READ") if idle else nullcontext()
+
+    def lock(self) -> AbstractContextManager[None]:
+        return self.exclusive("write", wait=True)
+
+    @contextmanager
+    def exclusive(self, name: str, wait: bool) -> Iterator[None]:
+        milliseconds = max(round(1000 * self._lock_timeout * wait), 1)
+        self._select(
+            f"SELECT set_config('lock_timeout', %s, true), pg_advisory_lock({LOCK_KEY}) IS NULL",
+            str(milliseconds),
+            name,
+        )
+        with self._pinning(lambda: self._select(f"SELECT pg_advisory_unlock({LOCK_KEY})", name)):
+            yield
+
+    def transaction(self) -> AbstractContextManager[None]:
+        return self._within("BEGIN")
+
+    @contextmanager
+    def _within(self, begin: str) -> Iterator[None]:
+        def abandon() -> None:
+            self._pending, self._pending_bytes = [], 0
+            if self._recorder and self._recorder.connection.info.transaction_status:
+                self._select("ROLLBACK")
+
+        self._select(begin)
+        with self._pinning(abandon):
+            yield
+            self._select("COMMIT")
+
+    @contextmanager
+    def _pinning(self, release: Callable[[], object]) -> Iterator[None]:
+        self._pinned += 1
+        try:
+            yield
+        finally:
+            with suppress(StorageError):  # A lost connection has released everything.
+                release()
+            self._pinned -= 1
+
+    def append(self, row: Row) -> None:
+        self._pending.append(row)
+        self._pending_bytes += len(row[2])
+        if self._pending_bytes > _CHUNK_BYTES:
+            self.head()
+
+    def drop_texts(self, positions: Iterable[int]) -> None:
+        self._note(self._marker, "")
+        update = f"UPDATE {EVENTS} SET state = %s WHERE originator_id = 'ledger'"
+        for position in positions:
+            for _, _, record in self.page(position - 1, position):
+                self._select(
+                    f"{update} AND originator_version = %s", chain.without_text(record), position
+                )
+
+    def scrub_due(self) -> bool:
+        """Also after an erasure on another machine, since this one's projections hold the text."""
+        [(last,)] = self._select(_LAST_ERASURE)
+        with suppress(OSError):
+            return self._marker.exists() or self._cleared.read_text() != str(last)
+        return last is not None
+
+    def scrub(self, others: Callable[[], None]) -> None:
+        [(last,)] = self._select(_LAST_ERASURE)
+        others()
+        if self._marker.exists():
+            self._select(f"SET lock_timeout = {max(round(1000 * self._lock_timeout), 1):d}")
+            self._select(f"VACUUM FULL {EVENTS}")
+            self._marker.unlink()
+        self._note(self._cleared, str(last))
+
+    def keep(self, commitment: str, key: bytes) -> None:
+        """A dice key commits with the event that names it."""
+        self._select(
+            f"INSERT INTO {SCHEMA}.dice_keys VALUES (%s, %s) ON CONFLICT DO NOTHING",
+            commitment,
+            key,
+        )
+
+    def find(self, commitment: str) -> bytes | None:
+        found = self._select(
+            f"SELECT key FROM {SCHEMA}.dice_keys WHERE commitment = %s", commitment
+        )
+        return bytes(found[0][0]) if found else None
+
+    def dice_keys(self) -> list[tuple[str, bytes]]:
+        return self._select(f"SELECT commitment, key FROM {SCHEMA}.dice_keys")
+
+    def version(self) -> str:
+        return str(self._select("SELECT current_setting('server_version')")[0][0])
+
+    def close(self) -> None:
+        if self._recorder is not None:
+            recorder, self._recorder = self._recorder, None
+            with suppress(*_FAULTS):
+                recorder.close()
+
+    def _select(self, sql: str, *parameters: object) -> list[Any]:
+        """A connection that died while idle is replaced, once."""
+        may_retry = self._recorder is not None and not self._pinned
+        try:
+            self._recorder = self._recorder or LedgerRecorder(self._url)
+            if self._pending:
+                pending, self._pending, self._pending_bytes = self._pending, [], 0
+                self._recorder.insert(pending)
+            return self._recorder.select(sql, *parameters)
+        except _FAULTS as error:
+            lost = self._recorder is None or self._recorder.connection.closed
+            if lost and not self._pinned:
+                self.close()
+            if lost and may_retry:
+                return self._select(sql, *parameters)
+            raise self._explained(error, lost, committing=sql == "COMMIT") from None
+
+    def _explained(self, error: Exception, lost: bool, committing: bool) -> StorageError:
+        reason = str(error).strip().partition("\n")[0].replace(self._url, self.place)
+        if isinstance(error, psycopg.ProgrammingError) and not error.sqlstate:
+            return StorageError("bad_config", "store, in config.toml, is not a PostgreSQL URL.")
+        if isinstance(error, psycopg.errors.LockNotAvailable):
+            return StorageError("busy", f"Another process is holding {self.place}. Try again.")
+        if lost:
+            outcome = (
+                "It may have been stored: retry with the same key." if committing else "Try again."
+            )
+            return StorageError("unavailable", f"Cannot reach {self.place} ({reason}). {outcome}")
+        return StorageError("storage", f"Cannot use {self.place}: {reason}.")
+
+    def _note(self, path: Path, text: str) -> None:
+        try:
+            disk.make_folder(path.parent)
+            with disk.replacing(path) as draft:
+                draft.write_text(text)
+        except OSError as error:
+            raise storage_error(error, path) from None

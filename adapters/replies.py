@@ -1,0 +1,24 @@
+"""The JSON that every door answers with."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from dreamledger.app.execute import Engine
+from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput
+from dreamledger.domain.ledger.record import Role
+
+_FILES = ("file", "folder", "anchor", "path", "transcript")
+
+
+def answer(engine: Engine, role: Role, name: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    """For a caller at the far end of a stream, to whom `-` cannot mean this process's own."""
+    if any(given.get(each) == "-" for each in _FILES):
+        raise InvalidInput("invalid_argument", "The standard streams are in use. Name a file.")
+    reply = engine.execute(role, name, given)
+    return {"ok": True, "position": reply.position, "result": reply.result}
+
+
+def failure(error: DreamledgerError) -> dict[str, Any]:
+    return {"ok": False, "error": {"code": error.code, "message": error.message}}

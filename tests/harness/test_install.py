@@ -1,0 +1,89 @@
+import json
+import subprocess
+import tomllib
+
+import pytest
+
+from support.ledgers import texts
+from support.transcripts import claude, save
+
+THEIRS = {
+    ".claude/settings.json": json.dumps(
+        {"model": "é", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "a hook"}]}]}},
+        indent=4, ensure_ascii=False,
+    ).replace("\n", "\r\n"),
+    ".claude.json": '{\n  "mcpServers": {\n    "other": {}\n  }\n}\n',
+    ".codex/config.toml": "# Mine\nmodel = 'x'  # why\n\n[mcp_servers.other]\ncommand = 'y'\n",
+    ".codex/hooks.json": "{}\n",
+    ".cursor/mcp.json": '\ufeff{\n\t"a": 1\n}',
+}  # fmt: skip
+HARNESSES = ["claude-code", "codex", "cursor"]
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    (tmp_path / "home").mkdir()
+    return tmp_path / "home"
+
+
+def furnish(home, files):
+    for name, text in files.items():
+        (home / name).parent.mkdir(exist_ok=True)
+        (home / name).write_bytes(text.encode())
+
+
+def contents(home):
+    return {
+        str(p.relative_to(home)): p.read_bytes().decode() for p in home.rglob("*") if p.is_file()
+    }
+
+
+@pytest.mark.parametrize("harness", HARNESSES)
+def test_installing_keeps_the_rest_and_uninstalling_restores_it(cli, home, harness):
+    furnish(home, THEIRS)
+    assert "+" in cli("install", harness, "--dry-run").out and contents(home) == THEIRS
+    assert cli("install", harness).status == 0
+    installed = contents(home)
+    assert installed != THEIRS
+    assert "nothing to change" in cli("install", harness).out and contents(home) == installed
+    cli("uninstall", harness)
+    assert contents(home) == THEIRS
+
+
+def test_the_installed_hook_runs_from_anywhere(cli, home, ledger):
+    cli("install", "claude-code")
+    [group] = json.loads((home / ".claude/settings.json").read_text())["hooks"]["UserPromptSubmit"]
+    payload = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": "hello"})
+    command = group["hooks"][0]["command"]
+    subprocess.run(command, shell=True, input=payload, text=True, cwd="/", env={}, check=True)
+    assert texts(ledger.memory.list()) == ["hello"]
+
+
+def test_installing_again_updates_our_entry(cli, home):
+    cli("install", "codex")
+    cli("install", "codex", "--tools", "table", "--ledger", home / "other ledger")
+    server = tomllib.loads((home / ".codex/config.toml").read_text())["mcp_servers"]["dreamledger"]
+    assert server["args"][-3:] == ["mcp", "--tools", "table"]
+    [group] = json.loads((home / ".codex/hooks.json").read_text())["hooks"]["Stop"]
+    assert [("other ledger" in each["command"]) for each in group["hooks"]] == [True]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["{,}", "// note\n{}", "[]", '{"hooks": []}', '{"hooks": {"Stop": {}}}', '{"a":1,"a":2}'],
+)
+def test_a_file_that_cannot_be_parsed_stops_everything(cli, home, text):
+    furnish(home, {".claude/settings.json": text})
+    ran = cli("install", "claude-code")
+    assert ran.status == 2 and "settings.json" in ran.err
+    assert contents(home) == {".claude/settings.json": text}
+
+
+def test_it_offers_to_ingest_history(cli, home, ledger):
+    save(home / ".claude/projects/shop/a.jsonl", claude(1, "user", "long ago"))
+    assert "--ingest" in cli("install", "claude-code").out
+    cli("install", "claude-code", "--ingest")
+    assert texts(ledger.memory.list()) == ["long ago"]

@@ -1,0 +1,112 @@
+"""Through the SDK's own client."""
+
+import json
+import os
+import sys
+
+import anyio
+import httpx2
+from mcp import Client, StdioServerParameters
+from mcp.client.streamable_http import streamable_http_client
+
+from support.daemon import serving
+
+
+def over_stdio(folder, cwd, *words):
+    arguments = ["-m", "dreamledger", "--ledger", str(folder), "mcp", *words]
+    return Client(
+        StdioServerParameters(command=sys.executable, args=arguments, cwd=cwd, env=dict(os.environ))
+    )
+
+
+async def use(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert not result.is_error, result.content[0].text
+    assert json.loads(result.content[0].text) == result.structured_content
+    return result.structured_content
+
+
+async def refusal(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert result.is_error
+    return result.content[0].text
+
+
+def test_a_coding_session(folder, ledger, tmp_path):
+    (tmp_path / "shop" / ".git").mkdir(parents=True)
+    (tmp_path / "shop" / "src").mkdir()
+
+    async def session():
+        async with over_stdio(folder, tmp_path / "shop" / "src") as client:
+            tools = (await client.list_tools()).tools
+            assert len(tools) == 8
+            assert len(json.dumps([it.model_dump(exclude_none=True) for it in tools])) < 6000
+            assert (await use(client, "memory_recall", query="anything"))["hits"] == []
+            ledger.memory.observe("Never force-push", layer="directive")
+            ledger.memory.observe("The port is 1", project="another")
+            assert "Never force-push" in (await use(client, "memory_brief"))["text"]
+            wrong = await use(client, "memory_observe", text="The port is 80")
+            await use(client, "memory_correct", id=wrong["id"], text="The port is 8080")
+            hits = (await use(client, "memory_recall", query="port"))["hits"]
+            assert [(it["text"], it["source"]) for it in hits] == [
+                ("The port is 8080", "assistant")
+            ]
+            assert "memory_propose" in await refusal(
+                client, "memory_observe", text="a", layer="directive"
+            )
+            await use(client, "memory_propose", text="Run the linter first")
+            assert "'query'" in await refusal(client, "memory_recall", qeury="port")
+            assert "owner" in await refusal(client, "memory_observe", text="a", time="2020-01-01")
+            assert "no tool" in await refusal(client, "ledger_erase", id=wrong["id"])
+
+    anyio.run(session)
+    [proposed] = ledger.memory.list(proposed=True).memories
+    assert proposed.project == str(tmp_path / "shop")
+
+
+def test_a_whole_fight(folder, ledger, tmp_path):
+    async def fight():
+        async with over_stdio(folder, tmp_path, "--tools", "table") as client:
+            for name in ("contract", "persona"):
+                assert len((await client.get_prompt(name)).messages[0].content.text) > 500
+            await use(client, "table_open", campaign="keep")
+            await use(client, "table_add", name="ash", max_hp=900, ac=12)
+            await use(client, "table_add", name="rat", max_hp=12, ac=5, kind="monster")
+            await use(client, "table_initiative")
+            assert "900" in await refusal(client, "table_narrate", text="Ash is at 7/900 HP.")
+            for _ in range(100):
+                state = await use(client, "table_state")
+                if state["creatures"]["rat"]["life"] == "dead":
+                    break
+                who = state["fight"]["turn"]
+                target = "rat" if who == "ash" else "ash"
+                blow = {"bonus": 4, "damage": "1d6", "type": "piercing"}
+                await use(client, "table_attack", who=who, target=target, **blow)
+                await use(client, "table_next")
+            await use(client, "table_narrate", text="The rat lies still.")
+            await use(client, "table_close")
+            assert (await use(client, "ledger_audit"))["ok"]
+
+    anyio.run(fight)
+    assert ledger.table.state().creatures["rat"].hp == 0
+
+
+def test_over_http_even_the_owners_token_is_only_the_agent(folder, ledger):
+    async def session(daemon):
+        headers = {"Authorization": f"Bearer {daemon.tokens['owner']}"}
+        async with httpx2.AsyncClient(headers=headers, trust_env=False) as http:
+            url = f"{daemon.url}/mcp?tools=all&project=shop"
+            async with Client(streamable_http_client(url, http_client=http)) as client:
+                tools = (await client.list_tools()).tools
+                assert {"quest_open", "table_roll", "tree_place"} < {it.name for it in tools}
+                assert all(
+                    len(it.description) < 400 and "$ref" not in str(it.input_schema) for it in tools
+                )
+                await use(client, "memory_observe", text="Over HTTP")
+
+    with serving(folder) as daemon:
+        anyio.run(session, daemon)
+    assert (ledger.log().events[-1].role, ledger.memory.list().memories[0].project) == (
+        "agent",
+        "shop",
+    )
