@@ -81,6 +81,8 @@ class Auditor:
         if isinstance(event, ev.TableOpened):
             if event.rules != RULES:
                 self._foreign.add(seal.session)
+        elif isinstance(event, ev.TextWithheld):
+            return  # It changes nothing, and may follow the close whose summary it holds.
         elif seal.session != campaign.session or not seal.session:
             message = f"{seal.type} lies outside the campaign's open session."
             finding = Finding(seal.position, "session", message, campaign.session, seal.session)

@@ -45,7 +45,7 @@ class AtStake(D20, frozen=True, kw_only=True):
     on_success: Annotated[Prose | None, about("What success will mean, in words.")] = None
     on_failure: Annotated[Prose | None, about("What failure will mean, in words.")] = None
     success_effects: Annotated[
-        Lines | None, about("What code does on success: the same forms, or 'half' the damage.")
+        Lines | None, about("As failure_effects; also 'half', for half of their damage.")
     ] = None
     failure_effects: Annotated[Lines | None, about(f"What code does on failure: {_EFFECTS}.")] = (
         None

@@ -330,5 +330,5 @@ def count_item(
         campaign=play.name, target=target.name, item=item, change=change, count=has + change,
         giver=giver, roll=roll, ruling=play.is_ruling, undoes=undoes,
     )  # fmt: skip
-    causes = (target.added, roll) if roll else (target.added,)
+    causes = (roll,) if roll else ()
     return play.record(event, {"reason": reason}, causes, hidden=play.unseen(target))

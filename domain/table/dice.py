@@ -229,7 +229,9 @@ def from_faces(terms: Expression, faces: Sequence[int]) -> Fall:
     def draw(sides: int) -> int:
         face = next(given, None)
         if face is None:
-            raise Refused("bad_faces", f"{written(terms)} needs more than {len(faces)} faces.")
+            raise Refused(
+                "bad_faces", f"{written(terms)} needs more faces than the {len(faces)} given."
+            )
         if not 1 <= face <= sides:
             raise Refused("bad_faces", f"A d{sides} cannot show {face}.")
         return face

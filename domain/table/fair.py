@@ -22,7 +22,9 @@ def declaration(dice: str, purpose: str, terms: RollDeclared | None) -> str:
     """What was asked for. It holds no free text, so rolls can be checked after an erasure."""
     if terms is None:
         return f"{dice} {purpose}"
-    return f"{dice} {purpose} {'-' if terms.dc is None else terms.dc} {terms.who}"
+    # Once the key is revealed, trying each DC against the faces would find a hidden one.
+    dc = "-" if terms.dc is None or terms.hidden_dc else terms.dc
+    return f"{dice} {purpose} {dc} {terms.who}"
 
 
 def drawing(key: bytes, phrase: str, counter: int, declared: str) -> Draw:

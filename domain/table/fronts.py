@@ -69,30 +69,22 @@ def tick(play: Play, command: Tick) -> None:
         raise Refused("already_full", "That clock is full, and what followed is canon.")
     if not command.by:
         raise InvalidInput("invalid_argument", "by must not be 0.")
-    _move(play, names[name], front, command.by, 0, command.reason, ())
+    _move(play, names[name], front, command.by, 0, command.reason)
 
 
-def advance(play: Play, cause: int) -> None:
+def advance(play: Play) -> None:
     for position, front in _fronts(play).items():
         if by := min(front.unwatched // front.every, front.segments - front.filled):
-            _move(play, position, front, by, by * front.every, None, (cause,))
+            _move(play, position, front, by, by * front.every, None)
 
 
-def _move(
-    play: Play,
-    position: int,
-    front: Front,
-    by: int,
-    used: int,
-    reason: str | None,
-    causes: tuple[int, ...],
-) -> None:
+def _move(play: Play, position: int, front: Front, by: int, used: int, reason: str | None) -> None:
     words = play.texts_at(position)
     filled = min(max(front.filled + by, 0), front.segments)
     texts = {name: it for name, it in (("name", words.get("name")), ("reason", reason)) if it}
     event = ev.ClockMoved(play.name, position, by, filled, used)
-    moved = play.record(event, texts, (position, *causes), hidden=not front.known)
+    play.record(event, texts, (position,), hidden=not front.known)
     if filled == front.segments and (consequence := words.get("consequence")):
         told = front.known and not play.secret_in(consequence)
         fact = ev.FactEstablished(play.name, "known" if told else "true")
-        add_fact(play, fact, consequence, words.get("aliases", ""), (moved,))
+        add_fact(play, fact, consequence, words.get("aliases", ""), (position,))

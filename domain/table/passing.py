@@ -49,9 +49,9 @@ def pass_time(
     play: Play, seconds: int, reason: str | None = None, travelling: bool = False
 ) -> None:
     event = ev.TimePassed(play.name, seconds, play.campaign.time + seconds, travelling)
-    position = play.record(event, {"reason": reason} if reason else None)
+    play.record(event, {"reason": reason} if reason else None)
     expire(play, None)
-    fronts.advance(play, position)
+    fronts.advance(play)
 
 
 def expire(play: Play, turn: int | None) -> None:

@@ -231,7 +231,7 @@ class Play:
     def commit_to(
         self, target: Creature, event: ev.Delta, reason: str | None, causes: tuple[int, ...]
     ) -> int:
-        causes = (target.added, *causes, event.roll) if event.roll else (target.added, *causes)
+        causes = (*causes, event.roll) if event.roll else causes
         texts = {"reason": reason} if reason else None
         position = self.record(event, texts, causes, hidden=self.unseen(target))
         spell = target.vitals.concentration and concentrating_on(target.vitals)

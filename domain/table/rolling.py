@@ -103,8 +103,7 @@ def declare(play: Play, who: Creature, texts: Texts, **given: Any) -> int:
     terms = ev.RollDeclared(campaign=play.name, who=who.name, dice="", **given)
     terms = replace(terms, dice=d20.dice_for(who, target, terms), doomed=d20.is_doomed(who, terms))
     dice.parse(terms.dice)
-    causes = tuple(at for at in (terms.allowed_by,) if at)
-    return play.record(terms, texts, causes, hidden=True)
+    return play.record(terms, texts, hidden=True)
 
 
 def terms_at(play: Play, position: int) -> ev.RollDeclared:

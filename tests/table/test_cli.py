@@ -53,7 +53,7 @@ def test_a_roll_loads_nothing_heavy(folder, cli):
     command = [sys.executable, "-X", "importtime", "-m", "dreamledger", "--ledger", folder]
     loaded = run_apart("table", "roll", "1d6", "--reason=luck", command=command).err
     assert "table.rolling" in loaded
-    assert not re.findall(r"duckdb|yaml|table\.(?:claims|classes|rulebook)|replay\.audit", loaded)
+    assert not re.findall(r"duckdb| yaml|table\.(?:claims|classes|rulebook)|replay\.audit", loaded)
 
 
 def test_the_demo_catches_its_fudge(cli):

@@ -73,11 +73,12 @@ def test_anyone_can_recompute_the_rolls_from_an_export_with_the_manuals_script(
     table.roll("4d6kh3+1d8", reason="scores")
     player.table.phrase("sel de mer, s'il vous plaît")
     check(table, hidden_dc=True, dc=30, failure_effects=["20d4 cold"])
+    check(table, "climb")
     table.close()
     ledger.export(tmp_path / "all.jsonl")
     [script] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/dice.md").read_text("utf-8"), re.S)
     ran = run_apart(script, tmp_path / "all.jsonl", command=[sys.executable, "-I", "-c"])
-    assert (ran.status, ran.out.split().count("ok")) == (0, 3), ran
+    assert (ran.status, ran.out.split().count("ok")) == (0, 4), ran
 
 
 def test_the_phrase_and_the_declaration_change_the_faces(tmp_path):

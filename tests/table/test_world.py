@@ -70,7 +70,7 @@ def test_the_player_can_read_no_secret_anywhere(ledger, table, town, agent, play
             player.call(f"ledger.{name}")
     with fails("forbidden"):
         player.table.scene(view="dm")
-    assert "vampire" in (world / "dm/loops.md").read_text("utf-8")
+    assert "vampire" in (world / "dm/loops.md").read_text("utf-8") and ledger.audit().ok
 
 
 def test_a_false_belief_looks_like_knowledge_until_it_is_disproved(ledger, table, player):
@@ -216,3 +216,15 @@ def test_the_guide_needs_no_ledger_and_names_real_operations(cli):
     text = cli("--json", "table", "guide").json["text"]
     named = set(re.findall(r"`(\w+\.\w+)`", text))
     assert "# The storyteller" in text and len(named) > 10 and named <= set(OPERATIONS)
+
+
+def test_erasing_one_text_takes_its_copies_and_no_others(ledger, table, town):
+    town.front("Rats", wants="grain", doing="gnawing", consequence="Ruin", segments=1, known=True)
+    hurt(ledger, "Odo", 1)
+    waited = table.wait("1 day", reason="Idling")
+    told = ledger.canon.establish("A rumour", visibility="known")
+    for id in (waited.id, told.id, ledger.log(text="Weathered", type="table.added").events[0].id):
+        ledger.erase(id)
+    assert [fact.text for fact in ledger.canon.list().facts] == ["Ruin", None]
+    assert ledger.log(text="rumour").events == [] and len(ledger.log(text="a blow").events) == 1
+    assert table.scene().present == ["ash", "Odo"]
