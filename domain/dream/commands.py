@@ -12,11 +12,11 @@ from dreamledger.domain.dream import limits
 from dreamledger.domain.dream.state import Change, Dream, DreamState, changes_of
 from dreamledger.domain.ledger.arguments import Arguments, Handle, about
 from dreamledger.domain.ledger.errors import Refused, quoted
-from dreamledger.domain.ledger.record import Texts, position_in
+from dreamledger.domain.ledger.record import Role, Texts, position_in
 
 
 class Dreaming(Arguments, frozen=True, kw_only=True):
-    force: Annotated[bool, about("Dream even if the last one was only just now.")] = False
+    force: Annotated[bool, about("Dream even if it is too soon after the last.")] = False
     dry_run: Annotated[bool, about("Show the changes, and make none.")] = False
 
 
@@ -35,6 +35,16 @@ class Proposal(Struct, frozen=True, gc=False):
     model: str | None = None
     number: int = 0
     """Tells apart proposals of one kind about one subject."""
+    sources: tuple[int, ...] = ()
+    """The texts that `texts` were drawn from."""
+    scores: tuple[float, ...] = ()
+    energy: int = 0
+    """What costs energy is upkeep: it is counted, but is not in the journal and is never undone."""
+
+
+def check_force(command: Dreaming, role: Role) -> None:
+    if command.force and role != "owner":
+        raise Refused("forbidden", "Only the owner may force a dream.")
 
 
 def require_rested(state: DreamState, subject: str, clock: datetime) -> None:

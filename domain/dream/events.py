@@ -27,12 +27,14 @@ class ChangeMade(Event, frozen=True, omit_defaults=True):
     model: str | None = None
 
 
-class DreamFinished(Event, frozen=True):
-    """`scanned` is the last position that the dream looked at."""
+class DreamFinished(Event, frozen=True, omit_defaults=True):
+    """`scanned` is the last position that the dream looked at. `more` was left for the next."""
 
     wire = "dream.finished"
     dream: int
     scanned: int
+    energy: int = 0
+    more: bool = False
 
 
 class ChangeUndone(Event, frozen=True):

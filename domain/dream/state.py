@@ -25,6 +25,7 @@ class Dream(Struct, frozen=True, gc=False):
     finished: bool = False
     changes: int = 0
     undone: int = 0
+    energy: int = 0
 
 
 class Change(Struct, frozen=True, gc=False, array_like=True):
@@ -39,6 +40,7 @@ class Sleeper(Struct, frozen=True, gc=False):
     began: datetime
     time: datetime
     scanned: int
+    more: bool = False
 
 
 class DreamState:
@@ -51,7 +53,7 @@ class DreamState:
 
 SHELVES = {"dreams": Holds("dream", Dream), "changes": Holds("change", Change)}
 INDEXES: dict[str, type] = {"starts": datetime, "sleepers": Sleeper, "marks": int}
-VERSION = 2
+VERSION = 3
 
 
 def changes_of(state: DreamState, position: int, dream: Dream) -> Iterator[tuple[int, Change]]:
@@ -75,8 +77,8 @@ def _changed(state: DreamState, event: ChangeMade, stamp: Stamp) -> None:
 
 def _finished(state: DreamState, event: DreamFinished, stamp: Stamp) -> None:
     if (dream := state.dreams.find(event.dream)) and (began := state.starts.find(event.dream)):
-        state.dreams[event.dream] = replace(dream, finished=True)
-        state.sleepers[dream.subject] = Sleeper(began, dream.time, event.scanned)
+        state.dreams[event.dream] = replace(dream, finished=True, energy=event.energy)
+        state.sleepers[dream.subject] = Sleeper(began, dream.time, event.scanned, event.more)
 
 
 def _undone(state: DreamState, event: ChangeUndone, stamp: Stamp) -> None:

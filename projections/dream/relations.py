@@ -2,7 +2,7 @@
 
 TABLES = {
     "dreams": """position BIGINT, key TEXT, id TEXT, subject TEXT, time TIMESTAMP,
-        finished BOOLEAN, changes INTEGER, undone INTEGER""",
+        finished BOOLEAN, changes INTEGER, undone INTEGER, energy INTEGER""",
     "changes": """position BIGINT, key TEXT, id TEXT, dream BIGINT, kind TEXT, reason TEXT,
         subjects BIGINT[], model TEXT, undone BOOLEAN""",
 }

@@ -12,7 +12,7 @@ from dreamledger.domain.ledger.record import Texts
 from dreamledger.projections.state import State
 
 _CHARS, _WITH_TEXT = 300, 5
-_SHELVES = ("memories",)
+_SHELVES = ("memories", "nodes")
 """Where the things that dreams change are kept, by position."""
 
 
@@ -38,11 +38,16 @@ class ChangeView(Struct, frozen=True, kw_only=True):
 
 
 class Dreamed(Struct, frozen=True):
-    """`id` is null for a dry run. `problems` did not stop the dream."""
+    """`id` is null for a dry run. `problems` did not stop the dream.
+
+    With `due`, the rest adds up the `dreams` that ran, and `id` is the last one's.
+    """
 
     id: str | None
     changes: list[ChangeView]
     problems: list[str]
+    energy: int = 0
+    dreams: list[str] | None = None
 
 
 class DreamView(Struct, frozen=True, kw_only=True):
@@ -54,6 +59,7 @@ class DreamView(Struct, frozen=True, kw_only=True):
     finished: bool
     changes: int
     undone: int
+    energy: int
 
 
 class Undone(Struct, frozen=True):
@@ -67,7 +73,8 @@ def change_view(
     def touched(at: int, with_text: bool = True) -> Touched | None:
         for name in _SHELVES:
             if found := state.shelves[name].find(at):
-                text = next(iter(texts_at(at).values()), None) if with_text else None
+                words = getattr(found, "named", at)
+                text = next(iter(texts_at(words).values()), None) if with_text else None
                 return Touched(found.id, text and text[:_CHARS])
         return None
 

@@ -8,11 +8,13 @@ from typing import Any
 
 from dreamledger.adapters.cli.terminal import Styled, Terminal, bold, dim, note, plural
 from dreamledger.app.operations.dream import Journal, Synced
-from dreamledger.projections.dream.views import ChangeView, Dreamed, Undone
+from dreamledger.projections.dream.views import ChangeView, Dreamed, Touched, Undone
 
 _ON_SCREEN = 15
 """Of each kind. A pipe gets them all."""
 _SIGNS = {"supersede": "-+", "merge": " -", "dispute": "!!", "archive": "--", "delete": "--"}
+_INTO = ("group", "build", "place", "move")
+"""Changes to trees, whose first subject is the node that the rest go into or under."""
 _COLOURS = {"-": "red", "+": "green", "!": "yellow"}
 
 
@@ -27,12 +29,20 @@ def _change(out: Terminal, change: ChangeView) -> None:
         dim(" · ".join(filter(None, facts))),
     )
     signs = "--" if change.made and change.kind == "merge" else _SIGNS.get(change.kind, "  ")
-    lines = [(signs[n > 0], it) for n, it in enumerate(change.subjects[:3])]
-    for sign, it in lines + ([("+", change.made)] if change.made else []):
-        words = " ".join(it.text.split()) if it.text else "(erased)"
-        out.say(Styled(f"  {sign} {words}", _COLOURS.get(sign)), clip=True)
-    if len(change.subjects) > 3:
-        out.say(dim(f"    and {len(change.subjects) - 3:,} more"))
+    subjects, made = change.subjects, change.made
+    if change.kind in _INTO:
+        home = " › ".join(_words(it) for it in (subjects[0], made) if it)
+        out.say(Styled(f"  + {home}", "green") if made else f"  → {home}", clip=True)
+        subjects, made = subjects[1:], None
+    lines = [(signs[n > 0], it) for n, it in enumerate(subjects[:3])]
+    for sign, it in lines + ([("+", made)] if made else []):
+        out.say(Styled(f"  {sign} {_words(it)}", _COLOURS.get(sign)), clip=True)
+    if len(subjects) > 3:
+        out.say(dim(f"    and {len(subjects) - 3:,} more"))
+
+
+def _words(it: Touched) -> str:
+    return " ".join(it.text.split()) if it.text else "(erased)"
 
 
 def _problems(problems: Sequence[str]) -> None:
@@ -50,10 +60,15 @@ def dreamed(out: Terminal, dream: Dreamed) -> None:
         out.say(dim(f"Only {_ON_SCREEN} of each kind are shown. Pipe this to a pager for all."))
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in counts.items())
     summary = f"{plural(len(dream.changes), 'change')} ({kinds})" if kinds else "no changes"
-    if dream.id is None:
+    summary += f", for {dream.energy:,} energy" * bool(dream.energy)
+    if dream.dreams == [] and not (dream.changes or dream.energy):
+        if out.interactive:  # Cron would mail it.
+            out.say("No dream is due.")
+    elif dream.id is None:
         out.say(f"A dream would make {summary}. Nothing was written.")
     else:
-        out.say("Dream ", bold(dream.id), f": {summary}.")
+        ids = dream.dreams or [dream.id]
+        out.say("Dream " if len(ids) == 1 else "Dreams ", bold(", ".join(ids)), f": {summary}.")
     _problems(dream.problems)
 
 
@@ -65,6 +80,7 @@ def _journal(out: Terminal, journal: Journal) -> None:
             it.subject,
             plural(it.changes, "change")
             + f", {it.undone:,} undone" * bool(it.undone)
+            + f", {it.energy:,} energy" * bool(it.energy)
             + ", unfinished" * (not it.finished),
         )
         for it in journal.dreams

@@ -22,17 +22,17 @@ class Asker:
 
     def __init__(self, context: Context, chosen: Mapping[str, str] = NOTHING_CHOSEN) -> None:
         self._models, self._chosen = context.ports.models(), chosen
-        self._left = context.ports.dream().settings.model_calls
+        self.left = context.ports.dream().settings.model_calls
         self._failures: list[str] = []
         self._in_a_row = 0
         self.answered: dict[str, Model] = {}
 
     def model(self, stage: str) -> Model | None:
         """None if there is none for the stage, or if the budget is spent."""
-        return self._models.for_stage(stage, self._chosen) if self._left else None
+        return self._models.for_stage(stage, self._chosen) if self.left else None
 
     def ask(self, model: Model, instructions: str, data: object, shape: type[T]) -> T | None:
-        self._left = max(self._left - 1, 0)
+        self.left = max(self.left - 1, 0)
         try:
             answer = model.ask(instructions + _AS_DATA, msgspec.json.encode(data).decode(), shape)
         except ModelFailed as failure:
@@ -49,7 +49,7 @@ class Asker:
         """To be called when the planning is done."""
         if self._failures and not self.answered:
             raise self._gave_up()
-        spent = not self._left and bool(self.answered)
+        spent = not self.left and bool(self.answered)
         return [
             *(f"{message} That question changed nothing." for message in sorted({*self._failures})),
             *["The model_calls of config.toml were used up. Rules did the rest."] * spent,

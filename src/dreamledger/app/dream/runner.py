@@ -9,14 +9,14 @@ from functools import partial
 from msgspec.structs import replace
 
 from dreamledger.app.context import Context
-from dreamledger.app.dream.sketch import SKETCHED, Dreamer, Sketch, journaled
+from dreamledger.app.dream.sketch import SKETCHED, Dreamer, Sketch, journaled, try_out
 from dreamledger.app.operation import Decision
 from dreamledger.app.writer import Writer, commit, writing
 from dreamledger.domain.dream.commands import Dreaming, OfDream, Proposal, named
 from dreamledger.domain.dream.events import ChangeUndone, DreamFinished, DreamStarted
 from dreamledger.domain.dream.state import Change, changes_of
 from dreamledger.domain.ledger import chain
-from dreamledger.domain.ledger.arguments import NoArguments
+from dreamledger.domain.ledger.arguments import Arguments, NoArguments
 from dreamledger.domain.ledger.errors import Refused, StorageError
 from dreamledger.domain.ledger.record import Draft, Entry, Occasion
 from dreamledger.domain.memory.privacy import require_recording
@@ -54,7 +54,7 @@ def run(
         dreamer.plan(sketch := Sketch(context, dreamer))
         planned = sketch.state.changes.scan(SKETCHED)
         views = [change_view(sketch.state, *each, sketch.texts_at) for each in planned]
-        return Dreamed(None, views, sketch.problems)
+        return Dreamed(None, views, sketch.problems, sum(it.energy for it, _ in sketch.plan))
     with _alone(context, dreamer.subject):
         if command.key and context.state.keys.find(chain.key_hash(command.key)):
             return commit(context, op, Decision(lambda *_: [], _as_it_was), command)
@@ -69,10 +69,22 @@ def run(
                 context, writer, lambda _: [Draft(DreamStarted(dreamer.subject, began))]
             )
         dream = start.seal.position
-        views = list(_apply(context, dreamer, sketch, dream))
-        finished = Draft(DreamFinished(dream, sketch.upto), causes=(dream,))
+        views, energy = _apply(context, dreamer, sketch, dream)
+        finished = Draft(DreamFinished(dream, sketch.upto, energy, sketch.more), causes=(dream,))
         commit(context, op, Decision.unanswered(lambda *_: [finished]), command)
-        return Dreamed(start.seal.id, views, sketch.problems + dreamer.wake(context))
+        return Dreamed(start.seal.id, views, sketch.problems + dreamer.wake(context), energy)
+
+
+def upkeep(context: Context, op: str, command: Arguments, dreamer: Dreamer) -> Dreamed:
+    """Runs a dreamer that only spends energy. That is no dream, so the journal has no entry."""
+    with _alone(context, dreamer.subject):
+        energy, problems = 0, []
+        if not (command.key and context.state.keys.find(chain.key_hash(command.key))):
+            require_recording(context.state, EVERY_SESSION)
+            dreamer.plan(sketch := Sketch(context, dreamer))
+            energy, problems = _apply(context, dreamer, sketch, 0)[1], sketch.problems
+        commit(context, op, Decision.unanswered(lambda *_: []), command)
+        return Dreamed(None, [], problems, energy)
 
 
 def _step(
@@ -82,18 +94,21 @@ def _step(
     return writer.run("dream.run", decision, NoArguments(time=context.now.isoformat()))[0]
 
 
-def _apply(context: Context, dreamer: Dreamer, sketch: Sketch, dream: int) -> Iterator[ChangeView]:
+def _apply(
+    context: Context, dreamer: Dreamer, sketch: Sketch, dream: int
+) -> tuple[list[ChangeView], int]:
     """Each change is one command, decided again on what other writers have done meanwhile."""
     real: dict[int, int] = {}
 
     def decide(proposal: Proposal, occasion: Occasion) -> list[Draft]:
         subjects = tuple(real.get(each, each) for each in proposal.subjects)
-        if max(subjects, default=0) >= SKETCHED:
+        sources = tuple(real.get(each, each) for each in proposal.sources)
+        if max(subjects + sources, default=0) >= SKETCHED:
             return []  # It builds on a change that was refused.
-        proposal = replace(proposal, subjects=subjects)
+        proposal = replace(proposal, subjects=subjects, sources=sources)
         return journaled(context.state, dreamer, proposal, dream, occasion.position)
 
-    done = 0
+    views, energy, done = [], 0, 0
     with context.ports.progress("Dreaming", len(sketch.plan)) as reached:
         while done < len(sketch.plan):
             made, count = [], 0
@@ -104,11 +119,13 @@ def _apply(context: Context, dreamer: Dreamer, sketch: Sketch, dream: int) -> It
                     positions = [entry.seal.position for entry in recorded]
                     real.update(zip(sketched, positions, strict=False))
                     made += positions[:1]
+                    energy += proposal.energy if recorded else 0
                     done, count = done + 1, count + len(sketched)
             # Done with the lock let go, which gives other writers their turn.
             for each in sorted(context.state.changes.find_all(made).items()):
-                yield change_view(context.state, *each, context.texts_at)
+                views.append(change_view(context.state, *each, context.texts_at))
             reached(done)
+    return views, energy
 
 
 def _as_it_was(context: Context, recorded: Sequence[Entry]) -> Dreamed:
@@ -117,7 +134,8 @@ def _as_it_was(context: Context, recorded: Sequence[Entry]) -> Dreamed:
     dream = state.dreams.find(event.dream)
     assert dream is not None
     changes = changes_of(state, event.dream, dream)
-    return Dreamed(dream.id, [change_view(state, *it, context.texts_at) for it in changes], [])
+    views = [change_view(state, *it, context.texts_at) for it in changes]
+    return Dreamed(dream.id, views, [], dream.energy)
 
 
 def undo(context: Context, command: OfDream, dreamer_of: Callable[[str], Dreamer]) -> Undone:
@@ -141,8 +159,11 @@ def _reverse(
 ) -> None:
     lead, *effects = command_starting_at(context.ports.store, position)
     undone = Draft(ChangeUndone(position), causes=(position,), audience=lead.seal.audience)
-    drafts = [
-        it for each in effects[::-1] for it in dreamer.reverse(context.state, change.made, each)
-    ]
+    # Each event is reversed on the state that reversing the later ones has left.
+    state, drafts = context.state.overlay(), list[Draft]()
+    for effect in reversed(effects):
+        more = dreamer.reverse(state, change.made, effect)
+        try_out(state, more, SKETCHED + len(drafts), context.now)
+        drafts += more
     once = list({it.event: it for it in drafts}.values())
     _step(context, writer, lambda _: [undone, *once])

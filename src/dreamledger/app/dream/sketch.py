@@ -58,6 +58,8 @@ def journaled(
     state: State, dreamer: Dreamer, proposal: Proposal, dream: int, at: int
 ) -> list[Draft]:
     """The change, led by its journal entry at `at`; nothing if it is refused or was made before."""
+    if proposal.energy:
+        return list(dreamer.decide(state, proposal, at).drafts)
     drafts, marks, before = dreamer.decide(state, proposal, at + 1)
     if not drafts or state.marks.find_all(marks):
         return []
@@ -71,6 +73,13 @@ def journaled(
     ]
 
 
+def try_out(state: State, drafts: Sequence[Draft], start: int, now: datetime) -> None:
+    """Evolves a private state as if the drafts had been recorded."""
+    for position, draft in enumerate(drafts, start):
+        stamp = _Stamp(position, "planned", draft.session, draft.audience, now)
+        EVOLVE[type(draft.event)](state, draft.event, stamp)
+
+
 class Sketch:
     def __init__(self, context: Context, dreamer: Dreamer) -> None:
         self.context = context
@@ -78,6 +87,8 @@ class Sketch:
         self.state = context.timeline.state_at(self.upto)
         self.plan: list[tuple[Proposal, range]] = []
         self.problems: list[str] = []
+        self.more = False
+        """Whether a limit has left work for the next dream."""
         self._dreamer = dreamer
         self._texts: dict[int, Texts] = {}
         self._next = SKETCHED + 1
@@ -88,14 +99,13 @@ class Sketch:
         drafts = journaled(self.state, self._dreamer, proposal, SKETCHED, start)
         if not drafts:
             return None
+        try_out(self.state, drafts, start, self.context.now)
         for position, draft in enumerate(drafts, start):
-            stamp = _Stamp(position, "planned", draft.session, draft.audience, self.context.now)
-            EVOLVE[type(draft.event)](self.state, draft.event, stamp)
             if draft.texts:
                 self._texts[position] = draft.texts
         self._next += len(drafts)
         self.plan.append((proposal, range(start, self._next)))
-        return start + 1
+        return start if proposal.energy else start + 1
 
     def memory(self, position: int) -> Memory:
         memory = self.state.memories.find(position)

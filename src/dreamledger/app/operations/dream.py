@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,7 +15,6 @@ from dreamledger.domain.dream import commands
 from dreamledger.domain.dream.commands import Dreaming, OfDream
 from dreamledger.domain.dream.state import MEMORY
 from dreamledger.domain.ledger.arguments import Arguments, Count, NoArguments, about
-from dreamledger.domain.ledger.errors import Refused
 from dreamledger.projections.dream.views import Dreamed, DreamView, Undone, change_view
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class RunDream(Dreaming, frozen=True):
-    pass
+    due: Annotated[bool, about("Run every dream that is due, of memory and of trees.")] = False
 
 
 class ListDreams(Arguments, frozen=True):
@@ -40,10 +40,11 @@ class Synced(Struct, frozen=True):
     problems: list[str]
 
 
-def _dreamer(subject: str) -> Dreamer:
+def _dreamer(context: Context, subject: str) -> Dreamer:
     from dreamledger.app.dream.memory import MemoryDreamer
+    from dreamledger.app.trees.dreamer import TreeDreamer
 
-    return MemoryDreamer()
+    return MemoryDreamer() if subject == MEMORY else TreeDreamer(context, subject)
 
 
 def _run(context: Context, command: RunDream) -> Dreamed:
@@ -52,15 +53,18 @@ def _run(context: Context, command: RunDream) -> Dreamed:
     def check() -> None:
         commands.require_rested(context.state, MEMORY, context.ports.clock())
 
-    if command.force and context.role != "owner":
-        raise Refused("forbidden", "Only the owner may force a dream.")
-    return run(context, "dream.run", command, _dreamer(MEMORY), check)
+    commands.check_force(command, context.role)
+    if command.due:
+        from dreamledger.app.dream.schedule import run_due
+
+        return run_due(context, command, partial(_dreamer, context))
+    return run(context, "dream.run", command, _dreamer(context, MEMORY), check)
 
 
 def _undo(context: Context, command: OfDream) -> Undone:
     from dreamledger.app.dream.runner import undo
 
-    return undo(context, command, _dreamer)
+    return undo(context, command, partial(_dreamer, context))
 
 
 def _journal(context: Context, wanted: ListDreams) -> Journal:
@@ -70,9 +74,8 @@ def _journal(context: Context, wanted: ListDreams) -> Journal:
 
 def _show(context: Context, wanted: OfDream) -> Dreamed:
     dream, changes = commands.named(context.state, wanted.id)
-    return Dreamed(
-        dream.id, [change_view(context.state, *it, context.texts_at) for it in changes], []
-    )
+    views = [change_view(context.state, *it, context.texts_at) for it in changes]
+    return Dreamed(dream.id, views, [], dream.energy if dream.id == wanted.id else 0)
 
 
 def _sync(context: Context, _: NoArguments) -> Synced:

@@ -1,0 +1,59 @@
+"""One Markdown file as headings and the text under each, and back."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from dreamledger.domain.trees import limits
+
+_FRONT_MATTER = re.compile(r"\A---[ \t]*\n(?:.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+_HEADING = re.compile(r"(#{1,6})[ \t]+(\S.*)")
+_FENCE = re.compile(r"[ \t]*(?:[-*+] +)?(`{3,}(?=[^`]*$)|~{3,})")
+_CLOSERS = {"%%": "%%", "$$": "$$", "<!--": "-->"}
+
+
+def _lines(text: str) -> Iterator[tuple[str, bool]]:
+    """Each line, and whether it could be a heading: not in properties, code or a comment."""
+    matter = _FRONT_MATTER.match(text)
+    if matter:
+        yield matter[0].removesuffix("\n"), False
+    fence = closer = ""
+    for line in text[matter.end() if matter else 0 :].split("\n"):
+        yield line, not (fence or closer)
+        bare = line.strip()
+        if fence:
+            fence = "" if bare.startswith(fence) and not bare.strip(fence[0]) else fence
+        elif closer:
+            closer = "" if closer in line else closer
+        elif mark := _FENCE.match(line):
+            fence = mark[1]
+        else:
+            for opening, closing in _CLOSERS.items():
+                if bare.startswith(opening) and closing not in bare[len(opening) :]:
+                    closer = closing
+
+
+def split(text: str) -> Iterator[tuple[int, str, str]]:
+    """The level, title and text of each section. What precedes the first heading has level 0."""
+    level, title, body = 0, "", list[str]()
+    for line, is_open in _lines(text):
+        heading = _HEADING.match(line) if is_open and len(line) <= limits.NAME_CHARS else None
+        if heading:
+            yield level, title, _trimmed(body)
+            level, body = len(heading[1]), []
+            title = re.sub(r"[ \t]#+$", "", heading[2].rstrip())
+        else:
+            body.append(line)
+    yield level, title, _trimmed(body)
+
+
+def _trimmed(lines: Sequence[str]) -> str:
+    """Indentation on the first line may mean code, so only whole blank lines go."""
+    first = next((n for n, line in enumerate(lines) if line.strip()), len(lines))
+    return "\n".join(lines[first:]).rstrip()
+
+
+def section(level: int, title: str, notes: Sequence[str]) -> str:
+    heading = [f"{'#' * min(level, 6)} {title}"] if level else []
+    return "\n\n".join([*heading, *notes])

@@ -1,0 +1,186 @@
+"""A folder of Markdown, such as an Obsidian vault, read and written."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from dreamledger.adapters import disk
+from dreamledger.adapters.config import user_path
+from dreamledger.adapters.faults import shown, storage_error
+from dreamledger.adapters.files.decoding import encoding_of
+from dreamledger.adapters.trees import markdown
+from dreamledger.app.trees.ports import Folder, Section
+from dreamledger.domain.ledger.errors import InvalidInput, Refused
+from dreamledger.domain.ledger.limits import TEXT_CHARS
+from dreamledger.domain.ledger.masking import masked
+from dreamledger.domain.memory.limits import FILE_BYTES
+from dreamledger.domain.trees import limits
+
+_SUFFIXES = (".md", ".markdown")
+_NOT_IN_A_FILE_NAME = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]')
+_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)")
+_NAME_BYTES = 200
+_TOO_DEEP = f"is more than {limits.FOLDER_DEPTH} folders deep"
+
+
+class _Unfit(Exception):
+    """Why a file is left out."""
+
+
+class MarkdownVault:
+    def read(self, folder: str) -> Folder:
+        root = user_path(folder)
+        try:
+            root = root.resolve(strict=True)
+            if root.is_dir():
+                os.scandir(root).close()
+        except (OSError, RuntimeError) as error:
+            reason = getattr(error, "strerror", error)
+            raise InvalidInput("unreadable", f"Cannot read {shown(root)}: {reason}.") from None
+        found = Folder([Section(-1, _name(root.name), None, ())], [])
+        base = root if root.is_dir() else root.parent
+        known: dict[tuple[str, ...], int] = {(): 0}
+        for path in _files(root, found.skipped) if root.is_dir() else [root]:
+            try:
+                _add(found.sections, known, path.relative_to(base), _text(path))
+            except _Unfit as unfit:
+                found.skipped.append(f"{shown(path.relative_to(base))} {unfit}.")
+        if len(found.sections) == 1:
+            why = "".join(f" {each}" for each in found.skipped[:3])
+            raise InvalidInput("unreadable", f"{shown(root)} holds no Markdown to import.{why}")
+        return found
+
+    def write(self, folder: str, sections: Sequence[Section]) -> int:
+        target, files = user_path(folder), _laid_out(sections)
+        made: list[Path] = []
+        try:
+            if os.path.lexists(target) and (not target.is_dir() or any(target.iterdir())):
+                raise Refused("exists", f"{shown(target)} is not empty. Export to a new folder.")
+            disk.make_folder(target)
+            for path, text in files.items():
+                made.append(target / path.parts[0])
+                (target / path).parent.mkdir(parents=True, exist_ok=True)
+                with (target / path).open("x", encoding="utf-8", newline="") as file:
+                    file.write(text + "\n" * bool(text))
+        except OSError as error:
+            # Half an export would pass for a whole one. What was there already is another's.
+            for top in set(made[:-1] if isinstance(error, FileExistsError) else made):
+                shutil.rmtree(top, True) if os.path.isdir(top) else _remove(top)  # noqa: PTH112
+            raise storage_error(error, target) from None
+        return len(files)
+
+
+def _remove(path: Path) -> None:
+    if os.path.lexists(path):
+        path.unlink()
+
+
+def _files(root: Path, skipped: list[str]) -> list[Path]:
+    """Hidden folders, such as `.obsidian` and `.trash`, are not the user's notes."""
+
+    def unreadable(error: OSError) -> None:
+        skipped.append(f"{shown(error.filename)} cannot be read: {error.strerror}.")
+
+    files = []
+    for folder, inner, names in os.walk(root, onerror=unreadable):
+        inner[:] = sorted(it for it in inner if it[0] != "." and it != "node_modules")
+        if len(Path(folder).relative_to(root).parts) > limits.FOLDER_DEPTH:
+            raise InvalidInput("too_deep", f"{shown(root)} {_TOO_DEEP}.")
+        skipped += [
+            f"{shown(Path(folder, it).relative_to(root))} is a link to a folder."
+            for it in inner
+            if Path(folder, it).is_symlink()
+        ]
+        paths = (Path(folder, it) for it in sorted(names) if it[0] != ".")
+        files += [it for it in paths if it.suffix.lower() in _SUFFIXES]
+    return files
+
+
+def _text(path: Path) -> str:
+    try:
+        if not path.is_file():
+            raise _Unfit("is not a file")
+        with path.open("rb") as file:
+            content = file.read(FILE_BYTES + 1)
+    except OSError as error:
+        raise _Unfit(f"cannot be read: {error.strerror}") from None
+    if len(content) > FILE_BYTES:
+        raise _Unfit(f"is larger than {FILE_BYTES:,} bytes")
+    try:
+        text = content.decode(encoding_of(content))
+    except UnicodeDecodeError:
+        # A stray byte in UTF-8 spoils one character. Otherwise an older Windows editor saved it.
+        text = content.decode(errors="replace")
+        if text.replace("\ufffd", "").isascii():
+            text = content.decode("cp1252", "replace")
+    text = text.rstrip("\0\x1a")
+    if "\0" in text[:4096]:
+        raise _Unfit("is not text")
+    # Masked whole, since a private span or a key may cross a heading.
+    return masked(text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def _name(name: str) -> str:
+    text = unicodedata.normalize("NFC", os.fsencode(name).decode(errors="replace"))
+    return masked(text).strip() or "Untitled"
+
+
+def _add(sections: list[Section], known: dict[tuple[str, ...], int], path: Path, text: str) -> None:
+    """`Topic.md` and the folder `Topic` beside it are one node."""
+    parts = list(markdown.split(text))
+    if any(len(body) > TEXT_CHARS for _, _, body in parts):
+        raise _Unfit(f"has a section of more than {TEXT_CHARS:,} characters")
+    for depth in range(1, len(path.parts)):
+        if (folder := path.parts[:depth]) not in known:
+            known[folder] = len(sections)
+            sections.append(Section(known[folder[:-1]], _name(folder[-1]), None, ()))
+    above = [(-1, known[path.parts[:-1]])]
+    known.setdefault((*path.parts[:-1], path.stem), len(sections))
+    for level, title, body in parts:
+        while above[-1][0] >= level:
+            above.pop()
+        name = title.strip() or _name(path.stem)
+        sections.append(Section(above[-1][1], name, level, [body] if body else ()))
+        above.append((level, len(sections) - 1))
+
+
+def _file_name(name: str, taken: set[str]) -> str:
+    """Safe on every platform, and unlike its neighbours even where case is ignored."""
+    safe = _NOT_IN_A_FILE_NAME.sub("-", name).encode()[:_NAME_BYTES].decode(errors="ignore")
+    safe = safe.strip(". ") or "Untitled"
+    safe = f"_{safe}" if _DEVICE.match(safe) else safe
+    unique, number = safe, 1
+    while (key := unicodedata.normalize("NFC", unique).casefold()) in taken or f"{key}.md" in taken:
+        number += 1
+        unique = f"{safe} {number}"
+    taken.update((key, f"{key}.md"))
+    return unique
+
+
+def _laid_out(sections: Sequence[Section]) -> dict[Path, str]:
+    """A node's notes and headings make its file, and its other children a folder beside that."""
+    parents = {it.parent for it in sections}
+    taken = defaultdict[Path, set[str]](set)
+    files = defaultdict[Path, list[str]](list)
+    places: list[tuple[Path, int]] = []
+    for number, it in enumerate(sections):
+        path, above = places[it.parent] if number else (Path(), 0)
+        if above or (it.heading and sections[it.parent].heading is not None):
+            level = max(it.heading or 0, above + 1)
+        else:
+            level = 0
+            if len(path.parts) > limits.FOLDER_DEPTH:
+                raise Refused("too_deep", f"This tree {_TOO_DEEP}. Export a node further down.")
+            if number or it.notes or it.heading is not None:
+                path /= _file_name(it.name, taken[path])
+        places.append((path if number or it.heading is not None else Path(), level))
+        if level or it.notes or it.heading is not None or (number and number not in parents):
+            text = markdown.section(level, it.name, it.notes)
+            files[path.with_name(f"{path.name}.md")] += [text] * bool(text)
+    return {path: "\n\n".join(parts) for path, parts in files.items()}

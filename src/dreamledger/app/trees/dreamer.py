@@ -1,0 +1,98 @@
+"""The dream that tidies one tree."""
+
+from __future__ import annotations
+
+from dreamledger.app.context import Context
+from dreamledger.app.dream.sketch import Decided, Sketch
+from dreamledger.domain.dream.commands import Proposal
+from dreamledger.domain.dream.events import ChangeMade
+from dreamledger.domain.ledger.record import Draft, Entry, position_in
+from dreamledger.domain.trees import events, tidying
+from dreamledger.domain.trees.commands import node_at
+from dreamledger.projections.state import State
+
+
+class TreeDreamer:
+    """`energy` overrides the tree's own cap."""
+
+    def __init__(self, context: Context, subject: str, energy: int | None = None) -> None:
+        self.subject = subject
+        self._root, self._now, self._energy = position_in(subject) or 0, context.now, energy
+        self._perspective: int | None = None
+
+    def plan(self, sketch: Sketch) -> None:
+        from dreamledger.app.trees.phases import dream
+        from dreamledger.app.trees.planning import Planning
+
+        plan = Planning(sketch, self._root)
+        dream(plan, plan.tree.budget if self._energy is None else self._energy)
+        sketch.problems += plan.asker.problems()
+
+    def decide(self, state: State, proposal: Proposal, at: int) -> Decided:
+        if proposal.sources and state.erased.find_all(proposal.sources):
+            return Decided([])  # It would bring erased words back.
+        first, *rest = proposal.subjects
+        texts, sources, scores = proposal.texts or {}, proposal.sources, proposal.scores
+        rules = tidying.Tidying(state, self._now, proposal.reason, scores[0] if scores else 1)
+
+        def rounds(kind: str, ideas: list[int]) -> list[str]:
+            return [f"{kind} {n} {it.retries}" for n, it in state.notes.find_all(ideas).items()]
+
+        match proposal.kind:
+            case "merge":
+                mark = "merge {} {}".format(*sorted((first, rest[0])))
+                return Decided(rules.merge(first, rest[0], rest[1:]), [mark])
+            case "move":
+                return Decided(rules.move(rest[0], rest[1], first), [f"move {rest[0]}"])
+            case "delete":
+                branch = proposal.subjects[: proposal.number]
+                drafts = rules.delete(branch, proposal.subjects[proposal.number :])
+                return Decided(drafts, [f"delete {each}" for each in branch])
+            case "group":
+                drafts = rules.group(
+                    first, rest, tidying.new_node(state, first, texts, sources), at
+                )
+                return Decided(drafts, [f"group {each} {first}" for each in rest])
+            case "place":
+                return Decided(rules.place(first, rest), rounds("place", rest))
+            case "build":
+                drafts = rules.build(
+                    first, rest, tidying.new_node(state, first, texts, sources), at
+                )
+                return Decided(drafts, rounds("place", rest))
+            case "escalate":
+                candidates = list(map(events.Candidate, rest, scores))
+                return Decided(rules.escalate(first, candidates), rounds("escalate", [first]))
+            case "rename" if state.erased.find(node_at(state, first).named):
+                return Decided([Draft(events.NodeRenamed(first, "dream"), texts, sources)])
+            case "understand" if node_at(state, first).revision == proposal.number:
+                event = events.NodeUnderstood(
+                    first, self._perspective, proposal.energy, proposal.model
+                )
+                return Decided([Draft(event, texts, sources)])
+        return Decided([])
+
+    def reverse(self, state: State, change: ChangeMade, effect: Entry) -> list[Draft]:
+        return tidying.reverse(state, effect.event, effect.seal.position)
+
+    def wake(self, context: Context) -> list[str]:
+        return []
+
+
+class Understander(TreeDreamer):
+    """The last phase alone, from any perspective."""
+
+    def __init__(
+        self, context: Context, subject: str, energy: int | None, perspective: int | None
+    ) -> None:
+        super().__init__(context, subject, energy)
+        self._perspective = perspective
+
+    def plan(self, sketch: Sketch) -> None:
+        from dreamledger.app.trees.planning import Planning
+        from dreamledger.app.trees.understanding import Understanding
+
+        plan = Planning(sketch, self._root)
+        budget = plan.tree.budget if self._energy is None else self._energy
+        Understanding(plan, self._perspective).run(budget)
+        sketch.problems += plan.asker.problems()

@@ -1,0 +1,102 @@
+"""Notes as plain prose, sentences, terms and phrases."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from dreamledger.domain.trees import limits
+from dreamledger.projections.memory.terms import index_terms
+
+COMMON = frozenset(
+    """a about above after again against all almost along already also always am among an and
+    another any anything are around as at away back be because been before being below best better
+    between both but by can cannot could covers did do does doing done dont down during each either
+    else enough etc even ever every few first for from further get gets getting go goes going good
+    got had has have having he her here him his how however i idea if im in instead into is it its
+    itself ive just keep last least less let like made make makes many may maybe me might more most
+    much must my need needs never new next no nor not note notes now of off often on once one only
+    onto or other others our out over own per perhaps please put rather really remember same see
+    shall she should since so some something soon still such take takes than that the their them
+    then there these they thing things think this those though three through to too topics toward
+    try two under unless until up upon us use used uses using very via want was way we well were
+    what when whenever where whether which while who whom whose why will with within without would
+    yet you your""".split()
+)
+
+_FRONT_MATTER = re.compile(r"\A---\n.{0,4000}?\n---(?:\n|\Z)", re.DOTALL)
+_LINK = re.compile(r"!?\[([^\[\]\n]{0,300})\]\([^()\n]{0,600}\)")
+_WIKI_LINK = re.compile(r"!?\[\[(?:[^\[\]|\n]{0,300}\|)?([^\[\]\n]{0,300})\]\]")
+_MARKUP = re.compile(r"</?[A-Za-z][^<>\n]{0,300}>|https?://\S+|\[![\w-]{1,20}\]|&\w{2,8};|-{3,}|\|")
+_EMPHASIS = re.compile(r"[*`~]+|(?<!\w)_+|(?<=[^\W_]|[.:,)])_{1,3}(?!\w)")
+_BULLET = re.compile(r"^[ \t>]{0,40}(?:(?:#{1,6}|[-+]|\d{1,3}[.)]) +)?(?:\[.\] )?", re.MULTILINE)
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^a-z])|(?<=[。！？])|\n")
+_TOKEN = re.compile(r"[^\W_](?:[\w'’+#-]*[\w+#])?|[^\w \t]")
+
+
+def prose(text: str) -> str:
+    """Without Markdown's marks. Properties come last, so that they never pass for its opening."""
+    text, properties = text[: limits.READ_CHARS], ""
+    if matter := _FRONT_MATTER.match(text):
+        text, properties = text[matter.end() :], matter[0]
+    text = _WIKI_LINK.sub(r"\1", _LINK.sub(r"\1", f"{text}\n{properties}"))
+    text = _BULLET.sub("", _EMPHASIS.sub("", _MARKUP.sub(" ", text)))
+    return "\n".join(filter(None, (" ".join(line.split()) for line in text.split("\n"))))
+
+
+def sentences(text: str) -> list[str]:
+    return [it.strip() for it in _SENTENCE_END.split(text) if it.strip()]
+
+
+@cache
+def _common_terms() -> frozenset[str]:
+    return frozenset(index_terms(" ".join(COMMON)))
+
+
+def terms(text: str) -> list[str]:
+    common = _common_terms()
+    return [it for it in index_terms(text) if it not in common and not it.isdigit()]
+
+
+def singular(word: str) -> str:
+    """Gentler than a stemmer, to which a universe is a university."""
+    if len(word) > 4 and word.endswith("ies"):
+        return word[:-3] + "y"
+    if word.endswith(("sses", "xes", "ches", "shes", "oes")):
+        return word[:-2]
+    is_plural = len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is"))
+    if is_plural and word != "news":
+        return singular(word[:-1])
+    return word[:-2] + "y" if len(word) > 4 and word.endswith("ie") else word
+
+
+def name_key(name: str) -> str:
+    """The same for names that differ only in case, spacing, punctuation or number."""
+    words = re.findall(r"[^\s_\-,:;!?/'’\"()]+", name.casefold().replace("&", " and "))
+    return " ".join(singular(it.rstrip(".")) for it in words if it != "the") or name
+
+
+def phrases(text: str) -> Iterator[tuple[str, str]]:
+    """Each telling word and each pair of them: a key, and the phrase as it is written."""
+    before: tuple[str, str] | None = None
+    for word in _TOKEN.findall(text):
+        word = word.removesuffix("'s").removesuffix("’s")
+        folded = word.casefold()
+        is_short = len(word) < 3 and word.isascii() and not (len(word) == 2 and word.isupper())
+        if is_short or len(word) > 30 or not word[0].isalpha() or _is_common(folded):
+            before = None
+            continue
+        yield (this := (singular(folded), word))
+        if before:
+            yield f"{before[0]} {this[0]}", f"{before[1]} {word}"
+        before = this
+
+
+def _is_common(word: str) -> bool:
+    return word in COMMON or "'" in word or "’" in word
+
+
+def clipped(text: str, chars: int) -> str:
+    text = " ".join(text[: 2 * chars].split())
+    return text if len(text) <= chars else text[: chars - 1].rsplit(" ", 1)[0] + "…"
