@@ -80,7 +80,7 @@ def test_a_whole_fight(folder, ledger, tmp_path):
                     break
                 who = state["fight"]["turn"]
                 target = "rat" if who == "ash" else "ash"
-                blow = {"bonus": 4, "damage": "1d6", "type": "piercing"}
+                blow = {"ability": "str", "damage": "1d6 piercing"}
                 await use(client, "table_attack", who=who, target=target, **blow)
                 await use(client, "table_next")
             await use(client, "table_narrate", text="The rat lies still.")
