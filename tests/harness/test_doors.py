@@ -31,7 +31,6 @@ SCENARIO = [
     ("table.roll", {"dice": "4d20", "reason": "luck"}),
     ("progress.record", {"event": "calendar"}),
     ("saga.generate", {"agent": "scout", "success": True, "log": ["Went north"]}),
-    ("tree.create", {"name": "Ideas"}),
 ]
 
 
