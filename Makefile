@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench bench-recall bench-dreams reference
+.PHONY: demo test lint soak fuzz bench bench-recall bench-dreams reference
 
 demo: .venv/installed
 	$(BIN)/dreamledger demo
@@ -14,6 +14,12 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+soak: .venv/installed
+	$(BIN)/python tests/simulation/run.py --seed 100 --runs 30 --steps 500
+
+fuzz: .venv/installed
+	$(BIN)/python tests/simulation/fuzz.py
 
 bench: .venv/installed
 	$(BIN)/python tests/bench/run.py
