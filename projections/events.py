@@ -11,7 +11,6 @@ from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.errors import StorageError
 from dreamledger.domain.ledger.record import Audience, Role, Seal, Texts
 from dreamledger.projections.state import CATALOG
-from dreamledger.projections.summaries import summary
 
 
 class EventView(msgspec.Struct, frozen=True, kw_only=True):
@@ -36,6 +35,8 @@ class EventView(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def event_view(position: int, record: bytes, seal: Seal) -> EventView:
+    from dreamledger.projections.summaries import summary  # A write has no use for these.
+
     hash, _, text_part = chain.split(record)
     data: dict[str, Any] = {}
     texts: Texts = {}

@@ -9,6 +9,9 @@ from msgspec import Meta, Raw, Struct
 
 FORMAT = 1
 
+TABLE_SESSION = "table:"
+"""Begins the id of every table session, and of no other session."""
+
 Role = Literal["owner", "agent", "player"]
 Audience = Literal["all", "dm"]
 Texts = dict[str, str]

@@ -1,6 +1,9 @@
 """The `dreamledger` command's way in. A hook goes round click, which is slow and can exit 2."""
 
+import gc
 import sys
+from collections.abc import Callable
+from functools import partial
 
 
 def _is_hook(words: list[str]) -> bool:
@@ -19,14 +22,22 @@ _KNOWN = ("--ledger", "--role", "--json")
 
 
 def main() -> None:
+    # Imports make no garbage. Looking for it in them, then and at exit, slows a short run.
+    gc.disable()
+    run: Callable[[], None]
     if _is_hook(sys.argv[1:]):
         from dreamledger.adapters.hooks.main import main as hook
 
-        hook(sys.argv[1:])
+        run = partial(hook, sys.argv[1:])
     else:
-        from dreamledger.adapters.cli.main import main as cli
-
-        cli()
+        from dreamledger.adapters.cli.main import main as run
+    gc.freeze()
+    gc.set_threshold(20_000)
+    gc.enable()
+    try:
+        run()
+    finally:
+        gc.freeze()
 
 
 if __name__ == "__main__":

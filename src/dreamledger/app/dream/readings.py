@@ -10,16 +10,15 @@ from dreamledger.app.projecting import current, version_of
 from dreamledger.domain.dream import codes
 from dreamledger.domain.dream.codes import Code
 from dreamledger.domain.dream.language.comparison import Reading, read
-from dreamledger.domain.ledger.record import Texts
+from dreamledger.domain.ledger.record import TABLE_SESSION, Texts
 from dreamledger.domain.memory.events import MemoryDerived, MemoryObserved
 from dreamledger.domain.memory.state import Memory
-from dreamledger.domain.table.commands import SESSION_PREFIX
 from dreamledger.replay.history import rows
 
 
 def is_raw_record(memory: Memory) -> bool:
     """Two alike tool calls, or two alike blows at the table, are still two events."""
-    at_the_table = (memory.session or "").startswith(SESSION_PREFIX)
+    at_the_table = (memory.session or "").startswith(TABLE_SESSION)
     return memory.layer == "episodic" and (memory.source == "tool" or at_the_table)
 
 

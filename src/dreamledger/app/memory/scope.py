@@ -6,11 +6,10 @@ from collections.abc import Callable
 
 from dreamledger.app.context import Context
 from dreamledger.domain.ledger.errors import Refused
-from dreamledger.domain.ledger.record import Draft, Occasion, visible
+from dreamledger.domain.ledger.record import TABLE_SESSION, Draft, Occasion, visible
 from dreamledger.domain.memory import commands, privacy
 from dreamledger.domain.memory.events import Layer
 from dreamledger.domain.memory.state import Memory
-from dreamledger.domain.table.commands import SESSION_PREFIX
 from dreamledger.projections.memory.views import MemoryView, memory_view
 
 
@@ -34,9 +33,9 @@ def project_for_writing(
 def check_session(context: Context, session: str | None, writing: bool = True) -> None:
     if session is None:
         return
-    if session.startswith(SESSION_PREFIX):
+    if session.startswith(TABLE_SESSION):
         raise Refused(
-            "reserved_session", f"Sessions that begin with {SESSION_PREFIX!r} are the table's own."
+            "reserved_session", f"Sessions that begin with {TABLE_SESSION!r} are the table's own."
         )
     if writing:
         privacy.require_recording(context.state, session)
