@@ -73,13 +73,53 @@ class Verifier:
 
     def check_all(self, rows: Iterable[Row]) -> None:
         try:
-            for row in rows:
+            remaining = iter(rows)
+            for row in remaining:
                 self.check(*row)
+                if (doubtful := self._pass_sound(remaining)) is not None:
+                    self.check(*doubtful)
         except StorageError as error:
             if error.code != "damaged":
                 raise
             self._report(self._length + 1, "unreadable", error.message)
             self._last = None
+
+    def _pass_sound(self, rows: Iterator[Row]) -> Row | None:
+        """`check` as one loop, for as long as there is nothing to report or to note.
+
+        Returns the row that it stopped at, unchecked.
+        """
+        last, head, length = self._last, self._head, self._length
+        new_seal, new_text, decode = chain.SEAL.copy, chain.TEXT.copy, chain.decode_seal
+        noted = self._anchored_hashes
+        try:
+            for row in rows if last else ():
+                position, type, record = row
+                try:
+                    stored, sealed, text_part = record.split(b"\n")
+                    seal = decode(sealed)
+                except (ValueError, RecursionError):
+                    return row
+                hasher = new_seal()
+                hasher.update(sealed)
+                hash, text_hash = hasher.hexdigest(), None
+                if text_part:
+                    hasher = new_text()
+                    hasher.update(text_part)
+                    text_hash = hasher.hexdigest()
+                if (
+                    last is None
+                    or not (position == seal.position == length + 1 and seal.prev == head)
+                    or (hash.encode() != stored or text_hash != seal.text)
+                    or (seal.type != type or seal.format != FORMAT or seal.recorded < last.recorded)
+                    or (last.more and last.command != seal.command)
+                    or (type in _BOOKKEEPING or position in noted)
+                ):
+                    return row
+                last, head, length = seal, hash, position
+        finally:
+            self._last, self._head, self._length = last, head, length
+        return None
 
     def check(self, position: int, type: str, record: bytes) -> None:
         if position != self._length + 1:

@@ -139,8 +139,9 @@ class Conversation:
         if not text.strip():
             return []
         said = Said(
-            key=f"ingest/{key}", text=sound(text.strip()), source=source, session=self.session,
-            speaker=speaker, time=self.time, folder=self.folder, echo=echo, alias=alias,
+            key=f"ingest/{sound(key)}", text=sound(text.strip()), source=source,
+            session=self.session, speaker=speaker, time=self.time, folder=self.folder, echo=echo,
+            alias=alias,
         )  # fmt: skip
         return [said]
 

@@ -26,9 +26,10 @@ ORIGIN = "0" * 64
 
 SEAL = sha256(b"dreamledger/seal/1\n")
 """Where the hash of every sealed part starts. Only ever copied, which is cheaper than a new one."""
+TEXT = sha256(b"dreamledger/text/1\n")
 
 _encode = msgspec.json.Encoder().encode
-_decode_seal = msgspec.json.Decoder(Seal).decode
+decode_seal = msgspec.json.Decoder(Seal).decode
 _decode_texts = msgspec.json.Decoder(Texts).decode
 
 
@@ -58,7 +59,7 @@ def _hasher(start: _Hash) -> Callable[[bytes], str]:
 
 
 seal_hash = _hasher(SEAL)
-text_hash = _hasher(sha256(b"dreamledger/text/1\n"))
+text_hash = _hasher(TEXT)
 _key_hash = _hasher(sha256(b"dreamledger/key/1\n"))
 _request_hash = _hasher(sha256(b"dreamledger/request/1\n"))
 
@@ -100,7 +101,7 @@ def without_text(record: bytes) -> bytes:
 def peek(record: bytes) -> Seal | None:
     """The sealed part as it stands, unchecked, for tools that look at damage."""
     try:
-        return _decode_seal(split(record)[1])
+        return decode_seal(split(record)[1])
     except (ValueError, RecursionError):
         return None
 
@@ -124,7 +125,7 @@ def unseal(position: int, record: bytes) -> tuple[Seal, str, bytes]:
         hash = seal_hash(sealed)
         if hash.encode() != stored:
             raise Broken.at(position, "does not match its hash")
-        seal = _decode_seal(sealed)
+        seal = decode_seal(sealed)
     except (ValueError, RecursionError):
         raise Broken.at(position, "cannot be read") from None
     if seal.format != FORMAT:

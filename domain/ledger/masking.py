@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 
 MASK = "[masked]"
+SHORTEST_SECRET = len("://:x@y")
 
 _TOKENS = r"""
     gh[pousr]_[A-Za-z0-9]{20,} | github_pat_\w{20,} | gl(?:pat|dt|rt|ptt)-[\w-]{16,}

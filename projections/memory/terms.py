@@ -50,6 +50,7 @@ _ASCII_WORD = re.compile(rf"[a-z0-9]+{_SUFFIX}")
 _APOSTROPHE = re.compile(r"(?<=[a-z])['’](?:s\b|(?=(?:t|m|d|re|ve|ll)\b))", re.IGNORECASE)
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])")
 _CAMEL = re.compile(r"\b[A-Za-z][a-z0-9]{1,40}(?:[A-Z][a-z0-9]{1,40}){1,12}\b")
+_JOINT = re.compile(r"[-_.][A-Za-z0-9]")
 _JOINED = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]++(?:[-_.][A-Za-z0-9]++)+")
 _LATIN_ACCENT = re.compile("(?<=[a-z])[\u0300-\u036f]+")
 
@@ -83,11 +84,12 @@ def query_terms(query: str) -> list[str]:
 
 def _words(text: str, singles: bool, parts: bool = True) -> list[str]:
     """A name in camel case also gives its parts, and one such as foo-bar its whole, at the end."""
-    if parts and (joined := _JOINED.findall(text)):
+    if parts and _JOINT.search(text) and (joined := _JOINED.findall(text)):
         text += " " + " ".join(re.sub(r"[-_.]", "", each) for each in joined).lower()
-    if parts and _HUMP.search(text):
+    if parts and not text[1:].islower() and _HUMP.search(text):
         text += " " + _HUMP.sub(" ", " ".join(_CAMEL.findall(text)))
-    text = _APOSTROPHE.sub("", text)
+    if "'" in text or "’" in text:
+        text = _APOSTROPHE.sub("", text)
     if text.isascii():
         return _ASCII_WORD.findall(text.lower())
     bare = _LATIN_ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())

@@ -10,7 +10,7 @@ import msgspec
 
 from dreamledger.app.context import Context
 from dreamledger.app.operation import Decision
-from dreamledger.app.operations import OPERATIONS, operation_in
+from dreamledger.app.operations import operation_in, operation_named
 from dreamledger.app.ports import Ports
 from dreamledger.app.validation import validate
 from dreamledger.app.writer import writing
@@ -78,7 +78,7 @@ def apply(context: Context, batch: Batch) -> Appended:
             spooled = msgspec.msgpack.decode(chunk)
             writer.expect([given["key"] for _, _, given in spooled if "key" in given])
             for place, name, given in spooled:
-                operation = OPERATIONS[name]
+                operation = operation_named(name)
                 assert isinstance(operation.handler, Decision)
                 try:
                     entries, again = writer.run(

@@ -15,7 +15,7 @@ from dreamledger.app.times import parse_time
 from dreamledger.domain.ledger import limits
 from dreamledger.domain.ledger.arguments import PATTERNS, Arguments
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, did_you_mean, quoted
-from dreamledger.domain.ledger.masking import masked
+from dreamledger.domain.ledger.masking import SHORTEST_SECRET, masked
 from dreamledger.domain.ledger.record import Role
 
 _KINDS = {
@@ -35,17 +35,15 @@ def validate(
     if role not in operation.roles:
         allowed = " or ".join(operation.roles)
         raise Refused("forbidden", f"Only the {allowed} may call {operation.name}, not the {role}.")
-    plain = {}
+    plain, masks = {}, operation.effect == "write"
     for name, value in given.items():
         if name not in operation.fields:
             raise _unknown_argument(operation, str(name))
-        if type(value) is str and value.isascii() and not value.isspace():
-            plain[name] = value
-        elif value is not None:
-            plain[name] = _plain(name, value)
-    if operation.effect == "write":
-        for name in plain.keys() - _NEVER_MASKED:
-            plain[name] = _masked(plain[name])
+        if type(value) is not str or not value.isascii() or value.isspace():
+            if value is None:
+                continue
+            value = _plain(name, value)
+        plain[name] = _masked(value) if masks and name not in _NEVER_MASKED else value
     if "time" in plain:
         if role != "owner":
             raise Refused("forbidden", "Only the owner may set time. Leave it out.")
@@ -65,7 +63,7 @@ def validate(
 def _masked(value: Any, depth: int = 0) -> Any:
     """Here, so that neither the spool nor the hash of a request ever sees a secret."""
     if type(value) is str:
-        return masked(value) if len(value) <= limits.TEXT_CHARS else value
+        return masked(value) if SHORTEST_SECRET <= len(value) <= limits.TEXT_CHARS else value
     if isinstance(value, list | tuple) and depth < limits.NESTING:
         return [_masked(each, depth + 1) for each in value]
     if isinstance(value, dict) and depth < limits.NESTING:

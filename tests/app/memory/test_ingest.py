@@ -1,3 +1,5 @@
+import json
+
 import pytest
 import zstandard
 
@@ -187,6 +189,12 @@ def test_what_was_said_incognito_is_not_ingested_later(ledger, tmp_path):
     path = save(tmp_path / "a.jsonl", *(claude(n, "user", f"turn {n}") for n in (1, 2, 3)))
     assert ledger.memory.ingest(path).withheld == 1
     assert texts(ledger.memory.list()) == ["turn 1", "turn 3"]
+
+
+def test_half_a_surrogate_pair_anywhere_is_survived(ledger, tmp_path):
+    record = claude(1, "user", "a \ud83d", uuid="\ud800", cwd="/\ud800", sessionId="\ud800")
+    (tmp_path / "a.jsonl").write_text(json.dumps(record))
+    assert ledger.memory.ingest(tmp_path / "a.jsonl").added == 1
 
 
 def test_a_path_that_is_not_there(ledger, tmp_path):

@@ -57,6 +57,7 @@ def about_group(group: str) -> str:
     return str(import_module(f"{__name__}.{HOMES[group][0]}").GROUPS.get(group, ""))
 
 
+@cache
 def operation_named(name: str) -> Operation[..., Any]:
     try:
         return OPERATIONS[name]

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
-from operator import itemgetter
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from functools import cache
 from weakref import WeakKeyDictionary
 
 from dreamledger.app.context import Context
@@ -18,8 +19,40 @@ _ID = re.compile(r"\b[0-9]{1,18}-[0-9a-f]{10}\b")
 _NEAR = 20
 """A title's words must stand within so many words, beyond its own length, of each other."""
 
-_titles: WeakKeyDictionary[Live, dict[str, frozenset[str]]] = WeakKeyDictionary()
-"""For each open ledger, the words of its quests by id, so that each title is read once."""
+
+class _Titles:
+    """The words of the open quests, so that a text looks only at those it shares one with."""
+
+    def __init__(self) -> None:
+        self.agenda: object = None
+        self.due: dict[str, datetime] = {}
+        self.words: dict[str, frozenset[str]] = {}
+        self.holding: dict[str, list[str]] = {}
+
+    def follow(self, context: Context, quests: Sequence[tuple[datetime, str]]) -> None:
+        if quests is self.agenda:
+            return
+        from dreamledger.projections.memory.terms import query_terms
+
+        if len(self.words) > 2 * limits.WATCHED_QUESTS:
+            self.words, self.holding = {}, {}
+        self.agenda, self.due = quests, {id: due for due, id in quests}
+        for id in self.due.keys() - self.words.keys():
+            title = context.texts_at(position_in(id) or 0).get("title", "")
+            self.words[id] = frozenset(query_terms(title))
+            for word in self.words[id]:
+                self.holding.setdefault(word, []).append(id)
+
+
+_titles: WeakKeyDictionary[Live, _Titles] = WeakKeyDictionary()
+
+
+@cache
+def _splitter() -> Callable[[str], list[str]]:
+    """Imported only once there is a quest to mention, and then looked up only once."""
+    from dreamledger.projections.memory.terms import index_terms
+
+    return index_terms
 
 
 def with_mentions(context: Context, drafts: list[Draft], occasion: Occasion) -> list[Draft]:
@@ -33,37 +66,45 @@ def with_mentions(context: Context, drafts: list[Draft], occasion: Occasion) -> 
     said, texts = drafts[-1].event, drafts[-1].texts
     if not isinstance(said, MemoryObserved) or not texts or said.source == "tool" or said.echo:
         return drafts
-    from dreamledger.projections.memory.terms import index_terms, query_terms
-
-    titles = _titles.setdefault(context.live, {})
-    if len(titles) > 2 * limits.WATCHED_QUESTS:
-        titles.clear()
+    titles = _titles.get(context.live) or _titles.setdefault(context.live, _Titles())
+    titles.follow(context, quests)
     text = texts["text"][: limits.MENTION_CHARS]
-    words = index_terms(text)
-    present, ids = set(words), set(_ID.findall(text))
-    matched: dict[str, frozenset[str]] = {}
-    for _, id in quests[bisect_right(quests, occasion.now, key=itemgetter(0)) :]:
-        if (title := titles.get(id)) is None:
-            promised = context.texts_at(position_in(id) or 0).get("title", "")
-            title = titles[id] = frozenset(query_terms(promised))
-        if id in ids or (not title.isdisjoint(present) and _mentions(words, present, title)):
-            matched[id] = title & present
+    words = _splitter()(text)
+    present, ids = set(words), _ID.findall(text) if "-" in text else []
+    sharing = {id for word in present & titles.holding.keys() for id in titles.holding[word]}
+    matched = {
+        id: titles.words[id] & present
+        for id in sharing.union(ids)
+        if (id in ids or _mentions(words, present, titles.words[id]))
+        and titles.due.get(id, occasion.now) > occasion.now
+    }
+    if not matched:
+        return drafts
     # "Sent Odo the lease" is about that quest, and not also about "Send Odo the flowers".
     distinct = set(matched.values())
     found = [
         position
         for id, shared in matched.items()
-        if (id in ids or shared == titles[id] or not any(shared < other for other in distinct))
+        if (
+            id in ids or shared == titles.words[id] or not any(shared < other for other in distinct)
+        )
         and not context.state.erased.find(position := position_in(id) or 0)
     ]
     by = occasion.position + len(drafts) - 1
-    return drafts + commands.mention(context.state, found, occasion.now, by) if found else drafts
+    return (
+        drafts + commands.mention(context.state, sorted(found), occasion.now, by)
+        if found
+        else drafts
+    )
 
 
 def _mentions(words: list[str], present: set[str], title: frozenset[str]) -> bool:
     """Half of the title's words, and at least two, close together; and all of its numbers."""
-    needed = min(len(title), max(2, (len(title) + 1) // 2))
-    if len(title & present) < needed or any(word.isdigit() for word in title - present):
+    shared, size = len(title & present), len(title)
+    if shared < 2 <= size:
+        return False
+    needed = min(size, max(2, (size + 1) // 2))
+    if shared < needed or any(word.isdigit() for word in title - present):
         return False
     seen: dict[str, int] = {}
     for at, word in enumerate(words):
