@@ -94,8 +94,7 @@ class Simulation:
         after = self.ledger.anchor()
         self.tally["refused" if result is None else name.partition(".")[0]] += 1
         if result is None:
-            written = {it.type for it in self.ledger.log(after=before.length).events}
-            assert written <= {"table.withheld"}, f"a refusal wrote {written}"
+            assert after == before, "a refusal wrote"
             return
         if name == "ledger.erase":
             self.last_erasure = after.length

@@ -106,6 +106,8 @@ def finish(context: Context) -> str | None:
         memory.keywords.discard()
         ports.sql().discard()
         ports.dream().cells.discard()
+        ports.trees().discard()
+        ports.table().worlds().discard()
         try:
             context.live.refresh()
             erased = {position for position, _ in context.live.state.erased.scan()}
