@@ -72,7 +72,7 @@ def test_anyone_can_recompute_the_rolls_from_an_export_with_the_manuals_script(
 ):
     table.roll("4d6kh3+1d8", reason="scores")
     player.table.phrase("sel de mer, s'il vous plaît")
-    check(table, hidden_dc=True, dc=30, failure_effects=["20d4 cold"])
+    check(table, hidden_dc=True, dc=30, failure_effects=["5d4 cold"])
     check(table, "climb")
     table.close()
     ledger.export(tmp_path / "all.jsonl")
