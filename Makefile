@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint soak fuzz bench bench-recall bench-dreams reference
+.PHONY: demo test lint soak fuzz bench bench-table bench-recall bench-dreams reference
 
 demo: .venv/installed
 	$(BIN)/dreamledger demo
@@ -23,6 +23,9 @@ fuzz: .venv/installed
 
 bench: .venv/installed
 	$(BIN)/python tests/bench/run.py
+
+bench-table: .venv/installed
+	$(BIN)/python tests/bench/table.py
 
 # DATA is a JSON file in the form of LoCoMo's locomo10.json.
 bench-recall: .venv/installed

@@ -23,7 +23,9 @@ _INJECTED = re.compile(
     r"(.*?)(?:</\1>|\Z)",
     re.DOTALL,
 )
-_OWN_CALL = re.compile(r"\bdreamledger\b.{0,200}?\b(?:recall|brief|dossier|memory|log|show|sql)\b")
+_OWN_CALL = re.compile(
+    r"\bdreamledger\b.{0,200}?\b(?:recall|brief|dossier|memory|log|show|sql|table|canon|world)\b"
+)
 _SHINGLE = 5
 
 

@@ -9,15 +9,12 @@ from msgspec import Meta
 from dreamledger.domain.ledger import limits as ledger_limits
 from dreamledger.domain.ledger.arguments import PLAIN_NO_SLASH, Arguments, Handle, Label, about
 from dreamledger.domain.ledger.errors import Refused, did_you_mean, quoted
-from dreamledger.domain.ledger.record import Draft, Occasion, event_id
+from dreamledger.domain.ledger.record import TABLE_SESSION, Draft, Occasion, event_id
 from dreamledger.domain.table import events as ev
 from dreamledger.domain.table import fair, limits
 from dreamledger.domain.table.play import Play, Sources
 from dreamledger.domain.table.state import Campaign, TableState
 from dreamledger.domain.table.vitals import RULES
-
-SESSION_PREFIX = "table:"
-"""Begins the id of every table session, and of no other session."""
 
 CampaignName = Annotated[str, Meta(pattern=PLAIN_NO_SLASH, max_length=ledger_limits.HANDLE_CHARS)]
 Who = Annotated[Handle, about("The creature's name.")]
@@ -55,7 +52,7 @@ def open_table(
         raise Refused(
             "already_open", f"{quoted(campaign.name)} is already open, as {campaign.session}."
         )
-    session = SESSION_PREFIX + event_id(occasion.position, occasion.command)
+    session = TABLE_SESSION + event_id(occasion.position, occasion.command)
     event = ev.TableOpened(command.campaign, RULES, fair.commitment(sources.new_key()))
     return [Draft(event, session=session)]
 

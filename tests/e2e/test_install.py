@@ -1,6 +1,7 @@
 """The package as users get it. Dependencies are borrowed from the tests' own environment."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -74,4 +75,4 @@ def test_a_type_checker_sees_each_operations_signature(tmp_path):
     )
     mypy = [sys.executable, "-m", "mypy", "--strict", "program.py"]
     ran = run_apart(command=mypy, cwd=tmp_path, env=os.environ | {"MYPYPATH": str(ROOT / "src")})
-    assert [line.split(":")[1] for line in ran.out.splitlines() if "error:" in line] == ["5", "6"]
+    assert re.findall(r"^program.py:(\d+): error", ran.out, re.MULTILINE) == ["5", "6"]

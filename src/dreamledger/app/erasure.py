@@ -106,7 +106,6 @@ def finish(context: Context) -> str | None:
         memory.keywords.discard()
         ports.sql().discard()
         ports.dream().cells.discard()
-        ports.trees().discard()
         ports.table().worlds().discard()
         try:
             context.live.refresh()
@@ -114,8 +113,10 @@ def finish(context: Context) -> str | None:
         except CacheLost:
             context.live.forget()
             memory.vectors.discard()
+            ports.trees().discard()
         else:
             memory.vectors.purge(erased)
+            ports.trees().discard(erased)
 
     if not ports.store.scrub_due():
         return None

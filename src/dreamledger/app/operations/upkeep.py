@@ -112,6 +112,7 @@ def _rebuild(context: Context, _: NoArguments) -> Rebuilt:
         ports.sql(),
     ):
         cache.discard()
+    ports.trees().discard()
     context.live.forget()
     with keyword_index(context):
         return Rebuilt(position)

@@ -13,7 +13,7 @@ from dreamledger.app.projecting import sql_engine
 from dreamledger.app.table.playing import begin, campaign_of, sources_of
 from dreamledger.domain.ledger.arguments import Arguments, FileName, Handle, about
 from dreamledger.domain.ledger.errors import Refused, StorageError, quoted
-from dreamledger.domain.ledger.record import Draft, Entry, Occasion
+from dreamledger.domain.ledger.record import TABLE_SESSION, Draft, Entry, Occasion
 from dreamledger.domain.table import commands
 from dreamledger.domain.table import events as ev
 from dreamledger.domain.table.commands import AtTable, Close, Open
@@ -122,7 +122,7 @@ def _write(context: Context, campaign: Campaign, only: str | None) -> str:
 
 
 def _sitting(context: Context, session: str) -> Sitting:
-    for id in (session, commands.SESSION_PREFIX + session):
+    for id in (session, TABLE_SESSION + session):
         if sitting := context.state.sittings.find(id):
             return sitting
     latest = sorted(context.state.sittings.scan(), key=lambda each: each[1].opened)[-5:]
