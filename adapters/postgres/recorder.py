@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Any
+from weakref import finalize
 
 import psycopg
 from eventsourcing.persistence import IntegrityError, StoredEvent
@@ -69,7 +70,8 @@ class LedgerRecorder(PostgresAggregateRecorder):
             datastore.register_type_adapters()
             self.connection = stack.enter_context(datastore.get_connection())
             self.connection.execute("SET tcp_keepalives_idle = 30")
-            self.close = stack.pop_all().close
+            # Also at exit, where the pool would otherwise be torn down before its connection.
+            self.close = finalize(self, stack.pop_all().close)
 
     def select(self, sql: str, *parameters: object) -> list[Any]:
         cursor = self.connection.cursor(row_factory=tuple_row, binary=True)

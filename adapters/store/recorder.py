@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
+from weakref import finalize
 
 from eventsourcing.persistence import IntegrityError
 from eventsourcing.sqlite import (
@@ -48,7 +49,8 @@ class LedgerRecorder(SQLiteApplicationRecorder):
             self.raw.row_factory = None
             self.raw.execute("PRAGMA synchronous = FULL")
             self.raw.execute("PRAGMA journal_size_limit = 16777216")
-            self.close = stack.pop_all().close
+            # Also at exit, where the pool would otherwise be torn down before its connection.
+            self.close = finalize(self, stack.pop_all().close)
 
     def construct_create_table_statements(self) -> list[str]:
         return _SCHEMA

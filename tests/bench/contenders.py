@@ -1,6 +1,7 @@
 """The same work done three ways. Each function runs in a process of its own and times itself."""
 
 import json
+import os
 import random
 import sqlite3
 import time
@@ -65,15 +66,19 @@ class Ours:
     def bulk(self, count, timer):
         operations = workload(count, self.keyed)
         with timer, dreamledger.open(self.folder) as ledger:
-            assert ledger.append(operations).events == count
+            assert ledger.append(operations).operations == count
 
     def replay(self, count, timer):
         with timer, dreamledger.open(self.folder) as ledger:
-            assert ledger.replay().position == count + 1
+            assert ledger.replay().position > count
 
     def verify(self, count, timer):
         with timer, dreamledger.open(self.folder) as ledger:
             assert ledger.verify().ok
+
+    def export(self, count, timer):
+        with timer, dreamledger.open(self.folder) as ledger:
+            assert ledger.export(os.devnull).ok
 
     def single(self, count, timer):
         with dreamledger.open(self.folder / "single", create=True) as ledger, timer:

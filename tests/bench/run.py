@@ -33,8 +33,7 @@ CONTENDERS = {
     StockAsOne: "stock, one aggregate",
     Raw: "raw sqlite3",
 }
-TARGETS = {"bulk": "1.5×", "replay": "8×"}
-COLD_TARGET = 1.3
+TARGETS = {"bulk": "2×", "replay": "10×", "verify": "0.15× raw", "single": "0.8×"}
 COLD_RUNS = 21
 
 
@@ -65,7 +64,7 @@ def throughput(scratch, count, rounds):
             f"{rate[work, contender]:,.0f}" if (work, contender) in rate else "" for work in WORK
         )
         print(f"| {label} | {' | '.join(cells)} |")
-    for stock in (Stock, StockAsOne):
+    for stock in (Stock, StockAsOne, Raw):
         cells = (
             f"{rate[work, Ours] / rate[work, stock]:.2f}×"
             f" ({rate[work, OursKeyed] / rate[work, stock]:.2f}×)"
@@ -77,54 +76,73 @@ def throughput(scratch, count, rounds):
     print(f"| Target | {' | '.join(TARGETS.get(work, '') for work in WORK)} |", flush=True)
 
 
-def wall_time(*command):
+def wall_time(*command, stdin=""):
     start = time.perf_counter()
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(command, check=True, input=stdin, text=True, stdout=subprocess.DEVNULL)
     return time.perf_counter() - start
+
+
+def streaming(scratch, count):
+    sizes = {"tenth": count // 10, "large": count}
+    print(
+        f"\n| With keys | {' | '.join(f'{size:,} events' for size in sizes.values())} |\n|---|--:|--:|"
+    )
+    for work in ("bulk", "replay", "verify", "export"):
+        found = [in_new_process(OursKeyed, work, scratch / name, n) for name, n in sizes.items()]
+        cells = (f"{seconds:.1f} s, {peak:,.0f} MB" for seconds, peak in found)
+        print(f"| {WORK.get(work, 'Export')} | {' | '.join(cells)} |", flush=True)
+
+
+def disk(folder, count):
+    def size(inner=""):
+        return sum(path.stat().st_size for path in (folder / inner).rglob("*") if path.is_file())
+
+    os.environ["DREAMLEDGER_EMBEDDING"] = "none"
+    with dreamledger.open(folder) as ledger:
+        ledger.memory.recall("a", peek=True)
+        ledger.sql("from profile")
+        ledger.dream.run()
+    parts = {"ledger": size() - size("projections")}
+    parts |= {it.name: size(it) for it in sorted(folder.glob("projections/*")) if it.is_dir()}
+    print("\nBytes an event:", ", ".join(f"{name} {n / count:,.0f}" for name, n in parts.items()))
+    before = size()
+    with dreamledger.open(folder) as ledger:
+        for _ in range(100):
+            ledger.dream.run(force=True)
+    print(f"A hundred idle dreams add {size() - before:,} bytes")
 
 
 def cold_starts(scratch, count):
     small, large = scratch / "small", scratch / "large"
     in_new_process(OursKeyed, "bulk", small, 9)
-    seconds, peak = in_new_process(OursKeyed, "bulk", large, count)
-    size = sum(path.stat().st_size for path in large.rglob("*"))
-    print(
-        f"\n{count:,} events with keys: appended in {seconds:.1f} s with a peak of {peak:,.0f} MB,",
-        end=" ",
-    )
-    print(f"{size / count:,.0f} bytes an event with snapshots")
-    for work in ("replay", "verify"):
-        seconds, peak = in_new_process(OursKeyed, work, large, count)
-        print(f"{WORK[work]}: {seconds:.1f} s, peak {peak:,.0f} MB")
-
     print(f"\nMilliseconds for a whole process; median of {COLD_RUNS}\n")
-    print(f"| Command | 10 events | {count:,} events | Ratio | Target |")
-    print("|---|--:|--:|--:|--:|")
+    print(
+        f"| Command | 10 events | {count:,} events | The imports alone | Ratio to them | Target |"
+    )
+    print("|---|--:|--:|--:|--:|--:|")
     heal = ["table", "heal", "hero-1", "--amount", "1", "--ruling", "--reason", "rest"]
     commands = {
-        "observe": lambda n, length: ["observe", "A cold start", "--key", f"cold-{n}"],
-        "table heal": lambda n, length: heal,
-        "table state --at": lambda n, length: [
-            "table",
-            "state",
-            "--at",
-            str(2 + n * 7919 * 61 % length),
-        ],
+        "observe": (1.6, lambda n, length: ["observe", "A cold start", "--key", f"cold-{n}"]),
+        "table heal": (1.6, lambda n, length: heal),
+        "table state --at": (
+            1.6,
+            lambda n, length: ["table", "state", "--at", str(2 + n * 483_059 % length)],
+        ),
+        "hook": (1.5, lambda n, length: ["hook"]),
     }
-    for name, words in commands.items():
-        pairs = [
+    payload = '{"hook_event_name": "PostToolUse", "session_id": "s", "tool_response": "a.py"}'
+    for name, (target, words) in commands.items():
+        runs = [
             [
-                wall_time(CLI, "--ledger", at / "OursKeyed", *words(n, length))
-                for at, length in ((small, 8), (large, count))
+                wall_time(CLI, "--ledger", small / "OursKeyed", *words(n, 8), stdin=payload),
+                wall_time(CLI, "--ledger", large / "OursKeyed", *words(n, count), stdin=payload),
+                wall_time(sys.executable, "-c", "import click, msgspec, eventsourcing.sqlite"),
             ]
             for n in range(COLD_RUNS)
         ]
-        few, many = (median(column) * 1000 for column in zip(*pairs, strict=True))
-        target = f"{COLD_TARGET}×" if name == "observe" else ""
-        print(f"| `{name}` | {few:.0f} | {many:.0f} | {many / few:.2f}× | {target} |", flush=True)
-    imports = "import click, msgspec, eventsourcing.sqlite"
-    floor = median(wall_time(sys.executable, "-c", imports) for _ in range(COLD_RUNS))
-    print(f"\n`{imports}` alone: {floor * 1000:.0f} ms")
+        few, many, floor = (median(column) * 1000 for column in zip(*runs, strict=True))
+        cells = f"{few:.0f} | {many:.0f} | {floor:.0f} | {many / floor:.2f}× | {target}×"
+        print(f"| `{name}` | {cells} |", flush=True)
 
 
 def main():
@@ -140,7 +158,10 @@ def main():
     print(f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}")
     with tempfile.TemporaryDirectory(prefix="dreamledger-bench-") as scratch:
         throughput(Path(scratch), options.events, options.rounds)
+        streaming(Path(scratch), options.large)
         cold_starts(Path(scratch), options.large)
+        in_new_process(Ours, "bulk", Path(scratch, "disk"), 20_000)
+        disk(Path(scratch, "disk", "Ours"), 20_000)
 
 
 if __name__ == "__main__":

@@ -42,6 +42,16 @@ def test_long_work_shows_a_bar_on_a_terminal(folder, tmp_path):
     os.close(terminal)
 
 
+def test_a_program_that_never_closes_its_ledger_ends_quietly(folder):
+    program = f"import dreamledger as d; it = d.open({str(folder)!r}); it.memory.observe('a')"
+    assert (
+        run_apart(
+            f"{program}; cycle = [it]; cycle.append(cycle)", command=[sys.executable, "-c"]
+        ).err
+        == ""
+    )
+
+
 def test_a_closed_pipe_ends_quietly(ledger, folder):
     ledger.append({"op": "memory.observe", "text": "x" * 500} for _ in range(2000))
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
