@@ -29,7 +29,7 @@ def _change(out: Terminal, change: ChangeView) -> None:
         dim(" · ".join(filter(None, facts))),
     )
     signs = "--" if change.made and change.kind == "merge" else _SIGNS.get(change.kind, "  ")
-    subjects, made = change.subjects, change.made
+    subjects, made = change.subjects[: 1 if change.kind == "escalate" else None], change.made
     if change.kind in _INTO:
         home = " › ".join(_words(it) for it in (subjects[0], made) if it)
         out.say(Styled(f"  + {home}", "green") if made else f"  → {home}", clip=True)

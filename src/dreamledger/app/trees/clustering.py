@@ -43,15 +43,16 @@ def kindred(similar: Floats, least: float) -> list[list[int]]:
     return _clusters(labels)
 
 
-def _margins(similar: Floats, clusters: list[list[int]]) -> Floats:
-    """How much nearer each is to its own cluster than to the next. Nothing, for one alone."""
+def _margins(similar: Floats, clusters: list[list[int]]) -> tuple[Floats, Floats]:
+    """How much nearer each is to its own cluster than to the next, and than to the average."""
     means = np.array([similar[:, it].mean(1) for it in clusters])
-    margins = np.zeros(len(similar), np.float32)
+    margins, lifts = np.zeros((2, len(similar)), np.float32)
     for number, members in enumerate(clusters):
         if (size := len(members)) > 1:
             own = (means[number, members] * size - 1) / (size - 1)
             margins[members] = own - np.delete(means[:, members], number, 0).max(0)
-    return margins
+            lifts[members] = own - np.delete(similar[members], members, 1).mean(1)
+    return margins, lifts
 
 
 def themes(similar: Floats) -> list[tuple[list[int], float]]:
@@ -63,11 +64,14 @@ def themes(similar: Floats) -> list[tuple[list[int], float]]:
         if 2 <= count - done <= min(_MOST_GROUPS, count // 2)
     ]
 
-    def groups(clusters: list[list[int]]) -> list[tuple[list[int], float]]:
-        margins = _margins(similar, clusters)
+    best, best_score = [], 0.0
+    for clusters in cuts:
+        margins, lifts = _margins(similar, clusters)
         kept = ([at for at in it if margins[at] > _CONTRAST / 3] for it in clusters)
-        sized = ((it, float(margins[it].mean())) for it in kept if len(it) >= _SMALLEST)
         # A group of nearly all would only move the list down a level.
-        return [(it, mean) for it, mean in sized if mean >= _CONTRAST and len(it) <= 0.8 * count]
-
-    return max(map(groups, cuts), key=lambda it: sum(len(g) * c for g, c in it), default=[])
+        sized = (it for it in kept if _SMALLEST <= len(it) <= 0.8 * count)
+        groups = [(it, mean) for it in sized if (mean := float(margins[it].mean())) >= _CONTRAST]
+        score = sum(float(margins[it].sum() + 2 * lifts[it].sum()) for it, _ in groups)
+        if score > best_score:
+            best, best_score = groups, score
+    return best

@@ -12,7 +12,7 @@ from dreamledger.app.trees.scouting import Home
 from dreamledger.domain.dream.commands import Proposal
 from dreamledger.domain.trees import limits
 
-_KINDRED = {True: 0.21, False: 0.1}
+_KINDRED = {True: 0.18, False: 0.1}
 """How alike ideas must be to go together, with embeddings and without."""
 _LENIENCE = 0.05
 """By how much each failure lowers the confidence that an idea needs."""
@@ -89,7 +89,9 @@ class Drain:
 
     def _alone(self, corpus: Corpus, idea: int, attempt: int) -> None:
         homes = scouting.scout(corpus, [row := corpus.row_of[idea]])
-        if home := scouting.clear(corpus, homes, scouting.CLEAR - _LENIENCE * attempt):
+        # It may be eased into the likelier of two homes, but not into one that it is barely like.
+        eased = scouting.clear(corpus, homes, scouting.CLEAR - _LENIENCE * attempt, near=1.5)
+        if home := eased or scouting.clear(corpus, homes, 0.8, near=0.95):
             self._place(home, [idea], f"its likeliest home, at attempt {attempt}")
         elif attempt == 1 and (
             chosen := opinions.choose(self._plan.asker, "drain", corpus, row, homes)

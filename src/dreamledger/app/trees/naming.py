@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from dreamledger.app.trees.library import Reading
 from dreamledger.app.trees.topics import TOPICS
 
 _MEMBERS, _ROWS, _CHARS, _PHRASES = 30, 3, 1000, 12
-_SHARED, _FITS = 0.45, 0.17
+_FREQUENT, _SHARED, _MENTIONED, _FITS, _APART = 0.35, 0.45, 0.6, 0.15, 0.07
 
 
 class Named(NamedTuple):
@@ -41,6 +41,32 @@ def _phrases(corpus: Corpus, members: list[list[int]]) -> tuple[Counter[str], di
     return held, {key: forms.most_common(1)[0][0] for key, forms in written.items()}
 
 
+def _telling(corpus: Corpus, members: list[list[int]], rest: list[list[int]]) -> dict[str, float]:
+    """How much more often each phrase is in the members than in the rest."""
+
+    def lift(inside: list[list[int]], outside: list[list[int]]) -> Iterator[tuple[str, str, float]]:
+        (held, written), elsewhere = _phrases(corpus, inside), _phrases(corpus, outside)[0]
+        for key, count in held.items():
+            share = count / len(members) - elsewhere[key] / max(len(rest), 1)
+            if share >= _FREQUENT and (count > 1 or len(members) == 1):
+                yield key, written[key], share + 0.1 * (" " in key)
+
+    texts = (corpus.rows[n].reading.prose[:_CHARS] for rows in members for n in rows)
+    verbs = words.verbs("\n".join(texts))
+    titles, other_titles = (
+        [rows[:1] for rows in it if corpus.rows[rows[0]].item in corpus.outline.nodes]
+        for it in (members, rest)
+    )
+    # What the members are called says more than what they mention.
+    weight = _MENTIONED if titles else 1
+    mentioned = {
+        phrase: weight * share
+        for key, phrase, share in lift(members, rest)
+        if verbs.isdisjoint(key.split())
+    }
+    return mentioned | {phrase: share + 0.2 for _, phrase, share in lift(titles, other_titles)}
+
+
 def name_for(
     corpus: Corpus,
     asker: Asker,
@@ -57,12 +83,7 @@ def name_for(
         said = opinions.name(asker, model, shown)
         if said and words.name_key(said) not in taken:
             return Named(said, sources, model.name)
-    (held, written), elsewhere = _phrases(corpus, members), _phrases(corpus, rest)[0]
-    telling = {
-        written[key]: count / len(members) - elsewhere[key] / max(len(rest), 1) + 0.1 * (" " in key)
-        for key, count in held.items()
-        if count > 1 or len(members) == 1
-    }
+    telling = _telling(corpus, members, rest)
     phrases = [it for it in telling if words.name_key(it) not in taken]
     phrases = sorted(phrases, key=lambda it: -telling[it])[:_PHRASES]
     name = _by_meaning(corpus, members, rest, {it: telling[it] for it in phrases}, taken)
@@ -89,10 +110,13 @@ def _by_meaning(
         return None
     inside = unit(np.array([corpus.vectors[rows].sum(0) for rows in members])) @ vectors.T
     # A name must suit them all, and not be the name of one.
-    fit = (inside.mean(0) + np.quantile(inside, 0.25, axis=0)) / 2
+    fit = (inside.mean(0) + np.quantile(inside, 0.15, axis=0)) / 2
     if rest:
         outside = unit(np.array([corpus.vectors[rows].sum(0) for rows in rest])) @ vectors.T
         fit -= 0.5 * np.maximum(outside.mean(0), 0)
+        fit[inside.mean(0) - outside.mean(0) < _APART] = -1
+    else:
+        fit -= 0.5 * max(np.median(inside), 0)  # What says nothing is a little like every heading.
     fit[: len(phrases)] += 0.25 * (np.array([*phrases.values()]) - 0.6)
     best = int(fit.argmax())
     return [*phrases, *topics][best] if fit[best] >= _FITS else None

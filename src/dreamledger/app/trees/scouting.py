@@ -6,7 +6,7 @@ not count ten alike notes as ten witnesses, so a large branch cannot outshout a 
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -15,10 +15,10 @@ import numpy as np
 from dreamledger.app.trees.corpus import Corpus
 from dreamledger.domain.trees.events import Candidate
 
-CLEAR = 0.65
+CLEAR = 0.75
 """The confidence at which an idea is filed at once."""
 
-_NEIGHBOURS, _RIDGE, _DOUBT, _DEEPER, _CANDIDATES = 120, 0.3, 0.03, 0.6, 3
+_NEIGHBOURS, _RIDGE, _DOUBT, _DEEPER, _CANDIDATES = 120, 0.2, 0.45, 0.75, 3
 _RELATED = {True: 0.17, False: 0.1}
 """The least similarity that means anything, with embeddings and without."""
 
@@ -39,9 +39,16 @@ def candidates(homes: Sequence[Home]) -> tuple[Candidate, ...]:
     return tuple(Candidate(it.node, it.confidence) for it in homes)
 
 
-def clear(corpus: Corpus, homes: Sequence[Home], bar: float = CLEAR) -> Home | None:
+def clear(
+    corpus: Corpus, homes: Sequence[Home], bar: float = CLEAR, near: float = 1.1
+) -> Home | None:
+    """`near` is in multiples of the least similarity that means anything."""
     best = homes[0] if homes else None
-    return best if best and best.confidence >= bar and best.nearness >= related(corpus) else None
+    return (
+        best
+        if best and best.confidence >= bar and best.nearness >= near * related(corpus)
+        else None
+    )
 
 
 def scout(corpus: Corpus, rows: Sequence[int]) -> list[Home]:
@@ -57,7 +64,7 @@ def scout(corpus: Corpus, rows: Sequence[int]) -> list[Home]:
     among = np.maximum(corpus.similarities([[it] for it in voters.tolist()]), 0)
     kernel = among**2 + _RIDGE * np.eye(len(voters))
     weights = np.linalg.solve(kernel, similarity[voters] ** 2)
-    doubt = _DOUBT * related(corpus) ** 2 * 10
+    doubt = _DOUBT * related(corpus) ** 2
 
     own, total = defaultdict[int, float](float), defaultdict[int, float](float)
     nearness, below = defaultdict[int, float](float), defaultdict[int, set[int]](set)
@@ -70,9 +77,11 @@ def scout(corpus: Corpus, rows: Sequence[int]) -> list[Home]:
             below[outline.nodes[at].parent or 0].add(at)
 
     def shares(parent: int) -> list[tuple[int, float]]:
-        votes = Counter({at: total[at] for at in sorted(below[parent]) if total[at] > 0})
-        cast = sum(votes.values()) + max(own[parent], 0) + doubt
-        return [(at, vote / cast) for at, vote in votes.most_common(_CANDIDATES)]
+        # By squares, so that one real rival counts for more than many faint ones.
+        votes = {at: total[at] ** 2 for at in sorted(below[parent]) if total[at] > 0}
+        cast = sum(votes.values()) + max(own[parent], 0) ** 2 + doubt**2
+        best = sorted(votes, key=lambda at: -votes[at])[:_CANDIDATES]
+        return [(at, votes[at] / cast) for at in best]
 
     homes = []
     for branch, confidence in shares(outline.root):

@@ -32,6 +32,7 @@ _MARKUP = re.compile(r"</?[A-Za-z][^<>\n]{0,300}>|https?://\S+|\[![\w-]{1,20}\]|
 _EMPHASIS = re.compile(r"[*`~]+|(?<!\w)_+|(?<=[^\W_]|[.:,)])_{1,3}(?!\w)")
 _BULLET = re.compile(r"^[ \t>]{0,40}(?:(?:#{1,6}|[-+]|\d{1,3}[.)]) +)?(?:\[.\] )?", re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^a-z])|(?<=[。！？])|\n")
+_VERB = re.compile(r"\b([a-z]{3,30}) (?:an?|the|up|your|its|their|it|them|you|this)\b")
 _TOKEN = re.compile(r"[^\W_](?:[\w'’+#-]*[\w+#])?|[^\w \t]")
 
 
@@ -91,6 +92,11 @@ def phrases(text: str) -> Iterator[tuple[str, str]]:
         if before:
             yield f"{before[0]} {this[0]}", f"{before[1]} {word}"
         before = this
+
+
+def verbs(text: str) -> set[str]:
+    """The keys of words that are followed as a verb is, which would make a poor name."""
+    return {singular(it.casefold()) for it in _VERB.findall(text)}
 
 
 def _is_common(word: str) -> bool:
