@@ -120,7 +120,7 @@ def _text(path: Path) -> str:
         if text.replace("\ufffd", "").isascii():
             text = content.decode("cp1252", "replace")
     text = text.rstrip("\0\x1a")
-    if "\0" in text[:4096]:
+    if len(re.findall(r"[\x00-\x08\x0e-\x19]", text[:4096])) > len(text[:4096]) / 25:
         raise _Unfit("is not text")
     # Masked whole, since a private span or a key may cross a heading.
     return masked(text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))

@@ -14,7 +14,7 @@ from dreamledger.domain.trees import limits
 
 _KINDRED = {True: 0.18, False: 0.1}
 """How alike ideas must be to go together, with embeddings and without."""
-_LENIENCE = 0.05
+_LENIENCE = 0.03
 """By how much each failure lowers the confidence that an idea needs."""
 
 
@@ -61,16 +61,16 @@ class Drain:
         rows = [corpus.row_of[at] for at in ideas]
         homes = scouting.scout(corpus, rows)
         nearness = max((it.nearness for it in homes), default=0)
-        if nearness >= max(0.9 * cohesion, scouting.related(corpus)):
-            # They are as like the tree as each other, so they need no node of their own.
-            if home := scouting.clear(corpus, homes):
+        home = scouting.clear(corpus, homes)
+        # Ideas that are as like the tree as each other need no node of their own.
+        if nearness >= max(0.9 * cohesion, scouting.related(corpus)) or (home and len(ideas) < 3):
+            if home:
                 self._place(home, ideas, "related ideas, with one clear home")
             return
         plan, outline = self._plan, corpus.outline
         named = name_for(corpus, plan.asker, "drain", ideas)
         if named is None:
             return
-        home = scouting.clear(corpus, homes)
         parent = outline.branch[home.node] if home else outline.root
         confidence = round(min(0.5 + cohesion, 0.99), 2)
         for at in (parent, *plan.outline().children[parent]):

@@ -15,7 +15,8 @@ from dreamledger.app.trees.library import Reading
 from dreamledger.app.trees.topics import TOPICS
 
 _MEMBERS, _ROWS, _CHARS, _PHRASES = 30, 3, 1000, 12
-_FREQUENT, _SHARED, _MENTIONED, _FITS, _APART = 0.35, 0.45, 0.6, 0.15, 0.07
+_FREQUENT, _SHARED, _MENTIONED = 0.35, 0.45, 0.6
+_FITS, _APART, _ON_TOPIC = 0.15, 0.11, 0.27
 
 
 class Named(NamedTuple):
@@ -48,7 +49,8 @@ def _telling(corpus: Corpus, members: list[list[int]], rest: list[list[int]]) ->
         (held, written), elsewhere = _phrases(corpus, inside), _phrases(corpus, outside)[0]
         for key, count in held.items():
             share = count / len(members) - elsewhere[key] / max(len(rest), 1)
-            if share >= _FREQUENT and (count > 1 or len(members) == 1):
+            is_boilerplate = elsewhere[key] > len(rest) / 4
+            if share >= _FREQUENT and not is_boilerplate and (count > 1 or len(members) == 1):
                 yield key, written[key], share + 0.1 * (" " in key)
 
     texts = (corpus.rows[n].reading.prose[:_CHARS] for rows in members for n in rows)
@@ -62,7 +64,7 @@ def _telling(corpus: Corpus, members: list[list[int]], rest: list[list[int]]) ->
     mentioned = {
         phrase: weight * share
         for key, phrase, share in lift(members, rest)
-        if verbs.isdisjoint(key.split())
+        if verbs.isdisjoint(key.split()) and (not titles or phrase[0].isupper())
     }
     return mentioned | {phrase: share + 0.2 for _, phrase, share in lift(titles, other_titles)}
 
@@ -101,10 +103,9 @@ def _by_meaning(
 ) -> str | None:
     if corpus.vectors is None:
         return None
-    topics = [it for it in TOPICS if words.name_key(it) not in taken]
     read = corpus.library.read
     # The headings are nobody's words, so their vectors may be stored.
-    readings: list[Reading] = [*map(read, phrases), *(read(it, 0) for it in topics)]
+    readings: list[Reading] = [*map(read, phrases), *(read(it, 0) for it in TOPICS)]
     vectors = corpus.library.vectors(readings)
     if vectors is None:
         return None
@@ -117,6 +118,11 @@ def _by_meaning(
         fit[inside.mean(0) - outside.mean(0) < _APART] = -1
     else:
         fit -= 0.5 * max(np.median(inside), 0)  # What says nothing is a little like every heading.
+    # No name is better than a wrong one, and some heading is always the nearest.
+    nearness = inside.mean(0)[len(phrases) :]
+    least = max(np.sort(nearness)[-3], _ON_TOPIC if rest else 0)
+    is_taken = np.array([words.name_key(it) in taken for it in TOPICS])
+    fit[len(phrases) :][(nearness < least) | is_taken] = -1
     fit[: len(phrases)] += 0.25 * (np.array([*phrases.values()]) - 0.6)
     best = int(fit.argmax())
-    return [*phrases, *topics][best] if fit[best] >= _FITS else None
+    return [*phrases, *TOPICS][best] if fit[best] >= _FITS else None

@@ -119,21 +119,25 @@ def moves(plan: Planning) -> Iterator[Proposal]:
     if not movable or len(outline.children[outline.root]) < 2:
         return
     corpus, touched = plan.corpus(), set[int]()
+    branches = np.array([outline.branch.get(row.node, 0) for row in corpus.rows])
     for at in _suspects(corpus, movable):
         origin, rows = outline.item(at).parent or 0, corpus.rows_in(at)
         own = outline.branch[origin]
         home = scouting.clear(corpus, scouting.scout(corpus, rows), _SURE)
         if home is None or outline.branch[home.node] == own:
             continue
-        at_home = np.array([outline.branch.get(row.node) == own for row in corpus.rows])
-        at_home[rows] = False
-        tie = corpus.query(rows).similarity[at_home].max()
+        similarity = corpus.query(rows).similarity
+        similarity[rows] = 0
+        tie = similarity[branches == own].max()
+        # One like text proves nothing: it may be the stray.
+        witnesses = similarity[branches == outline.branch[home.node]] >= scouting.related(corpus)
         # Never into a document, nor among things that are themselves on the move.
         path = list(outline.lineage(home.node))
         parent = next((it for it in path if outline.nodes[it].heading is None), outline.root)
         if (
             tie < _STRAY * home.nearness
             and home.nearness >= 1.5 * scouting.related(corpus)
+            and witnesses.sum() > 1
             and parent != outline.root
             and touched.isdisjoint([*path, *outline.lineage(origin)])
         ):

@@ -19,6 +19,7 @@ CLEAR = 0.75
 """The confidence at which an idea is filed at once."""
 
 _NEIGHBOURS, _RIDGE, _DOUBT, _DEEPER, _CANDIDATES = 120, 0.2, 0.45, 0.75, 3
+_UNRIVALLED = 0.88
 _RELATED = {True: 0.17, False: 0.1}
 """The least similarity that means anything, with embeddings and without."""
 
@@ -42,11 +43,14 @@ def candidates(homes: Sequence[Home]) -> tuple[Candidate, ...]:
 def clear(
     corpus: Corpus, homes: Sequence[Home], bar: float = CLEAR, near: float = 1.1
 ) -> Home | None:
-    """`near` is in multiples of the least similarity that means anything."""
-    best = homes[0] if homes else None
+    """`near` is in multiples of `related`. A home with no rival at all need not be as near."""
+    if not homes:
+        return None
+    best, least = homes[0], related(corpus)
+    is_unrivalled = best.confidence >= _UNRIVALLED and best.nearness >= 0.85 * least
     return (
         best
-        if best and best.confidence >= bar and best.nearness >= near * related(corpus)
+        if is_unrivalled or (best.confidence >= bar and best.nearness >= near * least)
         else None
     )
 
