@@ -10,6 +10,7 @@ from dreamledger.domain.trees import limits
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(?:.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _HEADING = re.compile(r"(#{1,6})[ \t]+(\S.*)")
 _FENCE = re.compile(r"[ \t]*(?:[-*+] +)?(`{3,}(?=[^`]*$)|~{3,})")
+_BETWEEN_NOTES = "<!-- next note -->"
 _CLOSERS = {"%%": "%%", "$$": "$$", "<!--": "-->"}
 
 
@@ -34,18 +35,20 @@ def _lines(text: str) -> Iterator[tuple[str, bool]]:
                     closer = closing
 
 
-def split(text: str) -> Iterator[tuple[int, str, str]]:
-    """The level, title and text of each section. What precedes the first heading has level 0."""
-    level, title, body = 0, "", list[str]()
+def split(text: str) -> Iterator[tuple[int, str, list[str]]]:
+    """The level, title and notes of each section. What precedes the first heading has level 0."""
+    level, title, body = 0, "", [list[str]()]
     for line, is_open in _lines(text):
         heading = _HEADING.match(line) if is_open and len(line) <= limits.NAME_CHARS else None
         if heading:
-            yield level, title, _trimmed(body)
-            level, body = len(heading[1]), []
+            yield level, title, [*filter(None, map(_trimmed, body))]
+            level, body = len(heading[1]), [[]]
             title = re.sub(r"[ \t]#+$", "", heading[2].rstrip())
+        elif is_open and line == _BETWEEN_NOTES:
+            body.append([])
         else:
-            body.append(line)
-    yield level, title, _trimmed(body)
+            body[-1].append(line)
+    yield level, title, [*filter(None, map(_trimmed, body))]
 
 
 def _trimmed(lines: Sequence[str]) -> str:
@@ -55,5 +58,5 @@ def _trimmed(lines: Sequence[str]) -> str:
 
 
 def section(level: int, title: str, notes: Sequence[str]) -> str:
-    heading = [f"{'#' * min(level, 6)} {title}"] if level else []
-    return "\n\n".join([*heading, *notes])
+    heading = f"{'#' * min(level, 6)} {title}" if level else ""
+    return "\n\n".join(filter(None, (heading, f"\n\n{_BETWEEN_NOTES}\n\n".join(notes))))

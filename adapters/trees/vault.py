@@ -8,6 +8,7 @@ import shutil
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from dreamledger.adapters import disk
@@ -71,14 +72,11 @@ class MarkdownVault:
         except OSError as error:
             # Half an export would pass for a whole one. What was there already is another's.
             for top in set(made[:-1] if isinstance(error, FileExistsError) else made):
-                shutil.rmtree(top, True) if os.path.isdir(top) else _remove(top)  # noqa: PTH112
+                shutil.rmtree(top, ignore_errors=True)
+                with suppress(OSError):
+                    top.unlink()
             raise storage_error(error, target) from None
         return len(files)
-
-
-def _remove(path: Path) -> None:
-    if os.path.lexists(path):
-        path.unlink()
 
 
 def _files(root: Path, skipped: list[str]) -> list[Path]:
@@ -134,7 +132,7 @@ def _name(name: str) -> str:
 def _add(sections: list[Section], known: dict[tuple[str, ...], int], path: Path, text: str) -> None:
     """`Topic.md` and the folder `Topic` beside it are one node."""
     parts = list(markdown.split(text))
-    if any(len(body) > TEXT_CHARS for _, _, body in parts):
+    if any(len(note) > TEXT_CHARS for _, _, notes in parts for note in notes):
         raise _Unfit(f"has a section of more than {TEXT_CHARS:,} characters")
     for depth in range(1, len(path.parts)):
         if (folder := path.parts[:depth]) not in known:
@@ -142,11 +140,11 @@ def _add(sections: list[Section], known: dict[tuple[str, ...], int], path: Path,
             sections.append(Section(known[folder[:-1]], _name(folder[-1]), None, ()))
     above = [(-1, known[path.parts[:-1]])]
     known.setdefault((*path.parts[:-1], path.stem), len(sections))
-    for level, title, body in parts:
+    for level, title, notes in parts:
         while above[-1][0] >= level:
             above.pop()
         name = title.strip() or _name(path.stem)
-        sections.append(Section(above[-1][1], name, level, [body] if body else ()))
+        sections.append(Section(above[-1][1], name, level, notes))
         above.append((level, len(sections) - 1))
 
 
@@ -171,7 +169,7 @@ def _laid_out(sections: Sequence[Section]) -> dict[Path, str]:
     places: list[tuple[Path, int]] = []
     for number, it in enumerate(sections):
         path, above = places[it.parent] if number else (Path(), 0)
-        if above or (it.heading and sections[it.parent].heading is not None):
+        if above or (number and it.heading and sections[it.parent].heading is not None):
             level = max(it.heading or 0, above + 1)
         else:
             level = 0

@@ -128,10 +128,13 @@ class Tidying:
         return [Draft(events.IdeaEscalated(idea, limits.ATTEMPTS, tuple(candidates)))]
 
 
-def new_node(state: TreesState, parent: int, texts: Texts, causes: tuple[int, ...]) -> Draft:
-    """Inside a document, it is a heading."""
+def new_node(
+    state: TreesState, parent: int, members: Sequence[int], texts: Texts, causes: tuple[int, ...]
+) -> Draft:
+    """Inside a document it is a heading, unless it is to hold other files."""
     above = node_at(state, parent).heading
-    heading = None if above is None else min(above + 1, 6)
+    holds_files = any(not it.heading for it in state.nodes.find_all(members).values())
+    heading = None if above is None or (holds_files and not above) else min(above + 1, 6)
     return Draft(events.NodeAdded(parent, "dream", heading), texts, causes)
 
 

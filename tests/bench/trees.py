@@ -1,4 +1,4 @@
-"""Trees: how well held-out notes are placed, and how a dream's cost grows.
+"""Trees: how well held-out notes are placed, and how a dream's processor time grows.
 
 python tests/bench/trees.py place FOLDER [SEED]   a folder of Markdown
 python tests/bench/trees.py scale
@@ -8,7 +8,7 @@ import random
 import sys
 import tempfile
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, process_time
 
 import numpy as np
 
@@ -86,16 +86,16 @@ def grow(ledger, size, fan):
 
 
 def scale(scratch):
-    for n, (size, fan) in enumerate([(20, 8), (1000, 8), (10_000, 8), (2000, 1)]):
+    for n, (size, fan) in enumerate([(20, 8), (1000, 8), (10_000, 8), (2001, 1)]):
         with dreamledger.open(scratch / str(n)) as ledger:
             ids, depths = grow(ledger, size, fan)
             line = f"{size:,} nodes, {depths[-1]:,} deep:"
             for label in ("first dream", "unchanged", "one edit"):
                 if label == "one edit":
                     ledger.tree.note(ids[-1], "One more note.")
-                start = perf_counter()
+                start = process_time()
                 energy = ledger.tree.dream(ids[0], force=True).energy
-                line += f"  {label} {perf_counter() - start:.2f} s, {energy:,} energy;"
+                line += f"  {label} {process_time() - start:.2f} s, {energy:,} energy;"
             if n:  # The first only warms up.
                 print(line.rstrip(";"))
 

@@ -60,6 +60,20 @@ def test_an_export_neither_escapes_nor_overwrites(ledger, tmp_path):
     assert read(tmp_path / "deep") == written
 
 
+def test_a_tree_made_by_hand_survives_export_and_import(ledger, tmp_path):
+    ids = plant(ledger)
+    ledger.tree.note(ledger.tree.add(ids["Travel"], "Asia").id, "Visas.")
+    ledger.tree.export("Life", tmp_path / "Copy")
+    ledger.tree.import_(tmp_path / "Copy")
+    assert shape(ledger, "Copy") == shape(ledger, "Life")
+
+
+def test_one_section_can_be_exported(ledger, tmp_path):
+    ledger.tree.import_(write(tmp_path / "V", {"a.md": "# One\nx\n## Two\ny"}))
+    ledger.tree.export(ledger.tree.search("V", "One").hits[0].id, tmp_path / "out")
+    assert read(tmp_path / "out") == {"One.md": "x\n\n## Two\n\ny\n"}
+
+
 def test_a_folder_without_markdown_is_refused(ledger, tmp_path):
     with fails("unreadable", "no Markdown"):
         ledger.tree.import_(write(tmp_path / "V", {"a.txt": "x"}))

@@ -50,14 +50,14 @@ class TreeDreamer:
                 return Decided(drafts, [f"delete {each}" for each in branch])
             case "group":
                 drafts = rules.group(
-                    first, rest, tidying.new_node(state, first, texts, sources), at
+                    first, rest, tidying.new_node(state, first, rest, texts, sources), at
                 )
                 return Decided(drafts, [f"group {each} {first}" for each in rest])
             case "place":
                 return Decided(rules.place(first, rest), rounds("place", rest))
             case "build":
                 drafts = rules.build(
-                    first, rest, tidying.new_node(state, first, texts, sources), at
+                    first, rest, tidying.new_node(state, first, rest, texts, sources), at
                 )
                 return Decided(drafts, rounds("place", rest))
             case "escalate":

@@ -43,7 +43,8 @@ def _long_lists(plan: Planning, outline: Outline) -> Iterator[tuple[int, list[in
         ]
         for items, kind, most in (
             (outline.filed[parent], "notes", _NOTES),
-            (leaves, "nodes", _NODES if node.heading is None else _HEADINGS),
+            ([at for at in leaves if not outline.nodes[at].heading], "nodes", _NODES),
+            ([at for at in leaves if outline.nodes[at].heading], "headings", _HEADINGS),
         ):
             most = max(most, _IN_A_GROUP) if node.generated else most
             if len(items) > most:

@@ -16,7 +16,7 @@ from dreamledger.app.trees.topics import TOPICS
 
 _MEMBERS, _ROWS, _CHARS, _PHRASES = 30, 3, 1000, 12
 _FREQUENT, _SHARED, _MENTIONED = 0.35, 0.45, 0.6
-_FITS, _APART, _ON_TOPIC = 0.15, 0.11, 0.27
+_FITS, _APART, _STANDS_OUT = 0.14, 0.11, 0.17
 
 
 class Named(NamedTuple):
@@ -120,7 +120,7 @@ def _by_meaning(
         fit -= 0.5 * max(np.median(inside), 0)  # What says nothing is a little like every heading.
     # No name is better than a wrong one, and some heading is always the nearest.
     nearness = inside.mean(0)[len(phrases) :]
-    least = max(np.sort(nearness)[-3], _ON_TOPIC if rest else 0)
+    least = max(np.sort(nearness)[-3], np.median(nearness) + _STANDS_OUT)
     is_taken = np.array([words.name_key(it) in taken for it in TOPICS])
     fit[len(phrases) :][(nearness < least) | is_taken] = -1
     fit[: len(phrases)] += 0.25 * (np.array([*phrases.values()]) - 0.6)

@@ -11,11 +11,11 @@ TOPICS = tuple(
     Education, Electronics, Energy, Engineering, Equipment, Exercise, Family, Farming, Films,
     Finance, Fish, Fishing, Flowers, Food, Friends, Fruit, Furniture, Games, Gardening, Geography,
     Geology, Gifts, Health, Herbs, Hiking, Hiring, History, Holidays, Home repair, Housing,
-    Infrastructure, Insects, Insurance, Investing, Job search, Jogging, Knitting, Languages, Law,
+    Infrastructure, Insects, Insurance, Investing, Job search, Knitting, Languages, Law,
     Literature, Machine learning, Magic, Marketing, Mathematics, Medicine, Meetings, Mental health,
     Metals, Monitoring, Monsters, Moving house, Music, Musical instruments, Mythology, Nature,
     Networking, Nutrition, Painting, Parenting, People, Performance, Personal finance, Pets,
-    Philosophy, Photography, Physics, Places, Planets, Planning, Plants, Plumbing, Politics,
+    Philosophy, Photography, Physics, Places, Planets, Planning, Plants, Politics,
     Pottery, Pricing, Productivity, Programming, Programming languages, Psychology, Public
     transport, Recipes, Relationships, Religion, Research, Sailing, Sales, School, Science,
     Security, Shopping, Sleep, Social media, Software, Space, Sports, Statistics, Taxes, Television,
