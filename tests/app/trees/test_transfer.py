@@ -6,7 +6,7 @@ from support.trees import plant, shape
 VAULT = {
     "Home.md": "---\ntags: [index]\n# not a heading\n---\nSee [[Beds]]. #garden\n",
     "Garden.md": "All about it.\n",
-    "Garden/Beds.md": "# Beds\n\nRaised.\n\n### North\n\n```sh\n# code\n```\n\n## South\n\nSunny.\n",
+    "Garden/Beds.md": "# Beds\n\nRaised.\n\n### North\n\n```sh\n# code\n```\n\n## South\n\nSun.\n",
     "Garden/Empty.md": "",
     "日記/今日.md": "雨。\n",
 }

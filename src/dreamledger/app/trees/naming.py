@@ -117,10 +117,12 @@ def _by_meaning(
         fit -= 0.5 * np.maximum(outside.mean(0), 0)
         fit[inside.mean(0) - outside.mean(0) < _APART] = -1
     else:
-        fit -= 0.5 * max(np.median(inside), 0)  # What says nothing is a little like every heading.
+        fit -= 0.5 * max(
+            float(np.median(inside)), 0
+        )  # What says nothing is a little like every heading.
     # No name is better than a wrong one, and some heading is always the nearest.
     nearness = inside.mean(0)[len(phrases) :]
-    least = max(np.sort(nearness)[-3], np.median(nearness) + _STANDS_OUT)
+    least = max(float(np.sort(nearness)[-3]), float(np.median(nearness)) + _STANDS_OUT)
     is_taken = np.array([words.name_key(it) in taken for it in TOPICS])
     fit[len(phrases) :][(nearness < least) | is_taken] = -1
     fit[: len(phrases)] += 0.25 * (np.array([*phrases.values()]) - 0.6)
