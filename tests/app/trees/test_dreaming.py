@@ -185,6 +185,15 @@ def test_each_stage_asks_its_own_model(configured):
     assert ledger.tree.show("Life").nodes[0].summary == "Life matters."
 
 
+@pytest.mark.parametrize("said", ["Dragons guard distant gold.", "Recipes: Sourdough bread"])
+def test_a_summary_that_is_invented_or_copied_is_not_used(configured, said):
+    with ModelServer({"summary": said}) as server:
+        ledger = configured(f'[models.default]\nurl = "{server.url}"\nmodel = "m"\n')
+        plant(ledger, {"Recipes": ["Sourdough bread"], "Travel": ["Lisbon"]})
+        assert ledger.tree.understand("Life").encoding.startswith("Covers Recipes, Travel.")
+    assert len(server.requests) == 1
+
+
 def test_a_failing_model_loses_no_idea_and_changes_nothing(configured):
     with ModelServer("not json") as server:
         ledger = configured(f'[models.default]\nurl = "{server.url}"\nmodel = "m"\nretries = 0\n')

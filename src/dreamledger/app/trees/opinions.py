@@ -110,5 +110,7 @@ def summary(
         model, f"{aim} Write at most two sentences, and add no facts.", shown, Digest
     )
     said = words.clipped(_line(answer.summary), SUMMARY_CHARS) if answer else ""
+    if len(parts) > 1 and any(said in " ".join(part.split()) for part in parts):
+        return None  # Small models copy out one part, and lose the rest.
     used, given = set(words.terms(said)), words.terms(" ".join([name, *parts, perspective or ""]))
     return said if len(used) > 1 and len(used.intersection(given)) >= len(used) / 3 else None
