@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint soak fuzz bench bench-table bench-recall bench-dreams reference
+.PHONY: demo test lint soak fuzz bench bench-table bench-recall bench-dreams bench-trees reference
 
 demo: .venv/installed
 	$(BIN)/dreamledger demo
@@ -31,6 +31,11 @@ bench-table: .venv/installed
 bench-recall: .venv/installed
 	$(BIN)/python tests/bench/locomo.py $(DATA)
 	$(BIN)/python tests/bench/recall_speed.py $(DATA)
+
+# DATA is a folder of Markdown.
+bench-trees: .venv/installed
+	$(BIN)/python tests/bench/trees.py place $(DATA)
+	$(BIN)/python tests/bench/trees.py scale
 
 bench-dreams: .venv/installed
 	$(BIN)/python tests/bench/dreams.py $(DATA)

@@ -31,6 +31,15 @@ _ALSO_POSITIONAL = {
     "table.use": ("resource",),
     "table.restore": ("resource",),
     "table.devolve": ("level",),
+    "memory.correct": ("text",),
+    "tree.add": ("name",),
+    "tree.rename": ("name",),
+    "tree.note": ("text",),
+    "tree.place": ("text",),
+    "tree.search": ("query",),
+    "tree.move": ("parent",),
+    "tree.export": ("folder",),
+    "tree.schedule": ("dream_time",),
 }
 _SENTENCES = {"loops"}
 """Lists whose items may hold commas, so that each takes an option of its own."""

@@ -150,7 +150,9 @@ class LanceIndex:
 
     def _add(self, data: Any) -> None:
         if self._table is None:
-            self._table = self._connect().create_table(self._note.table, data, mode="overwrite")
+            left_by_a_crash = (self._folder.path / f"{self._note.table}.lance").exists()
+            mode = "overwrite" if left_by_a_crash else "create"
+            self._table = self._connect().create_table(self._note.table, data, mode=mode)
         else:
             self._table.add(data)
 

@@ -38,7 +38,7 @@ class ChangeView(Struct, frozen=True, kw_only=True):
 
 
 class Dreamed(Struct, frozen=True):
-    """`id` is null for a dry run. `problems` did not stop the dream.
+    """`id` is null if no dream was recorded. `problems` did not stop the dream.
 
     With `due`, the rest adds up the `dreams` that ran, and `id` is the last one's.
     """

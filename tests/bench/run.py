@@ -84,9 +84,7 @@ def wall_time(*command, stdin=""):
 
 def streaming(scratch, count):
     sizes = {"tenth": count // 10, "large": count}
-    print(
-        f"\n| With keys | {' | '.join(f'{size:,} events' for size in sizes.values())} |\n|---|--:|--:|"
-    )
+    print(f"\n| With keys | {count // 10:,} events | {count:,} events |\n|---|--:|--:|")
     for work in ("bulk", "replay", "verify", "export"):
         found = [in_new_process(OursKeyed, work, scratch / name, n) for name, n in sizes.items()]
         cells = (f"{seconds:.1f} s, {peak:,.0f} MB" for seconds, peak in found)

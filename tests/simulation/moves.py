@@ -141,5 +141,5 @@ class Moves:
             ("tree.note", {"node": node, "text": pick(FACTS).format(w=w)}),
             ("tree.place", {"tree": tree, "text": pick(FACTS).format(w=w)}),
             ("tree.move", {"id": self.id("note", "node"), "parent": node}),
-            ("tree.dream", {"tree": tree, "force": True}),
+            *[("tree.dream", {"tree": tree, "force": True})] * 2,
         ]

@@ -63,7 +63,7 @@ def dreamed(out: Terminal, dream: Dreamed) -> None:
     summary += f", for {dream.energy:,} energy" * bool(dream.energy)
     if dream.dreams == [] and not (dream.changes or dream.energy):
         if out.interactive:  # Cron would mail it.
-            out.say("No dream is due.")
+            out.say("There is nothing to dream about.")
     elif dream.id is None:
         out.say(f"A dream would make {summary}. Nothing was written.")
     else:

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from dreamledger.app.live import Live
 from dreamledger.app.ports import Ports
+from dreamledger.domain.ledger.chain import key_hash
 from dreamledger.domain.ledger.errors import InvalidInput
 from dreamledger.domain.ledger.record import Role, Texts
 from dreamledger.projections.state import State
@@ -68,6 +69,10 @@ class Context:
         """Where each project was named. Names are text, so the state cannot hold them."""
         names = ((self.texts_at(at).get("name"), at) for at, _ in self.state.projects.scan())
         return {name: position for name, position in names if name is not None}
+
+    def has_used(self, key: str | None) -> bool:
+        """Whether a command with this key is a retry."""
+        return bool(key and self.state.keys.find(key_hash(key)))
 
     def texts_at(self, position: int) -> Texts:
         return texts_at(self.ports.store, position)

@@ -51,7 +51,8 @@ def test_a_pair_is_judged_and_a_second_dream_has_nothing_to_do(ledger, clock, pa
     [second] = say(ledger, clock, pair[1])
     dream(ledger)
     assert [memory(ledger, id).status for id in (first, second)] == PAIRS[pair]
-    assert dream(ledger).changes == []
+    before = length(ledger)
+    assert (dream(ledger).changes, length(ledger)) == ([], before)
 
 
 def test_a_merge_keeps_its_sources_and_repetition_promotes(ledger, clock):

@@ -15,7 +15,6 @@ from dreamledger.app.writer import Writer, commit, writing
 from dreamledger.domain.dream.commands import Dreaming, OfDream, Proposal, named
 from dreamledger.domain.dream.events import ChangeUndone, DreamFinished, DreamStarted
 from dreamledger.domain.dream.state import Change, changes_of
-from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.arguments import Arguments, NoArguments
 from dreamledger.domain.ledger.errors import Refused, StorageError
 from dreamledger.domain.ledger.record import Draft, Entry, Occasion
@@ -56,13 +55,23 @@ def run(
         views = [change_view(sketch.state, *each, sketch.texts_at) for each in planned]
         return Dreamed(None, views, sketch.problems, sum(it.energy for it, _ in sketch.plan))
     with _alone(context, dreamer.subject):
-        if command.key and context.state.keys.find(chain.key_hash(command.key)):
+        if context.has_used(command.key):
             return commit(context, op, Decision(lambda *_: [], _as_it_was), command)
         require_recording(context.state, EVERY_SESSION)
         if not command.force:
             check()
         began = context.ports.clock()
         dreamer.plan(sketch := Sketch(context, dreamer))
+        last = context.live.last
+        idle = not sketch.plan and last is not None and last.type == DreamFinished.wire
+        if (
+            idle
+            and command.force
+            and not command.key
+            and context.state.sleepers.find(dreamer.subject)
+        ):
+            # Nothing has happened since a dream, so another would only make the ledger longer.
+            return Dreamed(None, [], sketch.problems + dreamer.wake(context), dreams=[])
         # Nothing has been written so far, so a failure of the plan has changed nothing.
         with writing(context) as writer:
             [start] = _step(
@@ -79,7 +88,7 @@ def upkeep(context: Context, op: str, command: Arguments, dreamer: Dreamer) -> D
     """Runs a dreamer that only spends energy. That is no dream, so the journal has no entry."""
     with _alone(context, dreamer.subject):
         energy, problems = 0, []
-        if not (command.key and context.state.keys.find(chain.key_hash(command.key))):
+        if not context.has_used(command.key):
             require_recording(context.state, EVERY_SESSION)
             dreamer.plan(sketch := Sketch(context, dreamer))
             energy, problems = _apply(context, dreamer, sketch, 0)[1], sketch.problems
@@ -144,7 +153,7 @@ def undo(context: Context, command: OfDream, dreamer_of: Callable[[str], Dreamer
     dreamer = dreamer_of(subject)
     with _alone(context, subject):
         with writing(context) as writer:
-            repeated = command.key and context.state.keys.find(chain.key_hash(command.key))
+            repeated = context.has_used(command.key)
             waiting = [it for it in named(context.state, command.id)[1] if not it[1].undone]
             for position, change in () if repeated else reversed(waiting):
                 _reverse(context, writer, dreamer, position, change)

@@ -13,7 +13,6 @@ from dreamledger.app.trees import calendar
 from dreamledger.domain.dream import limits
 from dreamledger.domain.dream.commands import Dreaming
 from dreamledger.domain.dream.state import MEMORY
-from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput, Refused
 from dreamledger.domain.memory.privacy import is_incognito
 from dreamledger.projections.dream.views import Dreamed
@@ -31,7 +30,7 @@ def run_due(context: Context, command: Dreaming, dreamer_of: Callable[[str], Dre
         own = Dreaming(key=key, dry_run=command.dry_run, time=command.time)
         check = partial(_require_due, context, subject)
         try:
-            if not (key and context.state.keys.find(chain.key_hash(key))):
+            if not context.has_used(key):
                 check()  # And again under the lock, since another scheduler may get there first.
             dreams.append(run(context, "dream.run", own, dreamer_of(subject), check))
             problems += dreams[-1].problems

@@ -156,7 +156,9 @@ def _dream(context: Context, command: DreamTree) -> Dreamed:
     check_force(command, context.role)
     if command.energy is not None and context.role != "owner":
         raise Refused("forbidden", "Only the owner may set a dream's energy.")
-    calendar.require_size(context, root := finding.tree(context, command.tree))
+    root = finding.tree(context, command.tree)
+    if not context.has_used(command.key):  # The first time may have made it too small.
+        calendar.require_size(context, root)
     dreamer = TreeDreamer(context, node_at(context.state, root).id, command.energy)
     return run(
         context, "tree.dream", command, dreamer, lambda: calendar.require_new_day(context, root)
