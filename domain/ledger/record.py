@@ -76,6 +76,16 @@ class Stamp(Protocol):
     def happened(self) -> datetime: ...
 
 
+class Trial(Struct, frozen=True, gc=False):
+    """The stamp of a draft that is being tried out on a copy of the state."""
+
+    position: int
+    command: str
+    session: str | None
+    audience: Audience
+    happened: datetime
+
+
 class Entry(Struct, frozen=True, gc=False):
     """A stored record, checked and decoded to the current version of its event."""
 

@@ -3,13 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from datetime import datetime
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from msgspec.structs import replace
 
 from dreamledger.domain.ledger.errors import Refused, did_you_mean, quoted
-from dreamledger.domain.ledger.record import Audience, Draft, Event, Occasion, Texts, position_in
+from dreamledger.domain.ledger.record import (
+    Audience,
+    Draft,
+    Event,
+    Occasion,
+    Texts,
+    Trial,
+    position_in,
+)
 from dreamledger.domain.ledger.shelf import Overlay
 from dreamledger.domain.table import events as ev
 from dreamledger.domain.table.notation import among
@@ -73,14 +80,6 @@ class _Scratch(TableState):
         return shelf
 
 
-class _Stamp(NamedTuple):
-    position: int
-    command: str
-    session: str | None
-    audience: Audience
-    happened: datetime
-
-
 class Play:
     def __init__(
         self, state: TableState, campaign: Campaign, occasion: Occasion, sources: Sources
@@ -115,7 +114,7 @@ class Play:
         occasion = self.occasion
         for index, draft in enumerate(self.drafts[self._applied :], self._applied):
             at = occasion.position + index
-            stamp = _Stamp(at, occasion.command, draft.session, draft.audience, occasion.now)
+            stamp = Trial(at, occasion.command, draft.session, draft.audience, occasion.now)
             EVOLVE[type(draft.event)](self._state, draft.event, stamp)
         self._applied = len(self.drafts)
         self._campaign = self._state.campaigns.find(self.name) or self._campaign

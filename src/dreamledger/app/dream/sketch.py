@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 from dreamledger.app.context import Context
 from dreamledger.domain.dream.commands import Proposal
 from dreamledger.domain.dream.events import ChangeMade
-from dreamledger.domain.ledger.record import Audience, Draft, Entry, Texts
+from dreamledger.domain.ledger.record import Draft, Entry, Texts, Trial
 from dreamledger.domain.memory.state import Memory
 from dreamledger.projections.state import EVOLVE, State
 
@@ -46,14 +46,6 @@ class Dreamer(Protocol):
         """What follows a real dream or an undo. Returns the problems that it met."""
 
 
-class _Stamp(NamedTuple):
-    position: int
-    command: str
-    session: str | None
-    audience: Audience
-    happened: datetime
-
-
 def journaled(
     state: State, dreamer: Dreamer, proposal: Proposal, dream: int, at: int
 ) -> list[Draft]:
@@ -76,7 +68,7 @@ def journaled(
 def try_out(state: State, drafts: Sequence[Draft], start: int, now: datetime) -> None:
     """Evolves a private state as if the drafts had been recorded."""
     for position, draft in enumerate(drafts, start):
-        stamp = _Stamp(position, "planned", draft.session, draft.audience, now)
+        stamp = Trial(position, "planned", draft.session, draft.audience, now)
         EVOLVE[type(draft.event)](state, draft.event, stamp)
 
 
