@@ -39,16 +39,31 @@ class Filter(Struct, frozen=True):
 
 
 class Log(Struct, frozen=True):
-    """`position` is where the search ended: pass it as `after` to go on."""
+    """`position` is where the search ended: pass it as `after` to go on.
+
+    Reading back, pass `earlier` as `before`. It is null when there is nothing earlier.
+    """
 
     events: list[EventView]
     position: int
+    earlier: int | None = None
+
+
+def log_back(history: History, wanted: Filter, upto: int, limit: int, within: int | None) -> Log:
+    """The last matches, among no more than `within` events."""
+    candidates = islice(rows_backwards(history, upto), within)
+    events = list(islice(_matches(candidates, wanted), limit))[::-1]
+    if len(events) == limit:
+        reached = events[0].position if events else upto + 1
+    else:
+        reached = 1 if within is None else upto - within + 1
+    return Log(events, upto, reached if reached > 1 else None)
 
 
 def log(history: History, wanted: Filter, after: int | None, upto: int, limit: int) -> Log:
     """The first matches after a position or, without one, the last matches there are."""
     if after is None:
-        return Log(list(islice(_matches(rows_backwards(history, upto), wanted), limit))[::-1], upto)
+        return log_back(history, wanted, upto, limit, None)
     events = list(islice(_matches(rows(history, after, upto), wanted), limit))
     if len(events) < limit:
         return Log(events, max(after, upto))

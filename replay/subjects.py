@@ -6,6 +6,7 @@ from dreamledger.domain.ledger.errors import Refused, did_you_mean, quoted
 from dreamledger.domain.ledger.record import position_in
 from dreamledger.domain.ledger.state import ONLY
 from dreamledger.domain.progress.achievements import ACHIEVEMENTS
+from dreamledger.domain.sagas.state import agent_key
 from dreamledger.domain.table.state import creature_key
 from dreamledger.projections.changes import Subject
 from dreamledger.projections.state import State
@@ -14,7 +15,10 @@ PROFILE = Subject("profile", ONLY)
 
 
 def subject_named(state: State, name: str) -> Subject | None:
-    """An id, `profile`, a creature (as `name` or `campaign/name`), a badge or a campaign."""
+    """An id, `profile`, a creature (as `name` or `campaign/name`), a badge or a campaign.
+
+    An agent is `name` or, if something else has that name, `agent:name`.
+    """
     if position := position_in(name):
         for shelf in ("memories", "quests", "projects", "rolls", "proposals", "canon", "fronts"):
             if (found := state.shelves[shelf].find(position)) and found.id == name:
@@ -33,7 +37,10 @@ def subject_named(state: State, name: str) -> Subject | None:
     for achievement in ACHIEVEMENTS.values():
         if name.casefold() in (achievement.id, achievement.name.casefold()):
             return Subject("achievements", achievement.id)
-    return Subject("campaigns", name) if state.campaigns.find(name) else None
+    if state.campaigns.find(name):
+        return Subject("campaigns", name)
+    agent = agent_key(name.removeprefix("agent:"))
+    return Subject("animi", agent) if state.animi.find(agent) else None
 
 
 def unknown(state: State, name: str) -> Refused:

@@ -11,9 +11,9 @@ from dreamledger.domain.memory.events import MemoriesRecalled, MemoriesShown
 from dreamledger.projections.changes import Facts, facts
 from dreamledger.projections.state import State
 from dreamledger.replay.fold import Step, step
-from dreamledger.replay.history import History, Reached, position_named, seal_at
+from dreamledger.replay.history import History, Reached, entries, position_named, seal_at
 from dreamledger.replay.subjects import subject_named, unknown
-from dreamledger.replay.timeline import Timeline, Turn
+from dreamledger.replay.timeline import Timeline, Turn, walk
 
 
 class Explanation(Struct, frozen=True):
@@ -52,6 +52,13 @@ def why(
     value = subject.value_in(state)
     now = None if value is None else facts(value)
     return Explanation(subject.kind, subject.id_given(value), now, count, steps)
+
+
+def effect_of(timeline: Timeline, position: int) -> Step:
+    """One event, with all that it changed."""
+    event = entries(timeline.history, position - 1, position)
+    [(_, turns)] = walk(timeline.state_at(position - 1), event)
+    return step(timeline.history, position, turns.items())
 
 
 def _with_causes(history: History, waiting: list[int]) -> list[int]:

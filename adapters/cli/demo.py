@@ -14,6 +14,7 @@ from pathlib import Path
 import click
 import msgspec
 
+from dreamledger.adapters.cli.demo_story import set_the_scene, tell_the_week_before
 from dreamledger.adapters.cli.main import run
 from dreamledger.adapters.cli.session import Session, global_options
 from dreamledger.adapters.cli.terminal import Styled, bold, dim, print_json
@@ -26,7 +27,7 @@ from dreamledger.domain.ledger.errors import Refused
 @click.command(params=global_options())
 @click.pass_obj
 def demo(session: Session) -> None:
-    """Play a short fight, then replay it, rewind it, and catch a forgery and a fudge.
+    """Play a short fight, dream on it, replay it, rewind it, and catch a forgery and a fudge.
 
     It is made in a scratch folder, or in the --ledger folder if one is given.
     """
@@ -38,7 +39,8 @@ def demo(session: Session) -> None:
             "exists", f"There is already a ledger in {place}. The demo needs an empty folder."
         )
     ledger = Ledger(session.engine, session.role)
-    quest = _set_the_scene(ledger)
+    tell_the_week_before(ledger)
+    quest = set_the_scene(ledger)
     with tempfile.TemporaryDirectory(prefix="dreamledger-copy-") as scratch:
         if not session.json:
             _tour(session, ledger, quest, Path(scratch))
@@ -46,20 +48,6 @@ def demo(session: Session) -> None:
         with redirect_stdout(io.StringIO()):
             _tour(session, ledger, quest, Path(scratch))
     print_json({"folder": session.folder, **msgspec.structs.asdict(ledger.anchor())})
-
-
-def _set_the_scene(ledger: Ledger) -> str:
-    """Returns the quest's id. However the dice fall, two rounds leave both fighters standing."""
-    memory, table = ledger.memory, ledger.table
-    memory.observe("Never roll for me behind the screen.", layer="directive", speaker="Player")
-    memory.observe("The lighthouse at Gull Point went dark three nights ago.", speaker="Ferryman")
-    quest = ledger.quest.open("Relight the lamp before the herring fleet returns", due="6h")
-    table.open("gull-point")
-    table.add(
-        "wren", max_hp=24, ac=13, classes={"ranger": 3}, attacks={"spear": "+5 1d8+3 piercing"}
-    )
-    table.add("eel", max_hp=40, ac=10, kind="monster", attacks={"bite": "+6 1d4 piercing"})
-    return quest.id
 
 
 def _tour(session: Session, ledger: Ledger, quest: str, scratch: Path) -> None:
@@ -76,16 +64,13 @@ def _tour(session: Session, ledger: Ledger, quest: str, scratch: Path) -> None:
             if run(["--ledger", str(folder), *words]) != status:
                 raise click.ClickException(f"The demo went wrong at `{words[0]}`.")
 
-    out.say(bold("The lamp at Gull Point"), ": one evening of play, as the ledger remembers it.")
+    out.say(bold("The lamp at Gull Point"), ": a week of play, as the ledger remembers it.")
     heading("1. A fight", "Code rolls the dice and keeps the count. The prose has to agree.")
     show("table", "initiative")
-    for _ in range(4):
+    for _ in range(6):
         fight = ledger.table.state().fight
-        show(
-            "table",
-            "attack",
-            *(("eel", "wren") if fight and fight.turn == "eel" else ("wren", "eel")),
-        )
+        assert fight and fight.turn
+        show("table", "attack", fight.turn, "wren" if fight.turn == "eel" else "eel")
         ledger.table.next()
     ledger.table.end_fight()
     ledger.table.narrate("The eel has had enough, and slides back under the stairs.")
@@ -99,26 +84,30 @@ def _tour(session: Session, ledger: Ledger, quest: str, scratch: Path) -> None:
     ledger.quest.complete(quest)
     show("table", "close")
 
-    heading("2. Replay", "Memories, hit points and XP are rebuilt from the events alone.")
-    show("replay", "--limit", "10")
-    show("recall", "where is the oil?", "--peek")
+    heading("2. Dream", "Repeats merge and contradictions are flagged. Each change can be undone.")
+    show("dream", "--force")
 
-    heading("3. Rewind", "When was Wren first hurt, and how did things stand before the sparks?")
+    heading("3. Replay", "Memories, hit points and XP are rebuilt from the events alone.")
+    show("replay", "--limit", "10")
+    show("recall", "where is the spare oil?", "--peek")
+
+    heading("4. Rewind", "When was Wren first hurt, and how did things stand before the sparks?")
     show("bisect", "wren.hp < 24")
     show("table", "state", "--at", str(blow - 1))
-    show("why", "keeper")
+    show("why", "from_the_brink")
 
-    heading("4. Tamper", f"On a copy, someone edits #{blow} to leave Wren {hp + 2} HP, not {hp}.")
+    heading("5. Tamper", f"On a copy, someone edits #{blow} to leave Wren {hp + 2} HP, not {hp}.")
     ledger.backup(scratch)
     _rewrite(scratch, blow, lambda sealed: sealed.replace(b'"hp":%d' % hp, b'"hp":%d' % (hp + 2)))
     show("verify", folder=scratch, status=1)
 
-    heading("5. Fudge", "So they hash the history anew. The chain holds, but the sums do not.")
+    heading("6. Fudge", "So they hash the history anew. The chain holds, but the sums do not.")
     _rewrite(scratch, blow, None)
     show("verify", folder=scratch)
     show("audit", folder=scratch, status=1)
     out.say()
-    out.say(dim("The original is untouched: "), f"dreamledger --ledger {shlex.quote(folder)} log")
+    out.say(dim("The original is untouched. To scrub through it in your browser:"))
+    out.say(f"dreamledger --ledger {shlex.quote(folder)} serve --open")
 
 
 def _rewrite(folder: Path, start: int, edit: Callable[[bytes], bytes] | None) -> None:

@@ -11,6 +11,7 @@ from dreamledger.adapters.cli.render.memory import memory_table
 from dreamledger.adapters.cli.render.progress import standing
 from dreamledger.adapters.cli.render.table import table
 from dreamledger.adapters.cli.terminal import Part, Styled, Terminal, bold, dim, note, plural
+from dreamledger.app.browsing import Page
 from dreamledger.app.ports import Rows
 from dreamledger.projections.changes import Change, Facts
 from dreamledger.projections.events import EventView
@@ -18,6 +19,8 @@ from dreamledger.replay.bisect import Bisection
 from dreamledger.replay.diff import Difference
 from dreamledger.replay.fold import Replayed, Step
 from dreamledger.replay.log import Log
+from dreamledger.replay.outline import Outline
+from dreamledger.replay.series import Series
 from dreamledger.replay.why import Explanation
 
 _COLOURS = {"memory": "cyan", "table": "magenta", "quest": "yellow", "progress": "yellow"}
@@ -177,6 +180,41 @@ def _bisect(out: Terminal, found: Bisection) -> None:
         out.say(f"It comes back {plural(more, 'more time')}, and {now} now.")
 
 
+def _timeline(out: Terminal, outline: Outline) -> None:
+    rows = []
+    for it in outline.buckets:
+        names = (s.session for s in outline.sessions if s.start <= it.end and it.start <= s.end)
+        dreams = (f"dream {d.id}" for d in outline.dreams if it.start <= d.position <= it.end)
+        during = ", ".join((*dict.fromkeys(names), *dreams))
+        rows.append((f"#{it.start}–{it.end}", out.time(it.time), " ".join(it.domains), during))
+    out.table(rows, header=("events", "until", "about", "during"))
+
+
+def _series(out: Terminal, series: Series) -> None:
+    names = series.points[0].values if series.points else {}
+    rows = (
+        (f"#{it.position}", out.time(it.time), *map(_plain, it.values.values()))
+        for it in series.points
+    )
+    out.table(rows, header=("event", "time", *names))
+
+
+def _browse(out: Terminal, page: Page) -> None:
+    memory_table(out, page.memories)
+    out.table((dim(it.id), it.state, it.title or "(erased)") for it in page.quests)
+    out.table(
+        (dim(f"#{it.position}"), it.card.title, f"+{it.card.xp} XP", it.card.quest or "(erased)")
+        for it in page.rewards
+    )
+    for campaign in page.campaigns:
+        clocks = "".join(f" · {it.name} {it.clock}" for it in campaign.clocks)
+        out.say(bold(campaign.name), " open" if campaign.session else " closed", clocks)
+    for roll in page.rolls:
+        _event(out, roll)
+    if page.next:
+        out.say(dim(f"There may be more: --before {page.next}"))
+
+
 def _sql(out: Terminal, found: Rows) -> None:
     cells = ([dim("NULL") if it is None else _plain(it) for it in row] for row in found.rows)
     out.table(cells, header=found.columns)
@@ -187,6 +225,10 @@ def _sql(out: Terminal, found: Rows) -> None:
 RENDERERS: dict[str, Callable[[Terminal, Any], None]] = {
     "ledger.log": _log,
     "ledger.show": _show,
+    "ledger.browse": _browse,
+    "ledger.step": lambda out, step: _steps(out, [step]),
+    "ledger.timeline": _timeline,
+    "ledger.series": _series,
     "ledger.replay": replay,
     "ledger.diff": _diff,
     "ledger.why": _why,

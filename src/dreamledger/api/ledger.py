@@ -29,6 +29,10 @@ class Ledger(
 
     log = Method(history.LOG)
     show = Method(history.SHOW)
+    browse = Method(history.BROWSE)
+    step = Method(history.STEP)
+    timeline = Method(history.TIMELINE)
+    series = Method(history.SERIES)
     replay = Method(history.REPLAY)
     diff = Method(history.DIFF)
     why = Method(history.WHY)

@@ -5,6 +5,9 @@ from __future__ import annotations
 from datetime import datetime
 from typing import Annotated
 
+from msgspec import Meta
+
+from dreamledger.app.browsing import Browse, Page, browse
 from dreamledger.app.context import Context
 from dreamledger.app.operation import EVERYONE, OWNER_AND_AGENT, Operation
 from dreamledger.app.ports import Rows
@@ -25,10 +28,13 @@ from dreamledger.projections.events import EventView
 from dreamledger.projections.state import CATALOG
 from dreamledger.replay.bisect import Bisection, bisect
 from dreamledger.replay.diff import Difference, diff
-from dreamledger.replay.fold import Replayed, replay
+from dreamledger.replay.fold import Replayed, Step, replay
 from dreamledger.replay.history import position_at, position_named, view_at
-from dreamledger.replay.log import Filter, Log, log, may_read
-from dreamledger.replay.why import Explanation, why
+from dreamledger.replay.log import Filter, Log, log, log_back, may_read
+from dreamledger.replay.outline import Outline, outline
+from dreamledger.replay.series import Series, series
+from dreamledger.replay.subjects import subject_named, unknown
+from dreamledger.replay.why import Explanation, effect_of, why
 
 InSession = Annotated[Handle | None, about("Only this session's events.")]
 
@@ -45,6 +51,8 @@ class FindEvents(Arguments, frozen=True):
         None
     )
     limit: Annotated[Count | None, about("The most events to give.")] = None
+    before: Annotated[Count | None, about("Only events before this position.")] = None
+    within: Annotated[Count | None, about("Look through no more than so many events.")] = None
 
 
 class Show(Arguments, frozen=True):
@@ -65,6 +73,16 @@ class Diff(Arguments, frozen=True):
 class Why(Arguments, frozen=True):
     id: Annotated[Label, about("An id, a position, a creature, a badge, or profile.")]
     limit: Annotated[Count, about("How many of the last changes to give.")] = 100
+
+
+class Survey(Arguments, frozen=True):
+    buckets: Annotated[int, Meta(ge=1, le=1000), about("How many parts to cut it into.")] = 60
+
+
+class Follow(Arguments, frozen=True):
+    id: Annotated[Label, about("A creature, a memory's id, an agent, or profile.")]
+    points: Annotated[int, Meta(ge=2, le=2000), about("The most changes to give.")] = 120
+    days: Annotated[int, Meta(ge=0, le=36_500), about("How far ahead to draw what fades.")] = 0
 
 
 class Bisect(Arguments, frozen=True):
@@ -91,7 +109,14 @@ def _log(context: Context, wanted: FindEvents) -> Log:
     until = None if wanted.until is None else parse_end("until", wanted.until, zone)
     filter = Filter(context.role, types, wanted.session, since, until, wanted.text)
     limit = LOG_PAGE if wanted.limit is None else wanted.limit
-    return log(context.ports.store, filter, wanted.after, context.position, limit)
+    store, upto = context.ports.store, context.position
+    if wanted.before is not None:
+        upto = max(min(upto, wanted.before - 1), 0)
+    if wanted.after is None:
+        return log_back(store, filter, upto, limit, wanted.within)
+    if wanted.within is not None:
+        upto = min(upto, wanted.after + wanted.within)
+    return log(store, filter, wanted.after, upto, limit)
 
 
 def _show(context: Context, wanted: Show) -> EventView:
@@ -101,6 +126,23 @@ def _show(context: Context, wanted: Show) -> EventView:
     if not may_read(view, context.role):
         raise Refused("forbidden", f"Event #{position} is hidden from the player.")
     return view
+
+
+def _step(context: Context, wanted: Show) -> Step:
+    position = position_named(context.ports.store, str(wanted.position), context.position)
+    return effect_of(context.timeline, position)
+
+
+def _timeline(context: Context, wanted: Survey) -> Outline:
+    return outline(context.ports.store, context.state, context.position, wanted.buckets)
+
+
+def _series(context: Context, wanted: Follow) -> Series:
+    subject = subject_named(context.state, wanted.id)
+    if subject is None:
+        raise unknown(context.state, wanted.id)
+    moment = context.position, context.ports.policy, context.now
+    return series(context.timeline, subject, *moment, wanted.days, wanted.points)
 
 
 def _replay(context: Context, wanted: Replay) -> Replayed:
@@ -147,7 +189,23 @@ SHOW = Operation(
     "ledger.show", "Show one event whole.",
     Show, EventView, _show, "read", EVERYONE,
 )  # fmt: skip
+BROWSE = Operation(
+    "ledger.browse", "Page through memories, quests, rewards, campaigns or rolls, newest first.",
+    Browse, Page, browse, "read", EVERYONE,
+)  # fmt: skip
 # What follows shows the whole state, so it is not for the player.
+STEP = Operation(
+    "ledger.step", "Show what one event changed.",
+    Show, Step, _step, "read", OWNER_AND_AGENT,
+)  # fmt: skip
+TIMELINE = Operation(
+    "ledger.timeline", "Outline the history: its pace, its sessions and its dreams.",
+    Survey, Outline, _timeline, "read", OWNER_AND_AGENT,
+)  # fmt: skip
+SERIES = Operation(
+    "ledger.series", "Follow hit points, a memory's retention, an Animus or XP over time.",
+    Follow, Series, _series, "read", OWNER_AND_AGENT,
+)  # fmt: skip
 REPLAY = Operation(
     "ledger.replay", "Rebuild the state from the events alone, step by step.",
     Replay, Replayed, _replay, "read", OWNER_AND_AGENT,

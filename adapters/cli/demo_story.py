@@ -1,0 +1,145 @@
+"""The story that the demo plays: a week at Gull Point, with something of every domain in it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from dreamledger.api.ledger import Ledger
+
+Do = Callable[..., dict[str, Any]]
+
+
+def _from(ledger: Ledger, **ago: float) -> Do:
+    """Calls operations as if from so long ago, a little apart."""
+    time, count = datetime.now(UTC) - timedelta(**ago), 0
+
+    def do(name: str, /, **arguments: Any) -> dict[str, Any]:
+        nonlocal time, count
+        count += 1
+        time += timedelta(seconds=20 + count * 37 % 140)
+        return ledger.call(name, time=time.isoformat(), **arguments)
+
+    return do
+
+
+def _say(do: Do, session: str, *lines: str, **arguments: str) -> None:
+    for line in lines:
+        speaker, _, text = line.partition(": ")
+        do("memory.observe", text=text, speaker=speaker, session=session, **arguments)
+
+
+def tell_the_week_before(ledger: Ledger) -> None:
+    fare = _harbour(_from(ledger, days=6))
+    _almanac(_from(ledger, days=5))
+    _crossing(_from(ledger, days=4), fare)
+    _causeway(_from(ledger, days=2))
+    _inn(_from(ledger, hours=7))
+
+
+def _harbour(do: Do) -> str:
+    _say(do, "harbour", "Player: Never roll for me behind the screen.", layer="directive")
+    _say(do, "harbour", "Player: Wren grew up on the herring boats.", layer="semantic")
+    _say(do, "harbour", "Player: The tide table is in the harbour office.", layer="reference")
+    _say(
+        do, "harbour",
+        "Ferryman: The lighthouse at Gull Point went dark three nights ago.",
+        "Player: The ferry fare is 2 silver.",
+        "Player: The keeper's name is Maud.",
+        "Player: I prefer short descriptions of rooms.",
+    )  # fmt: skip
+    do("quest.open", title="Return the ferryman's lantern", due="3d")
+    do("quest.open", title="Find out what became of the keeper", due="7d")
+    do("quest.open", title="Chart the reef for the harbour office", due="10d")
+    return str(do("quest.open", title="Pay the ferryman his fare", due="3d")["id"])
+
+
+def _almanac(do: Do) -> None:
+    root = do("tree.create", name="Gull Point almanac")["id"]
+    branches = {
+        "Tides": ("The causeway floods two hours before high tide.", "Spring tides reach the stairs."),
+        "Lighthouse": ("The lamp burns a pint of oil an hour.", "The lens turns by clockwork."),
+        "People": ("Maud has kept the light for thirty years.", "The ferryman takes no paper money."),
+    }  # fmt: skip
+    for name, notes in branches.items():
+        node = do("tree.add", parent=root, name=name)["id"]
+        for text in notes:
+            do("tree.note", node=node, text=text)
+    do("tree.schedule", tree=root, dream_time="03:00")
+    do("tree.dream", tree=root, force=True)
+
+
+def _crossing(do: Do, fare: str) -> None:
+    do("memory.brief", session="crossing")
+    do("memory.recall", query="Why is the lighthouse dark?", session="crossing", limit=2)
+    _say(
+        do, "crossing",
+        "Player: The keeper's name is Maud.",
+        "Ferryman: Something long and pale swims under the causeway.",
+    )  # fmt: skip
+    do("quest.complete", id=fare)
+    do(
+        "saga.generate", agent="pilot", success=False, task="cross the causeway",
+        log=["set out at dusk", *["wade on", "error: the causeway is under water"] * 2],
+        critiques=["Read the tide table before setting out."],
+    )  # fmt: skip
+    do("dream.run", force=True)
+
+
+def _causeway(do: Do) -> None:
+    do("memory.recall", query="lighthouse", session="causeway", limit=2)
+    do(
+        "saga.generate", agent="pilot", success=True, task="cross the causeway",
+        log=["read the tide table", "wait for the ebb", "cross with a rope", "reach the door"],
+    )  # fmt: skip
+    do("quest.open", title="Mend the nets at the boathouse", due="6d")
+
+
+def _inn(do: Do) -> None:
+    _say(
+        do, "inn",
+        "Player: The ferry fare is 5 silver.",
+        "Player: I prefer short descriptions of rooms.",
+        "Innkeeper: Nobody has seen the keeper since the storm.",
+    )  # fmt: skip
+    do("memory.propose", text="Ask before skipping a night's travel.", session="inn")
+    for idea in ("Buy a wedding present for the cooper.", "Do seals really sing in fog?"):
+        do("tree.place", tree="Gull Point almanac", text=idea)
+
+
+def set_the_scene(ledger: Ledger) -> str:
+    """Returns the quest's id. However the dice fall, two rounds leave every fighter standing."""
+    do = _from(ledger, minutes=25)
+    quest = do("quest.open", title="Relight the lamp before the herring fleet returns", due="6h")
+    do("table.open", campaign="gull-point")
+    do(
+        "table.add", name="wren", max_hp=24, ac=13, classes={"ranger": 3},
+        attacks={"spear": "+5 1d8+3 piercing"}, items=["Rope", "Lantern"],
+    )  # fmt: skip
+    do(
+        "table.add", name="tamsin", max_hp=21, ac=15, classes={"cleric": 3},
+        attacks={"mace": "+4 1d6+2 bludgeoning"},
+    )  # fmt: skip
+    do(
+        "world.front", name="The rising tide", wants="The lower stair", doing="Climbing",
+        consequence="The causeway is cut off until dawn.", known=True,
+    )  # fmt: skip
+    do(
+        "world.front", name="The wreckers", wants="A ship on the reef", segments=4,
+        doing="Lighting a false beacon", consequence="A false light burns on the headland.",
+    )  # fmt: skip
+    do("canon.establish", text="Maud put out the lamp herself.", visibility="true")
+    do("world.tick", front="The rising tide", by=4, reason="The party lingers at the door")
+    do("world.tick", front="The wreckers", reason="Another dark night")
+    fall = do("table.roll", dice="2d4+2", reason="Tamsin slips on the weed")["roll"]
+    do("table.damage", target="tamsin", roll=fall, type="bludgeoning", reason="The wet stair")
+    do("table.cast", who="tamsin", spell="Protection from Poison", slot=2)
+    cure = do("table.roll", dice="1d4", reason="A poultice")["roll"]
+    do("table.heal", target="tamsin", roll=cure, reason="A poultice")
+    do("table.condition", target="tamsin", name="frightened", ruling=True, reason="A pale shape")
+    do(
+        "table.add", name="eel", max_hp=70, ac=10, kind="monster",
+        attacks={"bite": "+6 1d4 piercing"},
+    )  # fmt: skip
+    return str(quest["id"])

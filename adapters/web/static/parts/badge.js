@@ -1,0 +1,96 @@
+// Whether the chain verifies, and against which anchor.
+
+import { h, show } from "../core/dom.js";
+import { latest } from "../core/reader.js";
+import { forGood } from "../core/stored.js";
+import { number, plural } from "../core/words.js";
+import { icon } from "./icons.js";
+import { command, facts, iconButton, note } from "./widgets.js";
+
+export class Badge {
+  #found = null;
+  #problem = null;
+  #busy = true;
+
+  /** Only the owner may name an anchor file. `open` shows the event at a position. */
+  constructor(element, api, { mayAnchor = false, open = null } = {}) {
+    Object.assign(this, { element, api, mayAnchor, open });
+    this.anchor = mayAnchor ? forGood.get("anchor") : null;
+    this.dialog = document.body.appendChild(h("dialog.card", { "aria-label": "The chain" }));
+    this.verify = latest(() => this.#verify());
+  }
+
+  async #verify() {
+    this.#busy = true;
+    this.#draw();
+    const check = async (anchor) => (await this.api.call("ledger.verify", { anchor })).result;
+    try {
+      this.#found = await check(this.anchor);
+      this.#problem = null;
+    } catch (error) {
+      this.#problem = error.message;
+      this.#found = this.anchor ? await check(null).catch(() => null) : null;
+    }
+    this.#busy = false;
+    this.#draw();
+  }
+
+  #verdict() {
+    const [found, file] = [this.#found, this.anchor?.split(/[/\\]/).pop()];
+    if (!found) return this.#busy ? ["plain", "Verifying…"] : ["warn", "Not verified"];
+    if (!found.intact) return ["bad", "Chain broken", `at #${found.first_bad}`];
+    if (found.anchored === false) return ["bad", "Anchor fails", file];
+    if (this.#problem) return ["warn", "Anchor unread", file];
+    return ["good", "Verified", `to #${number(found.length)} · ${found.anchored ? file : "no anchor"}`];
+  }
+
+  #draw() {
+    const [tone, verdict, detail] = this.#verdict();
+    show(this.element,
+      h("button.badge", {
+        class: `tone-${tone}`, "aria-haspopup": "dialog", onclick: () => this.dialog.showModal(),
+      }, icon(tone === "bad" || tone === "warn" ? "warning" : "shield"), h("b", verdict),
+      detail && h("span.wide", ` ${detail}`)));
+    const found = this.#found;
+    show(this.dialog,
+      h("header", h("h2", verdict), iconButton("close", "Close", () => this.dialog.close())),
+      h(".stack",
+        found && facts([
+          ["Checked", plural(found.length, "event")],
+          ["Head", h("code", found.head)],
+          ["Anchor", found.anchored === null ? "None" : this.anchor],
+        ]),
+        found && [...found.problems, ...found.anchor_problems].map((it) => this.#finding(it)),
+        this.#problem && h("p.bad", { role: "alert" }, this.#problem),
+        found?.anchored === null && note(
+          "Without an anchor, a history that was cut short or hashed anew would still verify.",
+          this.mayAnchor && " Keep one where the agent cannot write:"),
+        this.mayAnchor && found?.anchored === null && command("dreamledger anchor >> anchors.jsonl")),
+      this.#form());
+  }
+
+  #finding({ position, message }) {
+    const onclick = () => {
+      this.dialog.close();
+      this.open(position);
+    };
+    return h("p.bad", this.open && position && h("button.link", { onclick }, `#${position}`), " ", message);
+  }
+
+  #form() {
+    const onsubmit = (event) => {
+      event.preventDefault();
+      if (this.mayAnchor) {
+        this.anchor = event.target.elements.anchor.value.trim() || null;
+        forGood.set("anchor", this.anchor);
+      }
+      this.verify();
+    };
+    return h("form.row", { onsubmit },
+      this.mayAnchor && h("input", {
+        name: "anchor", value: this.anchor ?? "", "aria-label": "Anchor file",
+        placeholder: "The anchor file's full path",
+      }),
+      h("button.primary", this.#busy ? "Verifying…" : "Verify again"));
+  }
+}

@@ -1,0 +1,95 @@
+"""The whole history at a glance, from a fixed number of samples."""
+
+from __future__ import annotations
+
+from collections import Counter
+from datetime import datetime
+from itertools import pairwise
+
+from msgspec import Struct
+
+from dreamledger.domain.ledger.record import Seal
+from dreamledger.projections.state import State
+from dreamledger.replay.history import History, seal_at
+
+_SAMPLES_A_BUCKET = 4
+
+
+class Bucket(Struct, frozen=True):
+    """`seconds` is how long its events took to happen, counting from the event before them."""
+
+    start: int
+    end: int
+    time: datetime
+    seconds: float
+    domains: dict[str, int]
+
+
+class SessionSpan(Struct, frozen=True):
+    session: str
+    start: int
+    end: int
+
+
+class DreamMark(Struct, frozen=True):
+    id: str
+    position: int
+    changes: int
+
+
+class Outline(Struct, frozen=True):
+    """If `sampled`, `domains` counts samples, and short sessions may be missed.
+
+    `dreams` has the last in each bucket.
+    """
+
+    length: int
+    sampled: bool
+    buckets: list[Bucket]
+    sessions: list[SessionSpan]
+    dreams: list[DreamMark]
+
+
+def outline(history: History, state: State, length: int, most: int) -> Outline:
+    count = min(most, length)
+    edges = [length * n // count for n in range(count + 1)] if count else []
+    buckets: list[Bucket] = []
+    samples: list[Seal] = []
+    for after, end in pairwise(edges):
+        taken = min(_SAMPLES_A_BUCKET, end - after)
+        seals = [seal_at(history, after + (end - after) * n // taken) for n in range(1, taken + 1)]
+        since, time = (samples[-1] if samples else seals[0]).happened, seals[-1].happened
+        domains = Counter(seal.type.partition(".")[0] for seal in seals)
+        seconds = abs((time - since).total_seconds())
+        buckets.append(Bucket(after + 1, end, time, seconds, dict(domains)))
+        samples += seals
+    dreams = _dreams(state, buckets)
+    return Outline(length, len(samples) < length, buckets, _sessions(samples), dreams)
+
+
+def _sessions(samples: list[Seal]) -> list[SessionSpan]:
+    """A span lasts until another session, or a dream, comes between."""
+    spans: list[SessionSpan] = []
+    current = dreaming = None
+    for seal in samples:
+        if seal.type.startswith("dream."):
+            # What a dream draws from a session bears that session's name.
+            current, dreaming = None, seal.command
+        if seal.session is None or seal.command == dreaming:
+            continue
+        start = spans.pop().start if seal.session == current else seal.position
+        spans.append(SessionSpan(seal.session, start, seal.position))
+        current = seal.session
+    return spans
+
+
+def _dreams(state: State, buckets: list[Bucket]) -> list[DreamMark]:
+    marks: list[DreamMark] = []
+    for bucket in reversed(buckets):
+        if marks and marks[-1].position <= bucket.end:
+            continue
+        found = next(state.dreams.scan(bucket.end, reverse=True), None)
+        if found is None:
+            break
+        marks.append(DreamMark(found[1].id, found[0], found[1].changes))
+    return marks[::-1]
