@@ -8,9 +8,10 @@ from itertools import pairwise
 
 from msgspec import Struct
 
+from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.record import Seal
 from dreamledger.projections.state import State
-from dreamledger.replay.history import History, seal_at
+from dreamledger.replay.history import History, record_at
 
 _SAMPLES_A_BUCKET = 4
 
@@ -40,7 +41,7 @@ class DreamMark(Struct, frozen=True):
 class Outline(Struct, frozen=True):
     """If `sampled`, `domains` counts samples, and short sessions may be missed.
 
-    `dreams` has the last in each bucket.
+    `dreams` has the last in each bucket, and is empty if damage keeps the state from being built.
     """
 
     length: int
@@ -50,21 +51,28 @@ class Outline(Struct, frozen=True):
     dreams: list[DreamMark]
 
 
-def outline(history: History, state: State, length: int, most: int) -> Outline:
+def outline(history: History, state: State | None, length: int, most: int) -> Outline:
     count = min(most, length)
     edges = [length * n // count for n in range(count + 1)] if count else []
     buckets: list[Bucket] = []
     samples: list[Seal] = []
     for after, end in pairwise(edges):
         taken = min(_SAMPLES_A_BUCKET, end - after)
-        seals = [seal_at(history, after + (end - after) * n // taken) for n in range(1, taken + 1)]
+        seals = [_sample(history, after + (end - after) * n // taken) for n in range(1, taken + 1)]
         since, time = (samples[-1] if samples else seals[0]).happened, seals[-1].happened
         domains = Counter(seal.type.partition(".")[0] for seal in seals)
         seconds = abs((time - since).total_seconds())
         buckets.append(Bucket(after + 1, end, time, seconds, dict(domains)))
         samples += seals
-    dreams = _dreams(state, buckets)
+    dreams = _dreams(state, buckets) if state else []
     return Outline(length, len(samples) < length, buckets, _sessions(samples), dreams)
+
+
+def _sample(history: History, position: int) -> Seal:
+    """Unchecked, so that a history that was tampered with can still be looked at."""
+    if seal := chain.peek(record_at(history, position)):
+        return seal
+    raise chain.Broken.at(position, "cannot be read")
 
 
 def _sessions(samples: list[Seal]) -> list[SessionSpan]:

@@ -58,10 +58,10 @@ def _harbour(do: Do) -> str:
 def _almanac(do: Do) -> None:
     root = do("tree.create", name="Gull Point almanac")["id"]
     branches = {
-        "Tides": ("The causeway floods two hours before high tide.", "Spring tides reach the stairs."),
+        "Tides": ("The causeway floods at half tide.", "Spring tides reach the stairs."),
         "Lighthouse": ("The lamp burns a pint of oil an hour.", "The lens turns by clockwork."),
-        "People": ("Maud has kept the light for thirty years.", "The ferryman takes no paper money."),
-    }  # fmt: skip
+        "People": ("Maud has kept the light for years.", "The ferryman takes no paper money."),
+    }
     for name, notes in branches.items():
         node = do("tree.add", parent=root, name=name)["id"]
         for text in notes:
@@ -104,13 +104,14 @@ def _inn(do: Do) -> None:
         "Innkeeper: Nobody has seen the keeper since the storm.",
     )  # fmt: skip
     do("memory.propose", text="Ask before skipping a night's travel.", session="inn")
+    do("quest.open", title="Ask the innkeeper about the storm", due="5d")
     for idea in ("Buy a wedding present for the cooper.", "Do seals really sing in fog?"):
         do("tree.place", tree="Gull Point almanac", text=idea)
 
 
 def set_the_scene(ledger: Ledger) -> str:
     """Returns the quest's id. However the dice fall, two rounds leave every fighter standing."""
-    do = _from(ledger, minutes=25)
+    do = _from(ledger, minutes=35)
     quest = do("quest.open", title="Relight the lamp before the herring fleet returns", due="6h")
     do("table.open", campaign="gull-point")
     do(
@@ -130,16 +131,17 @@ def set_the_scene(ledger: Ledger) -> str:
         doing="Lighting a false beacon", consequence="A false light burns on the headland.",
     )  # fmt: skip
     do("canon.establish", text="Maud put out the lamp herself.", visibility="true")
+    do("canon.establish", text="The door was barred from inside.", visibility="known")
     do("world.tick", front="The rising tide", by=4, reason="The party lingers at the door")
     do("world.tick", front="The wreckers", reason="Another dark night")
-    fall = do("table.roll", dice="2d4+2", reason="Tamsin slips on the weed")["roll"]
+    fall = do("table.roll", dice="2d4+8", reason="Tamsin slips on the weed")["roll"]
     do("table.damage", target="tamsin", roll=fall, type="bludgeoning", reason="The wet stair")
     do("table.cast", who="tamsin", spell="Protection from Poison", slot=2)
     cure = do("table.roll", dice="1d4", reason="A poultice")["roll"]
     do("table.heal", target="tamsin", roll=cure, reason="A poultice")
     do("table.condition", target="tamsin", name="frightened", ruling=True, reason="A pale shape")
     do(
-        "table.add", name="eel", max_hp=70, ac=10, kind="monster",
+        "table.add", name="eel", max_hp=68, ac=10, kind="monster",
         attacks={"bite": "+6 1d4 piercing"},
     )  # fmt: skip
     return str(quest["id"])

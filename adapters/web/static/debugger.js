@@ -100,6 +100,7 @@ function onKey(event) {
     Home: () => app.scrub(1),
     End: () => app.scrub(app.head),
     " ": !event.target.matches("button, summary") && (() => app.play(!app.playing)),
+    Escape: () => app.set({ event: null, memory: null }),
     p: () => app.pin(),
     "/": () => document.querySelector("input[type=search]")?.focus(),
     ...Object.fromEntries([...VIEWS.keys()].map((name, n) => [n + 1, () => app.open(name)])),

@@ -10,6 +10,7 @@ import { clocks, creatureCard, initiative, rollLog, tableHeading } from "./parts
 import { card, chip, empty, note, older, said, themeButton, toast } from "./parts/widgets.js";
 
 const ROLLS = 12;
+const PASSAGES = 5;
 const part = (id) => document.getElementById(id);
 
 forTab.set("owner", null); // In case this tab was the owner's before.
@@ -38,6 +39,11 @@ function rulings({ campaign, rulings: waiting }) {
         h("button", { onclick: answer(it.id, true) }, "Reject"))))));
 }
 
+function story(told) {
+  return told?.events.length > 0 && card("The story", null, h("ul.rows.story",
+    told.events.toReversed().map((event) => h("li", { "data-key": event.id }, said(event.text.text, 4000)))));
+}
+
 function known(facts) {
   return card("What you know", null, facts.length
     ? h("ul.rows", facts.toReversed().map((fact) => h("li",
@@ -64,12 +70,16 @@ async function tabletop() {
   // Rolls can be checked once their session has closed and revealed its key.
   const session = rolls.items.find((roll) => roll.session !== state.session)?.session;
   const audit = session && reader.soon(`audit ${session}`, "ledger.audit", { session }).result;
+  const told = state.session && await reader.read("ledger.log", {
+    type: "memory.observed", session: state.session, limit: PASSAGES, within: 2000, at,
+  });
   return [
     tableHeading(state, campaigns, choose),
-    h(".split",
+    h(".split.tabletop",
       h(".stack",
         rulings(state),
         h(".creatures", Object.values(state.creatures).map((it) => creatureCard(it, state))),
+        story(told),
         known(canon.facts)),
       h(".stack",
         initiative(state),

@@ -16,12 +16,15 @@ export const said = (text, most = 600) =>
     ? h("span.said.erased", ERASED)
     : h("span.said", { dir: "auto" }, clipped(text, most));
 
+/** For the page's own words, in which backticks mark code. */
+export const prose = (words) => words.split("`").map((part, n) => (n % 2 ? h("code", part) : part));
+
 export const card = (title, aside, ...body) =>
   h("section.card", { "data-key": title, "aria-label": title },
     h("header", h("h2", title), aside), body);
 
 export const empty = (picture, title, advice, line) =>
-  h(".empty", icon(picture), h("h2", title), h("p", advice), line && command(line));
+  h(".empty", icon(picture), h("h2", title), h("p", prose(advice)), line && command(line));
 
 export const iconButton = (picture, label, onclick, more = {}) =>
   h("button.round", { "aria-label": label, title: label, onclick, ...more }, icon(picture));

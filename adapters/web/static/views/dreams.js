@@ -25,12 +25,19 @@ function lines(moment, { kind, subjects, made }) {
 function changeCard(moment, it) {
   return h("article.card.dreamt", { "data-key": it.id, "aria-label": it.kind, class: it.undone && "undone" },
     h("header",
-      chip(it.kind, KIND_TONES[it.kind] ?? "dream"),
-      (it.before || it.after) && h("span.row", it.before && [h("del", it.before), "→"], h("ins", it.after)),
-      h("span.gap"),
+      h(".row", chip(it.kind, KIND_TONES[it.kind] ?? "dream"),
+        it.before && h("del", it.before), it.before && it.after && "→", it.after && h("ins", it.after)),
       it.undone ? chip("undone") : moment.action([icon("undo"), "Undo"], "dream.undo", { id: it.id }, "The change is undone.")),
     lines(moment, it),
     note(`Why: ${it.reason}`, it.model && ` · asked ${it.model}`));
+}
+
+/** The dream that the address names, when it is older than the pages that are shown. */
+async function unlisted({ reader, place, at }) {
+  const position = positionOf(place.dream);
+  if (!(position > 0 && position <= at)) return null;
+  const { dreams: found } = await reader.read("dream.journal", { limit: 1, at: position });
+  return found.find((it) => it.id === place.dream);
 }
 
 export async function dreams(moment) {
@@ -42,9 +49,7 @@ export async function dreams(moment) {
       ? [empty("dreams", "No dreams yet", "A dream merges repeats, flags contradictions and prunes what is stale. Every change can be undone.", "dreamledger dream"), h(".older", dreamNow)]
       : empty("dreams", "Nothing had been dreamt by then", "The moons on the timeline mark the dreams.");
   }
-  const asked = place.dream && positionOf(place.dream) <= moment.at
-    && (await moment.reader.read("dream.journal", { limit: 1, at: Math.min(positionOf(place.dream), moment.at) })).dreams[0];
-  const dream = list.items.find((it) => it.id === place.dream) ?? (asked?.id === place.dream && asked ? asked : list.items[0]);
+  const dream = list.items.find((it) => it.id === place.dream) ?? await unlisted(moment) ?? list.items[0];
   const [{ changes }, { trees }] = await Promise.all([
     moment.read("dream.show", { id: dream.id }),
     list.items.some((it) => it.subject !== "memory") ? moment.read("tree.list") : { trees: [] },

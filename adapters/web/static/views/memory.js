@@ -31,7 +31,7 @@ const labels = (it) => [
 
 /** The terms that are added, then the factors that multiply them. */
 function factors({ score, factors: all }) {
-  const term = ([name, value]) => h("span.factor", { class: value === 1 && !ADDED.includes(name) && "neutral" },
+  const term = ([name, value]) => h("span.factor", { class: value === (ADDED.includes(name) ? 0 : 1) && "neutral" },
     spaced(name), " ", h("b", value.toFixed(2)));
   const terms = Object.entries(all ?? {});
   return h("span.factors",

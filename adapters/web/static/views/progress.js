@@ -3,7 +3,7 @@
 import { h } from "../core/dom.js";
 import { number, percent, positionOf, relative } from "../core/words.js";
 import { icon } from "../parts/icons.js";
-import { card, chip, command, meter, note, older, said } from "../parts/widgets.js";
+import { card, chip, command, meter, note, older, prose, said } from "../parts/widgets.js";
 import { sagas } from "./sagas.js";
 
 const DRIFTS = { blooming: "good", healthy: "memory", drifting: "warn", cracking: "table", shattered: "bad" };
@@ -63,7 +63,7 @@ function achievements(profile) {
         h("span.medal", { role: "img", "aria-label": it.unlocked ? "Unlocked" : "Locked" }, icon(it.unlocked ? "progress" : "lock")),
         h("div",
           h(".row", h("b", it.name), it.xp > 0 && note(`${it.xp} XP`)),
-          note((it.unlocked ? it.what : it.how).split("`").map((part, n) => (n % 2 ? h("code", part) : part))),
+          note(prose(it.unlocked ? it.what : it.how)),
           !it.unlocked && it.target > 1 && meter(`${it.progress} of ${it.target}`, it.progress, it.target, "progress"))))));
 }
 

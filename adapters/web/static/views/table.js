@@ -7,7 +7,7 @@ import { clocks, creatureCard, initiative, rollLog, tableHeading } from "../part
 import { card, chip, empty, note, older, said } from "../parts/widgets.js";
 
 const AUDITED_UNASKED = 20_000;
-const TONES = ["memory", "progress", "table", "tree", "dream", "saga", "world", "plain"];
+const TONES = ["memory", "progress", "saga", "good", "dream", "table", "tree", "plain"];
 const VERDICTS = { clean: "good", discrepancies: "bad", "not yet verifiable": "warn" };
 const FINDINGS = { problems: "bad", unapplied: "warn", owed: "warn", retries: "warn", rulings: "plain" };
 
@@ -22,7 +22,8 @@ function hitPoints(moment, state) {
   }));
   const points = found.flatMap((it) => it?.points ?? []);
   const from = Math.min(moment.at, ...points.map((it) => it.position));
-  const top = Math.max(1, ...points.map((it) => it.values.max_hp));
+  const top = Math.max(1, ...Object.values(state.creatures).slice(0, TONES.length).map((it) => it.max_hp),
+    ...points.map((it) => it.values.max_hp));
   return card("Hit points over time", found.some((it) => it?.sampled) && note("Earlier changes are sampled"),
     chart({
       label: `Hit points of ${names.join(", ")}`, lines, from, to: moment.head, top, stepped: true,
@@ -72,7 +73,7 @@ export async function table(moment) {
   const playersPage = h("a", { href: "/player", target: "_blank", rel: "noopener" }, "Player's page");
   return [
     tableHeading(state, campaigns, (name) => moment.app.set({ campaign: name }), playersPage),
-    h(".split",
+    h(".split.tabletop",
       h(".stack",
         creatures.length
           ? h(".creatures", { "data-key": "creatures" }, await moment.some("creatures", creatures, (it) => creatureCard(it, state)))

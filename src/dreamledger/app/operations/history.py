@@ -23,6 +23,7 @@ from dreamledger.domain.ledger.arguments import (
     When,
     about,
 )
+from dreamledger.domain.ledger.chain import Broken
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, did_you_mean, quoted
 from dreamledger.projections.events import EventView
 from dreamledger.projections.state import CATALOG
@@ -134,7 +135,11 @@ def _step(context: Context, wanted: Show) -> Step:
 
 
 def _timeline(context: Context, wanted: Survey) -> Outline:
-    return outline(context.ports.store, context.state, context.position, wanted.buckets)
+    try:
+        state = context.state
+    except Broken:
+        state = None
+    return outline(context.ports.store, state, context.position, wanted.buckets)
 
 
 def _series(context: Context, wanted: Follow) -> Series:
