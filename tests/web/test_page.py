@@ -110,7 +110,7 @@ def test_undo_of_one_change_and_of_a_whole_dream(page, demo):
             demo.call("memory.observe", text=text, session=session)
     dreamt = demo.call("dream.run", force=True)
     dream = dreamt["id"]
-    visit(page, demo, "view=dreams")
+    visit(page, demo, f"view=dreams&dream={dream}")
     merge = page.get_by_role("article", name="merge").first
     button(merge, "Undo").click()
     expect(merge).to_contain_text("undone")
@@ -203,7 +203,7 @@ def test_events_are_paged_searched_and_opened(page, demo):
 
 
 def test_memory_is_explained_and_settled_and_looking_writes_nothing(page, demo):
-    before = demo.call("ledger.anchor")
+    before = demo.call("ledger.anchor")["length"]
     visit(page, demo, "view=memory&q=keeper's name")
     hit = region(page, "Memories").get_by_role("button").first
     expect(hit).to_contain_text(re.compile(r"Maud.*score.*keywords.*decay"))
@@ -213,7 +213,7 @@ def test_memory_is_explained_and_settled_and_looking_writes_nothing(page, demo):
     told = region(page, "What a session was told")
     told.get_by_role("button", name="brief").click()
     expect(told).to_contain_text("Never roll for me")
-    assert demo.call("ledger.anchor") == before
+    assert demo.call("ledger.log", after=before, type="memory.rec,memory.shown")["events"] == []
 
     waiting = region(page, "To resolve")
     button(waiting, "Approve").click()

@@ -51,9 +51,17 @@ function drawFrame() {
   const buckets = innerWidth < 700 ? 80 : 200;
   timeline.draw(app.reader.soon("outline", "ledger.timeline", { buckets, at: app.head }).result);
   const names = [...VIEWS.keys()].filter((name) => name !== "diff" || app.place.b);
-  show(part("tabs"), names.map((name) =>
-    h("a", { href: app.linkTo(name), "aria-current": name === viewName() && "page" },
-      icon(name), titled(name))));
+  show(
+    part("tabs"),
+    names.map((name) =>
+      h(
+        "a",
+        { href: app.linkTo(name), "aria-current": name === viewName() && "page" },
+        icon(name),
+        titled(name),
+      ),
+    ),
+  );
   document.title = `${titled(viewName())} · dreamledger`;
 }
 

@@ -87,7 +87,11 @@ export class App {
     let after = await endOf(this.position);
     if (direction < 0) return endOf(Math.max(after - 1, 0));
     for (let command; ;) {
-      const { events } = await this.reader.read("ledger.log", { after, limit: COMMAND_PAGE, at: this.head });
+      const { events } = await this.reader.read("ledger.log", {
+        after,
+        limit: COMMAND_PAGE,
+        at: this.head,
+      });
       if (!events.length) return after;
       for (const event of events) {
         command ??= event.command;
@@ -111,10 +115,12 @@ export class App {
         if (current()) await this.#seek(next);
       }
     };
-    frames().catch((error) => toast(error.message, "bad")).finally(() => {
-      if (this.#player === player) this.playing = false;
-      this.redraw();
-    });
+    frames()
+      .catch((error) => toast(error.message, "bad"))
+      .finally(() => {
+        if (this.#player === player) this.playing = false;
+        this.redraw();
+      });
   }
 
   pin() {

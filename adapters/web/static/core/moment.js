@@ -12,7 +12,17 @@ export class Moment {
     const { position, result } = await reader.reply("ledger.log", { at: app.position, limit: 1 });
     const event = result.events[0] ?? null;
     const time = live || !event ? now : event.happened;
-    return Object.assign(new Moment(), { app, reader, place, head, live, at: position, event, time, now });
+    return Object.assign(new Moment(), {
+      app,
+      reader,
+      place,
+      head,
+      live,
+      at: position,
+      event,
+      time,
+      now,
+    });
   }
 
   read(name, given) {
@@ -25,18 +35,28 @@ export class Moment {
   }
 
   browse(list, field, { limit = PAGE, fill = limit, ...given } = {}) {
-    return this.list(list, given, async (before) => {
-      const page = await this.read("ledger.browse", { list, limit, before, ...given });
-      return { items: page[field], next: page.next };
-    }, fill);
+    return this.list(
+      list,
+      given,
+      async (before) => {
+        const page = await this.read("ledger.browse", { list, limit, before, ...given });
+        return { items: page[field], next: page.next };
+      },
+      fill,
+    );
   }
 
   /** Newest first. */
   log(slot, given, limit = PAGE) {
-    return this.list(slot, given, async (before) => {
-      const page = await this.read("ledger.log", { ...given, limit, before, within: 5000 });
-      return { items: page.events.toReversed(), next: page.earlier };
-    }, limit);
+    return this.list(
+      slot,
+      given,
+      async (before) => {
+        const page = await this.read("ledger.log", { ...given, limit, before, within: 5000 });
+        return { items: page.events.toReversed(), next: page.earlier };
+      },
+      limit,
+    );
   }
 
   /** For an operation that gives the latest `limit`, oldest first. */
@@ -60,7 +80,8 @@ export class Moment {
   /** It covers the whole ledger, so a scrub only moves the cursor along it. */
   series(id, days) {
     const time = days ? this.now : null;
-    return this.reader.soon(`series ${id}`, "ledger.series", { id, days, time, at: this.head }).result;
+    return this.reader.soon(`series ${id}`, "ledger.series", { id, days, time, at: this.head })
+      .result;
   }
 
   eventLink(position, label = `#${position}`) {
@@ -73,7 +94,11 @@ export class Moment {
 
   /** Goes to just after the command that holds an event. */
   async jumpTo(position) {
-    const { events } = await this.reader.read("ledger.log", { after: position - 1, limit: 500, at: this.head });
+    const { events } = await this.reader.read("ledger.log", {
+      after: position - 1,
+      limit: 500,
+      at: this.head,
+    });
     const own = events.filter((event) => event.command === events[0].command);
     this.app.scrub(own.at(-1)?.position ?? position);
   }

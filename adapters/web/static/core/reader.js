@@ -41,8 +41,12 @@ export class Reader {
     const key = JSON.stringify(given);
     if (held.key !== key && !held.busy) {
       Object.assign(held, { key, busy: true });
-      this.api.call(name, given)
-        .then(({ position, result }) => ({ position, result, error: null }), (error) => ({ error }))
+      this.api
+        .call(name, given)
+        .then(
+          ({ position, result }) => ({ position, result, error: null }),
+          (error) => ({ error }),
+        )
         .then((outcome) => {
           Object.assign(held, outcome, { busy: false });
           setTimeout(this.redraw);

@@ -23,7 +23,8 @@ async function admit(role, token) {
   const found = await api.role().catch((error) => {
     throw error.code === "unauthorized" ? new Error("That token is not this ledger's.") : error;
   });
-  if (found !== role) throw new Error(`That is the ${found}'s token. This page takes the ${role}'s.`);
+  if (found !== role)
+    throw new Error(`That is the ${found}'s token. This page takes the ${role}'s.`);
   forTab.set(role, token);
   return api;
 }
@@ -37,18 +38,27 @@ function ask(role, problem, attempt) {
   };
   show(
     document.getElementById("gate"),
-    h("main.card.signin",
+    h(
+      "main.card.signin",
       icon("moon"),
       h("h1", role === "player" ? "Take your seat" : "Sign in"),
       h("p", "Open the link that this prints, or paste it below."),
       command(`dreamledger token ${role === "player" ? "player " : ""}--url`),
-      h("form.row", { onsubmit },
+      h(
+        "form.row",
+        { onsubmit },
         h("input", {
-          name: "token", type: "password", required: true, autocomplete: "off",
-          "aria-label": "Token", placeholder: `The ${role}'s token`,
+          name: "token",
+          type: "password",
+          required: true,
+          autocomplete: "off",
+          "aria-label": "Token",
+          placeholder: `The ${role}'s token`,
         }),
-        h("button.primary", "Sign in")),
-      problem && h("p.bad", { role: "alert" }, problem)),
+        h("button.primary", "Sign in"),
+      ),
+      problem && h("p.bad", { role: "alert" }, problem),
+    ),
   );
 }
 

@@ -2,7 +2,11 @@
 
 const DAY = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
 const MOMENT = new Intl.DateTimeFormat(undefined, {
-  month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23",
+  month: "short",
+  day: "numeric",
+  hour: "2-digit",
+  minute: "2-digit",
+  hourCycle: "h23",
 });
 const EXACT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 const RELATIVE = new Intl.RelativeTimeFormat("en");
@@ -30,7 +34,9 @@ export function relative(time, now) {
 export function plain(value) {
   if (value === null || value === undefined) return "none";
   if (Array.isArray(value)) return value.map(plain).join(", ") || "none";
-  return typeof value === "object" ? JSON.stringify(value, null, 1).replace(/\n */g, " ") : `${value}`;
+  return typeof value === "object"
+    ? JSON.stringify(value, null, 1).replace(/\n */g, " ")
+    : `${value}`;
 }
 
 /** The free text of an event, on one line. */

@@ -41,32 +41,58 @@ export class Badge {
     if (!found.intact) return ["bad", "Chain broken", `at #${found.first_bad}`];
     if (found.anchored === false) return ["bad", "Anchor fails", file];
     if (this.#problem) return ["warn", "Anchor unread", file];
-    return ["good", "Verified", `to #${number(found.length)} · ${found.anchored ? file : "no anchor"}`];
+    return [
+      "good",
+      "Verified",
+      `to #${number(found.length)} · ${found.anchored ? file : "no anchor"}`,
+    ];
   }
 
   #draw() {
     const [tone, verdict, detail] = this.#verdict();
-    show(this.element,
-      h("button.badge", {
-        class: `tone-${tone}`, "aria-haspopup": "dialog", onclick: () => this.dialog.showModal(),
-      }, icon(tone === "bad" || tone === "warn" ? "warning" : "shield"), h("b", verdict),
-      detail && h("span.wide", ` ${detail}`)));
+    show(
+      this.element,
+      h(
+        "button.badge",
+        {
+          class: `tone-${tone}`,
+          "aria-haspopup": "dialog",
+          onclick: () => this.dialog.showModal(),
+        },
+        icon(tone === "bad" || tone === "warn" ? "warning" : "shield"),
+        h("b", verdict),
+        detail && h("span.wide", ` ${detail}`),
+      ),
+    );
     const found = this.#found;
-    show(this.dialog,
-      h("header", h("h2", verdict), iconButton("close", "Close", () => this.dialog.close())),
-      h(".stack",
-        found && facts([
-          ["Checked", plural(found.length, "event")],
-          ["Head", h("code", found.head)],
-          ["Anchor", found.anchored === null ? "None" : this.anchor],
-        ]),
+    show(
+      this.dialog,
+      h(
+        "header",
+        h("h2", verdict),
+        iconButton("close", "Close", () => this.dialog.close()),
+      ),
+      h(
+        ".stack",
+        found &&
+          facts([
+            ["Checked", plural(found.length, "event")],
+            ["Head", h("code", found.head)],
+            ["Anchor", found.anchored === null ? "None" : this.anchor],
+          ]),
         found && [...found.problems, ...found.anchor_problems].map((it) => this.#finding(it)),
         this.#problem && h("p.bad", { role: "alert" }, this.#problem),
-        found?.anchored === null && note(
-          "Without an anchor, a history that was cut short or hashed anew would still verify.",
-          this.mayAnchor && " Keep one where the agent cannot write:"),
-        this.mayAnchor && found?.anchored === null && command("dreamledger anchor >> anchors.jsonl")),
-      this.#form());
+        found?.anchored === null &&
+          note(
+            "Without an anchor, a history that was cut short or hashed anew would still verify.",
+            this.mayAnchor && " Keep one where the agent cannot write:",
+          ),
+        this.mayAnchor &&
+          found?.anchored === null &&
+          command("dreamledger anchor >> anchors.jsonl"),
+      ),
+      this.#form(),
+    );
   }
 
   #finding({ position, message }) {
@@ -74,7 +100,12 @@ export class Badge {
       this.dialog.close();
       this.open(position);
     };
-    return h("p.bad", this.open && position && h("button.link", { onclick }, `#${position}`), " ", message);
+    return h(
+      "p.bad",
+      this.open && position && h("button.link", { onclick }, `#${position}`),
+      " ",
+      message,
+    );
   }
 
   #form() {
@@ -86,11 +117,17 @@ export class Badge {
       }
       this.verify();
     };
-    return h("form.row", { onsubmit },
-      this.mayAnchor && h("input", {
-        name: "anchor", value: this.anchor ?? "", "aria-label": "Anchor file",
-        placeholder: "The anchor file's full path",
-      }),
-      h("button.primary", this.#busy ? "Verifying…" : "Verify again"));
+    return h(
+      "form.row",
+      { onsubmit },
+      this.mayAnchor &&
+        h("input", {
+          name: "anchor",
+          value: this.anchor ?? "",
+          "aria-label": "Anchor file",
+          placeholder: "The anchor file's full path",
+        }),
+      h("button.primary", this.#busy ? "Verifying…" : "Verify again"),
+    );
   }
 }

@@ -15,13 +15,15 @@ function gameTime(seconds) {
 
 export function tableHeading(state, campaigns, choose, ...more) {
   const names = campaigns.map(({ name }) => [name, name]);
-  return h("header.heading",
+  return h(
+    "header.heading",
     h("h2", state.campaign),
     state.session ? chip("in session", "good") : chip("closed"),
     note(gameTime(state.time)),
     h("span.gap"),
     names.length > 1 && select("Campaign", names, state.campaign, choose),
-    more);
+    more,
+  );
 }
 
 export function healthTone({ hp, max_hp: most }) {
@@ -29,14 +31,22 @@ export function healthTone({ hp, max_hp: most }) {
 }
 
 function pool(name, { left, max }, tone = "accent") {
-  const pips = Array.from({ length: Math.min(max, MOST_PIPS) }, (_, n) => h("i", { class: n < left && "full" }));
-  return h("li", { class: `tone-${tone}` }, h("span", name), max > MOST_PIPS
-    ? h("b", `${left}/${max}`)
-    : h("span.pips", { role: "img", "aria-label": `${left} of ${max}` }, pips));
+  const pips = Array.from({ length: Math.min(max, MOST_PIPS) }, (_, n) =>
+    h("i", { class: n < left && "full" }),
+  );
+  return h(
+    "li",
+    { class: `tone-${tone}` },
+    h("span", name),
+    max > MOST_PIPS
+      ? h("b", `${left}/${max}`)
+      : h("span.pips", { role: "img", "aria-label": `${left} of ${max}` }, pips),
+  );
 }
 
 function pools({ slots, pact_slots: pact, uses, hit_dice: dice, life, death_saves: saves }) {
-  return h("ul.pools",
+  return h(
+    "ul.pools",
     life === "dying" && [
       pool("Death saves made", { left: saves.successes, max: 3 }, "good"),
       pool("Death saves failed", { left: saves.failures, max: 3 }, "bad"),
@@ -44,61 +54,123 @@ function pools({ slots, pact_slots: pact, uses, hit_dice: dice, life, death_save
     Object.entries(slots).map(([level, it]) => pool(`Level ${level} slots`, it)),
     pact && pool(`Pact slots, level ${pact.level}`, pact),
     Object.entries(uses).map(([name, it]) => pool(name, it, "progress")),
-    Object.entries(dice).map(([die, it]) => pool(`Hit Dice ${die}`, it, "plain")));
+    Object.entries(dice).map(([die, it]) => pool(`Hit Dice ${die}`, it, "plain")),
+  );
 }
 
 function marks(it, owed) {
-  const effects = it.effects.map(({ name }) => name)
+  const effects = it.effects
+    .map(({ name }) => name)
     .filter((name) => name !== it.concentration && !it.conditions.includes(name));
-  return h(".row.marks-of",
+  return h(
+    ".row.marks-of",
     it.life !== "up" && chip(it.life, "bad"),
-    it.conditions.map((name) => chip(name === "exhaustion" ? `${name} ${it.exhaustion}` : name, "warn")),
+    it.conditions.map((name) =>
+      chip(name === "exhaustion" ? `${name} ${it.exhaustion}` : name, "warn"),
+    ),
     it.concentration && chip(`concentrating: ${it.concentration}`, "accent"),
     [...new Set(effects)].map((name) => chip(name, "accent")),
     it.inspiration && chip("inspired", "progress"),
     it.hidden && chip("hidden from the player"),
     !it.present && chip("elsewhere"),
-    owed.filter(({ who }) => who === it.name).map(({ kind, dc, dice }) =>
-      chip(`owes ${spaced(kind)}${dc ? `, DC ${dc}` : ""}${dice ? `, ${dice}` : ""}`, "bad")));
+    owed
+      .filter(({ who }) => who === it.name)
+      .map(({ kind, dc, dice }) =>
+        chip(`owes ${spaced(kind)}${dc ? `, DC ${dc}` : ""}${dice ? `, ${dice}` : ""}`, "bad"),
+      ),
+  );
 }
 
 export function creatureCard(it, { fight, owed }) {
-  const classes = Object.entries(it.classes).map(([name, level]) => `${name} ${level}`).join(" / ");
-  const items = Object.entries(it.items).map(([name, count]) => (count === 1 ? name : `${count} ${name}`));
-  return h("article.card.creature", {
-    "data-key": it.name, "aria-label": it.name,
-    class: it.life === "dead" ? "dead" : fight?.turn === it.name && "acting",
-  },
-  h("header", h("h3", it.name), note([classes || it.kind, `AC ${it.ac}`, it.zone].filter(Boolean).join(" · "))),
-  h("p.hp", h("b", it.hp), `/${it.max_hp} HP`, it.temp_hp > 0 && chip(`+${it.temp_hp} temporary`, "memory")),
-  meter(`${it.name}'s hit points`, it.hp, it.max_hp, healthTone(it)),
-  marks(it, owed),
-  pools(it),
-  items.length > 0 && note(items.join(", ")));
+  const classes = Object.entries(it.classes)
+    .map(([name, level]) => `${name} ${level}`)
+    .join(" / ");
+  const items = Object.entries(it.items).map(([name, count]) =>
+    count === 1 ? name : `${count} ${name}`,
+  );
+  return h(
+    "article.card.creature",
+    {
+      "data-key": it.name,
+      "aria-label": it.name,
+      class: it.life === "dead" ? "dead" : fight?.turn === it.name && "acting",
+    },
+    h(
+      "header",
+      h("h3", it.name),
+      note([classes || it.kind, `AC ${it.ac}`, it.zone].filter(Boolean).join(" · ")),
+    ),
+    h(
+      "p.hp",
+      h("b", it.hp),
+      `/${it.max_hp} HP`,
+      it.temp_hp > 0 && chip(`+${it.temp_hp} temporary`, "memory"),
+    ),
+    meter(`${it.name}'s hit points`, it.hp, it.max_hp, healthTone(it)),
+    marks(it, owed),
+    pools(it),
+    items.length > 0 && note(items.join(", ")),
+  );
 }
 
 export function initiative({ fight }) {
   if (!fight) return null;
   const order = Object.entries(fight.order).sort((a, b) => b[1] - a[1]);
-  return card("Initiative", chip(`Round ${fight.round}`, "table"), h("ol.order", order.map(([name, total]) =>
-    h("li", { "aria-current": name === fight.turn && "true" }, h("b", total), h("span", name)))));
+  return card(
+    "Initiative",
+    chip(`Round ${fight.round}`, "table"),
+    h(
+      "ol.order",
+      order.map(([name, total]) =>
+        h("li", { "aria-current": name === fight.turn && "true" }, h("b", total), h("span", name)),
+      ),
+    ),
+  );
 }
 
 function dial(filled, segments) {
-  const point = (turn) => `${Math.sin(turn * 2 * Math.PI) * 20} ${-Math.cos(turn * 2 * Math.PI) * 20}`;
+  const point = (turn) =>
+    `${Math.sin(turn * 2 * Math.PI) * 20} ${-Math.cos(turn * 2 * Math.PI) * 20}`;
   const count = Math.max(Math.min(segments, 24), 2);
-  return svg("svg.dial", { viewBox: "-21 -21 42 42", "aria-hidden": "true" },
-    Array.from({ length: count }, (_, n) => svg("path", {
-      class: (n + 1) / count <= filled / segments && "full",
-      d: `M0 0L${point(n / count)}A20 20 0 0 1 ${point((n + 1) / count)}Z`,
-    })));
+  return svg(
+    "svg.dial",
+    { viewBox: "-21 -21 42 42", "aria-hidden": "true" },
+    Array.from({ length: count }, (_, n) =>
+      svg("path", {
+        class: (n + 1) / count <= filled / segments && "full",
+        d: `M0 0L${point(n / count)}A20 20 0 0 1 ${point((n + 1) / count)}Z`,
+      }),
+    ),
+  );
 }
 
 export function clocks(fronts) {
-  return fronts.length > 0 && card("Clocks", null, h("ul.rows", fronts.map((it) =>
-    h("li.clock", dial(it.filled, it.segments), h("div",
-      h(".row", h("b", said(it.name)), note(`${it.filled}/${it.segments}`), !it.known && chip("secret")),
-      it.consequence && note(said(it.consequence, 200)))))));
+  return (
+    fronts.length > 0 &&
+    card(
+      "Clocks",
+      null,
+      h(
+        "ul.rows",
+        fronts.map((it) =>
+          h(
+            "li.clock",
+            dial(it.filled, it.segments),
+            h(
+              "div",
+              h(
+                ".row",
+                h("b", said(it.name)),
+                note(`${it.filled}/${it.segments}`),
+                !it.known && chip("secret"),
+              ),
+              it.consequence && note(said(it.consequence, 200)),
+            ),
+          ),
+        ),
+      ),
+    )
+  );
 }
 
 /** A roll is called verified only if an audit has recomputed every roll of its session. */
@@ -107,28 +179,60 @@ function verification(roll, audit, openSession) {
     h("span.chip", { class: `tone-${tone}`, title }, picture && icon(picture), words);
   const wrong = audit?.problems.find((it) => it.position === roll.position);
   if (wrong) return mark("wrong", "bad", "warning", wrong.message);
-  if (roll.data.counter === null) return mark("attested", "plain", null, "Physical dice, on the player's word");
+  if (roll.data.counter === null)
+    return mark("attested", "plain", null, "Physical dice, on the player's word");
   const tally = audit?.sessions.find((it) => it.session === roll.session);
-  if (tally?.verified && !tally.unverified) return mark("verified", "good", "check", "Recomputed from the revealed key");
+  if (tally?.verified && !tally.unverified)
+    return mark("verified", "good", "check", "Recomputed from the revealed key");
   return roll.session === openSession
-    ? mark("sealed", "plain", "lock", "It can be checked when the session closes and its key is revealed")
+    ? mark(
+        "sealed",
+        "plain",
+        "lock",
+        "It can be checked when the session closes and its key is revealed",
+      )
     : mark("unchecked", "plain", null, "No audit has recomputed it");
 }
 
-export function rollLog(rolls, audit, openSession, link = (position) => h("span.ref", `#${position}`)) {
+export function rollLog(
+  rolls,
+  audit,
+  openSession,
+  link = (position) => h("span.ref", `#${position}`),
+) {
   if (!rolls.length) return note("No dice have been rolled yet.");
-  return h("ul.rows", rolls.map((roll) => {
-    const { who, purpose, target, dice, faces, total, dc, success, critical } = roll.data;
-    const what = [who, spaced(purpose), target && target !== who && `→ ${target}`].filter(Boolean).join(" ");
-    const shown = faces.length > MOST_FACES ? plural(faces.length, "die", "dice") : faces.join(" ");
-    const [won, lost] = purpose === "attack" ? ["hit", "miss"] : ["success", "failure"];
-    return h("li.roll", { "data-key": roll.id },
-      h("b.total", { class: `tone-${success ? "good" : success === false ? "bad" : "plain"}` }, total),
-      h("div",
-        said(roll.text.reason ?? what, 120),
-        note(link(roll.position), ` ${dice} [${shown}]`, dc ? ` against ${dc}` : "",
-          typeof success === "boolean" && `, ${critical ? "critical " : ""}${success ? won : lost}`,
-          roll.audience === "dm" && ", hidden")),
-      verification(roll, audit, openSession));
-  }));
+  return h(
+    "ul.rows",
+    rolls.map((roll) => {
+      const { who, purpose, target, dice, faces, total, dc, success, critical } = roll.data;
+      const what = [who, spaced(purpose), target && target !== who && `→ ${target}`]
+        .filter(Boolean)
+        .join(" ");
+      const shown =
+        faces.length > MOST_FACES ? plural(faces.length, "die", "dice") : faces.join(" ");
+      const [won, lost] = purpose === "attack" ? ["hit", "miss"] : ["success", "failure"];
+      return h(
+        "li.roll",
+        { "data-key": roll.id },
+        h(
+          "b.total",
+          { class: `tone-${success ? "good" : success === false ? "bad" : "plain"}` },
+          total,
+        ),
+        h(
+          "div",
+          said(roll.text.reason ?? what, 120),
+          note(
+            link(roll.position),
+            ` ${dice} [${shown}]`,
+            dc ? ` against ${dc}` : "",
+            typeof success === "boolean" &&
+              `, ${critical ? "critical " : ""}${success ? won : lost}`,
+            roll.audience === "dm" && ", hidden",
+          ),
+        ),
+        verification(roll, audit, openSession),
+      );
+    }),
+  );
 }

@@ -27,14 +27,21 @@ function densities(buckets) {
 
 function bars(buckets, head, name) {
   const heights = densities(buckets);
-  return svg(`svg.${name}`, { viewBox: `0 0 ${head} 1`, preserveAspectRatio: "none" },
+  return svg(
+    `svg.${name}`,
+    { viewBox: `0 0 ${head} 1`, preserveAspectRatio: "none" },
     buckets.map(({ start, end, domains }, index) => {
       const [domain] = Object.entries(domains).sort((a, b) => b[1] - a[1])[0];
       const [width, height] = [end - start + 1, 0.16 + 0.84 * heights[index]];
       return svg("rect", {
-        class: `tone-${domain}`, x: start - 1 + width * 0.14, width: width * 0.72, y: 1 - height, height,
+        class: `tone-${domain}`,
+        x: start - 1 + width * 0.14,
+        width: width * 0.72,
+        y: 1 - height,
+        height,
       });
-    }));
+    }),
+  );
 }
 
 export class Timeline {
@@ -44,7 +51,10 @@ export class Timeline {
     this.app = app;
     this.parts = { controls: h(".controls"), marks: h(".marks"), pins: h(".pins") };
     this.slider = h("input", {
-      type: "range", min: 1, step: 1, "aria-label": "Position in history",
+      type: "range",
+      min: 1,
+      step: 1,
+      "aria-label": "Position in history",
       oninput: ({ target }) => app.scrub(Number(target.value)),
     });
     this.track = h(".track", this.slider, this.parts.marks, this.parts.pins, h("i.playhead"));
@@ -61,9 +71,11 @@ export class Timeline {
     this.track.style.setProperty("--at", app.position / head);
     show(this.parts.controls, this.#controls());
     const pins = [place.a, place.b].filter(Boolean).map((at) => Math.min(at / head, 1));
-    show(this.parts.pins,
+    show(
+      this.parts.pins,
       pins.length === 2 && h("i.between", { vars: { from: pins[0], to: pins[1] } }),
-      pins.map((from, n) => h("b.pin", { vars: { from } }, "AB"[n])));
+      pins.map((from, n) => h("b.pin", { vars: { from } }, "AB"[n])),
+    );
     if (outline && (outline !== this.#drawn[0] || head !== this.#drawn[1])) {
       this.#drawn = [outline, head];
       show(this.parts.marks, this.#marks(outline, head));
@@ -74,19 +86,35 @@ export class Timeline {
     const { app } = this;
     return [
       h(".bars", bars(buckets, head, "ahead"), bars(buckets, head, "behind")),
-      h(".sessions", sessions.map(({ session, start, end }) => {
-        const atTable = session.startsWith("table:");
-        return h("span", {
-          class: atTable ? "tone-table" : "tone-memory", title: `Session ${session}`,
-          vars: { from: (start - 1) / head, to: end / head }, onclick: () => app.scrub(end),
-        }, h("span", atTable ? "at the table" : session));
-      })),
+      h(
+        ".sessions",
+        sessions.map(({ session, start, end }) => {
+          const atTable = session.startsWith("table:");
+          return h(
+            "span",
+            {
+              class: atTable ? "tone-table" : "tone-memory",
+              title: `Session ${session}`,
+              vars: { from: (start - 1) / head, to: end / head },
+              onclick: () => app.scrub(end),
+            },
+            h("span", atTable ? "at the table" : session),
+          );
+        }),
+      ),
       dreams.map(({ id, position, changes }) => {
         const label = `Dream at #${position}: ${plural(changes, "change")}`;
-        return h("button.dream-mark", {
-          vars: { from: position / head }, title: label, "aria-label": label, tabindex: -1,
-          onclick: () => app.open("dreams", { dream: id, at: null }),
-        }, icon("moon"));
+        return h(
+          "button.dream-mark",
+          {
+            vars: { from: position / head },
+            title: label,
+            "aria-label": label,
+            tabindex: -1,
+            onclick: () => app.open("dreams", { dream: id, at: null }),
+          },
+          icon("moon"),
+        );
       }),
     ];
   }
@@ -97,26 +125,59 @@ export class Timeline {
     const onchange = ({ target }) => target.value && app.scrub(Math.round(Number(target.value)));
     const onsubmit = (submitted) => submitted.preventDefault();
     return [
-      h(".transport",
+      h(
+        ".transport",
         iconButton("back", "Step back", () => app.step(-1)),
-        iconButton(playing ? "pause" : "play", playing ? "Pause" : "Play", () => app.play(!playing),
-          { class: "primary" }),
-        iconButton("forward", "Step forward", () => app.step(1))),
-      h("form.position", { onsubmit, novalidate: true }, "#",
+        iconButton(
+          playing ? "pause" : "play",
+          playing ? "Pause" : "Play",
+          () => app.play(!playing),
+          { class: "primary" },
+        ),
+        iconButton("forward", "Step forward", () => app.step(1)),
+      ),
+      h(
+        "form.position",
+        { onsubmit, novalidate: true },
+        "#",
         h("input", {
-          type: "number", min: 1, max: app.head, value: app.position, onchange,
-          "aria-label": "Go to position", vars: { digits: `${app.position}`.length },
+          type: "number",
+          min: 1,
+          max: app.head,
+          value: app.position,
+          onchange,
+          "aria-label": "Go to position",
+          vars: { digits: `${app.position}`.length },
         }),
-        h("span.note", `of ${number(app.head)}`)),
-      h("p.caption", event && [
-        h("time", moment(event.happened)), h("b", event.type), event.summary, " ", wordsOf(event),
-      ]),
-      h("button", { onclick: () => app.pin(), title: "Pin two positions to compare them (P)" },
-        icon("pin"), h("span.wide", place.a && !place.b ? "Pin B" : "Pin")),
-      h("button.live", {
-        class: connected ? null : "lost", "aria-pressed": `${live}`,
-        title: "Follow new events (End)", onclick: () => app.scrub(app.head),
-      }, h("i"), connected ? "Live" : "Offline"),
+        h("span.note", `of ${number(app.head)}`),
+      ),
+      h(
+        "p.caption",
+        event && [
+          h("time", moment(event.happened)),
+          h("b", event.type),
+          event.summary,
+          " ",
+          wordsOf(event),
+        ],
+      ),
+      h(
+        "button",
+        { onclick: () => app.pin(), title: "Pin two positions to compare them (P)" },
+        icon("pin"),
+        h("span.wide", place.a && !place.b ? "Pin B" : "Pin"),
+      ),
+      h(
+        "button.live",
+        {
+          class: connected ? null : "lost",
+          "aria-pressed": `${live}`,
+          title: "Follow new events (End)",
+          onclick: () => app.scrub(app.head),
+        },
+        h("i"),
+        connected ? "Live" : "Offline",
+      ),
     ];
   }
 }

@@ -20,8 +20,12 @@ export const said = (text, most = 600) =>
 export const prose = (words) => words.split("`").map((part, n) => (n % 2 ? h("code", part) : part));
 
 export const card = (title, aside, ...body) =>
-  h("section.card", { "data-key": title, "aria-label": title },
-    h("header", h("h2", title), aside), body);
+  h(
+    "section.card",
+    { "data-key": title, "aria-label": title },
+    h("header", h("h2", title), aside),
+    body,
+  );
 
 export const empty = (picture, title, advice, line) =>
   h(".empty", icon(picture), h("h2", title), h("p", prose(advice)), line && command(line));
@@ -30,25 +34,46 @@ export const iconButton = (picture, label, onclick, more = {}) =>
   h("button.round", { "aria-label": label, title: label, onclick, ...more }, icon(picture));
 
 export const facts = (pairs) =>
-  h("dl.facts", pairs.filter((pair) => pair?.[1] || pair?.[1] === 0)
-    .map(([name, value]) => [h("dt", name), h("dd", value)]));
+  h(
+    "dl.facts",
+    pairs
+      .filter((pair) => pair?.[1] || pair?.[1] === 0)
+      .map(([name, value]) => [h("dt", name), h("dd", value)]),
+  );
 
 export function meter(label, value, most, tone) {
   const share = most > 0 ? Math.min(Math.max(value / most, 0), 1) : 0;
-  return h(".meter", {
-    class: `tone-${tone}`, role: "meter", "aria-label": label, vars: { share },
-    "aria-valuenow": value, "aria-valuemin": 0, "aria-valuemax": most,
-  }, h("i"));
+  return h(
+    ".meter",
+    {
+      class: `tone-${tone}`,
+      role: "meter",
+      "aria-label": label,
+      vars: { share },
+      "aria-valuenow": value,
+      "aria-valuemin": 0,
+      "aria-valuemax": most,
+    },
+    h("i"),
+  );
 }
 
 /** `options` are `[value, label]`. */
 export const choices = (label, options, chosen, choose) =>
-  h(".choices", { role: "group", "aria-label": label }, options.map(([value, words]) =>
-    h("button", { "aria-pressed": `${value === chosen}`, onclick: () => choose(value) }, words)));
+  h(
+    ".choices",
+    { role: "group", "aria-label": label },
+    options.map(([value, words]) =>
+      h("button", { "aria-pressed": `${value === chosen}`, onclick: () => choose(value) }, words),
+    ),
+  );
 
 export const select = (label, options, chosen, choose) =>
-  h("select", { "aria-label": label, value: chosen, onchange: (e) => choose(e.target.value) },
-    options.map(([value, words]) => h("option", { value, selected: value === chosen }, words)));
+  h(
+    "select",
+    { "aria-label": label, value: chosen, onchange: (e) => choose(e.target.value) },
+    options.map(([value, words]) => h("option", { value, selected: value === chosen }, words)),
+  );
 
 export function search(label, value, find) {
   const oninput = ({ target }) => {
@@ -56,20 +81,32 @@ export function search(label, value, find) {
     target.typing = setTimeout(() => target.isConnected && find(target.value), TYPING_MS);
   };
   return h("input.search", {
-    type: "search", "aria-label": label, placeholder: label, value: value ?? "", oninput,
+    type: "search",
+    "aria-label": label,
+    placeholder: label,
+    value: value ?? "",
+    oninput,
   });
 }
 
 /** The foot of a paged list. */
 export function older(list, label = "Show older") {
   if (!list.next) return null;
-  return h(".older", { "data-key": "older" },
+  return h(
+    ".older",
+    { "data-key": "older" },
     h("button", { onclick: list.more }, label),
-    list.searching && h("span.note", `Looking before #${number(list.next)}…`));
+    list.searching && h("span.note", `Looking before #${number(list.next)}…`),
+  );
 }
 
 export function toast(words, tone = "good") {
-  const shown = h(".toast", { class: `tone-${tone}` }, icon(tone === "bad" ? "warning" : "check"), words);
+  const shown = h(
+    ".toast",
+    { class: `tone-${tone}` },
+    icon(tone === "bad" ? "warning" : "check"),
+    words,
+  );
   document.getElementById("toasts").append(shown);
   setTimeout(() => shown.remove(), TOAST_MS);
 }

@@ -11,19 +11,54 @@ const FIRST = ["creature", "profile", "memory", "quest", "achievement"];
 export async function diff(moment) {
   const { app, place, head } = moment;
   if (!place.a || !place.b) {
-    return empty("pin", "Pin two positions", "Press Pin, move along the timeline, and press it again.");
+    return empty(
+      "pin",
+      "Pin two positions",
+      "Press Pin, move along the timeline, and press it again.",
+    );
   }
   const [start, end] = [place.a, place.b].map((at) => Math.min(at, head)).sort((a, b) => a - b);
-  const { result, error } = moment.reader.soon(`diff ${start} ${end}`, "ledger.diff", { start, end, limit: OF_EACH_KIND });
-  const heading = h("header.heading",
-    h("h2", `From #${number(start)} to #${number(end)}`), h("span.gap"),
-    h("button", { onclick: () => app.open("events", { a: null, b: null }) }, "Clear the pins"));
+  const { result, error } = moment.reader.soon(`diff ${start} ${end}`, "ledger.diff", {
+    start,
+    end,
+    limit: OF_EACH_KIND,
+  });
+  const heading = h(
+    "header.heading",
+    h("h2", `From #${number(start)} to #${number(end)}`),
+    h("span.gap"),
+    h("button", { onclick: () => app.open("events", { a: null, b: null }) }, "Clear the pins"),
+  );
   if (!result) return [heading, error ? h("p.bad", error.message) : note("Comparing…")];
   const rank = (kind) => (FIRST.includes(kind) ? FIRST.indexOf(kind) : FIRST.length);
   const kinds = Object.entries(result.counts).sort((a, b) => rank(a[0]) - rank(b[0]));
-  const cards = await Promise.all(kinds.map(async ([kind, count]) =>
-    card(kind, note(count > OF_EACH_KIND ? `the first ${OF_EACH_KIND} of ${number(count)}` : number(count)),
-      h("ul.rows", await moment.some(`diff ${kind}`, result.changes.filter((it) => it.kind === kind), (it) =>
-        change(it, /^\d+-[0-9a-f]+$/.test(it.id) ? moment.eventLink(positionOf(it.id)) : it.id), 6)))));
-  return [heading, cards.length ? h(".columns", cards) : empty("diff", "Nothing changed", "The state is the same at both pins.")];
+  const cards = await Promise.all(
+    kinds.map(async ([kind, count]) =>
+      card(
+        kind,
+        note(
+          count > OF_EACH_KIND ? `the first ${OF_EACH_KIND} of ${number(count)}` : number(count),
+        ),
+        h(
+          "ul.rows",
+          await moment.some(
+            `diff ${kind}`,
+            result.changes.filter((it) => it.kind === kind),
+            (it) =>
+              change(
+                it,
+                /^\d+-[0-9a-f]+$/.test(it.id) ? moment.eventLink(positionOf(it.id)) : it.id,
+              ),
+            6,
+          ),
+        ),
+      ),
+    ),
+  );
+  return [
+    heading,
+    cards.length
+      ? h(".columns", cards)
+      : empty("diff", "Nothing changed", "The state is the same at both pins."),
+  ];
 }

@@ -3,7 +3,18 @@
 import { h } from "../core/dom.js";
 import { moment as when, plural, positionOf, spaced } from "../core/words.js";
 import { fadingChart } from "../parts/chart.js";
-import { card, chip, choices, empty, facts, iconButton, note, older, said, search } from "../parts/widgets.js";
+import {
+  card,
+  chip,
+  choices,
+  empty,
+  facts,
+  iconButton,
+  note,
+  older,
+  said,
+  search,
+} from "../parts/widgets.js";
 
 const LAYERS = {
   episodic: ["memory", "What was said, turn by turn."],
@@ -18,7 +29,11 @@ const DAYS_AHEAD = 14;
 
 async function memoryAt(moment, position) {
   if (position > moment.at) return null;
-  const { memories } = await moment.read("ledger.browse", { list: "memories", before: position + 1, limit: 1 });
+  const { memories } = await moment.read("ledger.browse", {
+    list: "memories",
+    before: position + 1,
+    limit: 1,
+  });
   return memories.find((it) => positionOf(it.id) === position) ?? null;
 }
 
@@ -31,98 +46,223 @@ const labels = (it) => [
 
 /** The terms that are added, then the factors that multiply them. */
 function factors({ score, factors: all }) {
-  const term = ([name, value]) => h("span.factor", { class: value === (ADDED.includes(name) ? 0 : 1) && "neutral" },
-    spaced(name), " ", h("b", value.toFixed(2)));
+  const term = ([name, value]) =>
+    h(
+      "span.factor",
+      { class: Math.abs(value - (ADDED.includes(name) ? 0 : 1)) < 0.005 && "neutral" },
+      spaced(name),
+      " ",
+      h("b", value.toFixed(2)),
+    );
   const terms = Object.entries(all ?? {});
-  return h("span.factors",
+  return h(
+    "span.factors",
     h("span.factor.score", "score ", h("b", score.toFixed(3))),
     terms.filter(([name]) => ADDED.includes(name)).map((it, n) => [n ? "+" : "= (", term(it)]),
-    terms.length > 0 && ")",
-    terms.filter(([name]) => !ADDED.includes(name)).map((it) => ["×", term(it)]));
+    terms.length > 0 && ") ",
+    terms.filter(([name]) => !ADDED.includes(name)).map((it) => ["×", term(it)]),
+  );
 }
 
 function row({ app, place }, it) {
   const position = positionOf(it.id);
-  return h("li", { "data-key": it.id },
-    h("button.item.memory", {
-      class: !["active", "disputed"].includes(it.status) && "former",
-      "aria-current": position === place.memory && "true", onclick: () => app.set({ memory: position }, true),
-    },
-    said(it.passage ?? it.text, 400),
-    h("span.row", labels(it), h("span.note",
-      [it.speaker, when(it.time), it.sources.length > 1 && plural(it.sources.length, "source")].filter(Boolean).join(" · "))),
-    "score" in it && factors(it)));
+  return h(
+    "li",
+    { "data-key": it.id },
+    h(
+      "button.item.memory",
+      {
+        class: !["active", "disputed"].includes(it.status) && "former",
+        "aria-current": position === place.memory && "true",
+        onclick: () => app.set({ memory: position }, true),
+      },
+      said(it.passage ?? it.text, 400),
+      h(
+        "span.row",
+        labels(it),
+        h(
+          "span.note",
+          [it.speaker, when(it.time), it.sources.length > 1 && plural(it.sources.length, "source")]
+            .filter(Boolean)
+            .join(" · "),
+        ),
+      ),
+      "score" in it && factors(it),
+    ),
+  );
 }
 
 async function detail(moment, position) {
   const it = await memoryAt(moment, position);
   const close = iconButton("close", "Close", () => moment.app.set({ memory: null }));
-  const frame = (...body) => h("aside.card.detail.chosen", { "data-key": "detail", "aria-label": "Memory" },
-    h("header", h("h2", `Memory #${position}`), close), body);
+  const frame = (...body) =>
+    h(
+      "aside.card.detail.chosen",
+      { "data-key": "detail", "aria-label": "Memory" },
+      h("header", h("h2", `Memory #${position}`), close),
+      body,
+    );
   if (!it) return frame(note("There was no such memory at this position."));
-  const sources = await Promise.all(it.sources.slice(-SHOWN).map((id) => moment.read("ledger.show", { position: id })));
+  const sources = await Promise.all(
+    it.sources.slice(-SHOWN).map((id) => moment.read("ledger.show", { position: id })),
+  );
   const series = moment.series(it.id, DAYS_AHEAD);
   const link = (id) => [moment.memoryLink(positionOf(id)), " "];
   return frame(
     h("blockquote", said(it.text, 50_000)),
     h(".row", labels(it)),
-    h("section", h("h3.label", "Retention"),
-      fadingChart("Retention and freshness over time", series, { retention: "dream", freshness: "memory" }, moment.time),
-      note(series?.points.some((point) => point.values.retention)
-        ? "Each spaced recall restores retention, and slows its fall. Freshness fades with age."
-        : "It has never been recalled, so it has no retention yet. Freshness fades with age.")),
-    h("section", h("h3.label", plural(it.sources.length, "source")),
-      h("ul.rows", sources.map((source) => h("li", said(source.text.text, 300),
-        note(moment.eventLink(source.position), " ", [source.text.speaker, source.session, when(source.happened)].filter(Boolean).join(" · "))))),
-      it.sources.length > SHOWN && note(`These are the latest ${SHOWN}.`)),
+    h(
+      "section",
+      h("h3.label", "Retention"),
+      fadingChart(
+        "Retention and freshness over time",
+        series,
+        { retention: "dream", freshness: "memory" },
+        moment.time,
+      ),
+      note(
+        series?.points.some((point) => point.values.retention)
+          ? "Each spaced recall restores retention, and slows its fall. Freshness fades with age."
+          : "It has never been recalled, so it has no retention yet. Freshness fades with age.",
+      ),
+    ),
+    h(
+      "section",
+      h("h3.label", plural(it.sources.length, "source")),
+      h(
+        "ul.rows",
+        sources.map((source) =>
+          h(
+            "li",
+            said(source.text.text, 300),
+            note(
+              moment.eventLink(source.position),
+              " ",
+              [source.text.speaker, source.session, when(source.happened)]
+                .filter(Boolean)
+                .join(" · "),
+            ),
+          ),
+        ),
+      ),
+      it.sources.length > SHOWN && note(`These are the latest ${SHOWN}.`),
+    ),
     facts([
-      ["words of", `the ${it.source}`], ["project", it.project], ["from", it.origin], ["quote", it.quote && said(it.quote)],
+      ["words of", `the ${it.source}`],
+      ["project", it.project],
+      ["from", it.origin],
+      ["quote", it.quote && said(it.quote)],
       it.replaced_by && ["replaced by", link(it.replaced_by)],
       it.disputed_with.length > 0 && ["disputed with", it.disputed_with.map(link)],
-    ]));
+    ]),
+  );
 }
 
 async function unsettled(moment) {
   const list = await moment.browse("unsettled", "memories", { limit: 10 });
-  const side = (it) => h(".side", h("div", said(it.text, 300), note(moment.memoryLink(positionOf(it.id)), " ", when(it.time))),
-    moment.action("Keep this", "memory.resolve", { id: it.id }, "The dispute is settled."));
+  const side = (it) =>
+    h(
+      ".side",
+      h("div", said(it.text, 300), note(moment.memoryLink(positionOf(it.id)), " ", when(it.time))),
+      moment.action("Keep this", "memory.resolve", { id: it.id }, "The dispute is settled."),
+    );
   const seen = new Set();
-  const rows = await Promise.all(list.items.map(async (it) => {
-    if (seen.has(it.id)) return null;
-    it.disputed_with.forEach((id) => seen.add(id));
-    const rivals = await Promise.all(it.disputed_with.slice(0, SHOWN).map((id) => memoryAt(moment, positionOf(id))));
-    return h("li.stack", { "data-key": it.id }, rivals.length
-      ? [h("div", chip("dispute", "bad")), [it, ...rivals].filter(Boolean).map(side)]
-      : [h("div", chip("proposed rule", "warn")), said(it.text), h(".row",
-        moment.action("Approve", "memory.approve", { id: it.id }, "It is a directive now.", { class: "primary" }),
-        moment.action("Reject", "memory.reject", { id: it.id }, "The rule is turned down."))]);
-  }));
-  return card("To resolve", null,
-    list.items.length ? h("ul.rows", rows) : !list.next && note("No dispute or proposed rule is waiting."),
-    older(list, "Look further back"));
+  const rows = await Promise.all(
+    list.items.map(async (it) => {
+      if (seen.has(it.id)) return null;
+      it.disputed_with.forEach((id) => seen.add(id));
+      const rivals = await Promise.all(
+        it.disputed_with.slice(0, SHOWN).map((id) => memoryAt(moment, positionOf(id))),
+      );
+      return h(
+        "li.stack",
+        { "data-key": it.id },
+        rivals.length
+          ? [h("div", chip("dispute", "bad")), [it, ...rivals].filter(Boolean).map(side)]
+          : [
+              h("div", chip("proposed rule", "warn")),
+              said(it.text),
+              h(
+                ".row",
+                moment.action(
+                  "Approve",
+                  "memory.approve",
+                  { id: it.id },
+                  "It is a directive now.",
+                  { class: "primary" },
+                ),
+                moment.action("Reject", "memory.reject", { id: it.id }, "The rule is turned down."),
+              ),
+            ],
+      );
+    }),
+  );
+  return card(
+    "To resolve",
+    null,
+    list.items.length
+      ? h("ul.rows", rows)
+      : !list.next && note("No dispute or proposed rule is waiting."),
+    older(list, "Look further back"),
+  );
 }
 
 async function told(moment) {
   const { app, place } = moment;
-  const list = await moment.log("told", { type: "memory.recalled,memory.shown", session: place.session || null }, 4);
-  const rows = await Promise.all(list.items.map(async (event) => {
-    const { memories, scores, form } = event.data;
-    const open = event.position === Number(place.told);
-    const given = open && await moment.some("given", memories, async (position, n) => {
-      const source = await moment.read("ledger.show", { position });
-      return h("li", moment.memoryLink(position), " ", said(source.text.text, 300), scores && h("span.note", ` ${scores[n].toFixed(2)}`));
-    });
-    return h("li", { "data-key": event.id },
-      h("button.item.told", { "aria-expanded": `${open}`, onclick: () => app.set({ told: open ? null : event.position }) },
-        h("span.row", chip(form ?? "recall", "memory"), h("b", event.session ?? "no session"),
-          h("span.note", `${plural(memories.length, "memory", "memories")} · ${when(event.happened)}`)),
-        Object.values(event.text).map((text) => said(text, 200))),
-      given && h("ul.given", await Promise.all(given[0]), given[1]));
-  }));
-  return card("What a session was told", null,
+  const list = await moment.log(
+    "told",
+    { type: "memory.recalled,memory.shown", session: place.session || null },
+    4,
+  );
+  const rows = await Promise.all(
+    list.items.map(async (event) => {
+      const { memories, scores, form } = event.data;
+      const open = event.position === Number(place.told);
+      const given =
+        open &&
+        (await moment.some("given", memories, async (position, n) => {
+          const source = await moment.read("ledger.show", { position });
+          return h(
+            "li",
+            moment.memoryLink(position),
+            " ",
+            said(source.text.text, 300),
+            scores && h("span.note", ` ${scores[n].toFixed(2)}`),
+          );
+        }));
+      return h(
+        "li",
+        { "data-key": event.id },
+        h(
+          "button.item.told",
+          {
+            "aria-expanded": `${open}`,
+            onclick: () => app.set({ told: open ? null : event.position }),
+          },
+          h(
+            "span.row",
+            chip(form ?? "recall", "memory"),
+            h("b", event.session ?? "no session"),
+            h(
+              "span.note",
+              `${plural(memories.length, "memory", "memories")} · ${when(event.happened)}`,
+            ),
+          ),
+          Object.values(event.text).map((text) => said(text, 200)),
+        ),
+        given && h("ul.given", await Promise.all(given[0]), given[1]),
+      );
+    }),
+  );
+  return card(
+    "What a session was told",
+    null,
     search("Only this session", place.session, (session) => app.set({ session: session.trim() })),
-    rows.length ? h("ul.items", rows) : !list.next && note("Each brief and recall that an agent is given is listed here."),
-    older(list));
+    rows.length
+      ? h("ul.items", rows)
+      : !list.next && note("Each brief and recall that an agent is given is listed here."),
+    older(list),
+  );
 }
 
 function found(moment, layer) {
@@ -130,7 +270,14 @@ function found(moment, layer) {
   if (!query) return moment.browse(layer ?? "memories", "memories");
   return moment.list("hits", [query, layer], async (cursor) => {
     const limit = (cursor ?? 0) + 10;
-    const { hits } = await moment.read("memory.recall", { query, layer, limit, explain: true, peek: true, time: moment.time });
+    const { hits } = await moment.read("memory.recall", {
+      query,
+      layer,
+      limit,
+      explain: true,
+      peek: true,
+      time: moment.time,
+    });
     return { items: hits.slice(limit - 10), next: hits.length === limit ? limit : null };
   });
 }
@@ -139,23 +286,44 @@ export async function memory(moment) {
   const { app, place } = moment;
   const layer = Object.hasOwn(LAYERS, place.layer) ? place.layer : null;
   const [list, ...side] = await Promise.all([
-    found(moment, layer), place.memory && detail(moment, place.memory), unsettled(moment), told(moment),
+    found(moment, layer),
+    place.memory && detail(moment, place.memory),
+    unsettled(moment),
+    told(moment),
   ]);
-  const layers = Object.entries(LAYERS).map(([name, [tone]]) => [name, [h("i.dot", { class: `tone-${tone}` }), name]]);
+  const layers = Object.entries(LAYERS).map(([name, [tone]]) => [
+    name,
+    [h("i.dot", { class: `tone-${tone}` }), name],
+  ]);
   const nothing = place.q
     ? empty("memory", "Nothing is recalled", "Try other words, another layer, or a later position.")
-    : empty("memory", "Nothing is remembered here yet", "Tell it something, or take in your past sessions with `dreamledger ingest`.",
-      `dreamledger observe "CI runs on every push"${layer ? ` --layer ${layer}` : ""}`);
+    : empty(
+        "memory",
+        "Nothing is remembered here yet",
+        "Tell it something, or take in your past sessions with `dreamledger ingest`.",
+        `dreamledger observe "CI runs on every push"${layer ? ` --layer ${layer}` : ""}`,
+      );
   return [
-    h(".toolbar",
+    h(
+      ".toolbar",
       search("Search memory", place.q, (q) => app.set({ q })),
       choices("Layer", [[null, "all"], ...layers], layer, (name) => app.set({ layer: name })),
-      layer && note(LAYERS[layer][1])),
-    h(".split.side-first", { class: place.q && "searching" },
-      h("section.card.flush", { "aria-label": "Memories" },
-        h("ul.items", list.items.map((it) => row(moment, it))),
+      layer && note(LAYERS[layer][1]),
+    ),
+    h(
+      ".split.side-first",
+      { class: place.q && "searching" },
+      h(
+        "section.card.flush",
+        { "aria-label": "Memories" },
+        h(
+          "ul.items",
+          list.items.map((it) => row(moment, it)),
+        ),
         !list.items.length && !list.next && nothing,
-        older(list, place.q ? "Show more" : "Show older")),
-      h(".stack", side)),
+        older(list, place.q ? "Show more" : "Show older"),
+      ),
+      h(".stack", side),
+    ),
   ];
 }

@@ -53,7 +53,7 @@ class FindEvents(Arguments, frozen=True):
     )
     limit: Annotated[Count | None, about("The most events to give.")] = None
     before: Annotated[Count | None, about("Only events before this position.")] = None
-    within: Annotated[Count | None, about("Look through no more than so many events.")] = None
+    within: Annotated[Count | None, about("The most events to look through for one page.")] = None
 
 
 class Show(Arguments, frozen=True):
