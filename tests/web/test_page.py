@@ -291,4 +291,4 @@ def test_the_badge_remembers_its_anchor_and_finds_a_forgery(page, story, folder,
         page.reload()
         expect(badge).to_contain_text("Chain broken at #2")
         expect(region(page, "Events")).to_contain_text("damaged")
-        expect(page.locator(".bars rect").first).to_be_attached()
+        expect(page.locator(".bars path").first).to_be_attached()

@@ -42,7 +42,12 @@ export function chart({ label, lines, from, to, top, cursor, stepped, ends, scal
     { class: onpick && "pickable" },
     h(
       ".plot",
-      { role: "img", "aria-label": label, vars: { at: share(cursor) }, onclick },
+      {
+        role: "img",
+        "aria-label": label,
+        vars: { at: share(cursor), lines: lines.length },
+        onclick,
+      },
       layer("ahead"),
       layer("behind"),
       h("i.cursor"),

@@ -6,6 +6,8 @@ import { icon } from "./icons.js";
 import { iconButton } from "./widgets.js";
 
 const AROUND = 3;
+const LABELLED = 0.025;
+const [WIDTH, HEIGHT] = [1000, 100];
 
 /** Events a second around each bucket, on a log scale from 0 to 1. */
 function densities(buckets) {
@@ -25,22 +27,21 @@ function densities(buckets) {
   return rates.map((rate) => 1 - (most - rate) / range);
 }
 
+/** One path for each domain, which is far cheaper to restyle on a drag than a shape for each bar. */
 function bars(buckets, head, name) {
   const heights = densities(buckets);
+  const paths = new Map();
+  buckets.forEach(({ start, end, domains }, index) => {
+    const [domain] = Object.entries(domains).sort((a, b) => b[1] - a[1])[0];
+    const [left, width] = [(start - 1) / head, (end - start + 1) / head].map((it) => it * WIDTH);
+    const top = HEIGHT * 0.84 * (1 - heights[index]);
+    const bar = `M${left + width * 0.14} ${HEIGHT}V${top}h${width * 0.72}V${HEIGHT}Z`;
+    paths.set(domain, (paths.get(domain) ?? "") + bar);
+  });
   return svg(
     `svg.${name}`,
-    { viewBox: `0 0 ${head} 1`, preserveAspectRatio: "none" },
-    buckets.map(({ start, end, domains }, index) => {
-      const [domain] = Object.entries(domains).sort((a, b) => b[1] - a[1])[0];
-      const [width, height] = [end - start + 1, 0.16 + 0.84 * heights[index]];
-      return svg("rect", {
-        class: `tone-${domain}`,
-        x: start - 1 + width * 0.14,
-        width: width * 0.72,
-        y: 1 - height,
-        height,
-      });
-    }),
+    { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, preserveAspectRatio: "none" },
+    [...paths].map(([domain, d]) => svg("path", { class: `tone-${domain}`, d })),
   );
 }
 
@@ -68,7 +69,6 @@ export class Timeline {
     slider.max = head;
     slider.value = app.position;
     slider.setAttribute("aria-valuetext", `Event ${number(app.position)} of ${number(head)}`);
-    this.track.style.setProperty("--at", app.position / head);
     show(this.parts.controls, this.#controls());
     const pins = [place.a, place.b].filter(Boolean).map((at) => Math.min(at / head, 1));
     show(
@@ -79,6 +79,9 @@ export class Timeline {
     if (outline && (outline !== this.#drawn[0] || head !== this.#drawn[1])) {
       this.#drawn = [outline, head];
       show(this.parts.marks, this.#marks(outline, head));
+    }
+    for (const part of this.track.querySelectorAll(".playhead, .bars")) {
+      part.style.setProperty("--at", app.position / head);
     }
   }
 
@@ -98,7 +101,7 @@ export class Timeline {
               vars: { from: (start - 1) / head, to: end / head },
               onclick: () => app.scrub(end),
             },
-            h("span", atTable ? "at the table" : session),
+            (end - start) / head > LABELLED && h("span", atTable ? "at the table" : session),
           );
         }),
       ),
