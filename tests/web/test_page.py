@@ -132,7 +132,7 @@ def test_markup_stays_inert_and_erased_text_leaves_the_page(page, demo):
     expect(page.locator("body")).not_to_contain_text("onerror")
 
 
-def test_the_players_page_never_receives_a_secret(page, ledger, folder):
+def test_the_players_page_never_receives_a_secret(page, ledger, agent, folder):
     table, received = ledger.table, []
     table.open("vault")
     table.add("ash", max_hp=20, ac=14)
@@ -168,6 +168,9 @@ def test_the_players_page_never_receives_a_secret(page, ledger, folder):
         expect(hp(page, "ash")).to_have_text("16/20 HP")
         expect(region(page, "The story")).to_contain_text("Dust falls")
         expect(region(page, "What you know")).to_contain_text("The door is oak.")
+        hurt(agent, "ash", 2)
+        button(page, "Accept").click()
+        expect(hp(page, "ash")).to_have_text("14/20 HP")
         received += page.content(), page.evaluate("JSON.stringify([sessionStorage, localStorage])")
         everything = "\n".join(received)
         assert "max_hp" in everything and daemon.tokens["player"] in everything
