@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint soak fuzz bench bench-table bench-recall bench-dreams bench-trees reference
+.PHONY: demo test lint soak fuzz bench bench-scrub bench-table bench-recall bench-dreams bench-trees reference
 
 demo: .venv/installed
 	$(BIN)/dreamledger demo
@@ -23,6 +23,9 @@ fuzz: .venv/installed
 
 bench: .venv/installed
 	$(BIN)/python tests/bench/run.py
+
+bench-scrub: .venv/installed
+	$(BIN)/python tests/bench/scrub.py
 
 bench-table: .venv/installed
 	$(BIN)/python tests/bench/table.py

@@ -20,7 +20,18 @@ def subject_named(state: State, name: str) -> Subject | None:
     An agent is `name` or, if something else has that name, `agent:name`.
     """
     if position := position_in(name):
-        for shelf in ("memories", "quests", "projects", "rolls", "proposals", "canon", "fronts"):
+        for shelf in (
+            "memories",
+            "quests",
+            "projects",
+            "rolls",
+            "proposals",
+            "canon",
+            "fronts",
+            "nodes",
+            "dreams",
+            "changes",
+        ):
             if (found := state.shelves[shelf].find(position)) and found.id == name:
                 return Subject(shelf, position)
     if name in ("profile", "xp"):

@@ -119,7 +119,8 @@ def applies(operation: Operation[..., Any], field: inspect.Field) -> bool:
     return {
         "at": operation.takes_at,
         "key": writes or operation.effect == "destructive",
-        "time": writes or operation.name in ("quest.list", "saga.animus"),
+        "time": writes
+        or operation.name in ("quest.list", "saga.animus", "ledger.series", "ledger.browse"),
     }.get(field.name, True)
 
 

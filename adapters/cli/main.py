@@ -23,6 +23,7 @@ SECTIONS = {
     "Everyday": ("observe", "recall", "brief", "ingest", *GROUPS),
     "Programs and files": ("call", "append"),
     "History": ("log", "show", "replay", "diff", "why", "bisect", "sql", "fork"),
+    "For the debugger": ("step", "timeline", "series", "browse"),
     "Trust": ("verify", "anchor", "audit", "erase"),
     "Upkeep": ("export", "import", "backup", "rebuild", "doctor"),
     "Harnesses": ("install", "uninstall", "serve", "token", "mcp", "hook"),
