@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 from eventsourcing.application import Application
 from eventsourcing.domain import Aggregate, event
 
-import dreamledger
+from dreamledger import open as open_ledger
 
 PARTY = [f"hero-{n}" for n in range(8)]
 SINGLE_APPENDS = 1000
@@ -65,23 +65,23 @@ class Ours:
 
     def bulk(self, count, timer):
         operations = workload(count, self.keyed)
-        with timer, dreamledger.open(self.folder) as ledger:
+        with timer, open_ledger(self.folder) as ledger:
             assert ledger.append(operations).operations == count
 
     def replay(self, count, timer):
-        with timer, dreamledger.open(self.folder) as ledger:
+        with timer, open_ledger(self.folder) as ledger:
             assert ledger.replay().position > count
 
     def verify(self, count, timer):
-        with timer, dreamledger.open(self.folder) as ledger:
+        with timer, open_ledger(self.folder) as ledger:
             assert ledger.verify().ok
 
     def export(self, count, timer):
-        with timer, dreamledger.open(self.folder) as ledger:
+        with timer, open_ledger(self.folder) as ledger:
             assert ledger.export(os.devnull).ok
 
     def single(self, count, timer):
-        with dreamledger.open(self.folder / "single", create=True) as ledger, timer:
+        with open_ledger(self.folder / "single", create=True) as ledger, timer:
             for n in range(SINGLE_APPENDS):
                 key = f"note-{n}" if self.keyed else None
                 ledger.memory.observe(f"One durable observation, number {n}", session="s1", key=key)

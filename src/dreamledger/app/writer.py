@@ -52,6 +52,8 @@ class Writer:
         self._random = _random_hex(context.ports.entropy)
         self._key_hashes: dict[str, str] = {}
         self._used: dict[str, int] = {}
+        self._recording = False
+        """Known not to be incognito, which holds until a command that could change that."""
 
     def expect(self, keys: Iterable[str]) -> None:
         """Looks up the keys of the coming commands together, which is cheaper than one by one."""
@@ -73,8 +75,9 @@ class Writer:
             key_hash = self._key_hashes[key]
             if key_hash in self._used:
                 return self._first_time(op, arguments, self._used[key_hash]), True
-        if op not in _EVEN_INCOGNITO:
+        if not self._recording and op not in _EVEN_INCOGNITO:
             require_recording(live.state, EVERY_SESSION)
+        self._recording = op not in _EVEN_INCOGNITO
         recorded, occasion = self._occasion(parse_time("time", time, None) if time else None)
         drafts = decision.decide(self._context, arguments, occasion)
         if not key:

@@ -25,23 +25,32 @@ class _Titles:
 
     def __init__(self) -> None:
         self.agenda: object = None
-        self.due: dict[str, datetime] = {}
         self.words: dict[str, frozenset[str]] = {}
-        self.holding: dict[str, list[str]] = {}
+        self.holding: dict[str, set[str]] = {}
+        self.of_one_word: set[str] = set()
 
     def follow(self, context: Context, quests: Sequence[tuple[datetime, str]]) -> None:
-        if quests is self.agenda:
-            return
         from dreamledger.projections.memory.terms import query_terms
 
-        if len(self.words) > 2 * limits.WATCHED_QUESTS:
-            self.words, self.holding = {}, {}
-        self.agenda, self.due = quests, {id: due for due, id in quests}
-        for id in self.due.keys() - self.words.keys():
+        if len(self.words) > len(quests) + limits.WATCHED_QUESTS:
+            self.words, self.holding, self.of_one_word = {}, {}, set()
+        self.agenda = quests
+        for id in [id for _, id in quests if id not in self.words]:
             title = context.texts_at(position_in(id) or 0).get("title", "")
-            self.words[id] = frozenset(query_terms(title))
-            for word in self.words[id]:
-                self.holding.setdefault(word, []).append(id)
+            words = self.words[id] = frozenset(query_terms(title))
+            for word in words:
+                self.holding.setdefault(word, set()).add(id)
+            if len(words) == 1:
+                self.of_one_word.add(id)
+
+    def sharing(self, present: set[str]) -> set[str]:
+        """Those that have two of these words, or their only one."""
+        once: set[str] = set()
+        twice: set[str] = set()
+        for ids in filter(None, map(self.holding.get, present)):
+            twice |= once & ids
+            once |= ids
+        return twice | once & self.of_one_word
 
 
 _titles: WeakKeyDictionary[Live, _Titles] = WeakKeyDictionary()
@@ -67,19 +76,16 @@ def with_mentions(context: Context, drafts: list[Draft], occasion: Occasion) -> 
     if not isinstance(said, MemoryObserved) or not texts or said.source == "tool" or said.echo:
         return drafts
     titles = _titles.get(context.live) or _titles.setdefault(context.live, _Titles())
-    titles.follow(context, quests)
+    if titles.agenda is not quests:
+        titles.follow(context, quests)
     text = texts["text"][: limits.MENTION_CHARS]
     words = _splitter()(text)
     present, ids = set(words), _ID.findall(text) if "-" in text else []
-    sharing = {id for word in present & titles.holding.keys() for id in titles.holding[word]}
-    matched = {
-        id: titles.words[id] & present
-        for id in sharing.union(ids)
-        if (id in ids or _mentions(words, present, titles.words[id]))
-        and titles.due.get(id, occasion.now) > occasion.now
-    }
-    if not matched:
+    named = [id for id in titles.sharing(present) if _mentions(words, present, titles.words[id])]
+    if not named and not ids:
         return drafts
+    running = {id for due, id in quests if due > occasion.now}
+    matched = {id: titles.words[id] & present for id in running.intersection((*named, *ids))}
     # "Sent Odo the lease" is about that quest, and not also about "Send Odo the flowers".
     distinct = set(matched.values())
     found = [
@@ -101,8 +107,6 @@ def with_mentions(context: Context, drafts: list[Draft], occasion: Occasion) -> 
 def _mentions(words: list[str], present: set[str], title: frozenset[str]) -> bool:
     """Half of the title's words, and at least two, close together; and all of its numbers."""
     shared, size = len(title & present), len(title)
-    if shared < 2 <= size:
-        return False
     needed = min(size, max(2, (size + 1) // 2))
     if shared < needed or any(word.isdigit() for word in title - present):
         return False
