@@ -31,7 +31,7 @@ class CacheFolder:
     def connect(self, name: str, timeout: float = 5) -> sqlite3.Connection:
         disk.make_folder(self.path)
         path = self.path / name
-        return sqlite3.connect(path, timeout, isolation_level=None, check_same_thread=False)
+        return sqlite3.connect(path, timeout=timeout, isolation_level=None, check_same_thread=False)
 
     def clear(self) -> None:
         """Files are unlinked, not emptied: whoever has one open goes on seeing all that it held."""

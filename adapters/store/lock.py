@@ -69,7 +69,9 @@ class Lock:
 
     def _connect(self) -> sqlite3.Connection:
         disk.make_folder(self._path.parent)
-        connection = sqlite3.connect(self._path, 0, isolation_level=None, check_same_thread=False)
+        connection = sqlite3.connect(
+            self._path, timeout=0, isolation_level=None, check_same_thread=False
+        )
         try:
             self._identity = disk.identity(self._path)
             connection.execute("PRAGMA journal_mode = MEMORY")
