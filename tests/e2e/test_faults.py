@@ -1,5 +1,6 @@
 """A full disk, a read-only folder and a damaged file each get a plain message."""
 
+import gc
 import os
 import random
 import shutil
@@ -58,6 +59,8 @@ def test_a_read_only_ledger_can_be_read_and_says_why_it_cannot_be_written(
             path.chmod(0o700)
 
 
+# eventsourcing leaves its connection to the collector when the first PRAGMA fails.
+@pytest.mark.filterwarnings("ignore:unclosed database:ResourceWarning")
 @pytest.mark.parametrize("keep", [0, 100, 5000])
 @pytest.mark.parametrize("noise", [0, 20_000])
 def test_a_damaged_file_is_named_and_left_alone(story, folder, cli, keep, noise):
@@ -68,6 +71,7 @@ def test_a_damaged_file_is_named_and_left_alone(story, folder, cli, keep, noise)
     for words in (["observe", "a"], ["replay"], ["verify"], ["doctor"]):
         ran = cli(*words)
         assert ran.status == 1 and "damaged" in ran.out + ran.err
+    gc.collect()
     assert path.read_bytes() == damaged
 
 
