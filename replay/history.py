@@ -36,6 +36,9 @@ class History(Protocol):
     def page(self, after: int, upto: int, *, reverse: bool = False) -> Sequence[Row]:
         """As many rows of (after, upto] as suit one read, from the start or from the end."""
 
+    def rows_at(self, positions: Sequence[int]) -> Iterable[Row]:
+        """Those of the positions that are there, in order, all held in memory at once."""
+
     def sealed_parts(self, after: int, upto: int) -> AbstractContextManager[Iterable[list[bytes]]]:
         """Those of (after, upto], in blocks, unchecked. Nothing else may be read meanwhile."""
 
@@ -102,6 +105,16 @@ def hash_at(history: History, position: int) -> str | None:
 def texts_at(history: History, position: int) -> Texts:
     seal, _, text_part = chain.unseal(position, record_at(history, position))
     return chain.read_texts(seal, text_part)
+
+
+def texts_of(history: History, positions: Sequence[int]) -> Iterator[tuple[int, Texts]]:
+    """`texts_at` for many short texts, in one read."""
+    records = {position: record for position, _, record in history.rows_at(positions)}
+    for position in positions:
+        if position not in records:
+            raise Broken.at(position, "is missing")
+        seal, _, text_part = chain.unseal(position, records[position])
+        yield position, chain.read_texts(seal, text_part)
 
 
 def view_at(history: History, position: int) -> EventView:

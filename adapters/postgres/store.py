@@ -28,6 +28,8 @@ _PAGE = f"""
         FROM (SELECT * {OWN} AND originator_version > %s AND originator_version <= %s
             ORDER BY originator_version {{0}} LIMIT 500) AS few
     ) AS counted WHERE coalesce(bytes_before, 0) < {4 << 20} ORDER BY originator_version {{0}}"""
+_AT = f"""SELECT originator_version, coalesce(topic, ''), coalesce(state, '') {OWN}
+    AND originator_version = ANY(%s) ORDER BY originator_version"""
 _HEAD = f"""SELECT originator_version, substr(coalesce(state, ''), 1, 64) {OWN}
     ORDER BY originator_version DESC LIMIT 1"""
 _LAST_ERASURE = f"SELECT max(originator_version) FROM {EVENTS} WHERE topic = 'ledger.erased'"
@@ -58,6 +60,9 @@ class PostgresStore:
 
     def page(self, after: int, upto: int, *, reverse: bool = False) -> Sequence[Row]:
         return self._select(_PAGE.format("DESC" if reverse else "ASC"), after, upto)
+
+    def rows_at(self, positions: Sequence[int]) -> Iterable[Row]:
+        return self._select(_AT, list(positions)) if positions else ()
 
     def sealed_parts(self, after: int, upto: int) -> AbstractContextManager[Iterable[list[bytes]]]:
         return nullcontext([chain.split(record)[1]] for _, _, record in rows(self, after, upto))

@@ -48,6 +48,8 @@ class LedgerRecorder(SQLiteApplicationRecorder):
             self.raw: sqlite3.Connection = self._connection.cursor().sqlite_cursor.connection
             self.raw.row_factory = None
             self.raw.execute("PRAGMA synchronous = FULL")
+            # A short log is soon written over, and a file that has not grown syncs faster.
+            self.raw.execute("PRAGMA wal_autocheckpoint = 100")
             self.raw.execute("PRAGMA journal_size_limit = 16777216")
             # Also at exit, where the pool would otherwise be torn down before its connection.
             self.close = finalize(self, stack.pop_all().close)

@@ -30,8 +30,9 @@ _BLOCK_ROWS = 8000
 _CHUNK_BYTES = 256 << 10
 # The casts let a row be read, and so be reported, whatever type someone has stored in it.
 _STATE = "coalesce(CAST(state AS BLOB), x'')"
-_PAGE = f"""SELECT rowid, coalesce(topic, ''), {_STATE} FROM stored_events
-    WHERE rowid > ? AND rowid <= ? ORDER BY rowid {{}} LIMIT {_PAGE_ROWS}"""
+_ROWS = f"SELECT rowid, coalesce(topic, ''), {_STATE} FROM stored_events WHERE"
+_PAGE = f"{_ROWS} rowid > ? AND rowid <= ? ORDER BY rowid {{}} LIMIT {_PAGE_ROWS}"
+_AT = f"{_ROWS} rowid IN (SELECT value FROM json_each(?)) ORDER BY rowid"
 _FORWARDS, _BACKWARDS = _PAGE.format("ASC"), _PAGE.format("DESC")
 _SEALED = """
     SELECT CAST(group_concat(substr(state, 66, instr(substr(state, 66), x'0a') - 1), x'0a') AS BLOB)
@@ -80,6 +81,14 @@ class SqliteStore:
             if not rows:  # Otherwise give what could be read; the next page will meet the fault.
                 raise storage_error(error, self.path) from None
         return rows
+
+    def rows_at(self, positions: Sequence[int]) -> Iterable[Row]:
+        pending = self._pending
+        if not positions or (pending and pending[0][0] <= min(positions)):
+            # Reading what a batch has only just written must not break up its inserts.
+            return [pending[at - pending[0][0]] for at in positions if at <= pending[-1][0]]
+        with self._faults():
+            return list(self._select(_AT, str(list(positions))))
 
     @contextmanager
     def sealed_parts(self, after: int, upto: int) -> Iterator[Iterable[list[bytes]]]:

@@ -44,7 +44,9 @@ def about(description: str) -> Meta:
     return Meta(description=description)
 
 
-class Arguments(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+class Arguments(
+    Struct, frozen=True, gc=False, kw_only=True, omit_defaults=True, forbid_unknown_fields=True
+):
     key: Annotated[Label | None, about("Makes a write safe to retry.")] = None
     time: Annotated[
         Moment | None, about("When a write happened, or the clock a read goes by (ISO 8601).")

@@ -40,6 +40,10 @@ _QUOTED = rf"""(?i:{_LABEL})\\?["']?[ \t]{{0,8}}(?:=>|:=|[:=])[ \t]{{0,8}}\\?(?P
 _BARE = rf"""(?P<label>(?i:{_LABEL})[ \t]{{0,8}}[:=][ \t]{{0,8}})
     (?P<secret>[^\s"'`,;&=:][^\s"'`,;&]{{3,}})"""
 
+_WORDS_AS_X = bytes(b"x "[not 32 < byte < 127] for byte in range(256))
+_LONG_WORD = b"x" * 16
+"""Every token has a run of so many printable ASCII characters."""
+
 
 def masked(text: str) -> str:
     """Masking twice is masking once."""
@@ -53,7 +57,7 @@ def masked(text: str) -> str:
 def _worth_trying(text: str) -> list[str]:
     """Most text needs no pattern, and every write would pay for compiling and running them."""
     patterns = [_PRIVATE_KEY] if "PRIVATE KEY" in text else []
-    if len(text) >= 16 and len(max(text.split(), key=len, default="")) >= 16:
+    if _LONG_WORD in text.encode(errors="replace").translate(_WORDS_AS_X):
         patterns += [_TOKEN] + [_BEARER] * ("earer" in text) + [_WEBHOOK] * ("hooks" in text)
     if ":" in text or "=" in text:
         lower = text.lower()

@@ -36,7 +36,7 @@ class Key(Struct, frozen=True, gc=False):
     request: str
 
 
-class Seal(Struct, frozen=True, gc=False, kw_only=True, omit_defaults=True):
+class Seal(Struct, frozen=True, gc=False, omit_defaults=True):
     """The sealed part of a record: everything that the chain's hash covers."""
 
     type: str
@@ -45,16 +45,16 @@ class Seal(Struct, frozen=True, gc=False, kw_only=True, omit_defaults=True):
     position: int
     prev: str
     command: str
-    more: bool = False
     role: Role
+    recorded: Instant
+    happened: Instant
+    data: Raw
+    more: bool = False
     session: str | None = None
     audience: Audience = "all"
     causes: tuple[int, ...] = ()
-    recorded: Instant
-    happened: Instant
     key: Key | None = None
     text: str | None = None
-    data: Raw
 
     @property
     def id(self) -> str:
@@ -95,7 +95,7 @@ class Entry(Struct, frozen=True, gc=False):
     text_part: bytes
 
 
-class Draft(Struct, frozen=True):
+class Draft(Struct, frozen=True, gc=False):
     """An event that a decision wants recorded."""
 
     event: Event

@@ -101,7 +101,7 @@ def _healing(
 
 
 def watched(state: ProgressState) -> Mapping[int, Quest]:
-    return state.quests.find_all([position_in(id) or 0 for _, id in agenda(state)])
+    return state.quests.find_all([position for _, position in agenda(state)])
 
 
 def owes_alert(quest: Quest, now: datetime) -> bool:

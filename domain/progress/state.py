@@ -47,8 +47,8 @@ class Unlock(Struct, frozen=True, gc=False):
     unlocked: datetime
 
 
-Agenda = tuple[tuple[datetime, str], ...]
-"""The deadline and id of each open quest, earliest first. One value, so one cheap read."""
+Agenda = tuple[tuple[datetime, int], ...]
+"""The deadline and position of each open quest, earliest first. One value, so one cheap read."""
 
 
 class ProgressState:
@@ -64,7 +64,7 @@ SHELVES = {
     "achievements": Holds("achievement", Unlock),
 }
 INDEXES: dict[str, type] = {"agenda": Agenda}
-VERSION = 2
+VERSION = 3
 
 
 def standing(state: ProgressState) -> Standing:
@@ -106,15 +106,16 @@ def _opened(state: ProgressState, event: events.QuestOpened, stamp: Stamp) -> No
         event_id(stamp.position, stamp.command), stamp.happened, event.due, event.campaign
     )
     state.quests[stamp.position] = quest
-    was, item = agenda(state), (quest.deadline, quest.id)
-    at = bisect_left(was, item)
-    state.agenda[ONLY] = (*was[:at], item, *was[at:])[-limits.WATCHED_QUESTS :]
+    was, item = agenda(state), (quest.deadline, stamp.position)
+    at, dropped = bisect_left(was, item), len(was) >= limits.WATCHED_QUESTS
+    if at >= dropped:
+        state.agenda[ONLY] = (*was[dropped:at], item, *was[at:])
 
 
 def _resolve(state: ProgressState, position: int, **when: datetime) -> None:
     if quest := state.quests.find(position):
         state.quests[position] = replace(quest, **when)
-        was, item = agenda(state), (quest.deadline, quest.id)
+        was, item = agenda(state), (quest.deadline, position)
         at = bisect_left(was, item)
         if was[at : at + 1] == (item,):
             state.agenda[ONLY] = was[:at] + was[at + 1 :]

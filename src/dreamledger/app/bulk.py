@@ -32,6 +32,13 @@ class Appended(msgspec.Struct, frozen=True):
     position: int
 
 
+class _Chunk(msgspec.Struct):
+    """Items stay encoded until their turn, so that the garbage collector never walks them."""
+
+    keys: list[str] = []
+    items: list[msgspec.Raw] = []
+
+
 class Batch(NamedTuple):
     size: int
     chunks: Iterable[bytes]
@@ -44,7 +51,7 @@ def spooled(ports: Ports, role: Role, requests: Iterable[Request]) -> Iterator[B
 
     def chunks() -> Iterator[bytes]:
         nonlocal size
-        encode, chunk = msgspec.msgpack.Encoder().encode, []
+        encode, chunk = msgspec.msgpack.Encoder().encode, _Chunk()
         room = _CHUNK_BYTES
         for place, request in requests:
             try:
@@ -58,11 +65,13 @@ def spooled(ports: Ports, role: Role, requests: Iterable[Request]) -> Iterator[B
             except DreamledgerError as error:
                 raise error.located(place) from None
             size += 1
-            chunk.append(msgspec.Raw(item := encode((place, operation.name, arguments))))
+            chunk.items.append(msgspec.Raw(item := encode((place, operation.name, arguments))))
+            if arguments.key:
+                chunk.keys.append(arguments.key)
             room -= len(item)
             if room < 0:
                 yield encode(chunk)
-                chunk, room = [], _CHUNK_BYTES
+                chunk, room = _Chunk(), _CHUNK_BYTES
         yield encode(chunk)
 
     with ports.files().spool(chunks()) as spool:
@@ -74,10 +83,10 @@ def apply(context: Context, batch: Batch) -> Appended:
         return Appended(0, 0, 0, context.ports.store.head().position)
     done = repeated = events = 0
     with writing(context) as writer, context.ports.progress("Appending", batch.size) as reached:
-        for chunk in batch.chunks:
-            spooled = msgspec.msgpack.decode(chunk)
-            writer.expect([given["key"] for _, _, given in spooled if "key" in given])
-            for place, name, given in spooled:
+        for stored in batch.chunks:
+            chunk = msgspec.msgpack.decode(stored, type=_Chunk)
+            writer.expect(chunk.keys)
+            for place, name, given in map(msgspec.msgpack.Decoder().decode, chunk.items):
                 operation = operation_named(name)
                 assert isinstance(operation.handler, Decision)
                 try:
@@ -90,6 +99,6 @@ def apply(context: Context, batch: Batch) -> Appended:
                     repeated += 1
                 else:
                     events += len(entries)
-            done += len(spooled)
+            done += len(chunk.items)
             reached(done)
         return Appended(done, repeated, events, context.live.position)

@@ -91,5 +91,6 @@ class Live:
             self._base = snapshot
             for name, shelf in self.state.shelves.items():
                 assert isinstance(shelf, Overlay)
-                shelf.beneath = snapshots.shelf(name, snapshot.position)
-                shelf.clear()
+                if shelf:  # One that has not changed keeps what it has read.
+                    shelf.beneath = snapshots.shelf(name, snapshot.position)
+                    shelf.clear()

@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import Any
 
 import msgspec
+from msgspec import Raw
 
 from dreamledger.app.context import Context
 from dreamledger.app.operation import A, Decision, R
@@ -123,24 +124,12 @@ class Writer:
             more, key = len(parts) < len(drafts), None
             if request and not more:
                 key = Key(request[0], request[1], chain.request_hash(request[2], parts))
+            # By position, which for so many fields takes a sixth of the time.
             seal = Seal(
-                type=event.wire,
-                version=event.version,
-                format=FORMAT,
-                position=position,
-                prev=live.hash,
-                command=occasion.command,
-                more=more,
-                role=occasion.role,
-                session=draft.session,
-                audience=draft.audience,
-                causes=draft.causes,
-                recorded=recorded,
-                happened=occasion.now,
-                key=key,
-                text=chain.text_hash(part) if part else None,
-                data=msgspec.Raw(_encode(event)),
-            )
+                event.wire, event.version, FORMAT, position, live.hash, occasion.command,
+                occasion.role, recorded, occasion.now, Raw(_encode(event)), more, draft.session,
+                draft.audience, draft.causes, key, chain.text_hash(part) if part else None,
+            )  # fmt: skip
             hash, record = chain.close(seal, part)
             # Structs do not validate when built, so the state is evolved from the decoded bytes.
             entry = Entry(seal, CATALOG.decode(seal), hash, part)

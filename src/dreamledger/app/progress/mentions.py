@@ -3,65 +3,49 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
-from datetime import datetime
-from functools import cache
+from itertools import islice
 from weakref import WeakKeyDictionary
 
 from dreamledger.app.context import Context
-from dreamledger.app.live import Live
 from dreamledger.domain.ledger.record import Draft, Occasion, position_in
 from dreamledger.domain.memory.events import MemoryObserved
 from dreamledger.domain.progress import commands, limits
-from dreamledger.domain.progress.state import agenda
+from dreamledger.domain.progress.state import Agenda, agenda
+from dreamledger.projections.state import State
+from dreamledger.replay.history import texts_of
 
-_ID = re.compile(r"\b[0-9]{1,18}-[0-9a-f]{10}\b")
-_NEAR = 20
-"""A title's words must stand within so many words, beyond its own length, of each other."""
+_ID = r"\b[0-9]{1,18}-[0-9a-f]{10}\b"
+_STALE = 100
+"""Titles that may linger in the index after their quests have left the agenda."""
 
 
-class _Titles:
-    """The words of the open quests, so that a text looks only at those it shares one with."""
+class _Watch:
+    """Keeps an index of titles in step with one state's agenda. Titles are text, and not in it."""
 
     def __init__(self) -> None:
-        self.agenda: object = None
-        self.words: dict[str, frozenset[str]] = {}
-        self.holding: dict[str, set[str]] = {}
-        self.of_one_word: set[str] = set()
+        # Only once there is a quest to mention, for it brings in the stemmer.
+        from dreamledger.projections.progress.titles import Titles
 
-    def follow(self, context: Context, quests: Sequence[tuple[datetime, str]]) -> None:
-        from dreamledger.projections.memory.terms import query_terms
+        self.titles = Titles()
+        self.agenda: Agenda = ()
+        self._latest = 0
 
-        if len(self.words) > len(quests) + limits.WATCHED_QUESTS:
-            self.words, self.holding, self.of_one_word = {}, {}, set()
-        self.agenda = quests
-        for id in [id for _, id in quests if id not in self.words]:
-            title = context.texts_at(position_in(id) or 0).get("title", "")
-            words = self.words[id] = frozenset(query_terms(title))
-            for word in words:
-                self.holding.setdefault(word, set()).add(id)
-            if len(words) == 1:
-                self.of_one_word.add(id)
-
-    def sharing(self, present: set[str]) -> set[str]:
-        """Those that have two of these words, or their only one."""
-        once: set[str] = set()
-        twice: set[str] = set()
-        for ids in filter(None, map(self.holding.get, present)):
-            twice |= once & ids
-            once |= ids
-        return twice | once & self.of_one_word
+    def follow(self, context: Context, quests: Agenda) -> None:
+        titles, room = self.titles, len(quests) + _STALE - len(self.titles.terms)
+        new = []
+        if self._latest and room > 0:
+            new = [at for at, _ in islice(context.state.quests.scan(self._latest + 1), room)]
+        if not self._latest or len(new) >= room:
+            wanted = {at for _, at in quests}
+            for at in titles.terms.keys() - wanted:
+                titles.remove(at)
+            new = sorted(wanted - titles.terms.keys())
+        for at, texts in texts_of(context.ports.store, new):
+            titles.add(at, texts.get("title", ""))
+        self.agenda, self._latest = quests, max([self._latest, *new])
 
 
-_titles: WeakKeyDictionary[Live, _Titles] = WeakKeyDictionary()
-
-
-@cache
-def _splitter() -> Callable[[str], list[str]]:
-    """Imported only once there is a quest to mention, and then looked up only once."""
-    from dreamledger.projections.memory.terms import index_terms
-
-    return index_terms
+_watches: WeakKeyDictionary[State, _Watch] = WeakKeyDictionary()
 
 
 def with_mentions(context: Context, drafts: list[Draft], occasion: Occasion) -> list[Draft]:
@@ -69,51 +53,26 @@ def with_mentions(context: Context, drafts: list[Draft], occasion: Occasion) -> 
 
     A tool's output or an echo of the brief names quests without anyone having attended to them.
     """
-    quests = agenda(context.state)
+    state = context.state
+    quests = agenda(state)
     if not quests or quests[-1][0] <= occasion.now:
         return drafts
     said, texts = drafts[-1].event, drafts[-1].texts
     if not isinstance(said, MemoryObserved) or not texts or said.source == "tool" or said.echo:
         return drafts
-    titles = _titles.get(context.live) or _titles.setdefault(context.live, _Titles())
-    if titles.agenda is not quests:
-        titles.follow(context, quests)
+    watch = _watches.get(state) or _watches.setdefault(state, _Watch())
+    if watch.agenda is not quests:
+        watch.follow(context, quests)
     text = texts["text"][: limits.MENTION_CHARS]
-    words = _splitter()(text)
-    present, ids = set(words), _ID.findall(text) if "-" in text else []
-    named = [id for id in titles.sharing(present) if _mentions(words, present, titles.words[id])]
-    if not named and not ids:
+    likely, ids = watch.titles.likely(text), re.findall(_ID, text) if "-" in text else ()
+    if not likely and not ids:
         return drafts
-    running = {id for due, id in quests if due > occasion.now}
-    matched = {id: titles.words[id] & present for id in running.intersection((*named, *ids))}
-    # "Sent Odo the lease" is about that quest, and not also about "Send Odo the flowers".
-    distinct = set(matched.values())
-    found = [
-        position
-        for id, shared in matched.items()
-        if (
-            id in ids or shared == titles.words[id] or not any(shared < other for other in distinct)
-        )
-        and not context.state.erased.find(position := position_in(id) or 0)
-    ]
-    by = occasion.position + len(drafts) - 1
-    return (
-        drafts + commands.mention(context.state, sorted(found), occasion.now, by)
-        if found
-        else drafts
-    )
-
-
-def _mentions(words: list[str], present: set[str], title: frozenset[str]) -> bool:
-    """Half of the title's words, and at least two, close together; and all of its numbers."""
-    shared, size = len(title & present), len(title)
-    needed = min(size, max(2, (size + 1) // 2))
-    if shared < needed or any(word.isdigit() for word in title - present):
-        return False
-    seen: dict[str, int] = {}
-    for at, word in enumerate(words):
-        if word in title:
-            seen[word] = at
-            if sum(at - last <= _NEAR + len(title) for last in seen.values()) >= needed:
-                return True
-    return False
+    running = {at for due, at in quests if due > occasion.now}
+    named = {
+        at
+        for id in ids
+        if (at := position_in(id) or 0) in running and (it := state.quests.find(at)) and it.id == id
+    }
+    found = watch.titles.mentioned(text, likely & running, named)
+    kept = [at for at in found if not state.erased.find(at)]
+    return drafts + commands.mention(state, kept, occasion.now, occasion.position + len(drafts) - 1)
