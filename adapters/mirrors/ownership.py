@@ -17,6 +17,8 @@ from dreamledger.domain.memory.state import Status
 StatusOf = Callable[[str], Status | None]
 
 _SIGNED = re.compile(r'---\r?\ndreamledger: "(\S+) (\w+)"\r?\n(.*)', re.DOTALL)
+_OWNED = re.compile(r"---\n(?:(?!---).*\n)*?dreamledger: ")
+"""Obsidian writes the properties of an edited note again, in its own way."""
 _NAME = re.compile(r"(?:.*[ -])?(\d+-[0-9a-f]{10})\.md")
 _BEGIN, _END = "<!-- dreamledger:begin", "<!-- dreamledger:end -->"
 _BLOCK = re.compile(
@@ -26,6 +28,12 @@ _BLOCK = re.compile(
 
 def _proof(text: str) -> str:
     return sha256(text.replace("\r\n", "\n").encode(errors="replace")).hexdigest()[:8]
+
+
+def users_part(text: str) -> str | None:
+    """A file without what was mirrored into it; None if that is all that it was."""
+    rest = _BLOCK.sub("", text)
+    return None if _OWNED.match(text) or (rest != text and not rest.strip()) else rest
 
 
 def _write(path: Path, content: bytes, was: bytes | None) -> None:

@@ -6,33 +6,23 @@ import re
 from collections.abc import Iterator, Sequence
 
 from dreamledger.domain.trees import limits
+from dreamledger.projections import prose
 
-_FRONT_MATTER = re.compile(r"\A---[ \t]*\n(?:.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _HEADING = re.compile(r"(#{1,6})[ \t]+(\S.*)")
-_FENCE = re.compile(r"[ \t]*(?:[-*+] +)?(`{3,}(?=[^`]*$)|~{3,})")
 _BETWEEN_NOTES = "<!-- next note -->"
-_CLOSERS = {"%%": "%%", "$$": "$$", "<!--": "-->"}
 
 
 def _lines(text: str) -> Iterator[tuple[str, bool]]:
     """Each line, and whether it could be a heading: not in properties, code or a comment."""
-    matter = _FRONT_MATTER.match(text)
-    if matter:
-        yield matter[0].removesuffix("\n"), False
-    fence = closer = ""
-    for line in text[matter.end() if matter else 0 :].split("\n"):
-        yield line, not (fence or closer)
-        bare = line.strip()
-        if fence:
-            fence = "" if bare.startswith(fence) and not bare.strip(fence[0]) else fence
-        elif closer:
-            closer = "" if closer in line else closer
-        elif mark := _FENCE.match(line):
-            fence = mark[1]
-        else:
-            for opening, closing in _CLOSERS.items():
-                if bare.startswith(opening) and closing not in bare[len(opening) :]:
-                    closer = closing
+    front_matter, body = prose.parted(text)
+    if front_matter:
+        yield front_matter.removesuffix("\n"), False
+    spans, (start, end), at = prose.verbatim(body), (0, 0), 0
+    for line in body.split("\n"):
+        while end <= at:
+            start, end = next(spans, (len(body), len(body) + 1))
+        yield line, at <= start
+        at += len(line) + 1
 
 
 def split(text: str) -> Iterator[tuple[int, str, list[str]]]:

@@ -15,6 +15,7 @@ from dreamledger.adapters import disk
 from dreamledger.adapters.config import user_path
 from dreamledger.adapters.faults import shown, storage_error
 from dreamledger.adapters.files.decoding import encoding_of
+from dreamledger.adapters.mirrors.ownership import users_part
 from dreamledger.adapters.trees import markdown
 from dreamledger.app.trees.ports import Folder, Section
 from dreamledger.domain.ledger.errors import InvalidInput, Refused
@@ -24,7 +25,8 @@ from dreamledger.domain.memory.limits import FILE_BYTES
 from dreamledger.domain.trees import limits
 
 _SUFFIXES = (".md", ".markdown")
-_NOT_IN_A_FILE_NAME = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]')
+_UNSAFE = re.compile(r"[/\\\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_NOT_ON_WINDOWS = re.compile(r'[<>:"|?*]')
 _DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)")
 _NAME_BYTES = 200
 _TOO_DEEP = f"is more than {limits.FOLDER_DEPTH} folders deep"
@@ -49,7 +51,9 @@ class MarkdownVault:
         known: dict[tuple[str, ...], int] = {(): 0}
         for path in _files(root, found.skipped) if root.is_dir() else [root]:
             try:
-                _add(found.sections, known, path.relative_to(base), _text(path))
+                # A copy of a mirrored memory would be out of reach when that is erased.
+                if (text := users_part(_text(path))) is not None:
+                    _add(found.sections, known, path.relative_to(base), text)
             except _Unfit as unfit:
                 found.skipped.append(f"{shown(path.relative_to(base))} {unfit}.")
         if len(found.sections) == 1:
@@ -148,11 +152,17 @@ def _add(sections: list[Section], known: dict[tuple[str, ...], int], path: Path,
         above.append((level, len(sections) - 1))
 
 
-def _file_name(name: str, taken: set[str]) -> str:
-    """Safe on every platform, and unlike its neighbours even where case is ignored."""
-    safe = _NOT_IN_A_FILE_NAME.sub("-", name).encode()[:_NAME_BYTES].decode(errors="ignore")
-    safe = safe.strip(". ") or "Untitled"
-    safe = f"_{safe}" if _DEVICE.match(safe) else safe
+def _file_name(section: Section, taken: set[str]) -> str:
+    """Unlike its neighbours even where case is ignored, and safe on every platform.
+
+    Links lead to a file that was imported, so its name need only be safe on this one.
+    """
+    safe = _UNSAFE.sub("-", section.name).encode()[:_NAME_BYTES].decode(errors="ignore")
+    safe = safe.lstrip(". ")
+    if section.heading != 0 or os.name == "nt":
+        safe = _NOT_ON_WINDOWS.sub("-", safe).rstrip(". ")
+        safe = f"_{safe}" if _DEVICE.match(safe) else safe
+    safe = safe or "Untitled"
     unique, number = safe, 1
     while (key := unicodedata.normalize("NFC", unique).casefold()) in taken or f"{key}.md" in taken:
         number += 1
@@ -176,7 +186,7 @@ def _laid_out(sections: Sequence[Section]) -> dict[Path, str]:
             if len(path.parts) > limits.FOLDER_DEPTH:
                 raise Refused("too_deep", f"This tree {_TOO_DEEP}. Export a node further down.")
             if number or it.notes or it.heading is not None:
-                path /= _file_name(it.name, taken[path])
+                path /= _file_name(it, taken[path])
         places.append((path if number or it.heading is not None else Path(), level))
         if level or it.notes or it.heading is not None or (number and number not in parents):
             text = markdown.section(level, it.name, it.notes)

@@ -33,9 +33,12 @@ def may_rehome(item: Node | Note, now: datetime) -> bool:
 
 
 def may_merge(keeper: Node, twin: Node, now: datetime) -> bool:
-    """A new twin of an old node may be meant. Twins made in the same days are a slip."""
+    """A new twin of an old node may be meant. Twins made in the same days are a slip.
+
+    A file is never merged away: Alien and Aliens are two pages, and links lead to each.
+    """
     is_new = is_recent(twin.added, now) and not is_recent(keeper.added, now)
-    return not (is_held(twin, now) or is_new or keeper.heading or twin.heading)
+    return not (is_held(twin, now) or is_new or keeper.heading or twin.heading is not None)
 
 
 def may_delete(node: Node, now: datetime) -> bool:

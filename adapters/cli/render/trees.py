@@ -21,6 +21,13 @@ def _line(text: str | None) -> str:
     return " ".join(text.split()) if text else "(erased)"
 
 
+def _note(text: str | None) -> str:
+    """Its properties would fill the line."""
+    from dreamledger.projections.prose import parted
+
+    return _line(text and (parted(text)[1].strip() or text))
+
+
 def _path(path: Sequence[str | None]) -> str:
     return " › ".join(map(_line, path)) or "the root"
 
@@ -65,7 +72,7 @@ def _shown(out: Terminal, it: Shown) -> None:
             out.say(indent, dim(f"  {node.summary}"), clip=True)
         for each in node.notes:
             id = dim(each.id + " pinned" * each.pinned)
-            out.say(indent, "  - ", id, f"  {_line(each.text)}", clip=True)
+            out.say(indent, "  - ", id, f"  {_note(each.text)}", clip=True)
     out.say(
         dim(_facts(out, it.tree) + f" · {plural(it.waiting, 'idea')} waiting" * bool(it.waiting))
     )
@@ -77,7 +84,7 @@ def _hits(out: Terminal, it: TreeHits) -> None:
             bold(_path(hit.path) if hit.node else "waiting"), dim(f"  {hit.id} · {hit.score:.2f}")
         )
         if hit.id != hit.node:
-            out.say(f"  {_line(hit.text)}", clip=True)
+            out.say(f"  {_note(hit.text)}", clip=True)
     if not it.hits:
         note("Nothing was found.")
 

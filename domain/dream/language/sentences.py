@@ -8,6 +8,12 @@ from collections.abc import Iterator
 SENTENCE_CHARS = 300
 """A longer sentence is not a statement anyone wants in a brief."""
 
+FULL_STOP = (
+    r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)"
+    r"(?<!\b[DM]r\.)(?<!\b[MS][st]\.)(?<![ap]\.m\.)"
+)
+"""A pattern for the place after a sentence's last mark, which is not that of an abbreviation."""
+
 _LINE = re.compile(r"[^\n]*\n?")
 _BULLET = re.compile(r" {0,3}(?:[-*•]|\d{1,2}[.)]) +")
 _TAG = re.compile(r"<([A-Za-z][\w-]{0,40})(?: [^<>\n]{0,200})?>")
@@ -25,10 +31,7 @@ _INTRODUCES = re.compile(
 )
 _OWN_LIST = re.compile(r"(?i)\b(?:remember|rules|conventions|preferences|about me|keep in mind)\b")
 _CAPTION = re.compile(r"\[(?:image|photo|shares)\b[^\[\]]{0,400}\]")
-_BREAK = re.compile(
-    r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)"
-    r"(?<!\b[DM]r\.)(?<!\b[MS][st]\.)(?<![ap]\.m\.)\s+"
-)
+_BREAK = re.compile(rf"{FULL_STOP}\s+")
 
 
 def sentences(text: str) -> Iterator[str]:

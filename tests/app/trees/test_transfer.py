@@ -2,6 +2,7 @@ import pytest
 
 from support.ledgers import fails
 from support.trees import plant, shape
+from support.vaults import read, write
 
 VAULT = {
     "Home.md": "---\ntags: [index]\n# not a heading\n---\nSee [[Beds]]. #garden\n",
@@ -10,18 +11,6 @@ VAULT = {
     "Garden/Empty.md": "",
     "日記/今日.md": "雨。\n",
 }
-
-
-def write(folder, files):
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return folder
-
-
-def read(folder):
-    files = (it for it in folder.rglob("*") if it.is_file())
-    return {it.relative_to(folder).as_posix(): it.read_text("utf-8") for it in files}
 
 
 def test_a_vault_comes_back_as_it_went_in(ledger, tmp_path):

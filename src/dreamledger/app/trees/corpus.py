@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dreamledger.app.trees import words
 from dreamledger.app.trees.library import Floats, Ints, Library, Reading
 from dreamledger.projections.trees.outline import Outline
 
@@ -34,6 +35,11 @@ class Query(NamedTuple):
 def unit(vectors: Floats) -> Floats:
     scaled: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
     return scaled
+
+
+def spread(items: Sequence[int], most: int) -> Sequence[int]:
+    """At most so many, taken evenly."""
+    return items[:: -(-len(items) // most) or 1]
 
 
 class Corpus:
@@ -114,6 +120,9 @@ class Corpus:
         signs = 1 - 2 * (self._terms // _HASHED % 2)
         np.add.at(hashed, (self._owner, self._terms % _HASHED), signs * self._weights)
         return hashed
+
+    def is_dated(self, node: int) -> bool:
+        return words.is_dated(self.rows[self.row_of[node]].reading.prose)
 
     def rows_in(self, item: int) -> list[int]:
         """A note's row; or a node's, with those of all that is under it."""

@@ -54,6 +54,7 @@ def _long_lists(plan: Planning, outline: Outline) -> Iterator[tuple[int, list[in
                     for at in items
                     if not tidying.is_held(outline.item(at), plan.now)
                     and f"group {at} {parent}" not in undone
+                    and not (kind != "notes" and words.is_dated(plan.name(outline, at)))
                 ]
                 yield parent, free if len(free) > most else [], kind
 

@@ -60,7 +60,7 @@ class Library:
         return self._readings[position]
 
     def read(self, text: str, at: int = UNRECORDED) -> Reading:
-        prose, known = words.prose(text) or text[:_EMBEDDED_CHARS], self.vocabulary
+        prose, known = words.prose(text), self.vocabulary
         counts = Counter(words.terms(prose))
         terms = np.array([known.setdefault(it, len(known)) for it in counts], np.intp)
         return Reading(at, prose, terms, 1 + np.log(np.array([*counts.values()], np.float32)))

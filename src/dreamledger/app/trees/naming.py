@@ -10,7 +10,7 @@ import numpy as np
 
 from dreamledger.app.dream.asking import Asker
 from dreamledger.app.trees import opinions, words
-from dreamledger.app.trees.corpus import Corpus, unit
+from dreamledger.app.trees.corpus import Corpus, spread, unit
 from dreamledger.app.trees.library import Reading
 from dreamledger.app.trees.topics import TOPICS
 
@@ -28,7 +28,7 @@ class Named(NamedTuple):
 
 
 def _sample(corpus: Corpus, items: Sequence[int]) -> list[list[int]]:
-    return [corpus.rows_in(it)[:_ROWS] for it in items[:: -(-len(items) // _MEMBERS) or 1]]
+    return [corpus.rows_in(it)[:_ROWS] for it in spread(items, _MEMBERS)]
 
 
 def _phrases(corpus: Corpus, members: list[list[int]]) -> tuple[Counter[str], dict[str, str]]:
@@ -117,9 +117,8 @@ def _by_meaning(
         fit -= 0.5 * np.maximum(outside.mean(0), 0)
         fit[inside.mean(0) - outside.mean(0) < _APART] = -1
     else:
-        fit -= 0.5 * max(
-            float(np.median(inside)), 0
-        )  # What says nothing is a little like every heading.
+        # What says nothing is a little like every heading.
+        fit -= 0.5 * max(float(np.median(inside)), 0)
     # No name is better than a wrong one, and some heading is always the nearest.
     nearness = inside.mean(0)[len(phrases) :]
     least = max(float(np.sort(nearness)[-3]), float(np.median(nearness)) + _STANDS_OUT)

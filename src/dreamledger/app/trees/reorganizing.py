@@ -25,9 +25,13 @@ _BRANCHES, _SUSPECTS, _SUSPICIOUS, _SURE, _STRAY = 64, 100, 0.15, 0.85, 0.5
 def _merge(
     outline: Outline, twins: list[int], reason: str, model: str | None
 ) -> Iterator[Proposal]:
-    """The keeper is one that a person has tended, or else the oldest."""
-    nodes = outline.nodes
-    keeper, *rest = sorted(twins, key=lambda at: (not nodes[at].pinned, not nodes[at].handled, at))
+    """The keeper is a file, or one that a person has tended, or else the oldest."""
+
+    def rank(at: int) -> tuple[bool, bool, bool, int]:
+        node = outline.nodes[at]
+        return node.heading is None, not node.pinned, not node.handled, at
+
+    keeper, *rest = sorted(twins, key=rank)
     for twin in rest:
         contents = (*outline.children[twin], *outline.filed[twin], *outline.erased[twin])
         yield Proposal("merge", reason, (keeper, twin, *contents), model=model)
@@ -120,15 +124,20 @@ def moves(plan: Planning) -> Iterator[Proposal]:
         return
     corpus, touched = plan.corpus(), set[int]()
     branches = np.array([outline.branch.get(row.node, 0) for row in corpus.rows])
+    # A journal speaks of everything, so it is no witness to where a thing belongs.
+    journal = _journal(corpus)
+    branches[[row.node in journal for row in corpus.rows]] = 0
     for at in _suspects(corpus, movable):
         origin, rows = outline.item(at).parent or 0, corpus.rows_in(at)
+        if at in journal or origin in journal:
+            continue
         own = outline.branch[origin]
         home = scouting.clear(corpus, scouting.scout(corpus, rows), _SURE)
         if home is None or outline.branch[home.node] == own:
             continue
         similarity = corpus.query(rows).similarity
         similarity[rows] = 0
-        tie = similarity[branches == own].max()
+        tie = similarity[branches == own].max(initial=0)
         # One like text proves nothing: it may be the stray.
         witnesses = similarity[branches == outline.branch[home.node]] >= scouting.related(corpus)
         # Never into a document, nor among things that are themselves on the move.
@@ -144,6 +153,15 @@ def moves(plan: Planning) -> Iterator[Proposal]:
             touched.add(at)
             reason = "it is unlike its own branch, and much like another"
             yield Proposal("move", reason, (parent, at, origin), scores=(home.confidence,))
+
+
+def _journal(corpus: Corpus) -> set[int]:
+    """The nodes that are named by a date, and all below them."""
+    found = set[int]()
+    for at in corpus.outline.order[1:]:
+        if corpus.outline.nodes[at].parent in found or corpus.is_dated(at):
+            found.add(at)
+    return found
 
 
 def _suspects(corpus: Corpus, movable: list[int]) -> list[int]:

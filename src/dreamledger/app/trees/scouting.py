@@ -91,6 +91,8 @@ def scout(corpus: Corpus, rows: Sequence[int]) -> list[Home]:
     for branch, confidence in shares(outline.root):
         node = branch
         while (best := shares(node)) and best[0][1] >= _DEEPER:
+            if corpus.is_dated(best[0][0]):
+                break  # Nothing new belongs to a day that is past.
             node = best[0][0]
         if confidence >= 0.05:
             homes.append(Home(node, round(confidence, 2), nearness[branch]))

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from dreamledger.app.trees import opinions, words
+from dreamledger.app.trees.corpus import spread
 from dreamledger.app.trees.opinions import SUMMARY_CHARS
 from dreamledger.app.trees.planning import Planning
 from dreamledger.domain.dream.commands import Proposal
+from dreamledger.projections.prose import sentences
 
 _PARTS, _SHOWN, _LISTED, _TOPICS, _SENTENCES, _CANDIDATES = 200, 24, 8, 6, 3, 12
 _SENTENCE_CHARS = 160
@@ -30,10 +31,6 @@ class Material(NamedTuple):
     names: list[Part]
     summaries: list[Part]
     children: int
-
-
-def _spread(items: Sequence[int], most: int) -> Sequence[int]:
-    return items[:: -(-len(items) // most) or 1]
 
 
 class Understanding:
@@ -68,19 +65,25 @@ class Understanding:
         text = next(iter(self._plan.sketch.texts_at(at).values()), "")
         return Part(at if text else 0, text)
 
+    def _read(self, at: int) -> Part:
+        at, text = self._part(at)
+        return Part(at, words.body(text))
+
     def _material(self, node: int) -> Material:
         outline = self._outline
-        children = _spread(outline.children[node], _PARTS)
-        notes = map(self._part, _spread(outline.filed[node], _PARTS))
+        children = spread(outline.children[node], _PARTS)
+        notes = map(self._read, spread(outline.filed[node], _PARTS))
         return Material(
-            self._part(outline.nodes[node].named),
-            [Part(it.at, words.prose(it.text) or it.text) for it in notes],
-            [self._part(outline.nodes[at].named) for at in children],
+            self._read(outline.nodes[node].named),
+            [it for it in notes if it.text],
+            [self._read(outline.nodes[at].named) for at in children],
             [self._part(self._summaries[at]) for at in children if at in self._summaries],
             len(outline.children[node]),
         )
 
     def _summarize(self, it: Material, may_ask: bool) -> tuple[list[Part], str | None]:
+        if not it.notes and [name.text for name in it.names] == [it.name.text] and it.summaries:
+            return it.summaries, None  # A file, and the title inside it.
         asker = self._plan.asker
         # What is as short as a summary needs no model.
         is_long = it.children or sum(len(note.text) for note in it.notes) > _SENTENCE_CHARS
@@ -100,7 +103,7 @@ class Understanding:
         found = {
             _closed(sentence): part.at
             for part in (*it.notes, *it.summaries)
-            for sentence in words.sentences(part.text)
+            for sentence in sentences(part.text)
         }
         wanted = set(words.terms(about))
         score = {each: float(len(wanted.intersection(words.terms(each)))) for each in found}
@@ -117,7 +120,7 @@ class Understanding:
 
 def _closed(sentence: str) -> str:
     sentence = words.clipped(sentence, _SENTENCE_CHARS).rstrip(":;,")
-    return sentence if sentence.endswith((*".!?。！？",)) else f"{sentence}."
+    return sentence if sentence.endswith(tuple(".!?。！？")) else f"{sentence}."
 
 
 def _for_navigation(it: Material) -> list[Part]:
@@ -142,7 +145,7 @@ def _for_navigation(it: Material) -> list[Part]:
 
 def _opening(text: str) -> str:
     """The first real sentence, past any title or label."""
-    first = words.sentences(text[:2000]) or [text]
+    first = sentences(text[:2000]) or [text]
     return next((each for each in first[:6] if len(each.split()) >= 5), first[0])
 
 

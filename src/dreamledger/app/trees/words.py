@@ -1,4 +1,4 @@
-"""Notes as plain prose, sentences, terms and phrases."""
+"""Notes and names as prose, terms and phrases."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from functools import cache
 
 from dreamledger.domain.trees import limits
 from dreamledger.projections.memory.terms import index_terms
+from dreamledger.projections.prose import parted, plain, properties, uncommented
 
 COMMON = frozenset(
     """a about above after again against all almost along already also always am among an and
@@ -25,29 +26,21 @@ COMMON = frozenset(
     yet you your""".split()
 )
 
-_FRONT_MATTER = re.compile(r"\A---\n.{0,4000}?\n---(?:\n|\Z)", re.DOTALL)
-_LINK = re.compile(r"!?\[([^\[\]\n]{0,300})\]\([^()\n]{0,600}\)")
-_WIKI_LINK = re.compile(r"!?\[\[(?:[^\[\]|\n]{0,300}\|)?([^\[\]\n]{0,300})\]\]")
-_MARKUP = re.compile(r"</?[A-Za-z][^<>\n]{0,300}>|https?://\S+|\[![\w-]{1,20}\]|&\w{2,8};|-{3,}|\|")
-_EMPHASIS = re.compile(r"[*`~]+|(?<!\w)_+|(?<=[^\W_]|[.:,)])_{1,3}(?!\w)")
-_BULLET = re.compile(r"^[ \t>]{0,40}(?:(?:#{1,6}|[-+]|\d{1,3}[.)]) +)?(?:\[.\] )?", re.MULTILINE)
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^a-z])|(?<=[。！？])|\n")
+_DATED = re.compile(r"(?:\d{4}[-._](?:\d\d|W\d\d?|Q\d)|\d\d[-.]\d\d[-.]\d{4}|\d{8})(?!\d)")
 _VERB = re.compile(r"\b([a-z]{3,30}) (?:an?|the|up|your|its|their|it|them|you|this)\b")
 _TOKEN = re.compile(r"[^\W_](?:[\w'’+#-]*[\w+#])?|[^\w \t]")
 
 
+def body(text: str) -> str:
+    """What a note says, without its properties. One that is only marks or an address keeps them."""
+    rest = parted(text[: limits.READ_CHARS])[1]
+    return plain(rest) or uncommented(rest).strip()
+
+
 def prose(text: str) -> str:
-    """Without Markdown's marks. Properties come last, so that they never pass for its opening."""
-    text, properties = text[: limits.READ_CHARS], ""
-    if matter := _FRONT_MATTER.match(text):
-        text, properties = text[matter.end() :], matter[0]
-    text = _WIKI_LINK.sub(r"\1", _LINK.sub(r"\1", f"{text}\n{properties}"))
-    text = _BULLET.sub("", _EMPHASIS.sub("", _MARKUP.sub(" ", text)))
-    return "\n".join(filter(None, (" ".join(line.split()) for line in text.split("\n"))))
-
-
-def sentences(text: str) -> list[str]:
-    return [it.strip() for it in _SENTENCE_END.split(text) if it.strip()]
+    """All that a note is matched by. Only its start is embedded, so its properties come last."""
+    values = properties(parted(text[: limits.READ_CHARS])[0])
+    return "\n".join([body(text), *values]).strip()
 
 
 @cache
@@ -76,6 +69,11 @@ def name_key(name: str) -> str:
     """The same for names that differ only in case, spacing, punctuation or number."""
     words = re.findall(r"[^\s_\-,:;!?/'’\"()]+", name.casefold().replace("&", " and "))
     return " ".join(singular(it.rstrip(".")) for it in words if it != "the") or name
+
+
+def is_dated(name: str) -> bool:
+    """As a daily note is. Its place is in the calendar, whatever it is about."""
+    return bool(_DATED.match(name))
 
 
 def phrases(text: str) -> Iterator[tuple[str, str]]:
