@@ -53,7 +53,7 @@ def gather(
         raise InvalidInput("too_large", f"A run has at most {limits.RUN_CHARS:,} characters.")
     given = [Step(text) for text in log if text.strip()]
     given += [Step(text, "critique") for text in critiques if text.strip()]
-    if any(not step.text.isascii() and _has_surrogate(step.text) for step in given):
+    if any(_has_surrogate(step.text) for step in given):
         raise InvalidInput("invalid_argument", "The run is not valid Unicode. Save it as UTF-8.")
     if session is None:
         return Run(given)
@@ -68,7 +68,7 @@ def gather(
 
 
 def _has_surrogate(text: str) -> bool:
-    return text.encode(errors="ignore").decode() != text
+    return not text.isascii() and text.encode(errors="ignore").decode() != text
 
 
 def _steps_of(context: Context, session: str) -> Iterator[tuple[Step, Audience]]:

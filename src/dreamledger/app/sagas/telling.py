@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from dreamledger.app.context import Context
 from dreamledger.app.models import Model, ModelFailed
 from dreamledger.app.progress.explore import event_for, with_badge
-from dreamledger.app.sagas import prose, recording
+from dreamledger.app.sagas import opinions, recording
+from dreamledger.app.sagas.procedures import steps_in
 from dreamledger.app.sagas.runs import Run, gather
 from dreamledger.domain.ledger.errors import InvalidInput, Refused
 from dreamledger.domain.ledger.limits import HANDLE_CHARS
@@ -46,7 +47,7 @@ def _ask(model: Model | None, ask: Callable[[Model], T]) -> _Answer[T]:
         return _Answer(ask(model), None, event_for(model))
     except ModelFailed as failure:
         return _Answer(None, failure.message)
-    except prose.Unsound as fault:
+    except opinions.Unsound as fault:
         return _Answer(None, f"The model's answer was set aside: {fault}.", event_for(model))
 
 
@@ -61,7 +62,7 @@ def generate(context: Context, command: Generate, may_ask: bool) -> Decide:
     points = telling.points_of(run.steps, command.success)
     plain = telling.tell(command.agent, command.success, run.steps, points)
     model = context.ports.models().for_stage("saga") if may_ask and points.readings else None
-    answer = _ask(model, lambda it: prose.retold(it, plain, run.steps, points, command.task))
+    answer = _ask(model, lambda it: opinions.retold(it, plain, run.steps, points, command.task))
 
     def decide(context: Context, occasion: Occasion) -> list[Draft]:
         if not _still_good(context, command.session, run):
@@ -77,7 +78,7 @@ def critique(context: Context, command: Critique, may_ask: bool) -> Decide:
     run = gather(context, command.session, command.log)
     points = telling.points_of(run.steps, False)
     model = context.ports.models().for_stage("guide") if may_ask and points.readings else None
-    answer = _ask(model, lambda it: prose.guided(it, run.steps, points, command.task))
+    answer = _ask(model, lambda it: opinions.guided(it, run.steps, points, command.task))
 
     def decide(context: Context, occasion: Occasion) -> list[Draft]:
         if not _still_good(context, command.session, run):
@@ -93,7 +94,7 @@ def critique(context: Context, command: Critique, may_ask: bool) -> Decide:
 
 
 def instruct(context: Context, command: Instruct, occasion: Occasion) -> list[Draft]:
-    title, steps = procedures.steps_in(command.procedure)
+    title, steps = steps_in(command.procedure)
     tale = procedures.tell(command.agent, command.kind, steps)
     command = replace(command, task=command.task or title)
     return recording.drafts(context, command, occasion, Run(steps), tale)
