@@ -55,8 +55,8 @@ class SqliteVectors:
         if erased is not None and self._folder.path.exists():
             with suppress(*_FAULTS), self._opened() as db:
                 db.create_function("is_erased", 1, lambda position: position in erased)
-                if db.execute("DELETE FROM vectors WHERE is_erased(position)").rowcount:
-                    db.execute("VACUUM")
+                db.execute("DELETE FROM vectors WHERE is_erased(position)")
+                db.execute("VACUUM")  # Even if no row went: the last purge may have been killed.
                 return
         self._folder.discard()
 

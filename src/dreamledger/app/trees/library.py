@@ -22,6 +22,8 @@ Ints = NDArray[np.intp]
 
 UNRECORDED = SKETCHED
 """The position of a text that is not in the ledger, and whose vector must not be stored."""
+NOBODYS = 0
+"""The position of a text that comes with the program, and so is never erased."""
 
 _EMBEDDED_CHARS, _EMBEDDED_AT_ONCE = 700, 256
 
@@ -88,7 +90,13 @@ class Library:
                     self._models.give_up(error)
                     return None
                 self._vectors.update(zip(some, made, strict=True))
-                recorded = (text for text in some if places[text] < UNRECORDED)
+                recorded = [text for text in some if places[text] < UNRECORDED]
                 cache.keep([(keys[t], places[t], self._vectors[t].tobytes()) for t in recorded])
+                self._purge_late({places[text] for text in recorded} - {NOBODYS})
                 reached(start + len(some))
         return np.array([self._vectors[text] for text in texts])
+
+    def _purge_late(self, stored: set[int]) -> None:
+        """Embedding is slow and holds no lock, so an erasure may have come and gone meanwhile."""
+        if erased := {at for at in stored if not self._texts_at(at)}:
+            self._ports.trees().vectors.purge(erased)

@@ -11,7 +11,7 @@ import numpy as np
 from dreamledger.app.dream.asking import Asker
 from dreamledger.app.trees import opinions, words
 from dreamledger.app.trees.corpus import Corpus, spread, unit
-from dreamledger.app.trees.library import Reading
+from dreamledger.app.trees.library import NOBODYS, Reading
 from dreamledger.app.trees.topics import TOPICS
 
 _MEMBERS, _ROWS, _CHARS, _PHRASES = 30, 3, 1000, 12
@@ -104,8 +104,7 @@ def _by_meaning(
     if corpus.vectors is None:
         return None
     read = corpus.library.read
-    # The headings are nobody's words, so their vectors may be stored.
-    readings: list[Reading] = [*map(read, phrases), *(read(it, 0) for it in TOPICS)]
+    readings: list[Reading] = [*map(read, phrases), *(read(it, NOBODYS) for it in TOPICS)]
     vectors = corpus.library.vectors(readings)
     if vectors is None:
         return None
