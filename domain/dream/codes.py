@@ -13,7 +13,7 @@ from zlib import adler32, crc32
 
 Code = tuple[int, ...]
 
-VERSION = 1
+VERSION = 2
 KEPT = 8
 """Of the single terms, and again of the pairs."""
 CROWD = 16
@@ -34,6 +34,11 @@ def code(terms: Collection[str], fingerprint: str, scope: str) -> Code:
     pairs = ((a ^ b >> 7) * _MIX & _MASK for a, b in combinations(singles[: 2 * KEPT], 2))
     whole = _cell(scope, fingerprint), sum(singles) * _MIX + 1 & _MASK
     return (*whole, *singles[:KEPT], *nlargest(KEPT, pairs))
+
+
+def code_of_wording(fingerprint: str, scope: str) -> Code:
+    """For a text that is only ever matched with its own copies."""
+    return (_cell(scope, fingerprint),)
 
 
 def nominate(code: Code, cells: Mapping[int, Sequence[int]], most: int) -> tuple[list[int], float]:

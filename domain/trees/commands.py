@@ -41,7 +41,7 @@ class Rename(Arguments, frozen=True):
 
 
 class OfItem(Arguments, frozen=True):
-    id: Annotated[Handle, about("The id of a node, a note or an idea.")]
+    id: Annotated[Handle, about("The id of a node, a note or an idea, or a tree's name.")]
 
 
 class Move(OfItem, frozen=True):

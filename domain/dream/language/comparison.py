@@ -28,8 +28,6 @@ READ_CHARS = 2000
 """Characters of a text that are read for terms. A longer text only ever matches its own copy."""
 CLAUSE_WORDS = 32
 """Words in a sentence that is still taken apart."""
-UNRELATED = 0.2
-"""Texts less similar than this are distinct, whatever their grammar suggests."""
 
 
 class Verdict(Struct, frozen=True):
@@ -266,8 +264,8 @@ def _clause_veto(here: Clause, there: Clause) -> str | None:
     return None
 
 
-def compare(older: Reading, newer: Reading, similarity: float | None) -> Verdict:
-    """`older` and `newer` go by when things happened. `similarity` can only rule a match out."""
+def compare(older: Reading, newer: Reading) -> Verdict:
+    """`older` and `newer` go by when things happened."""
     if older.passing or newer.passing:
         return Verdict("distinct", "one is conversation, not a statement")
     if _voices_differ(older, newer):
@@ -277,7 +275,7 @@ def compare(older: Reading, newer: Reading, similarity: float | None) -> Verdict
         if first and _is_relative(first):
             return Verdict("distinct", "each may tell of another occasion")
         return Verdict("same", "the wording is the same")
-    if first is None or (similarity is not None and similarity < UNRELATED):
+    if first is None:
         return _NO_EVIDENCE
     comparable = is_firm(first) and not _is_relative(first) and not _confuses(older, newer)
     if comparable and newer.parts and _ends_with_change(first, *newer.parts):

@@ -50,6 +50,16 @@ def test_a_dream_merges_a_lesson_learned_twice_and_keeps_distinct_ones(ledger, m
     assert len(section(ledger, "Lessons", agent="vole")) == len(once)
 
 
+def test_a_lesson_merges_with_its_copies_however_it_is_worded(ledger):
+    said = ["Go around it.", "Did you check the map?", "Try again next time.", "Mind your claws."]
+    sagas = [fail(ledger, critiques=said), fail(ledger, critiques=said)]
+    ledger.dream.run(force=True)
+    sagas += [fail(ledger, critiques=said), fail(ledger, "VOLE", critiques=said)]
+    ledger.dream.run(force=True)
+    statuses = [{memory(ledger, id).status for id in it.lessons} for it in sagas]
+    assert statuses == [{"active"}, {"merged"}, {"merged"}, {"active"}]
+
+
 def test_the_animus_is_pushed_and_relaxes(ledger, clock):
     fail(ledger)
     ledger.saga.generate("VOLE", True, log=["dug through: done"])
@@ -128,6 +138,20 @@ def test_a_procedure_becomes_a_saga(ledger, kind, advice):
     assert sum(it.startswith("SUGGERO") for it in saga.commands) == advice
     assert ledger.saga.validate(saga.commands).ok
     assert "(2) Dig. (3) Shore the roof." in section(ledger, "Lessons")[0]
+
+
+def test_a_procedure_is_read_as_its_reader_sees_it(ledger):
+    procedure = (
+        "---\r\ntags: [ops]\r\n---\r\nAsk Dr. Ruiz. Nevertheless, hurry. <!-- or not -->\n\n"
+        "> [!warning]\n> Fridays are\n> for reading.\n\n"
+        "Step 1:\n  Build\n```sh\ncd app\nmake\n```"
+    )
+    assert ledger.saga.instruct("OPS", procedure).commands[1:-2] == [
+        "PERTURBO 'Ask Dr. Ruiz.'",
+        "PERTURBO 'Nevertheless, hurry.'",
+        "SUGGERO 'Warning: Fridays are for reading.'",
+        "PERTURBO 'Build `cd app` `make`'",
+    ]
 
 
 def test_a_saga_goes_to_another_ledger(ledger, tmp_path):

@@ -183,6 +183,16 @@ def test_each_stage_asks_its_own_model(configured):
     named = [(it.made.text, it.model) for it in dream.changes]
     assert named == [("Hobby gear", "big"), ("Bicycle", None)]
     assert ledger.tree.show("Life").nodes[0].summary == "Life matters."
+    assert "local_mind" in ledger.progress.export().unlocked
+
+
+def test_a_model_chooses_among_likely_homes(configured):
+    with ModelServer({"choice": 1}) as server:
+        ledger = configured(f'[models.default]\nurl = "{server.url}"\nmodel = "m"\n')
+        plant(ledger)
+        idea = ledger.tree.place("Life", "passport mortgage")
+    assert idea.path in (["Travel"], ["Finance"]) and "the model m" in idea.reason
+    assert "local_mind" in ledger.progress.export().unlocked
 
 
 @pytest.mark.parametrize("said", ["Dragons guard distant gold.", "Recipes: Sourdough bread"])

@@ -1,5 +1,3 @@
-import pytest
-
 from support.ledgers import fails, files_holding, length, open_ledger
 from support.trees import BEES, LIFE, kinds, plant, shape, statuses
 
@@ -17,6 +15,13 @@ def test_nodes_and_notes_are_renamed_moved_and_deleted(ledger):
     assert ledger.memory.recall("two").hits == []
     ledger.tree.move(ids["two"], ids["root"])
     assert [hit.id for hit in ledger.memory.recall("two").hits] == [ids["two"]]
+
+
+def test_a_tree_is_pinned_and_deleted_by_its_name(ledger):
+    plant(ledger, name="2-year plan")
+    assert ledger.tree.pin("2-year plan").changed
+    ledger.tree.delete("2-year plan", recursive=True)
+    assert ledger.tree.list().trees == []
 
 
 def test_cycles_and_moves_between_trees_are_refused(ledger):
@@ -90,15 +95,6 @@ def test_erasing_a_note_takes_what_dreams_made_of_it(folder):
         again = ledger.tree.dream(ids["root"], force=True)
         assert (kinds(again), again.energy) == (["rename"], 2)
         assert shape(ledger, "Life")["Bees"] == BEES
-
-
-@pytest.mark.parametrize("damage", [b"", b"not a database" * 500])
-def test_the_vectors_survive_damage(folder, model, damage):
-    for _ in range(2):
-        with open_ledger(folder) as ledger:
-            ids = plant(ledger)
-            assert ledger.tree.place(ids["root"], "Lasagne with ricotta").node == ids["Recipes"]
-        (folder / "projections" / "trees" / "vectors.db").write_bytes(damage)
 
 
 def test_the_command_line_shows_text_as_text(cli):

@@ -16,15 +16,14 @@ def pairs(name):
     return json.loads((CASES / f"memory-pairs-{name}.json").read_text(encoding="utf-8"))
 
 
-def relation(older, newer, speakers=(None, None), similarity=None):
-    return compare(read(older, speakers[0]), read(newer, speakers[1]), similarity).relation
+def relation(older, newer, speakers=(None, None)):
+    return compare(read(older, speakers[0]), read(newer, speakers[1])).relation
 
 
 @pytest.mark.parametrize("name", ["tuning", "held-out"])
 @pytest.mark.parametrize("label", RELATIONS)
 def test_most_pairs_are_recognised_and_none_is_mistaken(name, label):
-    # The highest similarity must not be enough to decide anything.
-    verdicts = [(relation(*pair, similarity=1.0), pair) for pair in pairs(name)[label]]
+    verdicts = [(relation(*pair), pair) for pair in pairs(name)[label]]
     assert [each for each in verdicts if each[0] not in (label, "distinct")] == []
     assert sum(found == label for found, _ in verdicts) >= 0.7 * len(verdicts)
 
@@ -93,10 +92,6 @@ def test_alternatives_share_a_term_so_that_they_can_be_nominated():
     assert read("We use npm", None).terms & read("We switched to pnpm", None).terms
 
 
-def test_low_similarity_rules_a_match_out():
-    assert relation("Ana owns billing", "Billing is owned by Ana", similarity=0.05) == "distinct"
-
-
 @pytest.mark.parametrize(
     ("a", "b", "equal"),
     [
@@ -121,9 +116,9 @@ def test_terms_are_content_words_in_their_plain_form():
 
 def test_long_texts_that_differ_only_at_the_end_stay_apart():
     a, b = (read("collected items\n" * READ_CHARS + end, None) for end in ("passed", "failed"))
-    assert compare(a, b, 1.0).relation == "distinct"
+    assert compare(a, b).relation == "distinct"
     assert veto(a, b) is not None
-    assert compare(a, a, None).relation == "same"
+    assert compare(a, a).relation == "same"
 
 
 PIECES = st.sampled_from(
@@ -134,6 +129,6 @@ PIECES = st.sampled_from(
 @settings(max_examples=300)
 @given(st.lists(PIECES).map(" ".join) | st.text(), st.lists(PIECES).map(" ".join))
 def test_any_text_gets_a_reason_that_quotes_nothing(older, newer):
-    verdict = compare(read(older, None), read(newer, None), None)
+    verdict = compare(read(older, None), read(newer, None))
     assert verdict.relation in RELATIONS
     assert not re.search(r"(?i)zork|quux|\d", verdict.reason)

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from dreamledger.app.dream import opinions
-from dreamledger.app.dream.asking import Asker
 from dreamledger.app.dream.readings import Readings
 from dreamledger.app.dream.sketch import Sketch
 from dreamledger.domain.dream.commands import Proposal
@@ -15,8 +14,8 @@ from dreamledger.domain.memory.consolidation import DEPTH
 
 
 class Consolidation:
-    def __init__(self, sketch: Sketch, readings: Readings, asker: Asker) -> None:
-        self._sketch, self._readings, self._asker = sketch, readings, asker
+    def __init__(self, sketch: Sketch, readings: Readings) -> None:
+        self._sketch, self._readings, self._asker = sketch, readings, sketch.asker
         self._memory = sketch.memory
         self._duplicates: dict[int, list[tuple[int, Verdict, str | None]]] = {}
         self._survivor: dict[int, int] = {}
@@ -64,7 +63,11 @@ class Consolidation:
 
     def _judge(self, older: int, newer: int) -> tuple[Verdict, str | None]:
         first, second = self._readings.of(older), self._readings.of(newer)
-        verdict = compare(first, second, None)
+        # "Try again" may tell of another occasion each time, but as a lesson it holds for all.
+        is_repeated = first.fingerprint == second.fingerprint
+        if is_repeated and all(map(self._readings.is_lesson, (older, newer))):
+            return Verdict("same", "it is the same lesson"), None
+        verdict = compare(first, second)
         model = self._asker.model("judge") if verdict.relation == "distinct" else None
         if model and opinions.worth_asking(first, second):
             texts = self._readings.texts(older)["text"], self._readings.texts(newer)["text"]

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import cast
 
 from dreamledger.app.context import Context
 from dreamledger.app.dream.mirroring import sync
 from dreamledger.app.dream.sketch import Decided, Sketch
-from dreamledger.app.models import Model
 from dreamledger.app.ports import CacheLost
-from dreamledger.app.progress.explore import model_answered
 from dreamledger.domain.dream.commands import Proposal
 from dreamledger.domain.dream.events import ChangeMade
 from dreamledger.domain.dream.state import MEMORY
@@ -27,17 +25,17 @@ class MemoryDreamer:
 
     def __init__(self) -> None:
         self._index: Callable[[], None] = lambda: None
-        self._answered: list[Model] = []
+
+    def models(self, state: State) -> Sequence[tuple[str, str]]:
+        return ()
 
     def plan(self, sketch: Sketch) -> None:
-        from dreamledger.app.dream.asking import Asker
         from dreamledger.app.dream.phases import Phases
         from dreamledger.app.dream.readings import Readings
 
-        asker, readings = Asker(sketch.context), Readings(sketch.context, sketch.texts_at)
-        Phases(sketch, readings, asker).run()
-        sketch.problems += asker.problems()
-        self._index, self._answered = readings.index, list(asker.answered.values())
+        readings = Readings(sketch.context, sketch.texts_at)
+        Phases(sketch, readings).run()
+        self._index = readings.index
 
     def decide(self, state: State, proposal: Proposal, at: int) -> Decided:
         found = state.memories.find_all(proposal.subjects)
@@ -75,8 +73,6 @@ class MemoryDreamer:
     def wake(self, context: Context) -> list[str]:
         problems = sync(context).problems
         try:
-            for model in self._answered:
-                model_answered(context, model)
             self._index()
         except (CacheLost, StorageError) as error:  # The dream is done, and must be answered.
             problems.append(f"The next dream will be slower: {error}")

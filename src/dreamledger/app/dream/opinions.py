@@ -71,7 +71,8 @@ def _says_no_more(text: str, worded: Reading, originals: list[Reading]) -> bool:
 def worth_asking(older: Reading, newer: Reading) -> bool:
     shared, either = older.terms & newer.terms, older.terms | newer.terms
     same_voice = None in (older.voice, newer.voice) or older.voice == newer.voice
-    return older.whole and newer.whole and same_voice and len(shared) >= _OVERLAP * len(either)
+    are_statements = all(each.whole and not each.passing for each in (older, newer))
+    return are_statements and same_voice and len(shared) >= _OVERLAP * len(either)
 
 
 def judge(

@@ -6,7 +6,6 @@ from contextlib import AbstractContextManager
 from itertools import groupby
 
 from dreamledger.app.dream import opinions
-from dreamledger.app.dream.asking import Asker
 from dreamledger.app.dream.consolidating import Consolidation
 from dreamledger.app.dream.readings import Readings, is_raw_record
 from dreamledger.app.dream.sketch import Sketch
@@ -29,8 +28,8 @@ def _is_all_of(found: list[Statement], text: str) -> bool:
 
 
 class Phases:
-    def __init__(self, sketch: Sketch, readings: Readings, asker: Asker) -> None:
-        self._sketch, self._readings, self._asker = sketch, readings, asker
+    def __init__(self, sketch: Sketch, readings: Readings) -> None:
+        self._sketch, self._readings, self._asker = sketch, readings, sketch.asker
         self._memory = sketch.memory
         self._now = sketch.context.now
         self._whole: dict[int, Statement] = {}
@@ -47,7 +46,7 @@ class Phases:
                 reached(done)
         statements.sort(key=lambda at: (self._memory(at).happened, at))
         nominees = self._place(statements, since)
-        consolidation = Consolidation(self._sketch, self._readings, self._asker)
+        consolidation = Consolidation(self._sketch, self._readings)
         with self._progress("Consolidating", len(statements)) as reached:
             for done, position in enumerate(statements):
                 consolidation.compare(position, nominees[position])

@@ -43,13 +43,19 @@ class Readings:
             self._readings[position] = read(texts["text"], texts.get("speaker"))
         return self._readings[position]
 
+    def is_lesson(self, position: int) -> bool:
+        return self._context.state.lessons.find(position) is not None
+
     def code(self, position: int, memory: Memory) -> Code:
         """Empty for what is never compared."""
         if position not in self._codes:
             code: Code = ()
             if not is_raw_record(memory) and self.texts(position):
                 it, scope = self.of(position), f"{memory.project} {memory.audience}"
-                code = () if it.passing else codes.code(it.terms, it.fingerprint, scope)
+                if not it.passing:
+                    code = codes.code(it.terms, it.fingerprint, scope)
+                elif memory.layer != "episodic" and self.is_lesson(position):
+                    code = codes.code_of_wording(it.fingerprint, scope)
             self._codes[position] = code
         return self._codes[position]
 

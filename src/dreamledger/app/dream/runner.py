@@ -44,13 +44,19 @@ def _alone(context: Context, subject: str) -> Iterator[None]:
         yield
 
 
+def _planned(context: Context, dreamer: Dreamer) -> Sketch:
+    dreamer.plan(sketch := Sketch(context, dreamer))
+    sketch.problems += sketch.asker.problems()
+    return sketch
+
+
 def run(
     context: Context, op: str, command: Dreaming, dreamer: Dreamer, check: Callable[[], None]
 ) -> Dreamed:
     """`check` refuses a dream that is not due. It is skipped by force and by a dry run."""
     if command.dry_run:
         context.require_ledger()
-        dreamer.plan(sketch := Sketch(context, dreamer))
+        sketch = _planned(context, dreamer)
         planned = sketch.state.changes.scan(SKETCHED)
         views = [change_view(sketch.state, *each, sketch.texts_at) for each in planned]
         return Dreamed(None, views, sketch.problems, sum(it.energy for it, _ in sketch.plan))
@@ -61,7 +67,7 @@ def run(
         if not command.force:
             check()
         began = context.ports.clock()
-        dreamer.plan(sketch := Sketch(context, dreamer))
+        sketch = _planned(context, dreamer)
         last = context.live.last
         idle = not sketch.plan and last is not None and last.type == DreamFinished.wire
         if (
@@ -81,6 +87,7 @@ def run(
         views, energy = _apply(context, dreamer, sketch, dream)
         finished = Draft(DreamFinished(dream, sketch.upto, energy, sketch.more), causes=(dream,))
         commit(context, op, Decision.unanswered(lambda *_: [finished]), command)
+        sketch.asker.earn_badges()
         return Dreamed(start.seal.id, views, sketch.problems + dreamer.wake(context), energy)
 
 
@@ -90,8 +97,9 @@ def upkeep(context: Context, op: str, command: Arguments, dreamer: Dreamer) -> D
         energy, problems = 0, []
         if not context.has_used(command.key):
             require_recording(context.state, EVERY_SESSION)
-            dreamer.plan(sketch := Sketch(context, dreamer))
+            sketch = _planned(context, dreamer)
             energy, problems = _apply(context, dreamer, sketch, 0)[1], sketch.problems
+            sketch.asker.earn_badges()
         commit(context, op, Decision.unanswered(lambda *_: []), command)
         return Dreamed(None, [], problems, energy)
 

@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import NamedTuple, Protocol
 
 from dreamledger.app.context import Context
+from dreamledger.app.dream.asking import Asker
 from dreamledger.domain.dream.commands import Proposal
 from dreamledger.domain.dream.events import ChangeMade
 from dreamledger.domain.ledger.record import Draft, Entry, Texts, Trial
@@ -29,6 +30,9 @@ class Dreamer(Protocol):
     """One kind of dream. The runner gives it a lock, a journal, a dry run and an undo."""
 
     subject: str
+
+    def models(self, state: State) -> Sequence[tuple[str, str]]:
+        """The stages that have a model of their own, with its name."""
 
     def plan(self, sketch: Sketch) -> None:
         """Makes proposals. No lock is held, so it may take its time and ask a model."""
@@ -77,6 +81,7 @@ class Sketch:
         self.context = context
         self.upto = context.position
         self.state = context.timeline.state_at(self.upto)
+        self.asker = Asker(context, dreamer.models(self.state))
         self.plan: list[tuple[Proposal, range]] = []
         self.problems: list[str] = []
         self.more = False

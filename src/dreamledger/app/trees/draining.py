@@ -73,11 +73,9 @@ class Drain:
             return
         parent = outline.branch[home.node] if home else outline.root
         confidence = round(min(0.5 + cohesion, 0.99), 2)
-        for at in (parent, *plan.outline().children[parent]):
-            is_namesake = words.name_key(plan.name(plan.outline(), at)) == words.name_key(
-                named.name
-            )
-            if is_namesake and at != outline.root:
+        key, outline = words.name_key(named.name), plan.outline()
+        for at in (parent, *outline.children[parent]):
+            if at != outline.root and words.name_key(plan.name(outline, at)) == key:
                 self._place(Home(at, confidence, 0), ideas, "related ideas, on that node's subject")
                 return
         proposal = Proposal(

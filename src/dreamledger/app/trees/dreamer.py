@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from dreamledger.app.context import Context
 from dreamledger.app.dream.sketch import Decided, Sketch
 from dreamledger.domain.dream.commands import Proposal
 from dreamledger.domain.dream.events import ChangeMade
 from dreamledger.domain.ledger.record import Draft, Entry, position_in
 from dreamledger.domain.trees import events, tidying
-from dreamledger.domain.trees.commands import node_at
+from dreamledger.domain.trees.commands import node_at, tree_at
 from dreamledger.projections.state import State
 
 
@@ -20,13 +22,17 @@ class TreeDreamer:
         self._root, self._now, self._energy = position_in(subject) or 0, context.now, energy
         self._perspective: int | None = None
 
+    def models(self, state: State) -> Sequence[tuple[str, str]]:
+        return tree_at(state, self._root).models
+
+    def _budget(self, state: State) -> int | None:
+        return tree_at(state, self._root).budget if self._energy is None else self._energy
+
     def plan(self, sketch: Sketch) -> None:
         from dreamledger.app.trees.phases import dream
         from dreamledger.app.trees.planning import Planning
 
-        plan = Planning(sketch, self._root)
-        dream(plan, plan.tree.budget if self._energy is None else self._energy)
-        sketch.problems += plan.asker.problems()
+        dream(Planning(sketch, self._root), self._budget(sketch.state))
 
     def decide(self, state: State, proposal: Proposal, at: int) -> Decided:
         if proposal.sources and state.erased.find_all(proposal.sources):
@@ -49,17 +55,14 @@ class TreeDreamer:
                 drafts = rules.delete(branch, proposal.subjects[proposal.number :])
                 return Decided(drafts, [f"delete {each}" for each in branch])
             case "group":
-                drafts = rules.group(
-                    first, rest, tidying.new_node(state, first, rest, texts, sources), at
-                )
-                return Decided(drafts, [f"group {each} {first}" for each in rest])
+                name = tidying.new_node(state, first, rest, texts, sources)
+                marks = [f"group {each} {first}" for each in rest]
+                return Decided(rules.group(first, rest, name, at), marks)
             case "place":
                 return Decided(rules.place(first, rest), rounds("place", rest))
             case "build":
-                drafts = rules.build(
-                    first, rest, tidying.new_node(state, first, rest, texts, sources), at
-                )
-                return Decided(drafts, rounds("place", rest))
+                name = tidying.new_node(state, first, rest, texts, sources)
+                return Decided(rules.build(first, rest, name, at), rounds("place", rest))
             case "escalate":
                 candidates = list(map(events.Candidate, rest, scores))
                 return Decided(rules.escalate(first, candidates), rounds("escalate", [first]))
@@ -93,6 +96,4 @@ class Understander(TreeDreamer):
         from dreamledger.app.trees.understanding import Understanding
 
         plan = Planning(sketch, self._root)
-        budget = plan.tree.budget if self._energy is None else self._energy
-        Understanding(plan, self._perspective).run(budget)
-        sketch.problems += plan.asker.problems()
+        Understanding(plan, self._perspective).run(self._budget(sketch.state))

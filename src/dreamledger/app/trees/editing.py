@@ -30,13 +30,13 @@ def rename(context: Context, command: commands.Rename, _: Occasion) -> list[Draf
 
 
 def move(context: Context, command: commands.Move, _: Occasion) -> list[Draft]:
-    at, item = commands.named(context.state, command.id)
+    at, item = finding.item(context, command.id)
     drafts = commands.move(context.state, at, item, finding.node(context, command.parent))
     return drafts + notes.bring_back(context, at)
 
 
 def delete(context: Context, command: commands.Delete, _: Occasion) -> list[Draft]:
-    at, item = commands.named(context.state, command.id)
+    at, item = finding.item(context, command.id)
     if isinstance(item, Note):
         return _dismiss(context, at, item)
     nodes, held = [at], list[int]()
@@ -66,11 +66,11 @@ def retry(context: Context, command: commands.OfIdea, _: Occasion) -> list[Draft
 
 
 def pin(context: Context, command: commands.OfItem, _: Occasion) -> list[Draft]:
-    return commands.pin(*commands.named(context.state, command.id), True)
+    return commands.pin(*finding.item(context, command.id), True)
 
 
 def unpin(context: Context, command: commands.OfItem, _: Occasion) -> list[Draft]:
-    return commands.pin(*commands.named(context.state, command.id), False)
+    return commands.pin(*finding.item(context, command.id), False)
 
 
 def set_schedule(context: Context, command: commands.Schedule, _: Occasion) -> list[Draft]:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from dreamledger.app.context import Context
 from dreamledger.domain.ledger.errors import Refused, did_you_mean, quoted
 from dreamledger.domain.ledger.record import position_in
-from dreamledger.domain.trees.commands import living, node_at
+from dreamledger.domain.trees.commands import item_at, living, named, node_at
+from dreamledger.domain.trees.state import Node, Note
 from dreamledger.projections.trees.views import name_of
 
 
@@ -29,6 +30,15 @@ def node(context: Context, given: str) -> int:
         return matches[0]
     hint = did_you_mean(given, names.values()) or " See tree.list and tree.show."
     raise Refused("not_found", f"There is no tree or node {quoted(given)}.{hint}")
+
+
+def item(context: Context, given: str) -> tuple[int, Node | Note]:
+    """The id of a node or a note, or the name of a tree."""
+    state = context.state
+    found = item_at(state, position_in(given) or 0)
+    if found is None or found.id != given:
+        given = node_at(state, node(context, given)).id
+    return named(state, given)
 
 
 def tree(context: Context, given: str) -> int:

@@ -32,10 +32,10 @@ def place(context: Context, root: int, command: Place) -> Idea:
     corpus, row = _with(context, root, command.text, summaries=True)
     homes = scouting.scout(corpus, [row])
     home, reason = scouting.clear(corpus, homes), "the texts most like it are there"
-    if home is None and not is_incognito(context.state, None):
-        models = {str(stage): it for stage, it in tree_at(context.state, root).models}
-        if chosen := opinions.choose(Asker(context, models), "placement", corpus, row, homes):
-            home, reason = chosen[0], f"the model {chosen[1]} chose among its likely homes"
+    asker = Asker(context, tree_at(context.state, root).models)
+    may_ask = home is None and not is_incognito(context.state, None)
+    if may_ask and (chosen := opinions.choose(asker, "placement", corpus, row, homes)):
+        home, reason = chosen[0], f"the model {chosen[1]} chose among its likely homes"
     source: IdeaSource = command.source or ("raw_idea" if context.role == "owner" else "chat")
 
     def decide(context: Context, _: Place, occasion: Occasion) -> list[Draft]:
@@ -46,7 +46,9 @@ def place(context: Context, root: int, command: Place) -> Idea:
             return [words, Draft(NotePlaced(at, None, node, "placement", reason, home.confidence))]
         return [words, Draft(IdeaHeld(at, root, source, scouting.candidates(homes)))]
 
-    return commit(context, "tree.place", Decision(decide, _placed), command)
+    idea = commit(context, "tree.place", Decision(decide, _placed), command)
+    asker.earn_badges()
+    return idea
 
 
 def _placed(context: Context, entries: Sequence[Entry]) -> Idea:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dreamledger.app.dream.asking import Asker
 from dreamledger.app.dream.sketch import Sketch
 from dreamledger.app.trees.corpus import Corpus
 from dreamledger.app.trees.library import Library
@@ -17,7 +16,7 @@ class Planning:
         self.sketch, self.root = sketch, root
         self.now = sketch.context.now
         self.tree = tree_at(sketch.state, root)
-        self.asker = Asker(sketch.context, {str(stage): it for stage, it in self.tree.models})
+        self.asker = sketch.asker
         self.library = Library(sketch.context, sketch.texts_at)
         self._outlines: dict[int, Outline] = {}
         self._corpora: dict[tuple[int, bool], Corpus] = {}
