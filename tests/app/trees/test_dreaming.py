@@ -69,6 +69,16 @@ def test_a_long_list_is_divided_by_theme(ledger, mode):
     }
 
 
+def test_bookmarks_are_grouped_by_their_sites(ledger):
+    links = [
+        f"https://www.{site}/{n}" for site in ("bakery.test", "cycling.example") for n in "12345"
+    ]
+    plant(ledger, {"Links": links, "Other": ["x"]})
+    ledger.tree.place("Life", "https://www.unheard.invalid")
+    assert kinds(ledger.tree.dream("Life")) == ["group", "group", "escalate"]
+    assert shape(ledger, "Life")["Links/Bakery"] == links[:5]
+
+
 def test_groups_that_share_no_word_get_everyday_names(ledger, model):
     ids = plant(ledger, {"Things": [], "Other": []})
     for name in "Apple Car Violin Banana Truck Piano Mango Bus Flute Pear Van Drums Plum".split():

@@ -27,6 +27,7 @@ COMMON = frozenset(
 )
 
 _DATED = re.compile(r"(?:\d{4}[-._](?:\d\d|W\d\d?|Q\d)|\d\d[-.]\d\d[-.]\d{4}|\d{8})(?!\d)")
+_SCHEME = re.compile(r"https?://(?:www\.)?")
 _VERB = re.compile(r"\b([a-z]{3,30}) (?:an?|the|up|your|its|their|it|them|you|this)\b")
 _TOKEN = re.compile(r"[^\W_](?:[\w'’+#-]*[\w+#])?|[^\w \t]")
 
@@ -34,7 +35,7 @@ _TOKEN = re.compile(r"[^\W_](?:[\w'’+#-]*[\w+#])?|[^\w \t]")
 def body(text: str) -> str:
     """What a note says, without its properties. One that is only marks or an address keeps them."""
     rest = parted(text[: limits.READ_CHARS])[1]
-    return plain(rest) or uncommented(rest).strip()
+    return plain(rest) or _SCHEME.sub("", uncommented(rest)).strip()
 
 
 def prose(text: str) -> str:
