@@ -31,6 +31,13 @@ class Material(NamedTuple):
     names: list[Part]
     summaries: list[Part]
     children: int
+    is_file: bool
+
+    @property
+    def is_only_a_title(self) -> bool:
+        """Many a file has all its text under one heading, which repeats its name."""
+        titles = [name.text for name in self.names]
+        return self.is_file and not self.notes and titles == [self.name.text]
 
 
 class Understanding:
@@ -79,11 +86,12 @@ class Understanding:
             [self._read(outline.nodes[at].named) for at in children],
             [self._part(self._summaries[at]) for at in children if at in self._summaries],
             len(outline.children[node]),
+            outline.nodes[node].heading == 0,
         )
 
     def _summarize(self, it: Material, may_ask: bool) -> tuple[list[Part], str | None]:
-        if not it.notes and [name.text for name in it.names] == [it.name.text] and it.summaries:
-            return it.summaries, None  # A file, and the title inside it.
+        if it.is_only_a_title and it.summaries:
+            return it.summaries, None
         asker = self._plan.asker
         # What is as short as a summary needs no model.
         is_long = it.children or sum(len(note.text) for note in it.notes) > _SENTENCE_CHARS
