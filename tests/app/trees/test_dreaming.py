@@ -69,6 +69,16 @@ def test_a_long_list_is_divided_by_theme(ledger, mode):
     }
 
 
+def test_bookmarks_are_grouped_by_their_sites(ledger):
+    links = [
+        f"https://www.{site}/{n}" for site in ("bakery.test", "cycling.example") for n in "12345"
+    ]
+    plant(ledger, {"Links": links, "Other": ["x"]})
+    ledger.tree.place("Life", "https://www.unheard.invalid")
+    assert kinds(ledger.tree.dream("Life")) == ["group", "group", "escalate"]
+    assert shape(ledger, "Life")["Links/Bakery"] == links[:5]
+
+
 def test_groups_that_share_no_word_get_everyday_names(ledger, model):
     ids = plant(ledger, {"Things": [], "Other": []})
     for name in "Apple Car Violin Banana Truck Piano Mango Bus Flute Pear Van Drums Plum".split():
@@ -183,6 +193,16 @@ def test_each_stage_asks_its_own_model(configured):
     named = [(it.made.text, it.model) for it in dream.changes]
     assert named == [("Hobby gear", "big"), ("Bicycle", None)]
     assert ledger.tree.show("Life").nodes[0].summary == "Life matters."
+    assert "local_mind" in ledger.progress.export().unlocked
+
+
+def test_a_model_chooses_among_likely_homes(configured):
+    with ModelServer({"choice": 1}) as server:
+        ledger = configured(f'[models.default]\nurl = "{server.url}"\nmodel = "m"\n')
+        plant(ledger)
+        idea = ledger.tree.place("Life", "passport mortgage")
+    assert idea.path in (["Travel"], ["Finance"]) and "the model m" in idea.reason
+    assert "local_mind" in ledger.progress.export().unlocked
 
 
 @pytest.mark.parametrize("said", ["Dragons guard distant gold.", "Recipes: Sourdough bread"])

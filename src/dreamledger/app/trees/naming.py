@@ -10,8 +10,8 @@ import numpy as np
 
 from dreamledger.app.dream.asking import Asker
 from dreamledger.app.trees import opinions, words
-from dreamledger.app.trees.corpus import Corpus, unit
-from dreamledger.app.trees.library import Reading
+from dreamledger.app.trees.corpus import Corpus, spread, unit
+from dreamledger.app.trees.library import NOBODYS, Reading
 from dreamledger.app.trees.topics import TOPICS
 
 _MEMBERS, _ROWS, _CHARS, _PHRASES = 30, 3, 1000, 12
@@ -28,7 +28,7 @@ class Named(NamedTuple):
 
 
 def _sample(corpus: Corpus, items: Sequence[int]) -> list[list[int]]:
-    return [corpus.rows_in(it)[:_ROWS] for it in items[:: -(-len(items) // _MEMBERS) or 1]]
+    return [corpus.rows_in(it)[:_ROWS] for it in spread(items, _MEMBERS)]
 
 
 def _phrases(corpus: Corpus, members: list[list[int]]) -> tuple[Counter[str], dict[str, str]]:
@@ -104,8 +104,7 @@ def _by_meaning(
     if corpus.vectors is None:
         return None
     read = corpus.library.read
-    # The headings are nobody's words, so their vectors may be stored.
-    readings: list[Reading] = [*map(read, phrases), *(read(it, 0) for it in TOPICS)]
+    readings: list[Reading] = [*map(read, phrases), *(read(it, NOBODYS) for it in TOPICS)]
     vectors = corpus.library.vectors(readings)
     if vectors is None:
         return None
@@ -117,9 +116,8 @@ def _by_meaning(
         fit -= 0.5 * np.maximum(outside.mean(0), 0)
         fit[inside.mean(0) - outside.mean(0) < _APART] = -1
     else:
-        fit -= 0.5 * max(
-            float(np.median(inside)), 0
-        )  # What says nothing is a little like every heading.
+        # What says nothing is a little like every heading.
+        fit -= 0.5 * max(float(np.median(inside)), 0)
     # No name is better than a wrong one, and some heading is always the nearest.
     nearness = inside.mean(0)[len(phrases) :]
     least = max(float(np.sort(nearness)[-3]), float(np.median(nearness)) + _STANDS_OUT)
