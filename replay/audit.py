@@ -19,6 +19,7 @@ from dreamledger.domain.table.vitals import RULES
 from dreamledger.projections.state import State
 from dreamledger.projections.summaries import summary
 from dreamledger.projections.table import views
+from dreamledger.projections.table.fairness import Select, fairness
 from dreamledger.projections.table.reports import Audit, Finding, Verdict
 from dreamledger.replay.audit_deltas import Deltas
 from dreamledger.replay.audit_dice import Dice
@@ -45,7 +46,7 @@ class Auditor:
         self._campaigns: dict[str, int] = {}
         self._foreign: set[str | None] = set()
         self._proposals: dict[int, Finding] = {}
-        self._dice = Dice(state, partial(texts_at, timeline.history), self.report)
+        self._dice = Dice(state, partial(texts_at, timeline.history), self.report, for_player)
         self._deltas = Deltas(state, timeline, self.report)
 
     def report(self, list: str, finding: Finding) -> None:
@@ -118,7 +119,8 @@ class Auditor:
     def reveal(self, campaign: str, key: bytes | None, position: int) -> None:
         self._dice.reveal(campaign, key, position)
 
-    def result(self, **extras: Any) -> Audit:
+    def finish(self) -> int:
+        """Reports what was left hanging at the end, and gives the number of problems."""
         view: views.View = "player" if self._for_player else "dm"
         for name, last in self._campaigns.items():
             campaign = self._state.campaigns.find(name) or Campaign(name)
@@ -130,14 +132,18 @@ class Auditor:
                 self.report("owed", Finding(position, owed.kind, f"{owed.who} owes {what}."))
         for finding in self._proposals.values():
             self.report("rulings", finding)
-        sessions = self._dice.finish()
+        self._dice.finish()
+        return self._counts["problems"]
+
+    def result(self, select: Select, passages: int | None = None) -> Audit:
+        problems, sessions = self.finish(), self._dice.sessions()
         verdict: Verdict = "clean"
         still_open = any(
             sitting and sitting.closed is None and not self._dice.revealed(each.session)
             for each in sessions
             for sitting in [self._state.sittings.find(each.session)]
         )
-        if self._counts["problems"]:
+        if problems:
             verdict = "discrepancies"
         elif still_open or self._foreign or any(each.unverified for each in sessions):
             verdict = "not yet verifiable"
@@ -146,6 +152,7 @@ class Auditor:
             for name, findings in self._found.items()
         }
         return Audit(
-            ok=not self._counts["problems"], verdict=verdict, deltas=self._deltas.count,
-            sessions=sessions, counts=dict(self._counts), **found, **extras,
+            ok=not problems, verdict=verdict, deltas=self._deltas.count, sessions=sessions,
+            counts=dict(self._counts), fairness=fairness(select, self._dice.samples),
+            passages=passages, **found,
         )  # fmt: skip

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, quoted
-from dreamledger.domain.ledger.record import Entry, Texts
+from dreamledger.domain.ledger.record import Entry, Texts, visible
 from dreamledger.domain.table import d20, dice, fair
 from dreamledger.domain.table import events as ev
 from dreamledger.domain.table.checks import earlier_try
@@ -17,6 +17,7 @@ from dreamledger.domain.table.rulings import amended
 from dreamledger.domain.table.sheets import DAMAGE_TYPES, armor_class
 from dreamledger.domain.table.state import Campaign, Creature, Roll, TableState, creature_key
 from dreamledger.domain.table.words import gist
+from dreamledger.projections.table.fairness import Sample
 from dreamledger.projections.table.reports import Finding, SessionDice
 
 Report = Callable[[str, Finding], None]
@@ -54,8 +55,12 @@ def terms_in(state: TableState, position: int | None) -> ev.RollDeclared:
 
 
 class Dice:
-    def __init__(self, state: TableState, texts_at: Callable[[int], Texts], report: Report):
+    def __init__(
+        self, state: TableState, texts_at: Callable[[int], Texts], report: Report, for_player: bool
+    ) -> None:
         self._state, self._texts_at, self._report = state, texts_at, report
+        self._for_player = for_player
+        self.samples: list[Sample] = []
         self._sealed: dict[str, list[_Drawn]] = {}
         self._tallies: dict[tuple[str, str], Counter[str]] = {}
         self._revealed: set[str | None] = set()
@@ -163,6 +168,19 @@ class Dice:
             self._judge(position, terms, fall, event)
         if event.purpose == "free":
             self._note_free(entry, event)
+        if not self._for_player or visible(seal.audience, "player"):
+            self._sample(event, terms, fall)
+
+    def _sample(self, event: ev.DiceRolled, terms: ev.RollDeclared | None, fall: dice.Fall) -> None:
+        by_pc, dc = False, None
+        if terms and not terms.doomed and not (self._for_player and terms.hidden_dc):
+            by_pc, dc = self._sides(terms)[0].sheet.kind == "pc", terms.dc
+        self.samples.append(
+            Sample(
+                event.dice, event.purpose, fall.faces, fall.sides, event.counter is None,
+                by_pc, dc, event.success,
+            )
+        )  # fmt: skip
 
     def _judge(
         self,
@@ -232,7 +250,7 @@ class Dice:
     def revealed(self, session: str) -> bool:
         return session in self._revealed
 
-    def finish(self) -> list[SessionDice]:
+    def finish(self) -> None:
         for position, reason in self._free.items():
             roll = roll_in(self._state, position)
             is_amount = _AN_AMOUNT.search(reason) or not re.search(r"d(20|100)\b|d20k", roll.dice)
@@ -245,6 +263,8 @@ class Dice:
             self._report(
                 "problems", Finding(position, "unrolled", "It was declared, and not rolled.")
             )
+
+    def sessions(self) -> list[SessionDice]:
         return [
             SessionDice(
                 session, campaign, n["verified"], n["unverified"], n["attested"], n["wrong"]

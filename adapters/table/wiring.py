@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from dreamledger.adapters.store.caches import Caches
 from dreamledger.adapters.table.keys import KeyFile
 from dreamledger.app.table.ports import Documents, Libraries, TablePorts, Worlds
+
+if TYPE_CHECKING:
+    from dreamledger.projections.table.fairness import Select
 
 
 def wire_table(folder: Path, caches: Caches) -> TablePorts:
@@ -25,4 +29,15 @@ def wire_table(folder: Path, caches: Caches) -> TablePorts:
 
         return LocalDocuments()
 
-    return TablePorts(keys=KeyFile(folder), libraries=libraries, worlds=worlds, documents=documents)
+    def statistics() -> Select:
+        from dreamledger.adapters.table.statistics import select
+
+        return select
+
+    return TablePorts(
+        keys=KeyFile(folder),
+        libraries=libraries,
+        worlds=worlds,
+        documents=documents,
+        statistics=statistics,
+    )

@@ -3,35 +3,54 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
+
+import msgspec
+from msgspec import Struct
 
 from dreamledger.projections.table.reports import DcFairness, DieFairness, Fairness
 
+Select = Callable[[Sequence[str], str], list[list[Any]]]
+"""Given queries, and the text that is their one parameter, the rows of each."""
+
 _FEWEST_PER_FACE = 5
 
-# Rolls of one size of die only: in a mixed roll, SQL cannot tell which face is which die's.
-_DICE = """
-    WITH sized AS (
-        SELECT list_distinct(regexp_extract_all(dice, 'd([0-9]+)', 1)) AS sizes, faces, attested
-        FROM rolls WHERE {scope}
-    ), faces AS (
-        SELECT sizes[1]::BIGINT AS sides, attested, unnest(faces) AS face
-        FROM sized WHERE len(sizes) = 1
-    ), tallies AS (SELECT sides, attested, face, count(*) AS n FROM faces GROUP BY ALL)
+
+class Sample(Struct, frozen=True, gc=False):
+    """One roll, with the `sides` of each face's die. `dc` is null unless it may be weighed."""
+
+    dice: str
+    purpose: str
+    faces: tuple[int, ...]
+    sides: tuple[int, ...]
+    attested: bool
+    by_pc: bool
+    dc: int | None
+    success: bool | None
+
+
+_ROLLS = """rolls AS (SELECT unnest(from_json($1, '[{
+    "dice": "TEXT", "purpose": "TEXT", "faces": "BIGINT[]", "sides": "BIGINT[]",
+    "attested": "BOOLEAN", "by_pc": "BOOLEAN", "dc": "BIGINT", "success": "BOOLEAN"
+}]'), recursive := true))"""
+
+_DICE = f"""
+    WITH {_ROLLS},
+    faces AS (SELECT unnest(sides) AS sides, unnest(faces) AS face, attested FROM rolls),
+    tallies AS (SELECT sides, attested, face, count(*) AS n FROM faces GROUP BY ALL)
     SELECT sides, attested, sum(n)::BIGINT, sum(face * n) / sum(n),
         sum(n * n) * sides / sum(n) - sum(n)
     FROM tallies WHERE sides > 1 GROUP BY sides, attested ORDER BY attested, sides"""
 
-_DCS = """
-    WITH tests AS (
-        SELECT if(c.kind = 'pc', 'player characters', 'others') AS side, purpose, dc, success, dice,
-            (21 - dc + coalesce(try_cast(regexp_extract(dice, '[+-][0-9]+$') AS BIGINT), 0)) / 20
+_DCS = f"""
+    WITH {_ROLLS}, tests AS (
+        SELECT if(by_pc, 'player characters', 'others') AS side, purpose, dc, success, dice,
+            (21.0 - dc + coalesce(try_cast(regexp_extract(dice, '[+-][0-9]+$') AS BIGINT), 0)) / 20
                 AS plain,
             if(purpose = 'attack', 0.05, 0) AS edge
-        FROM rolls r JOIN creatures c ON (c.campaign, c.name) = (r.campaign, r.who)
-        WHERE {scope} AND dc IS NOT NULL
-            AND regexp_full_match(dice, '(1d20|2d20k[hl]1)([+-][0-9]+)?')
+        FROM rolls
+        WHERE dc IS NOT NULL AND regexp_full_match(dice, '(1d20|2d20k[hl]1)([+-][0-9]+)?')
     ), chances AS (SELECT *, least(greatest(plain, edge), 1 - edge) AS p FROM tests)
     SELECT side, purpose, count(*), avg(dc), count(*) FILTER (success), sum(
         CASE WHEN dice LIKE '2d20kh%' THEN 1 - (1 - p) ** 2
@@ -39,22 +58,20 @@ _DCS = """
     FROM chances GROUP BY side, purpose ORDER BY side DESC, purpose"""
 
 
-def fairness(
-    query: Callable[[str], list[list[Any]]], session: str | None, for_player: bool
-) -> Fairness:
-    scope = "true" if session is None else "session = '{}'".format(session.replace("'", "''"))
-    scope += " AND audience = 'all'" * for_player
+def fairness(select: Select, rolls: Sequence[Sample]) -> Fairness:
+    if not rolls:
+        return Fairness([], [])
+    by_die, by_side = select((_DICE, _DCS), msgspec.json.encode(rolls).decode())
     dice = [
         DieFairness(
             sides, attested, count, round(mean, 2), (sides + 1) / 2,
             round(_tail(chi, sides - 1), 6) if count >= _FEWEST_PER_FACE * sides else None,
         )
-        for sides, attested, count, mean, chi in query(_DICE.format(scope=scope))
+        for sides, attested, count, mean, chi in by_die
     ]  # fmt: skip
-    scope += " AND NOT hidden_dc" * for_player
     dcs = [
         DcFairness(side, purpose, count, round(dc, 1), successes, round(expected, 1))
-        for side, purpose, count, dc, successes, expected in query(_DCS.format(scope=scope))
+        for side, purpose, count, dc, successes, expected in by_side
     ]
     return Fairness(dice, dcs)
 

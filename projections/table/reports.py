@@ -74,5 +74,5 @@ class Audit(Struct, frozen=True, kw_only=True):
     retries: list[Finding]
     rulings: list[Finding]
     counts: dict[str, int]
-    fairness: Fairness | None = None
+    fairness: Fairness
     passages: int | None = None

@@ -200,3 +200,24 @@ def test_a_harnesss_transcript_is_held_to_each_turn(ledger, table, clock, tmp_pa
     file.write_text("\n".join(map(json.dumps, lines)) + '\n{"cut sho')
     audit = ledger.audit(transcript=file)
     assert (audit.passages, [each.line for each in audit.problems]) == (2, [6])
+
+
+def test_the_close_gives_the_statistics_of_its_own_session(evening):
+    session = evening.table.open("keep").session
+    evening.table.roll("3d8+2d4", reason="a mixed handful")
+    evening.table.check("seren", task="swim", ability="str", dc=11)
+    fairness = evening.table.close().audit.fairness
+    assert [(it.sides, it.count) for it in fairness.dice] == [(4, 2), (8, 3), (20, 1)]
+    assert [(it.side, it.mean_dc, it.expected) for it in fairness.dcs] == [
+        ("player characters", 11, 0.5)
+    ]
+    assert fairness == evening.audit(session=session).fairness
+
+
+def test_the_players_statistics_hold_nothing_hidden(ledger, table, player):
+    table.add("ash", max_hp=30, ac=10)
+    table.roll("1d6", reason="ambushers", hidden=True)
+    table.check("ash", task="swim", ability="str", dc=11, hidden_dc=True)
+    theirs, whole = player.audit().fairness, ledger.audit().fairness
+    assert ([it.sides for it in theirs.dice], theirs.dcs) == ([20], [])
+    assert ([it.sides for it in whole.dice], len(whole.dcs)) == ([6, 20], 1)

@@ -119,8 +119,7 @@ def _audit(out: Terminal, audit: Audit) -> None:
             out.say(f"  {place} {each.message}", dim(f"  {each.kind}" * (name == "rulings")))
         if count > len(shown):
             out.say(dim(f"  and {count - len(shown):,} more"))
-    if audit.fairness:
-        _fairness(out, audit.fairness)
+    _fairness(out, audit.fairness)
     verified, unverified, attested = (
         sum(getattr(each, name) for each in audit.sessions)
         for name in ("verified", "unverified", "attested")

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 if TYPE_CHECKING:
     from dreamledger.domain.table.masters import Master
+    from dreamledger.projections.table.fairness import Select
     from dreamledger.replay.audit_transcript import Passage
 
 
@@ -65,3 +66,4 @@ class TablePorts(Struct, frozen=True, kw_only=True):
     libraries: Callable[[], Libraries]
     worlds: Callable[[], Worlds]
     documents: Callable[[], Documents]
+    statistics: Callable[[], Select]

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from dreamledger.app.context import Context
-from dreamledger.app.projecting import sql_engine
 from dreamledger.app.table.playing import begin, campaign_of, sources_of
 from dreamledger.domain.ledger.arguments import Arguments, FileName, Handle, about
 from dreamledger.domain.ledger.errors import Refused, StorageError, quoted
@@ -26,7 +24,6 @@ from dreamledger.replay.history import entries as entries_of
 if TYPE_CHECKING:
     from dreamledger.replay.audit import Auditor, Watcher
 
-_STATISTICS = 100_000
 _VIEWS: tuple[View, View] = ("player", "dm")
 
 
@@ -77,7 +74,7 @@ def close_table(context: Context, command: Close, occasion: Occasion) -> list[Dr
     sitting = _sitting(context, play.campaign.session or "")
     auditor = _audited(context, sitting, occasion.position - 1, None)
     auditor.reveal(play.name, key, occasion.position)
-    commands.close_table(play, command, key, auditor.result().counts["problems"])
+    commands.close_table(play, command, key, auditor.finish())
     return play.drafts
 
 
@@ -85,7 +82,8 @@ def closed(context: Context, entries: Sequence[Entry]) -> Closed:
     event = next(each.event for each in entries if isinstance(each.event, ev.TableClosed))
     session, campaign = entries[0].seal.session or "", campaign_of(context, entries)
     sitting = _sitting(context, session)
-    report = _audited(context, sitting, context.position, None).result()
+    auditor = _audited(context, sitting, context.position, None)
+    report = auditor.result(context.ports.table().statistics())
     world = unwritten = None
     try:
         world = _write(context, campaign, session)
@@ -146,31 +144,19 @@ def _audited(
 
 
 def audit(context: Context, wanted: RunAudit) -> Audit:
-    from dreamledger.projections.table.fairness import fairness
-    from dreamledger.projections.table.reports import Fairness
     from dreamledger.replay.audit_transcript import Witness
 
     if wanted.transcript is not None and context.role != "owner":
         raise Refused("forbidden", "Only the owner may name a file. Leave transcript out.")
-    upto, extras = context.position, dict[str, Any]()
+    upto, ports = context.position, context.ports.table()
     context.live.refresh()
-    passages = witness = None
+    passages = witness = read = None
     if wanted.transcript is not None:
-        passages = context.ports.table().documents().transcript(str(wanted.transcript))
-        witness = Witness()
+        passages, witness = ports.documents().transcript(str(wanted.transcript)), Witness()
     sitting = None if wanted.session is None else _sitting(context, wanted.session)
     auditor = _audited(context, sitting, (sitting and sitting.closed) or upto, witness)
     if witness and passages:
-        extras["passages"], findings = witness.examine(passages, context.texts_at)
+        read, findings = witness.examine(passages, context.texts_at)
         for finding in findings:
             auditor.report("problems", finding)
-    report = auditor.result(**extras)
-    statistics = Fairness([], [])
-    if any(it.verified + it.unverified + it.attested + it.wrong for it in report.sessions):
-        with sql_engine(context) as engine:
-            statistics = fairness(
-                lambda sql: engine.query(sql, upto, _STATISTICS).rows,
-                report.sessions[0].session if sitting else None,
-                context.role == "player",
-            )
-    return replace(report, fairness=statistics)
+    return auditor.result(ports.statistics(), read)
