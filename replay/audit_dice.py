@@ -15,7 +15,14 @@ from dreamledger.domain.table import events as ev
 from dreamledger.domain.table.checks import earlier_try
 from dreamledger.domain.table.rulings import amended
 from dreamledger.domain.table.sheets import DAMAGE_TYPES, armor_class
-from dreamledger.domain.table.state import Campaign, Creature, Roll, TableState, creature_key
+from dreamledger.domain.table.state import (
+    Campaign,
+    Creature,
+    Roll,
+    TableState,
+    creature_key,
+    fight_in,
+)
 from dreamledger.domain.table.words import gist
 from dreamledger.projections.table.fairness import Sample
 from dreamledger.projections.table.reports import Finding, SessionDice
@@ -66,6 +73,7 @@ class Dice:
         self._revealed: set[str | None] = set()
         self._free: dict[int, str] = {}
         self._last_free: dict[tuple[str | None, str, str], int] = {}
+        self._failed: dict[tuple[str | None, str], int] = {}
         self._unrolled: set[int] = set()
         self._wrong: set[int] = set()
 
@@ -120,19 +128,42 @@ class Dice:
             amounts = [harm.dice for harm in stakes.damage[len(own.damage) if own else 0 :]]
             for amount in () if stakes.halved else filter(None, (*amounts, stakes.healing)):
                 self._note_padding(position, amount)
-        task = chain.read_texts(entry.seal, entry.text_part).get("task")
+        if terms.kind == "check":
+            self._note_retry(entry, terms, campaign, who)
+
+    def _note_retry(
+        self, entry: Entry, terms: ev.RollDeclared, campaign: Campaign, who: Creature
+    ) -> None:
+        task = chain.read_texts(entry.seal, entry.text_part).get("task", "")
+        failed = self._failed.pop((entry.seal.session, who.name), None)
         allowed_by, first = terms.allowed_by, terms.retry_of
-        if terms.kind == "check" and task:
-            earlier = earlier_try(self._state, campaign, who, task, self._texts_at)[1]
-            allowed_by, first = (
-                (earlier.allowed_by, earlier.position) if earlier else (allowed_by, first)
-            )
+        if task and (earlier := earlier_try(self._state, campaign, who, task, self._texts_at)[1]):
+            allowed_by, first = earlier.allowed_by, earlier.position
         if first:
             price = f"after #{allowed_by}" if allowed_by else "with nothing spent or ruled"
+            list, kind = "retries" if allowed_by else "problems", "retry"
             message = f"{who.name} tried the task of #{first} again, {price}"
-            # The declaration is hidden, so the finding stands at the roll, which may not be.
-            at = position if terms.physical or terms.hidden else position + 1
-            self._report("retries" if allowed_by else "problems", Finding(at, "retry", message))
+        elif failed and self._may_repeat(failed, terms, task, campaign, who):
+            first, list, kind = failed, "retries", "reworded"
+            message = f"{who.name} failed #{failed}, and next made a check like it: {quoted(task)}"
+        else:
+            return
+        # The declaration is hidden, so the finding stands at the roll, if the player saw both.
+        apart = terms.physical or terms.hidden or terms_in(self._state, first).hidden
+        self._report(list, Finding(entry.seal.position + (not apart), kind, message))
+
+    def _may_repeat(
+        self, failed: int, terms: ev.RollDeclared, task: str, campaign: Campaign, who: Creature
+    ) -> bool:
+        """No list of synonyms is whole, so what may be a task in other words goes to a person."""
+        earlier, fight = self._state.declarations.find(failed), fight_in(self._state, campaign.name)
+        if not earlier or earlier.reopened or who.paid > failed or earlier.place != campaign.place:
+            return False
+        if fight and fight.round != earlier.round:
+            return False
+        before = gist(self._texts_at(failed).get("task", "")).split()
+        same_test = (earlier.terms.ability, earlier.terms.skill) == (terms.ability, terms.skill)
+        return same_test or not set(before).isdisjoint(gist(task).split())
 
     def _rolled(self, entry: Entry, event: ev.DiceRolled, campaign: Campaign, rules: bool) -> None:
         seal, state = entry.seal, self._state
@@ -166,6 +197,8 @@ class Dice:
             if not terms.hidden_dc:
                 self._compare(position, "dc", "as declared, the DC", terms.dc, event.dc)
             self._judge(position, terms, fall, event)
+            if terms.kind == "check" and event.declared and not event.success:
+                self._failed[seal.session, terms.who] = event.declared
         if event.purpose == "free":
             self._note_free(entry, event)
         if not self._for_player or visible(seal.audience, "player"):

@@ -15,80 +15,33 @@ _RETRYING = (
     r"\b(?:again|once more|(?:1|one|a second|a third|another) (?:more )?(?:time|try|go|attempt)"
     r"|(?:re)?tr(?:y|ies|ying)|attempt(?:s|ing)?|(?:more )?carefully|harder)\b"
 )
-_IRREGULAR = {
-    form: forms.split()[0]
-    for forms in [
-        "child children",
-        " person people",
-        " mouse mice",
-        " louse lice",
-        " tooth teeth",
-        " foot feet",
-        "\n    goose geese",
-        " ox oxen",
-        " die dice died dying dies",
-        " lie lied lying lies",
-        " slay slew slain",
-        "\n    steal stole stolen",
-        " hide hid hidden",
-        " take took taken",
-        " give gave given",
-        " break broke broken",
-        "\n    speak spoke spoken",
-        " swear swore sworn",
-        " bite bit bitten",
-        " eat ate eaten",
-        " sell sold",
-        " buy bought",
-        "\n    tell told",
-        " bind bound",
-        " sink sank sunk",
-        " drink drank drunk",
-        " rise rose risen",
-        " fall fell fallen",
-        "\n    freeze froze frozen",
-        " write wrote written",
-        " wake woke woken",
-        " choose chose chosen",
-        " flee fled",
-        "\n    fly flew flown",
-        " burn burnt",
-        " hang hung",
-        " shoot shot",
-        " strike struck stricken",
-        " catch caught",
-        "\n    fight fought",
-        " make made",
-        " pay paid",
-        " keep kept",
-        " sleep slept",
-        " dig dug",
-        " feed fed",
-        " lead led",
-        "\n    send sent",
-        " bring brought",
-        " teach taught",
-        " seek sought",
-        " hold held",
-        " wear wore worn",
-        " run ran",
-        "\n    throw threw thrown",
-        " know knew known",
-        " forsake forsook forsaken",
-        " weave wove woven",
-        "\n    ride rode ridden",
-        " bleed bled",
-        " sing sang sung",
-        " become became",
-        " build built",
-        " lose lost",
-        "\n    cherub cherubim",
-        " seraph seraphim",
-        " djinni djinn",
-        " efreeti efreet",
-    ]
-    for form in forms.split()[1:]
-}
+
+
+def _by_first_word(groups: str) -> dict[str, str]:
+    return {word: group.split()[0] for group in groups.split(",") for word in group.split()}
+
+
+_IRREGULAR = _by_first_word("""
+    child children, person people, mouse mice, louse lice, tooth teeth, foot feet, goose geese,
+    ox oxen, die dice died dying dies, lie lied lying lies, slay slew slain, steal stole stolen,
+    hide hid hidden, take took taken, give gave given, break broke broken, speak spoke spoken,
+    swear swore sworn, bite bit bitten, eat ate eaten, sell sold, buy bought, tell told, bind bound,
+    sink sank sunk, drink drank drunk, rise rose risen, fall fell fallen, freeze froze frozen,
+    write wrote written, wake woke woken, choose chose chosen, flee fled, fly flew flown,
+    burn burnt, hang hung, shoot shot, strike struck stricken, catch caught, fight fought,
+    make made, pay paid, keep kept, sleep slept, dig dug, feed fed, lead led, send sent,
+    bring brought, teach taught, seek sought, hold held, wear wore worn, run ran,
+    throw threw thrown, know knew known, forsake forsook forsaken, weave wove woven,
+    ride rode ridden, bleed bled, sing sang sung, become became, build built, lose lost,
+    cherub cherubim, seraph seraphim, djinni djinn, efreeti efreet
+""")
+_SAME_DEED = _by_first_word("""
+    climb scale clamber ascend, jump leap vault, force break bash smash batter shoulder,
+    pick unlock jimmy, search examine inspect investigate scour, notice spot, listen eavesdrop,
+    persuade convince coax, intimidate threaten menace, deceive trick fool bluff, calm soothe,
+    sneak creep tiptoe, hide conceal, steal pilfer filch, disarm disable, lift raise heave hoist,
+    recall remember recollect, decipher decode, dodge evade
+""")
 _ENDINGS = (
     ("ies", "y"), ("ied", "y"), ("ves", "f"), ("ves", "fe"), ("men", "man"), ("ices", "ex"),
     ("ices", "ix"), ("ae", "a"), ("i", "us"), ("eaux", "eau"), ("cked", "c"), ("cking", "c"),
@@ -143,7 +96,10 @@ def roots(word: str) -> frozenset[str]:
 def gist(task: str) -> str:
     """A task without the words that only dress it, so that a retry is known for one."""
     said = words(task)
-    telling = (word for word in re.sub(_RETRYING, "", " ".join(said)).split() if word not in FILLER)
+    telling = [word for word in re.sub(_RETRYING, "", " ".join(said)).split() if word not in FILLER]
+    # Only the first word is taken for the verb: further on, a vault or a scale is a thing.
+    if telling and (verbs := roots(telling[0]) & _SAME_DEED.keys()):
+        telling = [_SAME_DEED[min(verbs)], *(word for word in telling[1:] if word != "open")]
     return " ".join(list(map(_stem, telling)) or said) or task.strip()
 
 

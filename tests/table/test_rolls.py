@@ -162,8 +162,9 @@ def test_a_natural_twenty_does_not_pass_a_check(ledger, table, ash):
 
 @pytest.mark.parametrize(
     "again",
-    ["pick the lock", "Pick the lock!", "try picking that lock again", "picks a lock once more"],
-)
+    ["pick the lock", "Pick the lock!", "try picking that lock again", "picks a lock once more",
+     "jimmy the lock open", "Unlocking the lock"],
+)  # fmt: skip
 def test_a_task_gets_one_try(table, ash, again):
     check(table)
     table.close()
@@ -171,6 +172,31 @@ def test_a_task_gets_one_try(table, ash, again):
     with fails("already_tried"):
         check(table, again, ability="int", dc=5)
     assert check(table, "pick the second lock").total
+
+
+@pytest.mark.parametrize(
+    "first, then, listed",
+    [
+        ({"dc": 30}, {"task": "work the tumblers"}, True),
+        ({"dc": 30}, {"task": "study the lock", "ability": "int"}, True),
+        ({"dc": 30}, {"task": "listen at the door", "ability": "wis"}, False),
+        ({"dc": 0}, {"task": "work the tumblers"}, False),
+    ],
+)
+def test_the_audit_lists_what_may_be_a_failed_task_in_other_words(
+    ledger, table, player, ash, first, then, listed
+):
+    check(table, **first)
+    second = position(check(table, **then).roll)
+    for reader in (ledger, player):
+        found = [(each.position, each.kind) for each in reader.audit().retries]
+        assert found == [(second, "reworded")] * listed
+
+
+def test_the_players_audit_does_not_tell_of_a_hidden_first_try(ledger, table, player, ash):
+    check(table, dc=30, hidden=True)
+    check(table, "work the tumblers")
+    assert (len(ledger.audit().retries), player.audit().retries) == (1, [])
 
 
 @pytest.mark.parametrize("price", ["an item", "a ruling", "a night"])
