@@ -12,6 +12,7 @@ from dreamledger.domain.ledger.record import position_in
 from dreamledger.domain.table import events as ev
 from dreamledger.domain.table import notation
 from dreamledger.domain.table.commands import AtTable, Lines, Prose
+from dreamledger.domain.table.creatures import relocate, sighted
 from dreamledger.domain.table.places import find_place
 from dreamledger.domain.table.play import Play
 
@@ -82,9 +83,9 @@ def reveal(play: Play, command: Reveal) -> None:
     if (fact.visibility, stance) in (("true", "disproved"), ("false", "known")):
         raise Refused("contradiction", f"That fact is {fact.visibility}, so it cannot be {stance}.")
     told = _tell(play, position, stance)
+    # A play holds to the secrets that it began with, and there is now one fewer.
+    after = Play(play.state, play.campaign, play.occasion, play.sources)
     for each in play.roster():
         if each.whereabouts.secret == position and stance == "known":
             where = replace(each.whereabouts, hidden=False, secret=None)
-            absent = where.place not in (None, play.campaign.place)
-            event = ev.CreatureMoved(play.name, each.name, where)
-            play.record(event, causes=(each.added, told), hidden=absent)
+            relocate(play, each, sighted(after, each, where), (told,))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from itertools import count, islice
 from typing import Annotated, Any, Literal
 
@@ -186,15 +187,39 @@ def seat(
         raise Refused("name_taken", f"{quoted(taken)} is at the table. Use another name.")
     if sheet.kind != "pc" and (secret := play.secret_in(name)):
         where = replace(where, hidden=True, secret=None if where.hidden else secret)
-    unseen = where.hidden or where.place not in (None, play.campaign.place)
-    for item in () if unseen else items or ():
-        play.sealable(item, "item")
-    for ability in () if unseen or sheet.kind == "pc" else (*sheet.attacks, *sheet.uses):
-        play.sealable(ability, "attack or use")
+    if not (unseen := _out_of_sight(play, where)):
+        _refuse_telltales(play, name, sheet, {"item": items or ()})
     event = ev.CreatureAdded(
         play.name, name, sheet, vitals.starting(sheet, hp), where, items or {}, recipe
     )
     play.record(event, {"description": description} if description else None, causes, hidden=unseen)
+
+
+def _out_of_sight(play: Play, where: Whereabouts) -> bool:
+    return where.hidden or where.place not in (None, play.campaign.place)
+
+
+def _refuse_telltales(play: Play, who: str, sheet: Sheet, named: dict[str, Iterable[str]]) -> None:
+    """The player sees the whole of a creature in sight, and a name cannot be withheld."""
+    if sheet.kind != "pc":
+        named |= {"attack": sheet.attacks, "use": sheet.uses, "spell": sheet.spells + sheet.at_will}
+    for what, names in named.items():
+        for name in names:
+            play.sealable(name, f"{what} of {quoted(who)}")
+
+
+def sighted(play: Play, who: Creature, where: Whereabouts) -> Whereabouts:
+    """Where one who was unseen may now be. Nothing of it was checked for secrets until now."""
+    if _out_of_sight(play, where):
+        return where
+    if who.sheet.kind != "pc" and (secret := play.secret_in(who.name)):
+        return replace(where, hidden=True, secret=secret)
+    effects = [effect.name for effect in who.vitals.effects]
+    zones = [where.zone] if where.zone else []
+    _refuse_telltales(
+        play, who.name, who.sheet, {"item": who.items, "effect": effects, "zone": zones}
+    )
+    return where
 
 
 def make_template(play: Play, command: MakeTemplate) -> None:
@@ -233,9 +258,8 @@ def _template(play: Play, name: str) -> Template:
 
 def relocate(play: Play, who: Creature, where: Whereabouts, causes: tuple[int, ...] = ()) -> None:
     """Where it goes is not for the player to see, if that is out of sight."""
-    unseen = where.hidden or where.place not in (None, play.campaign.place)
     event = ev.CreatureMoved(play.name, who.name, where)
-    play.record(event, causes=(who.added, *causes), hidden=unseen)
+    play.record(event, causes=(who.added, *causes), hidden=_out_of_sight(play, where))
 
 
 def move(play: Play, command: Move) -> None:
@@ -249,7 +273,7 @@ def move(play: Play, command: Move) -> None:
         where = replace(where, place=place_named(play, command.place), zone=None)
     if command.zone:
         where = replace(where, zone=_zone(play, command.zone))
-    relocate(play, who, where)
+    relocate(play, who, sighted(play, who, where) if play.unseen(who) else where)
 
 
 def reveal(play: Play, command: One) -> None:
@@ -257,7 +281,8 @@ def reveal(play: Play, command: One) -> None:
     if not who.whereabouts.hidden:
         raise Refused("not_hidden", f"{quoted(who.name)} is not hidden.")
     play.sealable(who.name, "creature")
-    relocate(play, who, replace(who.whereabouts, hidden=False, secret=None))
+    where = replace(who.whereabouts, hidden=False, secret=None)
+    relocate(play, who, sighted(play, who, where))
 
 
 def remove(play: Play, command: One) -> None:

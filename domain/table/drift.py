@@ -243,4 +243,4 @@ def _roll(claim: Claim, named: list[Figure] | None, figures: Figures) -> tuple[s
         return None
     made = [f"{each.total} (faces {_listed(sorted(each.faces))})" for each in throws[-4:]]
     has = f"the dice gave {', '.join(made)}" if made else "no such roll was made"
-    return has, "Tell a roll that the ledger holds, or make it first."
+    return has, "Tell only a roll that was made in the open, or make it first."

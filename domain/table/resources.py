@@ -110,6 +110,8 @@ def restore(play: Play, command: Restore) -> None:
 def cast(play: Play, command: Cast) -> None:
     who = checks.able(play, command.who)
     name, spell = _spell(play, who, command.spell)
+    if who.sheet.kind != "pc" and not play.unseen(who):
+        play.sealable(name, "spell")
     level, resource = _cost(who, command, spell)
     targets = _targets(play, command, spell)
     if command.ritual:

@@ -11,7 +11,7 @@ from dreamledger.domain.ledger.errors import Refused
 from dreamledger.domain.table import events as ev
 from dreamledger.domain.table import notation, places
 from dreamledger.domain.table.commands import AtTable
-from dreamledger.domain.table.creatures import relocate
+from dreamledger.domain.table.creatures import relocate, sighted
 from dreamledger.domain.table.passing import pass_time, refuse_in_a_fight
 from dreamledger.domain.table.play import Play
 
@@ -39,3 +39,7 @@ def travel(play: Play, command: Travel) -> None:
     name = play.texts_at(place.described).get("name")
     event = ev.PartyTravelled(play.name, position)
     play.record(event, {"name": name} if name else None, (place.described,))
+    for each in play.roster():
+        where = each.whereabouts
+        if where.place == position and (now := sighted(play, each, where)) != where:
+            relocate(play, each, now)

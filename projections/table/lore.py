@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
-from dreamledger.domain.table.state import Campaign, TableState
+from dreamledger.domain.table.state import Campaign, Creature, TableState
 from dreamledger.domain.table.world_state import Fact, world_of
 from dreamledger.projections.table.views import TextsAt, View
+
+if TYPE_CHECKING:
+    from dreamledger.domain.table.leaks import Secrets
 
 ERASED = "(erased)"
 
@@ -83,6 +87,17 @@ class Lore:
 
     def canon(self) -> Canon:
         return Canon([self.fact(*each) for each in self.facts()])
+
+    def looks(self, creature: Creature) -> str:
+        """One who was added out of sight has a description that was never checked for secrets."""
+        words = self.texts_at(creature.added).get("description", "")
+        return "" if words and self.view == "player" and self._secrets.leaks(words) else words
+
+    @cached_property
+    def _secrets(self) -> Secrets:
+        from dreamledger.domain.table.leaks import Secrets
+
+        return Secrets({fact: self.texts_at(fact) for fact in self.world.secrets})
 
     def place_words(self, position: int) -> dict[str, str]:
         place = self.state.places.find(position)

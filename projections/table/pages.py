@@ -110,7 +110,8 @@ def _pages(lore: Lore, folder: str) -> Iterator[tuple[str, str]]:
 
     about: dict[str | None, list[str]] = {}
     for fact in facts:
-        about.setdefault(fact.about, []).append(f"{_STANDINGS[fact.visibility]}: {fact.text}")
+        line = f"{_STANDINGS[fact.visibility]}: {fact.text or ERASED}"
+        about.setdefault(fact.about, []).append(line)
     creatures = [
         each
         for each in roster(lore.state, campaign)
@@ -163,7 +164,7 @@ def _character(lore: Lore, creature: Creature, canon: list[str]) -> str:
     ]
     return _page(
         it.name,
-        _quote(lore.texts_at(creature.added).get("description", "")),
+        _quote(lore.looks(creature)),
         _list("", filter(None, figures)),
         _list("Features", creature.sheet.features),
         _list("Spells", it.spells),

@@ -146,7 +146,7 @@ def _surroundings(lore: Lore, here: list[Creature]) -> Iterator[tuple[str, str]]
             yield DM_LAYER, layer
     for each in here:
         it = views.creature_view(each, campaign)
-        if looks := lore.texts_at(each.added).get("description"):
+        if looks := lore.looks(each):
             yield DETAILS, f"{it.name}: {looks}"
         attacks = [f"{name} {attack}" for name, attack in it.attacks.items()]
         lists = {"attacks": attacks, "spells": it.spells, "carries": views.carried(it)}

@@ -92,6 +92,67 @@ def test_a_creature_named_for_a_secret_appears_when_it_is_told(ledger, table, pl
     assert list(player.table.state().creatures) == ["mimic"]
 
 
+ENTRANCES = {
+    "travel": ({"place": "Mill"}, lambda it, name: it.world.travel("Mill")),
+    "move": ({"place": "Mill"}, lambda it, name: it.table.move(name, run_by="dm")),
+    "reveal": ({"hidden": True}, lambda it, name: it.table.reveal(name)),
+}
+
+
+@pytest.mark.parametrize("entrance", ENTRANCES)
+@pytest.mark.parametrize(
+    "has",
+    [{"items": ["wrecker's lamp"]}, {"spells": ["Wrecker Light"]}, {"uses": {"wrecker": "1/long"}}],
+)
+def test_a_creature_cannot_bring_a_secrets_name_into_sight(ledger, table, town, entrance, has):
+    away, enter = ENTRANCES[entrance]
+    table.add("Keeper", max_hp=9, ac=10, kind="npc", **away, **has)
+    fact = ledger.canon.establish("He sinks ships", visibility="true", aliases=["wrecker"])
+    with fails("leak", "Keeper"):
+        enter(ledger, "Keeper")
+    ledger.canon.reveal(fact.id)
+    enter(ledger, "Keeper")
+    assert "Keeper" in table.state(view="player").creatures
+
+
+@pytest.mark.parametrize("entrance", ["travel", "move"])
+def test_one_who_is_named_for_a_later_secret_arrives_hidden(ledger, table, town, player, entrance):
+    away, enter = ENTRANCES[entrance]
+    table.add("wrecker", max_hp=9, ac=10, kind="npc", **away)
+    fact = ledger.canon.establish("He sinks ships", visibility="true", aliases=["wrecker"])
+    enter(ledger, "wrecker")
+    assert "wrecker" not in everything_the_player_can_read(player)
+    ledger.canon.reveal(fact.id)
+    assert "wrecker" in player.table.state().creatures
+
+
+def test_telling_one_secret_does_not_give_away_another(ledger, table):
+    chest = ledger.canon.establish("The chest bites", visibility="true", aliases=["mimic"])
+    ledger.canon.establish("It ate the heir", visibility="true", aliases=["signet"])
+    table.add("mimic", max_hp=58, ac=12, kind="monster", items=["signet"])
+    with fails("leak", "item"):
+        ledger.canon.reveal(chest.id)
+
+
+def test_looks_and_spells_give_no_secret_away(ledger, table, town, player):
+    ledger.canon.establish("He sinks ships", visibility="true", aliases=["wrecker"])
+    table.spawn("villager", name="Keeper", place="Mill", description="A stooped wrecker.")
+    town.travel("Mill")
+    with fails("leak"):
+        table.cast("Keeper", "Wrecker's Light")
+    page = Path(table.close().world, "characters", "keeper.md").read_text("utf-8")
+    assert "wrecker" not in everything_the_player_can_read(player) + page
+    assert "stooped wrecker" in table.scene().text
+
+
+def test_a_refused_narration_does_not_list_hidden_rolls(ledger, table):
+    total = table.roll("1d6+700", reason="ambushers", hidden=True).total
+    for told in (total, 9):
+        with fails("contradiction", "no such roll"):
+            table.narrate(f"You rolled a {told}.")
+    assert table.narrate(f"The scout rolled a {total}.", hidden=True).id
+
+
 def test_a_scene_labels_its_facts_and_holds_only_who_is_there(ledger, table, town):
     for visibility in ("true", "known", "suspected", "false"):
         ledger.canon.establish(f"A {visibility} thing", visibility=visibility)

@@ -139,7 +139,10 @@ def _figures(context: Context, play: Play, recent: Sequence[Entry], off_stage: b
             name = event.target if isinstance(event, ev.Delta) else event.name
             if name not in unseen and (it := state.creatures.find(creature_key(play.name, name))):
                 figures.see([it], current=entry.seal.position > turn)
-        figures.note(entry.seal.position, event)
+        # A refusal lists the rolls that may be told, and may be on the player's screen.
+        is_roll = isinstance(event, ev.DiceRolled | ev.RollAmended)
+        if off_stage or not is_roll or entry.seal.audience == "all":
+            figures.note(entry.seal.position, event)
     figures.see(each for each in now.values() if each.name not in unseen)
     return figures
 
