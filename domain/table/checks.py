@@ -284,10 +284,11 @@ def area(play: Play, command: Area) -> None:
 def save_all(
     play: Play, caught: list[Creature], ability: Ability, texts: Texts, terms: dict[str, Any]
 ) -> None:
-    declared = [
-        rolling.declare(play, each, texts, kind="save", **_evading(each, ability, terms))
-        for each in caught
-    ]
+    declared: list[int] = []
+    for each in caught:
+        given = _evading(each, ability, terms)
+        # The later ones repeat the words of the first, so an erasure must lead from it to them.
+        declared.append(rolling.declare(play, each, texts, (*declared[:1],), kind="save", **given))
     rolled: rolling.Rolled = {}
     for position in declared:
         rolling.resolve(play, position, rolled)

@@ -240,8 +240,11 @@ def spawn(play: Play, command: Spawn) -> None:
     if command.count > 1 or (command.name is None and notation.folded(stem) in taken):
         free = (name for n in count(1) if notation.folded(name := f"{stem} {n}") not in taken)
         names = [notation.handle(name) for name in islice(free, command.count)]
+    first = play.next_position
     for name in names:
         seat(play, name, sheet, where, sheet.max_hp, description, causes=causes)
+        if description:
+            causes = (first,)  # An erasure must lead from the first to the copies of its words.
 
 
 def _template(play: Play, name: str) -> Template:

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from dreamledger.domain.ledger.arguments import Label, about
 from dreamledger.domain.ledger.errors import Refused, did_you_mean, quoted
+from dreamledger.domain.ledger.record import Texts
 from dreamledger.domain.table import events as ev
 from dreamledger.domain.table import notation
 from dreamledger.domain.table.commands import AtTable, Lines, Prose
@@ -43,23 +44,35 @@ def place_named(play: Play, name: str) -> int:
 
 
 def describe(play: Play, command: Describe) -> None:
-    def made(name: str) -> int:
-        new = ev.PlaceDescribed(play.name)
-        return find_place(play, name) or play.record(new, {"name": name}, hidden=True)
-
-    if notation.among(command.name, [*(command.exits or ()), *(command.secret_exits or ())]):
+    """The place's own event comes first, so that the id in the reply is that of its words."""
+    ways = dict.fromkeys(command.exits or (), False) | dict.fromkeys(
+        command.secret_exits or (), True
+    )
+    if notation.among(command.name, ways):
         raise Refused("circular", "A place cannot lead to itself.")
-    exits = tuple(made(name) for name in command.exits or ())
-    secret_exits = tuple(made(name) for name in command.secret_exits or ())
     position = find_place(play, command.name)
     was = play.state.places.find(position or 0)
     given = {"description": command.description, "map": command.map, "dm_map": command.dm_map}
     texts = {"name": command.name} | (play.texts_at(was.described) if was else {})
     texts |= {name: text for name, text in given.items() if text}
-    event = ev.PlaceDescribed(play.name, position, exits, secret_exits)
-    described = play.record(event, texts, (was.described,) if was else (), hidden=True)
+    known = {at: secret for name, secret in ways.items() if (at := find_place(play, name))}
+    described = _record(play, position, known, texts, (was.described,) if was else ())
+    position = position or described
+    for name, secret in ways.items():
+        if not find_place(play, name):
+            _record(play, None, {position: secret}, {"name": name})
     if command.known or (was and was.shown and (command.description or command.map)):
-        show(play, position or described)
+        show(play, position)
+
+
+def _record(
+    play: Play, place: int | None, ways: dict[int, bool], texts: Texts, causes: tuple[int, ...] = ()
+) -> int:
+    """`ways` says of each whether it is secret. A way leads in both directions."""
+    exits = tuple(at for at, secret in ways.items() if not secret)
+    secret_exits = tuple(at for at, secret in ways.items() if secret)
+    event = ev.PlaceDescribed(play.name, place, exits, secret_exits)
+    return play.record(event, texts, causes, hidden=True)
 
 
 def show(play: Play, position: int) -> None:

@@ -84,7 +84,9 @@ def roll(play: Play, command: RollDice) -> None:
     throw(play, rollable(command.dice), "free", texts=texts, hidden=command.hidden)
 
 
-def declare(play: Play, who: Creature, texts: Texts, **given: Any) -> int:
+def declare(
+    play: Play, who: Creature, texts: Texts, causes: tuple[int, ...] = (), **given: Any
+) -> int:
     """The sheet and the conditions give the dice. The caller has no way to add a modifier."""
     target = play.creature(given["target"]) if given.get("target") else None
     for position in play.campaign.waiting:
@@ -103,7 +105,7 @@ def declare(play: Play, who: Creature, texts: Texts, **given: Any) -> int:
     terms = ev.RollDeclared(campaign=play.name, who=who.name, dice="", **given)
     terms = replace(terms, dice=d20.dice_for(who, target, terms), doomed=d20.is_doomed(who, terms))
     dice.parse(terms.dice)
-    return play.record(terms, texts, hidden=True)
+    return play.record(terms, texts, causes, hidden=True)
 
 
 def terms_at(play: Play, position: int) -> ev.RollDeclared:

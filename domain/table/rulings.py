@@ -114,7 +114,10 @@ def _can_undo(play: Play, step: Step) -> bool:
 
 
 def _undo(play: Play, steps: Sequence[Step], reason: str | None) -> None:
+    first = play.next_position
     for position, event, before, after in reversed(steps):
+        if reason and play.next_position > first and first not in play.causes:
+            play.causes += (first,)  # An erasure must lead from the first to each copy of `reason`.
         assert isinstance(event, ev.Delta | ev.ItemChanged) and before and after
         now = play.creature(event.target)
         if isinstance(event, ev.ItemChanged):

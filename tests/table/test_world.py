@@ -188,8 +188,8 @@ def test_the_map_shows_only_what_has_been_found(ledger, table, town):
     assert (inn.map, inn.exits, inn.unexplored, inn.here) == ("[inn]--?", [], 1, True)
     town.travel("Crypt")
     assert [(it.name, it.exits) for it in town.map().places] == [
-        ("Crypt", ["Inn"]),
         ("Inn", ["Crypt"]),
+        ("Crypt", ["Inn"]),
     ]
 
 
@@ -289,3 +289,26 @@ def test_erasing_one_text_takes_its_copies_and_no_others(ledger, table, town):
     assert [fact.text for fact in ledger.canon.list().facts] == ["Ruin", None]
     assert ledger.log(text="rumour").events == [] and len(ledger.log(text="a blow").events) == 1
     assert table.scene().present == ["ash", "Odo"]
+
+
+def blast(table, reason):
+    return table.area("yard", ability="dex", dc=40, reason=reason, failure_effects=["1d4 fire"])
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        lambda it: blast(it.table, "a zebra"),
+        lambda it: it.table.correct(blast(it.table, "a blast").id, reason="a zebra"),
+        lambda it: it.table.spawn("villager", count=3, description="a zebra"),
+        lambda it: it.world.place("Barn", description="a zebra", exits=["Pond"], known=True),
+    ],
+    ids=["area", "correct", "spawn", "place"],
+)
+def test_the_id_in_a_reply_erases_every_copy_of_the_commands_words(ledger, table, town, command):
+    for name in ("elm", "oak"):
+        table.add(name, max_hp=20, ac=12, zone="yard")
+    reply = command(ledger)
+    assert "zebra" in json.dumps(ledger.call("ledger.log", limit=1000))
+    ledger.erase(reply.id)
+    assert "zebra" not in json.dumps(ledger.call("ledger.log", limit=1000))
