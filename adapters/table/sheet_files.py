@@ -19,6 +19,7 @@ _Loader: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 def read_master(text: str) -> Master:
+    text = text.replace("\xa0", " ")  # As a web page pastes it. YAML takes it for a letter.
     if fenced := re.fullmatch(r"\s*```\w*(\n.*)\n```\s*", text, re.S):
         text = fenced[1]  # As a model hands it over.
     start = text.lstrip()

@@ -191,10 +191,9 @@ def _monster(section: Section) -> Sheet:
 
     row = r"\b(str|dex|con|int|wis|cha)[ |]+(\d{1,2})[ |]+[+-]?\d+[ |]+([+-]?\d{1,2})"
     scores = {name: (int(score), int(save)) for name, score, save in re.findall(row, low)}
-    ac, hp = (
-        number(r"^(?:- )?(?:ac|armor class):? (\d{1,2})"),
-        number(r"^(?:- )?(?:hp|hit points):? (\d{1,6})"),
-    )
+    # A summoned creature has a formula or a choice for these, whose first number is not the answer.
+    ac = number(r"^(?:- )?(?:ac|armor class):? (\d{1,2})\b(?! ?\+)")
+    hp = number(r"^(?:- )?(?:hp|hit points):? (\d{1,6})\b(?! ?\+|.*, \d)")
     if len(scores) < len(ABILITIES) or ac is None or not hp:
         raise Refused(
             "bad_stat_block",

@@ -152,3 +152,9 @@ def test_an_actor_in_json_is_the_same_and_its_homebrew_needs_a_level(ledger, tmp
     file.write_text(json.dumps(randal))
     has = ["Wyrm's Favour" in [it.name for it in preview(ledger, file, n).features] for n in (6, 7)]
     assert has == [False, True]
+
+
+def test_a_sheet_may_be_pasted_with_spaces_that_do_not_break(ledger, tmp_path):
+    text = WREN.read_text("utf-8")
+    (tmp_path / "pasted.md").write_text(text.replace(" ", "\xa0"), "utf-8")
+    assert ledger.table.import_master(tmp_path / "pasted.md").name == "Wren Tallow"

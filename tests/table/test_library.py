@@ -124,3 +124,18 @@ def test_every_stat_block_and_spell_of_the_srd_is_read():
         )
     spells = Rulebook({"spells.md": files["spells.md"]})
     assert len([spells.spell(name).level for name in spells.spell_names()]) == 339
+
+
+@pytest.mark.parametrize(
+    "ac, hp",
+    [("9 + the spell's level", "9"), ("9", "5 + 5 per level"), ("9", "9 (Small), 18 (Large)")],
+)
+def test_a_stat_block_whose_figures_vary_is_not_guessed_at(ac, hp):
+    scores = " ".join(f"{name} 10 +0 +0" for name in "str dex con int wis cha".split())
+
+    def block(ac, hp):
+        return Rulebook({"it": f"# Wisp\n**AC** {ac}\n**HP** {hp}\n\n{scores}"}).monster("Wisp")
+
+    assert block("9", "9 (2d6 + 2)")[1].max_hp == 9
+    with fails("bad_stat_block", "table.add"):
+        block(ac, hp)
