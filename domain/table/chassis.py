@@ -31,7 +31,7 @@ def chassis(
     trained = set(CLASSES[next(iter(levels))].saves if saves is None and levels else saves or ())
     trained.update(("wis", "cha") if "Slippery Mind" in features else ())
     trained.update(ABILITIES if "Disciplined Survivor" in features else ())
-    aura = max(bare.modifier("cha"), 1) if "Aura of Protection" in features else 0
+    aura = replace(bare, features=tuple(features)).aura()
     hit_dice: dict[int, int] = {}
     uses: dict[str, Use] = {}
     for name, level in levels.items():

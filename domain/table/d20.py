@@ -32,7 +32,10 @@ def dice_for(who: Creature, target: Creature | None, terms: RollDeclared) -> str
         die = die._replace(least=10)
     test = _test_of(terms)
     extras = {e.name: e.bonus for e in who.vitals.effects if e.bonus and test in e.bonus_to}
-    bonus = dice.plus(_bonus(who.sheet, terms) - 2 * who.vitals.exhaustion)
+    number = _bonus(who.sheet, terms) - 2 * who.vitals.exhaustion
+    if test == "save" and terms.ability and is_incapacitated(who.vitals):
+        number -= who.sheet.aura()  # The sheet's saves include it, and it is inactive now.
+    bonus = dice.plus(number)
     return dice.written(dice.summed((die,), *map(dice.parse, extras.values()), bonus))
 
 

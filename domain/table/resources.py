@@ -161,7 +161,12 @@ def _cost(who: Creature, command: Cast, spell: Spell | None) -> tuple[int, str |
         raise Refused("cantrip", f"{quoted(spell.name)} is a cantrip, and takes no slot.")
     innate = not (any(sheet.slots) or sheet.pact_slots)  # As a stat block casts.
     if use := command.use or (innate and notation.among(command.spell, sheet.uses)):
-        afford(who, resource := resource_named(who, use))
+        if (resource := resource_named(who, use)) not in sheet.uses:
+            raise Refused(
+                "wrong_resource",
+                f"A {resource} is not a use that pays for a spell. For a slot, give slot or pact.",
+            )
+        afford(who, resource)
         return level, resource
     if notation.among(command.spell, sheet.at_will):
         return level, None

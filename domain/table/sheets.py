@@ -100,6 +100,10 @@ class Sheet(Value, frozen=True):
     def modifier(self, ability: Ability) -> int:
         return modifier(self.abilities.get(ability, 10))
 
+    def aura(self) -> int:
+        """What Aura of Protection adds to its own saves."""
+        return max(self.modifier("cha"), 1) if "Aura of Protection" in self.features else 0
+
 
 class Effect(Value, frozen=True):
     """A condition, a spell that is running, or anything else that lasts a while.

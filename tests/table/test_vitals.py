@@ -219,3 +219,17 @@ def test_there_is_no_way_to_set_a_number(ledger, table):
         table.roll("17", reason="healing")
     with fails("over_maximum"):
         table.add("elm", max_hp=20, ac=10, hp=21)
+
+
+@pytest.mark.parametrize("use", ["level 1 slot", "d6 hit die"])
+def test_a_spell_is_not_paid_for_with_a_lower_slot_called_a_use(table, use):
+    table.add("mara", max_hp=30, ac=12, classes={"wizard": 5})
+    with fails("wrong_resource"):
+        table.cast("mara", "Fireball", slot=3, use=use)
+
+
+def test_aura_of_protection_lapses_while_the_paladin_is_incapacitated(table):
+    table.add("dame", max_hp=50, ac=18, classes={"paladin": 6}, abilities={"cha": 18})
+    assert table.save("dame", ability="wis", dc=15, reason="a hold").dice == "1d20+7"
+    ruled(table.condition, "dame", "paralyzed")
+    assert table.save("dame", ability="wis", dc=15, reason="a hold").dice == "1d20+3"
