@@ -9,14 +9,22 @@ from typing import Any, NamedTuple
 
 from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, quoted
-from dreamledger.domain.ledger.record import Entry, Texts
+from dreamledger.domain.ledger.record import Entry, Texts, visible
 from dreamledger.domain.table import d20, dice, fair
 from dreamledger.domain.table import events as ev
 from dreamledger.domain.table.checks import earlier_try
 from dreamledger.domain.table.rulings import amended
 from dreamledger.domain.table.sheets import DAMAGE_TYPES, armor_class
-from dreamledger.domain.table.state import Campaign, Creature, Roll, TableState, creature_key
+from dreamledger.domain.table.state import (
+    Campaign,
+    Creature,
+    Roll,
+    TableState,
+    creature_key,
+    fight_in,
+)
 from dreamledger.domain.table.words import gist
+from dreamledger.projections.table.fairness import Sample
 from dreamledger.projections.table.reports import Finding, SessionDice
 
 Report = Callable[[str, Finding], None]
@@ -54,13 +62,18 @@ def terms_in(state: TableState, position: int | None) -> ev.RollDeclared:
 
 
 class Dice:
-    def __init__(self, state: TableState, texts_at: Callable[[int], Texts], report: Report):
+    def __init__(
+        self, state: TableState, texts_at: Callable[[int], Texts], report: Report, for_player: bool
+    ) -> None:
         self._state, self._texts_at, self._report = state, texts_at, report
+        self._for_player = for_player
+        self.samples: list[Sample] = []
         self._sealed: dict[str, list[_Drawn]] = {}
         self._tallies: dict[tuple[str, str], Counter[str]] = {}
         self._revealed: set[str | None] = set()
         self._free: dict[int, str] = {}
         self._last_free: dict[tuple[str | None, str, str], int] = {}
+        self._failed: dict[tuple[str | None, str], int] = {}
         self._unrolled: set[int] = set()
         self._wrong: set[int] = set()
 
@@ -115,19 +128,42 @@ class Dice:
             amounts = [harm.dice for harm in stakes.damage[len(own.damage) if own else 0 :]]
             for amount in () if stakes.halved else filter(None, (*amounts, stakes.healing)):
                 self._note_padding(position, amount)
-        task = chain.read_texts(entry.seal, entry.text_part).get("task")
+        if terms.kind == "check":
+            self._note_retry(entry, terms, campaign, who)
+
+    def _note_retry(
+        self, entry: Entry, terms: ev.RollDeclared, campaign: Campaign, who: Creature
+    ) -> None:
+        task = chain.read_texts(entry.seal, entry.text_part).get("task", "")
+        failed = self._failed.pop((entry.seal.session, who.name), None)
         allowed_by, first = terms.allowed_by, terms.retry_of
-        if terms.kind == "check" and task:
-            earlier = earlier_try(self._state, campaign, who, task, self._texts_at)[1]
-            allowed_by, first = (
-                (earlier.allowed_by, earlier.position) if earlier else (allowed_by, first)
-            )
+        if task and (earlier := earlier_try(self._state, campaign, who, task, self._texts_at)[1]):
+            allowed_by, first = earlier.allowed_by, earlier.position
         if first:
             price = f"after #{allowed_by}" if allowed_by else "with nothing spent or ruled"
+            list, kind = "retries" if allowed_by else "problems", "retry"
             message = f"{who.name} tried the task of #{first} again, {price}"
-            # The declaration is hidden, so the finding stands at the roll, which may not be.
-            at = position if terms.physical or terms.hidden else position + 1
-            self._report("retries" if allowed_by else "problems", Finding(at, "retry", message))
+        elif failed and self._may_repeat(failed, terms, task, campaign, who):
+            first, list, kind = failed, "retries", "reworded"
+            message = f"{who.name} failed #{failed}, and next made a check like it: {quoted(task)}"
+        else:
+            return
+        # The declaration is hidden, so the finding stands at the roll, if the player saw both.
+        apart = terms.physical or terms.hidden or terms_in(self._state, first).hidden
+        self._report(list, Finding(entry.seal.position + (not apart), kind, message))
+
+    def _may_repeat(
+        self, failed: int, terms: ev.RollDeclared, task: str, campaign: Campaign, who: Creature
+    ) -> bool:
+        """No list of synonyms is whole, so what may be a task in other words goes to a person."""
+        earlier, fight = self._state.declarations.find(failed), fight_in(self._state, campaign.name)
+        if not earlier or earlier.reopened or who.paid > failed or earlier.place != campaign.place:
+            return False
+        if fight and fight.round != earlier.round:
+            return False
+        before = gist(self._texts_at(failed).get("task", "")).split()
+        same_test = (earlier.terms.ability, earlier.terms.skill) == (terms.ability, terms.skill)
+        return same_test or not set(before).isdisjoint(gist(task).split())
 
     def _rolled(self, entry: Entry, event: ev.DiceRolled, campaign: Campaign, rules: bool) -> None:
         seal, state = entry.seal, self._state
@@ -161,8 +197,23 @@ class Dice:
             if not terms.hidden_dc:
                 self._compare(position, "dc", "as declared, the DC", terms.dc, event.dc)
             self._judge(position, terms, fall, event)
+            if terms.kind == "check" and event.declared and not event.success:
+                self._failed[seal.session, terms.who] = event.declared
         if event.purpose == "free":
             self._note_free(entry, event)
+        if not self._for_player or visible(seal.audience, "player"):
+            self._sample(event, terms, fall)
+
+    def _sample(self, event: ev.DiceRolled, terms: ev.RollDeclared | None, fall: dice.Fall) -> None:
+        by_pc, dc = False, None
+        if terms and not terms.doomed and not (self._for_player and terms.hidden_dc):
+            by_pc, dc = self._sides(terms)[0].sheet.kind == "pc", terms.dc
+        self.samples.append(
+            Sample(
+                event.dice, event.purpose, fall.faces, fall.sides, event.counter is None,
+                by_pc, dc, event.success,
+            )
+        )  # fmt: skip
 
     def _judge(
         self,
@@ -232,7 +283,7 @@ class Dice:
     def revealed(self, session: str) -> bool:
         return session in self._revealed
 
-    def finish(self) -> list[SessionDice]:
+    def finish(self) -> None:
         for position, reason in self._free.items():
             roll = roll_in(self._state, position)
             is_amount = _AN_AMOUNT.search(reason) or not re.search(r"d(20|100)\b|d20k", roll.dice)
@@ -245,6 +296,8 @@ class Dice:
             self._report(
                 "problems", Finding(position, "unrolled", "It was declared, and not rolled.")
             )
+
+    def sessions(self) -> list[SessionDice]:
         return [
             SessionDice(
                 session, campaign, n["verified"], n["unverified"], n["attested"], n["wrong"]
