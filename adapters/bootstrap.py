@@ -19,7 +19,7 @@ from dreamledger.adapters.store.caches import Caches
 from dreamledger.adapters.store.snapshots import SqliteSnapshots
 from dreamledger.adapters.store.sqlite import SqliteStore
 from dreamledger.app.execute import Engine
-from dreamledger.app.ports import Check, Files, Ports, Progress, SqlEngine
+from dreamledger.app.ports import Check, Files, Ports, Progress, SqlEngine, Stash
 from dreamledger.domain.ledger.errors import InvalidInput
 from dreamledger.replay.history import Reached, unwatched
 
@@ -103,6 +103,11 @@ def open_engine(
 
             return wire_trees(folder, caches)
 
+        def titles() -> Stash:
+            from dreamledger.adapters.store.stash import FileStash
+
+            return FileStash(caches.folder("titles"))
+
         def files() -> Files:
             from dreamledger.adapters.files.local import LocalFiles
 
@@ -121,7 +126,7 @@ def open_engine(
         def table() -> TablePorts:
             from dreamledger.adapters.table.wiring import wire_table
 
-            ports = wire_table(folder, caches)
+            ports = wire_table(folder)
             return replace(ports, keys=server) if server else ports
 
         return Ports(
@@ -129,6 +134,7 @@ def open_engine(
             snapshots=SqliteSnapshots(caches.folder("snapshots")),
             memory=memory,
             sql=sql,
+            titles=titles,
             files=files,
             check_hooks=check_hooks,
             table=table,

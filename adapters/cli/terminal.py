@@ -17,8 +17,8 @@ import msgspec
 from dreamledger.replay.history import Reached
 
 # Controls, line separators, the marks that reorder text, and bytes that were not Unicode.
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_UNSAFE = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+_UNSAFE_IN_JSON = "[\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
 _BAR_AFTER = 0.4
 
 
@@ -46,7 +46,9 @@ def bar(done: int, total: int, colour: str, width: int = 12) -> Styled:
 
 
 def escaped(text: str) -> str:
-    return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+    if text.isprintable():
+        return text
+    return re.sub(_UNSAFE, lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def plural(count: int, noun: str) -> str:
@@ -133,7 +135,7 @@ def print_json(value: Any) -> None:
     """One flushed line of UTF-8, whatever the locale."""
     line = msgspec.json.encode(value)
     if not line.isascii() or b"\x7f" in line:
-        line = _UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", line.decode()).encode()
+        line = re.sub(_UNSAFE_IN_JSON, lambda it: f"\\u{ord(it[0]):04x}", line.decode()).encode()
     sys.stdout.buffer.write(line + b"\n")
     sys.stdout.buffer.flush()
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dreamledger.adapters.store.caches import Caches
 from dreamledger.adapters.table.keys import KeyFile
 from dreamledger.app.table.ports import Documents, Libraries, TablePorts, Worlds
 
@@ -13,7 +12,7 @@ if TYPE_CHECKING:
     from dreamledger.projections.table.fairness import Select
 
 
-def wire_table(folder: Path, caches: Caches) -> TablePorts:
+def wire_table(folder: Path) -> TablePorts:
     def libraries() -> Libraries:
         from dreamledger.adapters.table.libraries import LibraryFiles
 

@@ -24,7 +24,7 @@ _TOKENS = r"""
 _LABEL = r"""(?:password|passwd|passphrase|(?<![a-z])pass|secret|token|credentials?
     |(?:api|access|secret|private|account|signing|encryption)[ _-]?key|secret_key_base)"""
 # A name or an expression in code, as in `token = next_token()` or `password: str`.
-_CODE = re.compile(r"[A-Za-z_.]+|.*[(\[{<].*|[$%*].*|\d{1,5}")
+_CODE = r"[A-Za-z_.]+|.*[(\[{<].*|[$%*].*|\d{1,5}"
 
 
 _PRIVATE_KEY = r"""(?P<secret>-----BEGIN[ A-Z0-9]{0,30}PRIVATE\ KEY[ A-Z]{0,10}-----
@@ -72,7 +72,7 @@ def _mask(found: re.Match[str]) -> str:
     secret, label = found["secret"], found.groupdict().get("label")
     if label:
         is_setting = label.endswith("=") and label.isupper() and secret[0] not in "$<{%["
-        if _CODE.fullmatch(secret.rstrip(".)]}")) and not is_setting:
+        if re.fullmatch(_CODE, secret.rstrip(".)]}")) and not is_setting:
             return found[0]
     start, end = (at - found.start() for at in found.span("secret"))
     return found[0][:start] + MASK + found[0][end:]

@@ -303,7 +303,7 @@ def change_item(play: Play, command: ChangeItem) -> None:
         raise InvalidInput("invalid_argument", "That would gain, use up or hand over nothing.")
     change = 1 if change is None else change
     if giver:
-        count_item(play, giver, item, -change, command.reason, giver=giver.name)
+        play.causes += (count_item(play, giver, item, -change, command.reason, giver=giver.name),)
     elif change > 0 and not command.roll:
         warrant(play, command, "A gain")
     named = giver.name if giver and not play.unseen(giver) else ""

@@ -175,7 +175,8 @@ class Play:
             for each in self.roster()
             if self.occasion.role != "player" or is_seen(each, self.campaign)
         ]
-        hint = did_you_mean(name, known)
+        listed = f" Those who are: {', '.join(map(quoted, known[:12]))}." if known else ""
+        hint = did_you_mean(name, known) or listed
         raise Refused("not_found", f"{quoted(name)} is not at the table.{hint}")
 
     def living(self, name: str) -> Creature:

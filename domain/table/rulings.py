@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated
 
-import msgspec
 from msgspec import Meta
 
 from dreamledger.domain.ledger.arguments import Handle, Label, Text, about
@@ -18,20 +17,13 @@ from dreamledger.domain.table.deltas import count_item, is_latest
 from dreamledger.domain.table.play import Play, Step
 from dreamledger.domain.table.resources import afford, resource_named
 from dreamledger.domain.table.sheets import INSPIRATION, Harm
-from dreamledger.domain.table.state import Proposal, Roll
+from dreamledger.domain.table.state import Roll
 from dreamledger.domain.table.vitals import reverted
-
-_NOT_SEALED = ("key", "time", "campaign", "reason")
 
 
 class Rule(AtTable, frozen=True):
     reason: Annotated[Text, about("The ruling, in words.")]
     retry: Annotated[Handle | None, about("The id of a check that may be tried again.")] = None
-
-
-class Answer(AtTable, frozen=True):
-    id: Annotated[Handle, about("The ruling that was proposed.")]
-    reject: Annotated[bool, about("Turn it down. Otherwise it is accepted, and applied.")] = False
 
 
 class Correct(AtTable, frozen=True):
@@ -47,35 +39,6 @@ class Amend(AtTable, frozen=True):
     die: Annotated[
         Annotated[int, Meta(ge=1)] | None, about("Which face to reroll; by default the lowest.")
     ] = None
-
-
-def propose(play: Play, tried: Play, op: str, command: AtTable) -> None:
-    """`tried` is the command as it would have gone. Its dry run shows that it can be applied."""
-    given: dict[str, Any] = msgspec.to_builtins(command)
-    arguments = {name: value for name, value in given.items() if name not in _NOT_SEALED}
-    caster = arguments.get("caster")
-    hidden = tried.drafts[0].audience == "dm" or bool(caster and play.unseen(play.creature(caster)))
-    texts = {"reason": given["reason"]} if "reason" in given else None
-    play.record(ev.RulingProposed(play.name, op, arguments), texts, hidden=hidden)
-
-
-def answer(play: Play, command: Answer) -> Proposal:
-    position = position_in(command.id) or 0
-    proposal = play.state.proposals.find(position)
-    if (
-        proposal is None
-        or (proposal.id, proposal.campaign) != (command.id, play.name)
-        or (proposal.hidden and play.occasion.role == "player")
-    ):
-        raise Refused(
-            "not_found", f"No ruling has the id {quoted(command.id)}. table.state lists them."
-        )
-    if proposal.accepted is not None:
-        verb = "accepted" if proposal.accepted else "rejected"
-        raise Refused("already_answered", f"That ruling has been {verb} already.")
-    event = ev.RulingAnswered(play.name, position, not command.reject)
-    play.causes += (play.record(event, causes=(position,), hidden=proposal.hidden),)
-    return proposal
 
 
 def rule(play: Play, command: Rule) -> None:

@@ -16,10 +16,11 @@ from dreamledger.domain.memory.events import (
     MemoryObserved,
     Source,
 )
+from dreamledger.projections.memory.terms import VERSION as TERMS_VERSION
 from dreamledger.projections.memory.terms import index_terms
 
-VERSION = 2
-"""Raise this when a text would give other passages or terms. The indexes then rebuild."""
+VERSION = 1 + TERMS_VERSION
+"""Raise this when a text would give other passages. The indexes then rebuild."""
 
 PART_BITS = 16
 """A passage's id is its memory's position, shifted by so much, plus its number."""

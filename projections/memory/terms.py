@@ -11,6 +11,9 @@ from Stemmer import Stemmer
 
 from dreamledger.domain.ledger import limits
 
+VERSION = 1
+"""Raise this when a text would give other terms. What holds terms then rebuilds."""
+
 _STOP_WORDS = frozenset(
     """a about all also am an and any are as at be been but by can could did do does ever for from
     had has have he her him his how i if im in into is it its ive just me my of on or our she so
@@ -47,12 +50,12 @@ _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _EMOJI = "\u2600-\u27bf\U0001f300-\U0001faff"
 _SUFFIX = r"(?:\+\+|#(?!\w))?"  # C++ and C# are not C.
 _ASCII_WORD = re.compile(rf"[a-z0-9]+{_SUFFIX}")
-_APOSTROPHE = re.compile(r"(?<=[a-z])['’](?:s\b|(?=(?:t|m|d|re|ve|ll)\b))", re.IGNORECASE)
+_APOSTROPHE = r"(?i)(?<=[a-z])['’](?:s\b|(?=(?:t|m|d|re|ve|ll)\b))"
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])")
-_CAMEL = re.compile(r"\b[A-Za-z][a-z0-9]{1,40}(?:[A-Z][a-z0-9]{1,40}){1,12}\b")
+_CAMEL = r"\b[A-Za-z][a-z0-9]{1,40}(?:[A-Z][a-z0-9]{1,40}){1,12}\b"
 _JOINT = re.compile(r"[-_.][A-Za-z0-9]")
-_JOINED = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]++(?:[-_.][A-Za-z0-9]++)+")
-_LATIN_ACCENT = re.compile("(?<=[a-z])[\u0300-\u036f]+")
+_JOINED = r"(?<![A-Za-z0-9])[A-Za-z0-9]++(?:[-_.][A-Za-z0-9]++)+"
+_LATIN_ACCENT = "(?<=[a-z])[\u0300-\u036f]+"
 
 
 @cache
@@ -84,15 +87,15 @@ def query_terms(query: str) -> list[str]:
 
 def _words(text: str, singles: bool, parts: bool = True) -> list[str]:
     """A name in camel case also gives its parts, and one such as foo-bar its whole, at the end."""
-    if parts and _JOINT.search(text) and (joined := _JOINED.findall(text)):
+    if parts and _JOINT.search(text) and (joined := re.findall(_JOINED, text)):
         text += " " + " ".join(re.sub(r"[-_.]", "", each) for each in joined).lower()
     if parts and not text[1:].islower() and _HUMP.search(text):
-        text += " " + _HUMP.sub(" ", " ".join(_CAMEL.findall(text)))
+        text += " " + _HUMP.sub(" ", " ".join(re.findall(_CAMEL, text)))
     if "'" in text or "’" in text:
-        text = _APOSTROPHE.sub("", text)
+        text = re.sub(_APOSTROPHE, "", text)
     if text.isascii():
         return _ASCII_WORD.findall(text.lower())
-    bare = _LATIN_ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())
+    bare = re.sub(_LATIN_ACCENT, "", unicodedata.normalize("NFKD", text).casefold())
     return list(_paired(unicodedata.normalize("NFC", bare), singles))
 
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, compress, count
 from operator import eq
 
-from dreamledger.projections.memory.terms import index_terms, query_terms
+from dreamledger.projections.memory.terms import index_terms
+
+Terms = frozenset[str]
 
 _NEAR = 20
 """A title's terms must stand within so many terms, beyond its own length, of each other."""
@@ -47,13 +49,15 @@ class Titles:
     """Quests are named by position."""
 
     def __init__(self) -> None:
-        self.terms: dict[int, frozenset[str]] = {}
+        self.terms: dict[int, Terms] = {}
         self._holders = _Holders()
 
-    def add(self, quest: int, title: str) -> None:
-        terms = self.terms[quest] = frozenset(query_terms(title))
-        for term in _listed(terms):
-            self._holders.by_term[term].append(quest)
+    def add(self, titles: Mapping[int, Terms]) -> None:
+        self.terms |= titles
+        by_term = self._holders.by_term
+        for quest, title in titles.items():
+            for term in _listed(title):
+                by_term[term].append(quest)
 
     def remove(self, quest: int) -> None:
         for term in _listed(self.terms.pop(quest)):
@@ -87,16 +91,16 @@ class Titles:
         }
 
 
-def _listed(title: frozenset[str]) -> Iterable[str]:
+def _listed(title: Terms) -> Iterable[str]:
     """A lone term is listed twice, so that every mention finds its quest at least twice."""
     return [*title, *title] if len(title) == 1 else title
 
 
-def _needed(title: frozenset[str]) -> int:
+def _needed(title: Terms) -> int:
     return min(len(title), max(2, (len(title) + 1) // 2))
 
 
-def _mentions(said: list[str], present: set[str], title: frozenset[str]) -> bool:
+def _mentions(said: list[str], present: set[str], title: Terms) -> bool:
     """Half of the title's terms, and at least two, close together; and all of its numbers."""
     needed = _needed(title)
     if len(title & present) < needed or any(term.isdigit() for term in title - present):

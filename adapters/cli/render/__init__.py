@@ -7,14 +7,15 @@ from importlib import import_module
 from typing import Any
 
 from dreamledger.adapters.cli.terminal import Terminal
-from dreamledger.app.operations import HOMES
+from dreamledger.app.operations import HOMES, OPERATIONS
 
 
 def renderer(name: str) -> Callable[[Terminal, Any], None]:
-    """A module here is named after the one that holds its operations."""
+    """A module here is named after the one that holds its operations, up to any underscore."""
     group = name.partition(".")[0]
     for module in HOMES.get(group, HOMES["ledger"]):
-        if found := import_module(f"{__name__}.{module}").RENDERERS.get(name):
+        known = import_module(f"{__name__}.{module.partition('_')[0]}").RENDERERS
+        if found := known.get(name) or (name in OPERATIONS and known.get(OPERATIONS[name].result)):
             render: Callable[[Terminal, Any], None] = found
             return render
     raise KeyError(name)

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from dreamledger.adapters.cli.terminal import Part, Terminal, dim, note, plural
-from dreamledger.app.memory.ingest import Ingested
 from dreamledger.app.operations.memory import Changed, Memories
 from dreamledger.projections.memory.views import MemoryView
+
+if TYPE_CHECKING:
+    from dreamledger.app.memory.ingest import Ingested
 
 
 def _words(memory: MemoryView) -> Part:

@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from dreamledger.adapters.cli.terminal import Part, Styled, Terminal, bar, bold, dim, note, plural
-from dreamledger.app.operations import table as operations
-from dreamledger.app.table.library import Found
-from dreamledger.app.table.narrating import Narration
 from dreamledger.app.table.playing import Played, Rolled
-from dreamledger.app.table.sessions import Closed, Opened
-from dreamledger.domain.table.builds import Build
 from dreamledger.domain.table.notation import clock_of
 from dreamledger.projections.table import views
 from dreamledger.projections.table.lore import ERASED, Canon, Map
-from dreamledger.projections.table.reports import Audit, Fairness
-from dreamledger.projections.table.scene import Scene
 from dreamledger.projections.table.views import CreatureView, OwedView, TableView
+
+if TYPE_CHECKING:
+    from dreamledger.app.table.library import Found
+    from dreamledger.app.table.narrating import Narration
+    from dreamledger.app.table.sessions import Closed, Opened
+    from dreamledger.domain.table.builds import Build
+    from dreamledger.projections.table.reports import Audit, Fairness
+    from dreamledger.projections.table.scene import Scene
 
 _FINDINGS_SHOWN = 20
 _UNLIKELY = 0.001
@@ -228,12 +229,9 @@ def _found(out: Terminal, found: Found) -> None:
         out.say(dim(f"Nothing in {found.version} matches."))
 
 
-RENDERERS: dict[str, Callable[[Terminal, Any], None]] = {
-    **{
-        row.name: _played
-        for row in vars(operations).values()
-        if getattr(row, "result", None) in (Played, Rolled)
-    },
+RENDERERS: dict[str | type, Callable[[Terminal, Any], None]] = {
+    Played: _played,
+    Rolled: _played,
     "table.open": _opened,
     "table.close": _closed,
     "table.state": table,

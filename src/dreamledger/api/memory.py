@@ -3,6 +3,7 @@
 from dreamledger.api.calling import Caller, Group, Method
 from dreamledger.app.operations import memory as operations
 from dreamledger.app.operations import recall as recall_operations
+from dreamledger.app.operations.memory_files import INGEST
 
 
 class _Memory(Caller):
@@ -12,7 +13,7 @@ class _Memory(Caller):
     brief = Method(recall_operations.BRIEF)
     dossier = Method(recall_operations.DOSSIER)
     list = Method(operations.LIST)
-    ingest = Method(operations.INGEST)
+    ingest = Method(INGEST)
     correct = Method(operations.CORRECT)
     move = Method(operations.MOVE)
     pin = Method(operations.PIN)

@@ -2,13 +2,14 @@
 
 from dreamledger.api.calling import Caller, Group, Method
 from dreamledger.app.operations import table as operations
+from dreamledger.app.operations import table_vitals, table_world
 
 
 class _Table(Caller):
     open = Method(operations.OPEN)
     close = Method(operations.CLOSE)
     phrase = Method(operations.PHRASE)
-    state = Method(operations.STATE)
+    state = Method(table_vitals.STATE)
     scene = Method(operations.SCENE)
     narrate = Method(operations.NARRATE)
     guide = Method(operations.GUIDE)
@@ -32,13 +33,13 @@ class _Table(Caller):
     initiative = Method(operations.INITIATIVE)
     next = Method(operations.NEXT)
     end_fight = Method(operations.END_FIGHT)
-    damage = Method(operations.DAMAGE)
-    heal = Method(operations.HEAL)
-    temp_hp = Method(operations.TEMP_HP)
-    condition = Method(operations.CONDITION)
-    effect = Method(operations.EFFECT)
-    inspire = Method(operations.INSPIRE)
-    item = Method(operations.ITEM)
+    damage = Method(table_vitals.DAMAGE)
+    heal = Method(table_vitals.HEAL)
+    temp_hp = Method(table_vitals.TEMP_HP)
+    condition = Method(table_vitals.CONDITION)
+    effect = Method(table_vitals.EFFECT)
+    inspire = Method(table_vitals.INSPIRE)
+    item = Method(table_vitals.ITEM)
     cast = Method(operations.CAST)
     use = Method(operations.USE)
     restore = Method(operations.RESTORE)
@@ -50,23 +51,23 @@ class _Table(Caller):
 
 
 class _Canon(Caller):
-    establish = Method(operations.ESTABLISH)
-    reveal = Method(operations.REVEAL)
-    list = Method(operations.FACTS)
+    establish = Method(table_world.ESTABLISH)
+    reveal = Method(table_world.REVEAL)
+    list = Method(table_world.FACTS)
 
 
 class _World(Caller):
-    place = Method(operations.PLACE)
-    travel = Method(operations.TRAVEL)
-    map = Method(operations.MAP)
-    front = Method(operations.FRONT)
-    tick = Method(operations.TICK)
-    write = Method(operations.WRITE)
+    place = Method(table_world.PLACE)
+    travel = Method(table_world.TRAVEL)
+    map = Method(table_world.MAP)
+    front = Method(table_world.FRONT)
+    tick = Method(table_world.TICK)
+    write = Method(table_world.WRITE)
 
 
 class _Library(Caller):
-    import_ = Method(operations.IMPORT_LIBRARY)
-    search = Method(operations.SEARCH)
+    import_ = Method(table_world.IMPORT_LIBRARY)
+    search = Method(table_world.SEARCH)
 
 
 class TableMethods(Caller):

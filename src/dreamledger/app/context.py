@@ -61,8 +61,9 @@ class Context:
 
     @cached_property
     def state(self) -> State:
-        position, timeline = self.position, self.timeline
-        return self.live.state if position == self.live.position else timeline.state_at(position)
+        position, live = self.position, self.live
+        live.refresh(position)
+        return live.state if position == live.position else live.timeline.state_at(position)
 
     @cached_property
     def projects(self) -> dict[str, int]:

@@ -10,8 +10,9 @@ from dreamledger.app.ports import CacheLost
 from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.errors import Refused, StorageError, quoted
 from dreamledger.domain.ledger.events import TextErased
-from dreamledger.domain.ledger.record import Draft, Occasion, position_in
+from dreamledger.domain.ledger.record import Draft, Occasion, Seal, position_in
 from dreamledger.domain.memory import privacy
+from dreamledger.domain.table.events import TextWithheld
 from dreamledger.projections.state import State
 from dreamledger.replay.history import rows, seal_at
 
@@ -45,7 +46,7 @@ def _subject(context: Context, name: str, kind: Kind | None) -> Subject:
         if seal.id == name and state.projects.find(position):
             project = position
         elif seal.id == name and kind is None:
-            if seal.text is None:
+            if seal.text is None and not _was_withheld(context, seal):
                 raise Refused("no_text", f"Event #{position} ({seal.type}) has no text to erase.")
             return Subject(privacy.same_words(state, position))
     if project is None:
@@ -59,6 +60,11 @@ def _subject(context: Context, name: str, kind: Kind | None) -> Subject:
         if memory.project == project:
             members.append(at)
     return Subject(members, is_project=True)
+
+
+def _was_withheld(context: Context, seal: Seal) -> bool:
+    """Words that would tell the player a secret stand in the next event instead."""
+    return seal.more and seal_at(context.ports.store, seal.position + 1).type == TextWithheld.wire
 
 
 def _unknown(context: Context, name: str, kind: Kind | None) -> Refused:
@@ -105,6 +111,7 @@ def finish(context: Context) -> str | None:
         memory = ports.memory()
         memory.keywords.discard()
         ports.sql().discard()
+        ports.titles().discard()
         ports.dream().cells.discard()
         ports.table().worlds().discard()
         try:

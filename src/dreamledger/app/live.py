@@ -45,16 +45,16 @@ class Live:
         if not self._ports.snapshots.commit():
             self.forget()
 
-    def refresh(self) -> None:
-        """Catches up with what is committed."""
+    def refresh(self, upto: int = END) -> None:
+        """Catches up with what is committed, unless the snapshots already reach past `upto`."""
         while True:
             with self.tentatively():
-                self.catch_up()
+                self.catch_up(upto)
                 reached = self.position
             if self.position == reached:
                 return
 
-    def catch_up(self) -> None:
+    def catch_up(self, upto: int = END) -> None:
         store, snapshots = self._ports.store, self._ports.snapshots
         if snapshots.replaced():
             self.forget()
@@ -66,6 +66,8 @@ class Live:
             self._start_from(Checkpoint())
         elif snapshot.position > self.position or hash_at(store, self.position) != self.hash:
             self._start_from(snapshot)
+        if self.position > upto:
+            return
         start, end = self.position, store.head().position
         with self._ports.progress("Catching up", end - start) as reached:
             for entry in entries(store, start, end, self.hash, lambda at: reached(at - start)):

@@ -87,6 +87,16 @@ class SnapshotStore(Snapshots, Protocol):
     def close(self) -> None: ...
 
 
+class Stash(Protocol):
+    """A few bytes that save work. They may be gone at any time."""
+
+    def load(self) -> bytes | None: ...
+
+    def save(self, content: bytes) -> None: ...
+
+    def discard(self) -> None: ...
+
+
 class Projection(Protocol[R_contra]):
     """A rebuildable store of rows. All but `discard` is called inside `opened`."""
 
@@ -139,6 +149,7 @@ class Ports(Struct, frozen=True, kw_only=True):
     snapshots: SnapshotStore
     memory: Callable[[], MemoryPorts]
     sql: Callable[[], SqlEngine]
+    titles: Callable[[], Stash]
     files: Callable[[], Files]
     table: Callable[[], TablePorts]
     trees: Callable[[], TreePorts]

@@ -11,19 +11,19 @@ from dreamledger.app.operation import Operation
 from dreamledger.domain.ledger.errors import InvalidInput, did_you_mean, quoted
 
 HOMES = {
-    "memory": ("memory", "recall"),
+    "memory": ("memory", "recall", "memory_files"),
     "dream": ("dream",),
-    "table": ("table",),
-    "canon": ("table",),
-    "world": ("table",),
-    "library": ("table",),
+    "table": ("table_vitals", "table"),
+    "canon": ("table_world",),
+    "world": ("table_world",),
+    "library": ("table_world",),
     "quest": ("progress",),
     "progress": ("progress",),
     "saga": ("sagas",),
     "tree": ("trees",),
     "ledger": ("history", "upkeep", "table"),
 }
-"""For the first half of an operation's name, the modules to look in."""
+"""For the first half of an operation's name, the modules to look in, the most used first."""
 
 
 @cache

@@ -10,7 +10,6 @@ from msgspec import Struct
 
 from dreamledger.app.context import Context
 from dreamledger.app.memory import scope
-from dreamledger.app.memory.ingest import Ingest, Ingested, ingest
 from dreamledger.app.operation import EVERYONE, OWNER, OWNER_AND_AGENT, Decision, Operation
 from dreamledger.app.operations.results import Created
 from dreamledger.app.progress.explore import with_badge
@@ -136,10 +135,6 @@ OBSERVE = Operation(
 LIST = Operation(
     "memory.list", "List memories, oldest first.",
     ListMemories, Memories, _list, "read", EVERYONE,
-)  # fmt: skip
-INGEST = Operation(
-    "memory.ingest", "Remember transcripts, memory files and notes.",
-    Ingest, Ingested, ingest, "write", OWNER,
 )  # fmt: skip
 CORRECT = Operation(
     "memory.correct", "Supersede a memory with the right words.",

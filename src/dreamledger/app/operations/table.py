@@ -1,59 +1,40 @@
-"""Operations at the table."""
+"""Operations at the table: sessions, creatures, rolls, fights and rulings."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
-from dreamledger.app.context import Context
-from dreamledger.app.operation import EVERYONE, OWNER, OWNER_AND_AGENT, Decision, Operation
+from dreamledger.app.operation import EVERYONE, OWNER, Decision, Operation
+from dreamledger.app.operation import OWNER_AND_AGENT as DM
 from dreamledger.app.operations.results import Created
-from dreamledger.app.table import building, library, narrating, reading, sessions
+from dreamledger.app.table import building, narrating, reading, sessions
 from dreamledger.app.table.playing import (
     Played,
     Rolled,
     added,
     answer,
+    created,
     played,
     playing,
     rolled,
     rulable,
 )
-from dreamledger.domain.ledger.record import Entry, Role
+from dreamledger.domain.ledger.record import Role
 from dreamledger.domain.table import (
     builds,
-    canon,
     checks,
     commands,
     creatures,
-    deltas,
     fights,
-    fronts,
     passing,
-    places,
+    proposals,
     resources,
     rolling,
     rulings,
-    travel,
 )
-from dreamledger.projections.table.lore import Canon, Map
 from dreamledger.projections.table.reports import Audit
 from dreamledger.projections.table.scene import Scene
-from dreamledger.projections.table.views import CreatureView, TableView
+from dreamledger.projections.table.views import CreatureView
 
-DM = OWNER_AND_AGENT
 PLAYER: tuple[Role, ...] = ("owner", "player")
-
-GROUPS = {
-    "table": "Run a game table whose dice and numbers are owned by code.",
-    "canon": "Keep what is true apart from what the player knows.",
-    "world": "Places, maps, and fronts with clocks.",
-    "library": "Rules to look up, with their monsters and spells.",
-}
-
-
-def _first(context: Context, entries: Sequence[Entry]) -> Created:
-    return Created(entries[0].seal.id)
-
 
 OPEN = Operation(
     "table.open", "Start a session of a campaign, and commit to its dice key.",
@@ -66,10 +47,6 @@ CLOSE = Operation(
 PHRASE = Operation(
     "table.phrase", "Mix the player's own words into the coming rolls.",
     commands.AddPhrase, Played, playing(commands.add_phrase, played), "write", PLAYER,
-)  # fmt: skip
-STATE = Operation(
-    "table.state", "Show the creatures, the fight, and what is owed.",
-    reading.Look, TableView, reading.state, "read", EVERYONE,
 )  # fmt: skip
 SCENE = Operation(
     "table.scene", "Give one turn's context: who is here, and what bears on them.",
@@ -90,7 +67,7 @@ ADD = Operation(
 )  # fmt: skip
 TEMPLATE = Operation(
     "table.template", "Keep a stat block to make creatures from.",
-    creatures.MakeTemplate, Created, playing(creatures.make_template, _first), "write", DM,
+    creatures.MakeTemplate, Created, playing(creatures.make_template, created), "write", DM,
 )  # fmt: skip
 SPAWN = Operation(
     "table.spawn", "Make creatures from a template, or from the library's stat block.",
@@ -164,38 +141,6 @@ END_FIGHT = Operation(
     "table.end_fight", "End the fight. Dead monsters that carry nothing leave the table.",
     commands.AtTable, Played, playing(fights.end_fight, played), "write", DM,
 )  # fmt: skip
-DAMAGE = Operation(
-    "table.damage", "Deal damage. Code works out what it does.",
-    deltas.Damage, Played, rulable("table.damage", deltas.Damage, deltas.damage), "write", DM,
-)  # fmt: skip
-HEAL = Operation(
-    "table.heal", "Restore hit points, up to the maximum.",
-    deltas.Heal, Played, rulable("table.heal", deltas.Heal, deltas.heal), "write", DM,
-)  # fmt: skip
-TEMP_HP = Operation(
-    "table.temp_hp", "Offer temporary HP. The higher figure is kept.",
-    deltas.OfferTempHp, Played,
-    rulable("table.temp_hp", deltas.OfferTempHp, deltas.offer_temp_hp), "write", DM,
-)  # fmt: skip
-CONDITION = Operation(
-    "table.condition", "Impose or end a condition.",
-    deltas.SetCondition, Played,
-    rulable("table.condition", deltas.SetCondition, deltas.set_condition), "write", DM,
-)  # fmt: skip
-EFFECT = Operation(
-    "table.effect", "Begin or end any other effect that lasts.",
-    deltas.SetEffect, Played,
-    rulable("table.effect", deltas.SetEffect, deltas.set_effect), "write", DM,
-)  # fmt: skip
-INSPIRE = Operation(
-    "table.inspire", "Grant Heroic Inspiration.",
-    deltas.Inspire, Played, rulable("table.inspire", deltas.Inspire, deltas.inspire), "write", DM,
-)  # fmt: skip
-ITEM = Operation(
-    "table.item", "Gain, use up or hand over items.",
-    deltas.ChangeItem, Played,
-    rulable("table.item", deltas.ChangeItem, deltas.change_item), "write", DM,
-)  # fmt: skip
 CAST = Operation(
     "table.cast", "Cast a spell, and pay for it.",
     resources.Cast, Played, playing(resources.cast, played), "write", DM,
@@ -223,56 +168,12 @@ RULE = Operation(
 )  # fmt: skip
 ANSWER = Operation(
     "table.answer", "Accept or reject an agent's ruling.",
-    rulings.Answer, Played, playing(answer, played), "write", PLAYER,
+    proposals.Answer, Played, playing(answer, played), "write", PLAYER,
 )  # fmt: skip
 CORRECT = Operation(
     "table.correct", "Take back what a mistaken command did. This is a ruling.",
     rulings.Correct, Played,
     rulable("table.correct", rulings.Correct, rulings.correct), "write", DM,
-)  # fmt: skip
-ESTABLISH = Operation(
-    "canon.establish", "Make something canon, and say who knows it.",
-    canon.Establish, Created, playing(canon.establish, _first), "write", DM,
-)  # fmt: skip
-REVEAL = Operation(
-    "canon.reveal", "Tell the player a secret, or settle a suspicion or a false belief.",
-    canon.Reveal, Played, playing(canon.reveal, played), "write", DM,
-)  # fmt: skip
-FACTS = Operation(
-    "canon.list", "List the canon.",
-    reading.Look, Canon, reading.canon, "read", EVERYONE,
-)  # fmt: skip
-PLACE = Operation(
-    "world.place", "Make a place, or add to one.",
-    places.Describe, Played, playing(places.describe, played), "write", DM,
-)  # fmt: skip
-TRAVEL = Operation(
-    "world.travel", "Take the party to a place.",
-    travel.Travel, Played, playing(travel.travel, played), "write", DM,
-)  # fmt: skip
-MAP = Operation(
-    "world.map", "Show the player's map.",
-    commands.AtTable, Map, reading.players_map, "read", EVERYONE,
-)  # fmt: skip
-FRONT = Operation(
-    "world.front", "Set an agenda in motion, with a clock.",
-    fronts.MakeFront, Played, playing(fronts.make_front, played), "write", DM,
-)  # fmt: skip
-TICK = Operation(
-    "world.tick", "Move a front's clock because of something that happened.",
-    fronts.Tick, Played, playing(fronts.tick, played), "write", DM,
-)  # fmt: skip
-WRITE = Operation(
-    "world.write", "Write the campaign's whole world folder anew.",
-    commands.AtTable, sessions.Written, sessions.write_world, "write", OWNER,
-)  # fmt: skip
-IMPORT_LIBRARY = Operation(
-    "library.import", "Bring in rules written in Markdown, and pin them to the campaign.",
-    library.ImportLibrary, library.Pinned, library.import_library, "write", OWNER,
-)  # fmt: skip
-SEARCH = Operation(
-    "library.search", "Look up a rule, a spell or a monster.",
-    library.Search, library.Found, library.search, "read", EVERYONE,
 )  # fmt: skip
 AUDIT = Operation(
     "ledger.audit", "Recompute every roll and every change at the table.",

@@ -110,6 +110,7 @@ def _rebuild(context: Context, _: NoArguments) -> Rebuilt:
         memory.vectors,
         ports.dream().cells,
         ports.sql(),
+        ports.titles(),
     ):
         cache.discard()
     ports.trees().discard()

@@ -3,49 +3,21 @@
 from __future__ import annotations
 
 import re
-from itertools import islice
+from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from dreamledger.app.context import Context
 from dreamledger.domain.ledger.record import Draft, Occasion, position_in
 from dreamledger.domain.memory.events import MemoryObserved
 from dreamledger.domain.progress import commands, limits
-from dreamledger.domain.progress.state import Agenda, agenda
+from dreamledger.domain.progress.state import agenda
 from dreamledger.projections.state import State
-from dreamledger.replay.history import texts_of
+
+if TYPE_CHECKING:
+    from dreamledger.app.progress.watching import Watch
 
 _ID = r"\b[0-9]{1,18}-[0-9a-f]{10}\b"
-_STALE = 100
-"""Titles that may linger in the index after their quests have left the agenda."""
-
-
-class _Watch:
-    """Keeps an index of titles in step with one state's agenda. Titles are text, and not in it."""
-
-    def __init__(self) -> None:
-        # Only once there is a quest to mention, for it brings in the stemmer.
-        from dreamledger.projections.progress.titles import Titles
-
-        self.titles = Titles()
-        self.agenda: Agenda = ()
-        self._latest = 0
-
-    def follow(self, context: Context, quests: Agenda) -> None:
-        titles, room = self.titles, len(quests) + _STALE - len(self.titles.terms)
-        new = []
-        if self._latest and room > 0:
-            new = [at for at, _ in islice(context.state.quests.scan(self._latest + 1), room)]
-        if not self._latest or len(new) >= room:
-            wanted = {at for _, at in quests}
-            for at in titles.terms.keys() - wanted:
-                titles.remove(at)
-            new = sorted(wanted - titles.terms.keys())
-        for at, texts in texts_of(context.ports.store, new):
-            titles.add(at, texts.get("title", ""))
-        self.agenda, self._latest = quests, max([self._latest, *new])
-
-
-_watches: WeakKeyDictionary[State, _Watch] = WeakKeyDictionary()
+_watches: WeakKeyDictionary[State, Watch] = WeakKeyDictionary()
 
 
 def with_mentions(context: Context, drafts: list[Draft], occasion: Occasion) -> list[Draft]:
@@ -60,7 +32,11 @@ def with_mentions(context: Context, drafts: list[Draft], occasion: Occasion) -> 
     said, texts = drafts[-1].event, drafts[-1].texts
     if not isinstance(said, MemoryObserved) or not texts or said.source == "tool" or said.echo:
         return drafts
-    watch = _watches.get(state) or _watches.setdefault(state, _Watch())
+    if (watch := _watches.get(state)) is None:
+        # Only once there is a quest to mention, for it brings in the stemmer.
+        from dreamledger.app.progress.watching import Watch
+
+        watch = _watches[state] = Watch()
     if watch.agenda is not quests:
         watch.follow(context, quests)
     text = texts["text"][: limits.MENTION_CHARS]

@@ -11,17 +11,19 @@ from msgspec import Struct
 
 from dreamledger.app.context import Context
 from dreamledger.app.operation import Decision
+from dreamledger.app.operations import operation_named
+from dreamledger.app.operations.results import Created
 from dreamledger.app.ports import Ports
 from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.errors import Refused, quoted
 from dreamledger.domain.ledger.record import Draft, Entry, Occasion, Texts, position_in, visible
 from dreamledger.domain.table import events as ev
-from dreamledger.domain.table import fair, rulings
+from dreamledger.domain.table import fair, proposals
 from dreamledger.domain.table.commands import AtTable, in_play
 from dreamledger.domain.table.play import Play, Step
 from dreamledger.domain.table.state import Campaign, creature_key
-from dreamledger.projections.summaries import summary
 from dreamledger.projections.table import views
+from dreamledger.projections.table.summaries import SUMMARIES
 from dreamledger.projections.table.views import CreatureView, FightView, OwedView
 from dreamledger.replay import history
 from dreamledger.replay.timeline import Timeline
@@ -114,10 +116,8 @@ class LedgerSources:
 
     def command_at(self, id: str) -> Sequence[Step]:
         store = self._ports.store
-        end = history.position_named(store, id, store.head().position)
-        while history.seal_at(store, end).more:
-            end += 1
-        entries = history.command_ending_at(store, end)
+        within = history.position_named(store, id, store.head().position)
+        entries = history.command_starting_at(store, history.command_end(store, within - 1) + 1)
         state, steps = self._timeline.state_at(entries[0].seal.position - 1), []
         for entry in entries:
             event, key = entry.event, ""
@@ -175,17 +175,18 @@ def rulable(op: str, shape: type[C], act: Callable[[Play, C], None]) -> Decision
         act(play, command)
         if play.is_ruling and occasion.role != "owner":
             tried, play = play, begin(context, command.campaign, occasion)
-            rulings.propose(play, tried, op, command)
+            proposals.propose(play, tried, op, command)
         return play.drafts
 
     return Decision(decide, played)
 
 
-def answer(play: Play, command: rulings.Answer) -> None:
+def answer(play: Play, command: proposals.Answer) -> None:
     """An accepted ruling is decided afresh, for the table may have changed meanwhile."""
-    proposal = rulings.answer(play, command)
+    proposal = proposals.answer(play, command)
     if command.reject:
         return
+    operation_named(proposal.op)  # Its module may not have been loaded yet.
     shape, act = _RULABLE[proposal.op]
     reason = play.texts_at(proposal.worded).get("reason", "An accepted ruling.")
     try:
@@ -234,8 +235,8 @@ def _fields(context: Context, entries: Sequence[Entry]) -> dict[str, Any]:
         "id": entries[0].seal.id,
         "status": status,
         "events": [
-            Line(each.seal.id, each.seal.type, summary(each.event), _is_hidden(each))
-            for each in shown
+            Line(it.seal.id, it.seal.type, SUMMARIES[type(it.event)](it.event), _is_hidden(it))
+            for it in shown
         ],
         "creatures": {each.name: views.creature_view(each, campaign) for each in creatures},
         "owed": views.owed_by(state, campaign, creatures, view),
@@ -245,6 +246,10 @@ def _fields(context: Context, entries: Sequence[Entry]) -> dict[str, Any]:
 
 def played(context: Context, entries: Sequence[Entry]) -> Played:
     return Played(**_fields(context, entries))
+
+
+def created(context: Context, entries: Sequence[Entry]) -> Created:
+    return Created(entries[0].seal.id)
 
 
 def added(context: Context, entries: Sequence[Entry]) -> CreatureView:
