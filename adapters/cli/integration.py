@@ -148,6 +148,8 @@ def install(
     sets_in(tools)
     named = session.folder or os.environ.get("DREAMLEDGER_DIR")
     edits = harnesses.edits(it, harnesses.our_command(folder if named else None), tools)
+    if not dry_run:
+        session.engine.create()  # A hook could not say that the folder is unusable.
     _apply(session, edits, dry_run, it.afterwards)
     history = [path for path in it.history if path.exists()]
     if dry_run or not history:

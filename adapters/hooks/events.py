@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
 import msgspec
 
 from dreamledger.adapters.files.decoding import encoding_of
-from dreamledger.adapters.importers.turns import Conversation, call_text, words_of
+from dreamledger.adapters.importers.turns import Conversation, words_of
 from dreamledger.app.memory.ports import Said
+
+# The harness tells a hook more than it tells the model: a whole file for each edit, and images.
+_NEVER_SHOWN = ("originalFile", "originalFileContents", "structuredPatch", "base64")
+_ENCODED = ("base64", "image", "audio")
 
 
 class HookEvent(msgspec.Struct):
@@ -48,11 +53,21 @@ def heard(event: HookEvent) -> tuple[Conversation, list[Said]]:
             id = event.tool_use_id or talk.key_by_content()
             outcome = event.error if event.tool_response is None else event.tool_response
             call = talk.call(id, event.tool_name, event.tool_input)
-            return talk, call + talk.result(id, words_of(outcome) or _fields(outcome))
+            return talk, call + talk.result(id, words_of(outcome) or "\n".join(_fields(outcome)))
     return talk, []
 
 
-def _fields(response: Any) -> str:
+def _fields(response: Any, name: str = "") -> Iterator[str]:
+    """A line for each value that says something, however deep it lies."""
+    if name in _NEVER_SHOWN:
+        return
     if isinstance(response, dict):
-        response = {name: it for name, it in response.items() if it not in ("", None, False, [])}
-    return call_text(response)
+        is_encoded = response.get("type") in _ENCODED or response.get("isImage") is True
+        for inner, value in response.items():
+            if not (is_encoded and inner in ("data", "stdout")):
+                yield from _fields(value, inner)
+    elif isinstance(response, list):
+        for each in response:
+            yield from _fields(each, name)
+    elif response or (response == 0 and response is not False):
+        yield f"{name}: {response}" if name else str(response)

@@ -52,12 +52,17 @@ class _Run:
         self.spool = Spool(folder)
         self._unsaved: list[Said] = []
         self._saving = Lock()
+        self._owes_context = False
 
     def within_deadline(self) -> None:
         """Whatever is slow or stuck, the turns reach the spool before the harness gives up."""
 
         def out_of_time() -> None:
             self._fail(f"It ran out of its {_DEADLINE} seconds.")
+            if self._owes_context:
+                # An index that is far behind would be begun by every hook, and finished by none.
+                with suppress(OSError):
+                    self._start_apart("recall", "warm", "--peek", DREAMLEDGER_EMBEDDING="none")
             os._exit(0)
 
         timer = Timer(_DEADLINE, out_of_time)
@@ -88,11 +93,13 @@ class _Run:
             return
         talk, self._unsaved = heard(event)
         name = event.hook_event_name
+        self._owes_context = name in ("SessionStart", "UserPromptSubmit")
+        may_dream = name == "SessionEnd" or (name == "SessionStart" and self._dream_at_start)
         with closing(
             open_engine(self._folder, lock_timeout=_LOCK_WAIT, search_models=False)
         ) as engine:
-            if name == "SessionEnd" or (name == "SessionStart" and self._dream_at_start):
-                self._start_dream(engine)
+            if may_dream and engine.ports.store.head().position:
+                self._start_apart("dream", "--due")
             recording = self._store(engine)
             if engine.ports.store.head().position:
                 self._answer(engine, event, talk, recording)
@@ -144,8 +151,10 @@ class _Run:
             if arguments["peek"] or error.code not in ("busy", "read_only", "disk_full"):
                 raise
             # A session without its rules is worse than an injection that goes unrecorded.
-            self.spool.note(f"What a session was told could not be recorded. {error.message}")
-            return str(engine.execute("owner", op, arguments | {"peek": True}).result.text)
+            text = str(engine.execute("owner", op, arguments | {"peek": True}).result.text)
+            if text:
+                self.spool.note(f"What a session was told could not be recorded. {error.message}")
+            return text
 
     def _check_the_telling(self, engine: Engine, told: str) -> dict[str, Any]:
         if not engine.perform(lambda context, _: is_at_a_table(context), None):
@@ -160,14 +169,13 @@ class _Run:
         shown = " ".join(fault.message for fault in faults if fault.code == "contradiction")
         return {"systemMessage": f"dreamledger: the ledger disagrees. {shown}"} if shown else {}
 
-    def _start_dream(self, engine: Engine) -> None:
-        """In a process of its own, which the harness does not wait for."""
+    def _start_apart(self, *words: str, **variables: str) -> None:
+        """A command in a process of its own, which the harness does not wait for."""
         import subprocess
 
-        if engine.ports.store.head().position:
-            command = [sys.executable, "-m", "dreamledger", "--ledger", str(self._folder)]
-            nowhere = subprocess.DEVNULL
-            subprocess.Popen(
-                [*command, "dream", "--due"], cwd=self._folder, start_new_session=True,
-                stdin=nowhere, stdout=nowhere, stderr=nowhere,
-            )  # fmt: skip
+        command = [sys.executable, "-P", "-m", "dreamledger", "--ledger", str(self._folder)]
+        nowhere = subprocess.DEVNULL
+        subprocess.Popen(
+            [*command, *words], cwd=self._folder, env=os.environ | variables,
+            start_new_session=True, stdin=nowhere, stdout=nowhere, stderr=nowhere,
+        )  # fmt: skip

@@ -23,8 +23,11 @@ _INJECTED = re.compile(
     r"(.*?)(?:</\1>|\Z)",
     re.DOTALL,
 )
+# The commands that can print the ledger's text, which would outlive an erasure as a copy.
 _OWN_CALL = re.compile(
-    r"\bdreamledger\b.{0,200}?\b(?:recall|brief|dossier|memory|log|show|sql|table|canon|world)\b"
+    r"\bdreamledger(?:\.exe)?['\",]*\s[^\n;|&]{0,200}?(?<![\w./-])(?:recall|brief|memory|dream"
+    r"|table|canon|world|quest|saga|tree|call|log|show|step|browse|replay|diff|why|bisect|sql"
+    r"|audit|export)(?![\w./-])"
 )
 _SHINGLE = 5
 

@@ -56,7 +56,8 @@ def harness(name: str, project: Path | None) -> Harness:
 def our_command(ledger: Path | None) -> list[str]:
     """Absolute, because a harness does not run in the user's shell."""
     script = Path(sys.executable).with_name("dreamledger.exe" if os.name == "nt" else "dreamledger")
-    start = [str(script)] if script.exists() else [sys.executable, "-m", "dreamledger"]
+    # Without -P, a module in the project that the harness works in would shadow one of ours.
+    start = [str(script)] if script.exists() else [sys.executable, "-P", "-m", "dreamledger"]
     return start + (["--ledger", str(ledger)] if ledger else [])
 
 

@@ -124,6 +124,48 @@ def test_a_hook_that_is_stuck_spools_and_leaves(hook, ledger):
     assert texts(ledger.memory.list()) == ["kept"]
 
 
+def test_an_index_that_outlasts_a_hook_is_finished_apart(hook, story, folder):
+    slow = "import time, dreamledger.adapters.hooks.main as m, sys; m._DEADLINE = 2;"
+    slow += " m._Run._ask = lambda *_: time.sleep(99); m.main(sys.argv[1:])"
+    hook("UserPromptSubmit", prompt="the bridge toll", command=[sys.executable, "-c", slow])
+    for _ in range(600):
+        if found := files_holding(folder / "projections" / "keywords", "toll"):
+            break
+        time.sleep(0.1)
+    assert found
+
+
+@pytest.mark.parametrize(
+    "response, kept",
+    [
+        ({"file": {"content": "a\nb", "startLine": 0, "cut": False}}, "content: a\nb\nstartLine: 0"),
+        ({"filePath": "a.py", "originalFile": "all of it"}, "filePath: a.py"),
+        ({"type": "image", "file": {"base64": "QUJD"}}, "type: image"),
+        ([{"type": "image", "data": "QUJD"}], "type: image"),
+        ([{"source": {"type": "base64", "data": "QUJD"}}], "type: base64"),
+    ],
+)  # fmt: skip
+def test_a_result_is_kept_as_words_without_images_or_copies(hook, ledger, response, kept):
+    hook("PostToolUse", tool_name="Edit", tool_response=response)
+    assert texts(ledger.memory.list()) == [kept]
+
+
+@pytest.mark.parametrize(
+    "command, captured",
+    [
+        ("dreamledger why 3", 0),
+        ("cd x && '/opt/bin/dreamledger' --ledger x replay | tail", 0),
+        (["dreamledger", "diff", "3"], 0),
+        ("cat dreamledger/docs/memory.md", 2),
+        ("cd dreamledger && git log", 2),
+    ],
+)
+def test_the_ledgers_own_output_is_not_captured(hook, story, command, captured):
+    call = {"tool_name": "Bash", "tool_input": {"command": command}}
+    hook("PostToolUse", tool_response={"stdout": "words"}, **call)
+    assert len(story.log(session="talk").events) == captured
+
+
 def test_incognito_is_neither_recorded_nor_spooled(hook, story, folder):
     story.memory.incognito("on")
     before = length(story)

@@ -1,5 +1,6 @@
 import json
 import subprocess
+import sys
 import tomllib
 
 import pytest
@@ -60,6 +61,27 @@ def test_the_installed_hook_runs_from_anywhere(cli, home, ledger):
     command = group["hooks"][0]["command"]
     subprocess.run(command, shell=True, input=payload, text=True, cwd="/", env={}, check=True)
     assert texts(ledger.memory.list()) == ["hello"]
+
+
+def test_a_module_in_the_project_does_not_shadow_ours(cli, home, ledger, monkeypatch):
+    python = home / "python"  # With no script beside it.
+    python.write_text(f'#!/bin/sh\nexec "{sys.executable}" "$@"')
+    python.chmod(0o700)
+    monkeypatch.setattr("sys.executable", str(python))
+    cli("install", "codex")
+    (home / "msgspec.py").write_text("raise SystemExit(2)")
+    [group] = json.loads((home / ".codex/hooks.json").read_text())["hooks"]["Stop"]
+    payload = json.dumps({"hook_event_name": "Stop", "last_assistant_message": "hello"})
+    command = group["hooks"][0]["command"]
+    subprocess.run(command, shell=True, input=payload, text=True, cwd=home, check=True)
+    assert " -m " in command and texts(ledger.memory.list()) == ["hello"]
+
+
+def test_doctor_works_at_once_and_a_dry_run_makes_no_ledger(cli, folder):
+    cli("install", "cursor", "--dry-run")
+    assert not folder.exists()
+    cli("install", "cursor")
+    assert cli("doctor").status == 0
 
 
 def test_installing_again_updates_our_entry(cli, home):
