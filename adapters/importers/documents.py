@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -18,10 +19,15 @@ RULE_FILES = {"claude.md", "claude.local.md", "agents.md", "agents.override.md"}
 
 # What was mirrored into a file is never read back.
 _OURS = re.compile(r"<!-- dreamledger:begin.*?(?:<!-- dreamledger:end.*?-->|\Z)", re.DOTALL)
+# Nor is a world folder, which holds the game master's secrets.
+_WORLD_PAGE = "<!-- Written by dreamledger"
 _COMMENT = re.compile(r"^[ \t]*<!--.*?(?:-->|\Z)", re.DOTALL | re.MULTILINE)
-_FRONT_MATTER = re.compile(r"\A---\n(.*?\n)---(?:\n|\Z)", re.DOTALL)
-_HEADING = re.compile(r"(#{1,6}) +(.*)")
-_ITEM = re.compile(r"(?:[-*+]|\d{1,3}[.)]) +")
+_FRONT_MATTER = re.compile(r"\A---[ \t]*\n(|.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+_HEADING = re.compile(r" {0,3}(#{1,6})[ \t\xa0]+(.*)")
+_UNDERLINE = re.compile(r"(?:={3,}|-{3,})\s*")
+_RULE = re.compile(r"([-*_])(?: ?\1){2,}\s*")
+_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})(.*)")
+_ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)])[ \t\xa0]+")
 _INDEX_LINE = re.compile(r"\[[^\]]*\]\([^)]*\.md\)")
 _AUTO_LAYERS: dict[str, Layer] = {
     "user": "semantic", "feedback": "semantic", "project": "consolidated", "reference": "reference",
@@ -39,7 +45,7 @@ def read(path: Path, text: str) -> Iterator[Said | Read]:
     layer: Layer = "consolidated"
     source: Source = "tool"
     folder: str | Path | None = repository_of(path.parent)
-    if "dreamledger" in fields:
+    if "dreamledger" in fields or text.startswith(_WORLD_PAGE):
         pieces = []
     elif path.name.lower() in RULE_FILES:
         layer, source, pieces = "directive", "user", list(_items(text))
@@ -70,7 +76,7 @@ def _harness_project(path: Path) -> str | None:
     for transcript in (
         sorted(path.parent.parent.glob("*.jsonl")) if path.parent.name == "memory" else ()
     ):
-        with transcript.open("rb") as file:
+        with suppress(OSError, ValueError), transcript.open("rb") as file:
             if found := re.search(rb'"cwd": ?("(?:[^"\\]|\\.)+")', file.read(1 << 20)):
                 return str(json.loads(found[1].decode(errors="replace"), strict=False))
     return None
@@ -80,26 +86,29 @@ def _blocks(text: str) -> Iterator[tuple[list[str], str]]:
     """Paragraphs and outermost list items, each under its headings. Code stays with its lead."""
     headings: dict[int, str] = {}
     lines: list[str] = []
-    fence, after_blank = "", False
+    fence, after_blank, item_indent = "", False, -1
     for line in _COMMENT.sub("", text).split("\n"):
-        mark = re.match(r"\s*(```|~~~)", line)
-        if fence or mark:
-            fence = "" if mark and mark[1] == fence else fence or (mark[1] if mark else "")
-        elif not line.strip() or re.fullmatch(r"([-*_])\1{2,}", line):
-            lines, after_blank = [*lines, ""] if lines else [], True
-            continue
-        elif (
-            (heading := _HEADING.match(line))
-            or _ITEM.match(line)
-            or (after_blank and line[0] not in " \t")
-        ):
-            if lines:
-                yield list(headings.values()), "\n".join(lines).strip()
-            lines = []
+        mark, indent = _FENCE.match(line), len(line) - len(line.lstrip(" \t"))
+        if mark and not fence:
+            fence = mark[1]
+        elif fence:
+            fence = "" if mark and mark[1].startswith(fence) and not mark[2].strip() else fence
+        else:
+            if _UNDERLINE.fullmatch(line) and len(lines) == 1 and item_indent < 0:
+                line = f"{'#' if line[0] == '=' else '##'} {lines.pop()}"
+            if not line.strip() or _RULE.fullmatch(line):
+                lines, after_blank = [*lines, ""] if lines else [], True
+                continue
+            heading = None if indent > item_indent >= 0 else _HEADING.match(line)
+            item = _ITEM.match(line, indent) and indent <= (3 if item_indent < 0 else item_indent)
+            if heading or item or (after_blank and not indent):
+                if lines:
+                    yield list(headings.values()), "\n".join(lines).strip()
+                lines, item_indent = [], indent if item else -1
             if heading:
                 depth = len(heading[1])
                 headings = {n: it for n, it in headings.items() if n < depth}
-                headings[depth] = heading[2].strip(" #")[:200]
+                headings[depth] = heading[2].strip().strip(" #")[:200]
                 continue
         lines.append(line)
         after_blank = False
