@@ -23,20 +23,12 @@ from dreamledger.replay.history import Reached, seal_at
 from dreamledger.replay.subjects import PROFILE, subject_named, unknown
 from dreamledger.replay.timeline import Timeline
 
-_COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
-    "<=": operator.le,
-    ">=": operator.ge,
-    "==": operator.eq,
-    "!=": operator.ne,
-    "=": operator.eq,
-    "<": operator.lt,
-    ">": operator.gt,
-    "has": operator.contains,
-}
+_ORDERS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
 _CONDITION = re.compile(
     r"(?:(?P<subject>.+)[. ])?(?P<field>\w+) ?(?P<sign>[<>=!]=|[<>=]|(?<= )has(?= )) ?(?P<value>.+)"
 )
-_WORDS = {"true": True, "false": False, "null": None}
+_EQUALITIES = ("=", "==", "!=")
+_NUMBER = re.compile(r"-?[0-9]{1,18}(?:\.[0-9]{1,18})?")
 
 
 class Span(Struct, frozen=True):
@@ -103,26 +95,45 @@ def _parse(state: State, text: str) -> tuple[Subject, Callable[[Any], bool]]:
             f"The {subject.kind} has no field {quoted(field)}.{did_you_mean(field, now)}"
             f" Its fields are {', '.join(now)}.",
         )
-    wanted = _value(parts["value"], field, sign, now[field])
-    compare = _COMPARISONS[sign]
-    return subject, lambda value: field in (has := known(value)) and compare(has[field], wanted)
+    wanted = _unquoted(parts["value"])
+    if advice := _misfit(now[field], sign, wanted):
+        raise InvalidInput("invalid_argument", f"The field {field} {advice}.")
+    return (
+        subject,
+        lambda value: field in (has := known(value)) and _holds(has[field], sign, wanted),
+    )
 
 
-def _value(text: str, field: str, sign: str, example: Any) -> Any:
-    """The right-hand side, once it is clear that the field can be compared with it."""
+def _misfit(example: Any, sign: str, wanted: str) -> str | None:
+    """Why a field cannot be compared so. One that is null now may have been anything."""
+    is_number = bool(_NUMBER.fullmatch(wanted))
     if isinstance(example, list | tuple | dict):
-        if sign == "has":
-            return _unquoted(text)
-        advice = f"is a list: write '{field} has VALUE'"
-    elif type(example) is int:
-        if sign != "has" and re.fullmatch(r"-?[0-9]{1,18}", text):
-            return int(text)
-        advice = "is compared with one whole number"
-    elif sign in ("=", "==", "!=") and (text in _WORDS or not isinstance(example, bool)):
-        return _WORDS.get(text, _unquoted(text))
-    else:
-        advice = "takes == or !=" + (" with true or false" if isinstance(example, bool) else "")
-    raise InvalidInput("invalid_argument", f"The field {field} {advice}.")
+        return None if sign == "has" else "is a list: write 'FIELD has VALUE'"
+    if isinstance(example, bool):
+        fits = sign in _EQUALITIES and wanted.casefold() in ("true", "false", "null")
+        return None if fits else "takes == or != with true or false"
+    if isinstance(example, str):
+        return None if sign in _EQUALITIES else "takes == or !="
+    if example is None:
+        return None if is_number or sign not in _ORDERS else f"needs a number after {sign}"
+    fits = sign != "has" if is_number else sign in _EQUALITIES and wanted == "null"
+    return None if fits else "is compared with one number"
+
+
+def _holds(value: Any, sign: str, wanted: str) -> bool:
+    if sign == "has":
+        items = value if isinstance(value, list | tuple | dict) else ()
+        return any(_is(it.get("name") if isinstance(it, dict) else it, wanted) for it in items)
+    if sign in _EQUALITIES:
+        return _is(value, wanted) == (sign != "!=")
+    return type(value) in (int, float) and bool(_ORDERS[sign](value, float(wanted)))
+
+
+def _is(value: Any, wanted: str) -> bool:
+    """What was typed has no type of its own: `true` is also a fact's visibility."""
+    if type(value) in (int, float):
+        return bool(_NUMBER.fullmatch(wanted)) and value == float(wanted)
+    return ("null" if value is None else str(value).casefold()) == wanted.casefold()
 
 
 def _unquoted(text: str) -> str:

@@ -12,6 +12,10 @@ from dreamledger.projections.changes import Subject
 from dreamledger.projections.state import State
 
 PROFILE = Subject("profile", ONLY)
+_BY_ID = (
+    "memories", "quests", "projects", "rolls", "proposals", "canon", "fronts", "nodes", "dreams",
+    "changes",
+)  # fmt: skip
 
 
 def subject_named(state: State, name: str) -> Subject | None:
@@ -20,18 +24,7 @@ def subject_named(state: State, name: str) -> Subject | None:
     An agent is `name` or, if something else has that name, `agent:name`.
     """
     if position := position_in(name):
-        for shelf in (
-            "memories",
-            "quests",
-            "projects",
-            "rolls",
-            "proposals",
-            "canon",
-            "fronts",
-            "nodes",
-            "dreams",
-            "changes",
-        ):
+        for shelf in _BY_ID:
             if (found := state.shelves[shelf].find(position)) and found.id == name:
                 return Subject(shelf, position)
     if name in ("profile", "xp"):

@@ -45,8 +45,9 @@ def why(
 
     count, latest = 0, deque[Turn](maxlen=limit)
     for turn in timeline.life_of(subject, upto, reached):
-        count += 1
-        latest.append(turn)
+        if turn.before != turn.after:
+            count += 1
+            latest.append(turn)
     turns = {turn.entry.seal.position: [(subject, turn)] for turn in latest}
     steps = [step(history, at, turns.get(at, ())) for at in _with_causes(history, list(turns))]
     value = subject.value_in(state)

@@ -59,6 +59,29 @@ def test_bisect_reports_a_condition_that_never_held(story):
     assert story.progress.profile(at=story.bisect("level >= 2").position).level == 2
 
 
+def test_bisect_compares_a_field_of_any_kind(story):
+    old = story.memory.observe("The toll is one coin").id
+    new = position(story.memory.correct(old, "The toll is two coins").id)
+    fact = story.canon.establish("The miller is a mimic", "true").id
+    story.saga.generate("mole", False, ["dig", "error: rock"])
+    roll = story.call("table.roll", dice="1d6", reason="Luck")
+    story.table.condition("ash", "prone", ruling=True, reason="Mud")
+    for condition in (
+        f"{old}.successor >= {new}", f"{old}.successor == {new}", f"{fact}.visibility == true",
+        "mole.resistance > 0.01", f"{roll['roll']}.faces has {roll['faces'][0]}",
+        "ash.effects has prone", "ash.hp < 13.5",
+        "ash.conditions has Prone", "ash.inspired != true", "ash.concentration == null",
+    ):  # fmt: skip
+        assert story.bisect(condition).holds, condition
+    assert story.bisect(f"{old}.successor > {new}").position is None
+
+
+def test_why_counts_only_events_that_changed_something(story):
+    story.table.initiative()
+    story.table.next()
+    assert story.why("ash").count == 3
+
+
 @pytest.mark.parametrize("condition", ["ash", "ash.hpp < 3", "ash.hp < low", "ash.life < 3"])
 def test_a_bad_condition_is_explained(story, condition):
     with fails("invalid_argument"):
