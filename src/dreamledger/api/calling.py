@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 from dreamledger.app.execute import Engine
 from dreamledger.app.operation import Operation, P, R
@@ -17,7 +17,7 @@ class Caller:
 
 
 class Method(Generic[P, R]):
-    """Type checkers see the operation's own signature. Optional arguments go by keyword."""
+    """Type checkers see the signature of the operation's arguments, and so does `help`."""
 
     def __init__(self, operation: Operation[P, R]) -> None:
         self.operation = operation
@@ -26,14 +26,18 @@ class Method(Generic[P, R]):
         operation = self.operation
 
         def method(*values: P.args, **named: P.kwargs) -> R:
-            required = operation.positional
-            if len(values) > len(required) or not named.keys().isdisjoint(required[: len(values)]):
-                raise TypeError(f"{operation.name} takes only ({', '.join(required)}) by position.")
-            given = dict(zip(required, values, strict=False), **named)
+            names = operation.arguments.__match_args__
+            if len(values) > len(names):
+                raise TypeError(f"{operation.name} takes only ({', '.join(names)}) by position.")
+            given = dict(zip(names, values, strict=False), **named)
+            if len(given) < len(values) + len(named):
+                twice = next(name for name in names if name in named)
+                raise TypeError(f"{operation.name} was given {twice} twice.")
             result: R = caller._engine.execute(caller._role, operation.name, given).result
             return result
 
         method.__name__, method.__doc__ = operation.name, operation.summary
+        vars(method)["__wrapped__"] = operation.arguments
         return method
 
 
@@ -46,5 +50,7 @@ class Group(Generic[C]):
     def __init__(self, methods: type[C]) -> None:
         self._methods = methods
 
-    def __get__(self, caller: Caller, owner: type | None = None) -> C:
+    def __get__(self, caller: Caller | None, owner: type | None = None) -> C:
+        if caller is None:  # On the class, as `help` and mocks look it up.
+            return cast(C, self._methods)
         return self._methods(caller._engine, caller._role)
