@@ -38,6 +38,12 @@ def _as_owner(session: Session) -> Path:
     return config.ledger_folder(session.folder)
 
 
+def _link(url: str, role: Role, token: str) -> str:
+    from urllib.parse import quote
+
+    return f"{url}/{'player' if role == 'player' else ''}#token={quote(token, safe='')}"
+
+
 @click.command(params=global_options())
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=_PORT, show_default=True, help="0 takes any."
@@ -63,7 +69,7 @@ def serve(session: Session, port: int, open_page: bool) -> None:
             import webbrowser
             from threading import Thread
 
-            Thread(target=webbrowser.open, args=(f"{url}/#token={token}",)).start()
+            Thread(target=webbrowser.open, args=(_link(url, "owner", token),)).start()
 
     if open_page and (other := running(folder)):
         ready(f"http://127.0.0.1:{other.port}", other.passes["owner"])
@@ -83,11 +89,13 @@ def token(session: Session, whose: Role | None, url: bool) -> None:
     from dreamledger.adapters.http.tokens import tokens_of
 
     whose = whose or session.role
+    if url and whose == "agent":
+        raise click.UsageError("The agent has no page. Leave out --url.")
     folder = config.ledger_folder(session.folder) if whose == session.role else _as_owner(session)
     text = tokens_of(folder)[whose]
     if url:
         port = notice.port if (notice := running(folder)) else _PORT
-        text = f"http://127.0.0.1:{port}/{'player' * (whose == 'player')}#token={text}"
+        text = _link(f"http://127.0.0.1:{port}", whose, text)
     if session.json:
         print_json({"url" if url else "token": text})
     else:

@@ -54,6 +54,9 @@ def _output(name: str, ledger: Callable[[], str]) -> Iterator[BinaryIO]:
                 yield device
             return
         path = path.resolve()
+        # By name: these may be empty, and closing a handle on a database drops SQLite's locks.
+        if path.name.startswith("ledger.db") or path.suffix == ".lock":
+            raise Refused("exists", f"{shown(path)} is a name that ledgers use. Choose another.")
         earlier = _exported_ledger(path) if path.exists() and path.stat().st_size else None
         with disk.replacing(path) as draft, draft.open("wb") as file:
             yield file
@@ -64,11 +67,9 @@ def _output(name: str, ledger: Callable[[], str]) -> Iterator[BinaryIO]:
 
 
 def _exported_ledger(path: Path) -> str:
-    # Checked by name first: closing any handle on an open database would drop SQLite's locks.
-    if not path.name.startswith("ledger.db") and path.suffix != ".lock":
-        with path.open("rb") as file, suppress(ValueError, IndexError):
-            file.seek(max(file.seek(0, os.SEEK_END) - 1024, 0))
-            return msgspec.json.decode(file.read().splitlines()[-1], type=Anchor).ledger
+    with path.open("rb") as file, suppress(ValueError, IndexError):
+        file.seek(max(file.seek(0, os.SEEK_END) - 1024, 0))
+        return msgspec.json.decode(file.read().splitlines()[-1], type=Anchor).ledger
     raise _in_the_way(path)
 
 

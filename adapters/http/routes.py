@@ -62,8 +62,10 @@ class _Routes:
         return json_response(reply["result"])
 
     async def dream_time(self, request: Request) -> Response:
-        time = (await _arguments(request)).get("dreamTime")
-        given = {"tree": request.path_params["root"], "dream_time": time}
+        body = await _arguments(request)
+        if body and "dreamTime" not in body:  # Or a misspelling would disable the dreams.
+            raise InvalidInput("unknown_argument", "The body takes dreamTime, or is empty.")
+        given = {"tree": request.path_params["root"], "dream_time": body.get("dreamTime")}
         reply = await self._answer(request, "tree.schedule", given)
         return json_response({"success": True, "dreamTime": reply["result"].dream_time})
 

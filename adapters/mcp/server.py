@@ -13,6 +13,7 @@ from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
+from msgspec.structs import replace
 
 from dreamledger.adapters.mcp import tools
 from dreamledger.adapters.pool import Pool
@@ -20,7 +21,9 @@ from dreamledger.adapters.replies import failure
 from dreamledger.adapters.schemas import input_schema
 from dreamledger.app.operation import Operation
 from dreamledger.app.operations import OPERATIONS
+from dreamledger.app.operations.recall import Recalled
 from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput, did_you_mean, quoted
+from dreamledger.projections.memory.views import Hit
 
 Request = ServerRequestContext[Any, Any]
 
@@ -32,7 +35,7 @@ _TEXT_CHARS, _LONGEST_TEXT = 4000, 20_000
 
 
 def mcp_server(pool: Pool, sets: list[str], defaults: Mapping[str, str]) -> Server[Any]:
-    """`defaults` fill in memory's arguments, such as the project. A URL's query may set both."""
+    """`defaults` fill in the project and the session. A URL's query may set tools and project."""
 
     def asked(request: Request) -> tuple[dict[str, Operation[..., Any]], dict[str, str]]:
         query = getattr(request.request, "query_params", {})
@@ -57,16 +60,19 @@ def mcp_server(pool: Pool, sets: list[str], defaults: Mapping[str, str]) -> Serv
                 raise InvalidInput(
                     "unknown_operation", f"There is no tool {quoted(call.name)}.{hint}"
                 )
-            given = dict(call.arguments or {})
-            if call.name.startswith("memory_"):
-                given = {n: it for n, it in filled.items() if n in operation.fields} | given
+            # Outside memory, a session is one to read, and not the caller's own.
+            own = operation.fields - (set() if call.name.startswith("memory_") else {"session"})
+            given = {n: it for n, it in filled.items() if n in own} | dict(call.arguments or {})
             reply = await anyio.to_thread.run_sync(pool.answer, "agent", operation.name, given)
         except DreamledgerError as error:
             text = types.TextContent(text=_in_tool_names(error.message))
             return types.CallToolResult(
                 content=[text], structured_content=failure(error), is_error=True
             )
-        result = _lean(msgspec.to_builtins(reply["result"], str_keys=True))
+        found = reply["result"]
+        if isinstance(found, Recalled):
+            found = replace(found, hits=[_to_the_point(hit) for hit in found.hits])
+        result = _lean(msgspec.to_builtins(found, str_keys=True))
         text = types.TextContent(text=msgspec.json.encode(result).decode())
         return types.CallToolResult(content=[text], structured_content=result)
 
@@ -120,16 +126,20 @@ def _in_tool_names(message: str) -> str:
 
 
 def _lean(value: Any) -> Any:
-    """Without nulls, and with a long memory cut down to the passage that matched."""
+    """Without nulls or very long texts, which a model would pay for."""
     if isinstance(value, list | tuple):
         return [_lean(each) for each in value]
     if isinstance(value, str) and len(value) > _LONGEST_TEXT:
         return value[:_LONGEST_TEXT] + "…"
     if not isinstance(value, dict):
         return value
-    if passage := value.pop("passage", None):
-        value["text"] = value["text"] if len(value["text"]) <= _TEXT_CHARS else f"… {passage} …"
     return {name: _lean(inner) for name, inner in value.items() if inner is not None}
+
+
+def _to_the_point(hit: Hit) -> Hit:
+    """A long memory is cut down to the passage that matched."""
+    is_long = hit.passage and len(hit.text or "") > _TEXT_CHARS
+    return replace(hit, text=f"… {hit.passage} …" if is_long else hit.text, passage=None)
 
 
 def serve_stdio(server: Server[Any]) -> None:

@@ -42,7 +42,8 @@ class PostgresStore:
     )
 
     def __init__(self, url: str, folder: Path, lock_timeout: float) -> None:
-        self.place = re.sub(r"(?<=://).*@|\?.*", "", url)
+        # A password may be in the query or before the host, and either may hold the other's sign.
+        self.place = re.sub(r"(?<=://).*@", "", re.sub(r"\?\w+=.*", "", url))
         self._url, self._lock_timeout = url, lock_timeout
         self._marker, self._cleared = folder / "erasure.pending", folder / "erasure.cleared"
         self._recorder: LedgerRecorder | None = None

@@ -81,3 +81,9 @@ def test_a_bad_setting_is_named(cli, folder, content, saying):
     (folder / "config.toml").write_text(content + "\n")
     ran = cli("observe", "a")
     assert ran.status == 2 and "config.toml" in ran.err and saying in ran.err
+
+
+@pytest.mark.parametrize("name", ["ledger.lock", "ledger.db-journal"])
+def test_an_export_does_not_take_the_place_of_a_ledgers_own_file(story, cli, folder, name):
+    ran = cli("export", folder / name)
+    assert ran.status == 1 and "ledgers use" in ran.err

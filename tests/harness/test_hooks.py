@@ -138,7 +138,7 @@ def test_an_index_that_outlasts_a_hook_is_finished_apart(hook, story, folder):
 @pytest.mark.parametrize(
     "response, kept",
     [
-        ({"file": {"content": "a\nb", "startLine": 0, "cut": False}}, "content: a\nb\nstartLine: 0"),
+        ({"file": {"content": "a\nb", "line": 0, "cut": False}}, "content: a\nb\nline: 0"),
         ({"filePath": "a.py", "originalFile": "all of it"}, "filePath: a.py"),
         ({"type": "image", "file": {"base64": "QUJD"}}, "type: image"),
         ([{"type": "image", "data": "QUJD"}], "type: image"),

@@ -98,6 +98,7 @@ def test_a_trees_dream_time_has_a_route(daemon):
         assert daemon.request(path, body) == (200, {"success": True, "dreamTime": None})
     for time in ("25:00", 3, ""):
         assert daemon.request(path, {"dreamTime": time})[0] == 400
+    assert daemon.request(path, {"dream_time": "03:00"})[0] == 400
     assert daemon.request("/api/v1/root/9-abc/dream-time", {"dreamTime": "03:00"})[0] == 404
 
 

@@ -91,6 +91,23 @@ def test_a_whole_fight(folder, ledger, tmp_path):
     assert ledger.table.state().creatures["rat"].hp == 0
 
 
+def test_results_are_shortened_and_lessons_stay_in_their_project(folder, ledger, tmp_path):
+    ledger.memory.observe("Nothing of note. " * 400 + "The zeppelin left.")
+
+    async def session():
+        async with over_stdio(folder, tmp_path, "--tools", "all") as client:
+            [hit] = (await use(client, "memory_recall", query="zeppelin"))["hits"]
+            assert "zeppelin" in hit["text"] and len(hit["text"]) < 4000 and "passage" not in hit
+            await use(client, "table_open", campaign="keep")
+            ash = await use(client, "table_add", name="ash", max_hp=9, ac=9, items=["passage"])
+            assert ash["items"] == {"passage": 1}
+            await use(client, "saga_generate", agent="mole", success=True, log=["dig"])
+
+    anyio.run(session)
+    lessons = ledger.memory.list(layer="consolidated").memories
+    assert {it.project for it in lessons} == {str(tmp_path)}
+
+
 def test_over_http_even_the_owners_token_is_only_the_agent(folder, ledger):
     async def session(daemon):
         headers = {"Authorization": f"Bearer {daemon.tokens['owner']}"}

@@ -91,8 +91,9 @@ def test_one_dream_at_a_time_across_machines(machine):
         assert b.dream.run().id
 
 
-def test_a_server_that_is_not_there_is_named_without_its_password(configured, tmp_path):
-    ledger = configured(f"store = 'postgresql://me:hunter2@/db?host={tmp_path}'")
+@pytest.mark.parametrize("url", ["me:hunter2@/db?host={}", "/db?host={}&user=a@b&password=hunter2"])
+def test_a_server_that_is_not_there_is_named_without_its_password(configured, tmp_path, url):
+    ledger = configured(f"store = 'postgresql://{url.format(tmp_path)}'")
     with pytest.raises(Exception, match="Cannot reach") as caught:
         ledger.memory.observe("a")
     assert "hunter2" not in str(caught.value)

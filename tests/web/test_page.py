@@ -190,6 +190,20 @@ def test_each_page_takes_only_its_own_token(page, demo):
     expect(page.get_by_role("slider")).to_be_visible()
 
 
+def test_the_printed_link_signs_in_whatever_the_token(page, folder, cli, monkeypatch):
+    monkeypatch.setenv("DREAMLEDGER_TOKEN", "a+b/c&d%41=")
+    assert cli("token", "agent", "--url").status == 2
+    with serving(folder) as daemon:
+        link = cli("token", "--url").out.strip()
+        page.goto(daemon.url)
+        page.get_by_label("Token").fill(link)
+        button(page, "Sign in").click()
+        expect(page.get_by_role("slider")).to_be_visible()
+        other = page.context.new_page()
+        other.goto(link)
+        expect(other.get_by_role("slider")).to_be_visible()
+
+
 def test_events_are_paged_searched_and_opened(page, demo):
     visit(page, demo)
     rows = region(page, "Events").get_by_role("listitem")

@@ -34,7 +34,8 @@ function ask(role, problem, attempt) {
     event.preventDefault();
     const given = event.target.elements.token.value.trim();
     event.target.reset();
-    attempt(given.replace(/^.*#token=/, ""));
+    const link = given.match(/#(token=.*)/);
+    attempt(link ? new URLSearchParams(link[1]).get("token") : given);
   };
   show(
     document.getElementById("gate"),
