@@ -60,10 +60,8 @@ def log_back(history: History, wanted: Filter, upto: int, limit: int, within: in
     return Log(events, upto, reached if reached > 1 else None)
 
 
-def log(history: History, wanted: Filter, after: int | None, upto: int, limit: int) -> Log:
-    """The first matches after a position or, without one, the last matches there are."""
-    if after is None:
-        return log_back(history, wanted, upto, limit, None)
+def log(history: History, wanted: Filter, after: int, upto: int, limit: int) -> Log:
+    """The first matches after a position."""
     events = list(islice(_matches(rows(history, after, upto), wanted), limit))
     if len(events) < limit:
         return Log(events, max(after, upto))

@@ -128,12 +128,16 @@ def _created(folder: str | None) -> Engine:
 
 
 @click.command(params=global_options())
-def hook() -> None:
+@click.option(
+    "--dream-at-start", is_flag=True, help="For a harness with no event for a session's end."
+)
+@click.pass_obj
+def hook(session: Session, dream_at_start: bool) -> None:
     """Take a harness's event on standard input. It always exits 0."""
-    from dreamledger.adapters.hooks.main import main
+    from dreamledger.adapters.hooks.main import DREAM_AT_START, main
 
-    folder = click.get_current_context().obj.folder
-    main(["--ledger", folder] if folder else [])
+    named = ["--ledger", session.folder] if session.folder else []
+    main([*named, DREAM_AT_START] if dream_at_start else named)
 
 
 @click.command(params=global_options())

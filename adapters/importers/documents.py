@@ -26,7 +26,7 @@ _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(|.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t\xa0]+(.*)")
 _UNDERLINE = re.compile(r"(?:={3,}|-{3,})\s*")
 _RULE = re.compile(r"([-*_])(?: ?\1){2,}\s*")
-_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})(.*)")
+_FENCE = re.compile(r"\s*(`{3,}+(?!.*`)|~{3,})(.*)")
 _ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)])[ \t\xa0]+")
 _INDEX_LINE = re.compile(r"\[[^\]]*\]\([^)]*\.md\)")
 _AUTO_LAYERS: dict[str, Layer] = {

@@ -186,7 +186,8 @@ def _timeline(out: Terminal, outline: Outline) -> None:
         names = (s.session for s in outline.sessions if s.start <= it.end and it.start <= s.end)
         dreams = (f"dream {d.id}" for d in outline.dreams if it.start <= d.position <= it.end)
         during = ", ".join((*dict.fromkeys(names), *dreams))
-        rows.append((f"#{it.start}–{it.end}", out.time(it.time), " ".join(it.domains), during))
+        span = f"#{it.start}" if it.start == it.end else f"#{it.start}–{it.end}"
+        rows.append((span, out.time(it.time), " ".join(it.domains), during))
     out.table(rows, header=("events", "until", "about", "during"))
 
 
