@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from functools import partial
 from itertools import islice
 
 from msgspec import Struct
 
 from dreamledger.domain.ledger import chain
+from dreamledger.domain.ledger.chain import Block
 from dreamledger.domain.ledger.errors import Refused, did_you_mean, quoted
 from dreamledger.domain.ledger.state import identity
 from dreamledger.domain.memory.state import Memory
@@ -20,11 +20,11 @@ from dreamledger.projections.progress.views import Profile, profile
 from dreamledger.projections.state import CATALOG, EVOLVE, State, digest
 from dreamledger.projections.table.views import TableView, table_view
 from dreamledger.replay.history import (
+    BLOCK,
     History,
     Reached,
     entries,
     hash_at,
-    record_at,
     rows,
     texts_at,
     view_at,
@@ -33,7 +33,6 @@ from dreamledger.replay.timeline import Turn, walk
 
 WORTH_HURRYING = 2000
 """Under so many events, setting up the fast loop costs more than it saves."""
-_CAREFUL = 20_000
 
 
 class Step(Struct, frozen=True):
@@ -60,38 +59,30 @@ class Replayed(Struct, frozen=True, kw_only=True):
 def fold(history: History, upto: int, reached: Reached) -> State:
     state, position, hash = State(), 0, chain.ORIGIN
     while position < upto:
-        if upto - position > WORTH_HURRYING:
-            position = _hurry(history, state, position, upto, hash, reached)
-            hash = chain.unseal(position, record_at(history, position))[1] if position else hash
-        # The careful path either gets past whatever stopped the hurry, or says what is wrong.
-        for entry in entries(history, position, min(position + _CAREFUL, upto), hash):
-            state.evolve(entry)
-            position, hash = entry.seal.position, entry.hash
-        reached(position)
+        end = min(position + BLOCK, upto)
+        block = history.block(position, end - position) if upto > WORTH_HURRYING else None
+        if block and (last := _hurry(state, block, position, hash)):
+            hash = last
+        else:
+            # The careful path either gets past whatever stopped the hurry, or says what is wrong.
+            for entry in entries(history, position, end, hash):
+                state.evolve(entry)
+                hash = entry.hash
+        reached(position := end)
     return state
 
 
-def _hurry(
-    history: History, state: State, position: int, upto: int, hash: str, reached: Reached
-) -> int:
-    """`entries` and `State.evolve` as one loop, for sound records of a current version.
-
-    Each record's hash is checked by the link in the next. Returns the position it got to.
-    """
-    decode, new_hash = CATALOG.decode_current, chain.SEAL.copy
-    with history.sealed_parts(position, upto) as blocks, suppress(ValueError, RecursionError):
-        for block in blocks:
-            for sealed in block:
-                stamped = decode(sealed)
-                if stamped.position != position + 1 or stamped.prev != hash:
-                    return position
-                event = stamped.data
-                EVOLVE[type(event)](state, event, stamped)
-                hasher = new_hash()
-                hasher.update(sealed)
-                position, hash = position + 1, hasher.hexdigest()
-            reached(position)
-    return position
+def _hurry(state: State, block: Block, after: int, prev: str) -> str | None:
+    """Applies a whole block of sound records of current versions, and gives its last hash."""
+    try:
+        stamps = list(map(CATALOG.decode_current, block.sealed))
+    except (ValueError, RecursionError):
+        return None
+    if hashes := chain.linked_hashes(block, stamps, after, prev):
+        for stamp in stamps:
+            EVOLVE[type(stamp.data)](state, stamp.data, stamp)
+        return hashes[-1]
+    return None
 
 
 def replay(

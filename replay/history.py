@@ -5,18 +5,19 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import NamedTuple, Protocol
 
 from dreamledger.domain.ledger import chain
-from dreamledger.domain.ledger.chain import Broken, Row
+from dreamledger.domain.ledger.chain import Block, Broken, Row
 from dreamledger.domain.ledger.errors import Refused, quoted
 from dreamledger.domain.ledger.record import Entry, Seal, Texts, position_in
 from dreamledger.projections.events import EventView, event_view
 from dreamledger.projections.state import CATALOG
 
 END = 2**63 - 1
+BLOCK = 500
+"""Records that a replay or a verification takes at once, while all is well."""
 
 Reached = Callable[[int], None]
 """Told from time to time which position long work has reached."""
@@ -39,8 +40,8 @@ class History(Protocol):
     def rows_at(self, positions: Sequence[int]) -> Iterable[Row]:
         """Those of the positions that are there, in order, all held in memory at once."""
 
-    def sealed_parts(self, after: int, upto: int) -> AbstractContextManager[Iterable[list[bytes]]]:
-        """Those of (after, upto], in blocks, unchecked. Nothing else may be read meanwhile."""
+    def block(self, after: int, size: int) -> Block | None:
+        """The next so many records. None if any is missing or odd, or if they are large."""
 
 
 def unwatched(position: int) -> None:

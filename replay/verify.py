@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress, pairwise
 
 import msgspec
 
 from dreamledger.domain.ledger import chain, limits
-from dreamledger.domain.ledger.chain import Anchor, Row
+from dreamledger.domain.ledger.chain import Anchor, Block, Row
 from dreamledger.domain.ledger.errors import StorageError, quoted
 from dreamledger.domain.ledger.events import LedgerCreated, LedgerForked, TextErased
 from dreamledger.domain.ledger.record import FORMAT, Seal
+from dreamledger.replay.history import BLOCK, END, History, Reached, unwatched
 
 
 class Problem(msgspec.Struct, frozen=True):
@@ -71,55 +73,60 @@ class Verifier:
             self.check(*row)
             yield row
 
-    def check_all(self, rows: Iterable[Row]) -> None:
+    def check_all(self, history: History, reached: Reached = unwatched) -> None:
         try:
-            remaining = iter(rows)
-            for row in remaining:
-                self.check(*row)
-                if (doubtful := self._pass_sound(remaining)) is not None:
-                    self.check(*doubtful)
+            while True:
+                after = self._length
+                if not ((block := history.block(after, BLOCK)) and self._pass_sound(block)):
+                    page = history.page(after, END)[:BLOCK]
+                    if not page:
+                        return
+                    for row in page:
+                        self.check(*row)
+                reached(self._length)
         except StorageError as error:
             if error.code != "damaged":
                 raise
             self._report(self._length + 1, "unreadable", error.message)
             self._last = None
 
-    def _pass_sound(self, rows: Iterator[Row]) -> Row | None:
-        """`check` as one loop, for as long as there is nothing to report or to note.
-
-        Returns the row that it stopped at, unchecked.
-        """
-        last, head, length = self._last, self._head, self._length
-        new_seal, new_text, decode = chain.SEAL.copy, chain.TEXT.copy, chain.decode_seal
-        noted = self._anchored_hashes
+    def _pass_sound(self, block: Block) -> bool:
+        """`check` for a whole block, if it has nothing to report and no books to keep."""
+        last, after, parts = self._last, self._length, block.text_parts
+        if (
+            last is None
+            or not _BOOKKEEPING.isdisjoint(block.types)
+            or any(0 < length - after <= len(parts) for length in self._anchored_hashes)
+        ):
+            return False
         try:
-            for row in rows if last else ():
-                position, type, record = row
-                try:
-                    stored, sealed, text_part = record.split(b"\n")
-                    seal = decode(sealed)
-                except (ValueError, RecursionError):
-                    return row
-                hasher = new_seal()
-                hasher.update(sealed)
-                hash, text_hash = hasher.hexdigest(), None
-                if text_part:
-                    hasher = new_text()
-                    hasher.update(text_part)
-                    text_hash = hasher.hexdigest()
-                if (
-                    last is None
-                    or not (position == seal.position == length + 1 and seal.prev == head)
-                    or (hash.encode() != stored or text_hash != seal.text)
-                    or (seal.type != type or seal.format != FORMAT or seal.recorded < last.recorded)
-                    or (last.more and last.command != seal.command)
-                    or (type in _BOOKKEEPING or position in noted)
-                ):
-                    return row
-                last, head, length = seal, hash, position
-        finally:
-            self._last, self._head, self._length = last, head, length
-        return None
+            seals = list(map(chain.decode_seal, block.sealed))
+        except (ValueError, RecursionError):
+            return False
+        hashes = chain.linked_hashes(block, seals, after, self._head)
+        times = [last.recorded] + [seal.recorded for seal in seals]
+        texts = [seal.text for seal in seals]
+        if (
+            hashes is None
+            or [seal.type for seal in seals] != block.types
+            or {seal.format for seal in seals} != {FORMAT}
+            or times != sorted(times)
+            or [
+                it
+                for it, then in pairwise([last, *seals])
+                if it.more and it.command != then.command
+            ]
+            or list(compress(texts, parts)) != chain.hashes(chain.TEXT, filter(None, parts))
+        ):
+            return False
+        if texts.count(None) != parts.count(b""):
+            self._missing.update(
+                seal.position
+                for seal, part in zip(seals, parts, strict=True)
+                if seal.text is not None and not part
+            )
+        self._last, self._head, self._length = seals[-1], hashes[-1], seals[-1].position
+        return True
 
     def check(self, position: int, type: str, record: bytes) -> None:
         if position != self._length + 1:

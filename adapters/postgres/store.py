@@ -15,9 +15,9 @@ from dreamledger.adapters import disk
 from dreamledger.adapters.faults import storage_error
 from dreamledger.adapters.postgres.recorder import EVENTS, LOCK_KEY, OWN, SCHEMA, LedgerRecorder
 from dreamledger.domain.ledger import chain
-from dreamledger.domain.ledger.chain import Row
+from dreamledger.domain.ledger.chain import Block, Row
 from dreamledger.domain.ledger.errors import StorageError
-from dreamledger.replay.history import Checkpoint, rows
+from dreamledger.replay.history import Checkpoint
 
 _FAULTS = (psycopg.Error, PersistenceError)
 _CHUNK_BYTES = 1 << 20
@@ -65,8 +65,12 @@ class PostgresStore:
     def rows_at(self, positions: Sequence[int]) -> Iterable[Row]:
         return self._select(_AT, list(positions)) if positions else ()
 
-    def sealed_parts(self, after: int, upto: int) -> AbstractContextManager[Iterable[list[bytes]]]:
-        return nullcontext([chain.split(record)[1]] for _, _, record in rows(self, after, upto))
+    def block(self, after: int, size: int) -> Block | None:
+        rows = self.page(after, after + size)
+        lines = [record.split(b"\n") for _, _, record in rows]
+        if len(rows) != size or set(map(len, lines)) != {3}:
+            return None
+        return Block([name for _, name, _ in rows], *map(list, zip(*lines, strict=True)))
 
     def still(self) -> AbstractContextManager[None]:
         idle = self._recorder is None or not self._recorder.connection.info.transaction_status

@@ -17,7 +17,7 @@ from dreamledger.adapters.faults import is_damage, shown, storage_error
 from dreamledger.adapters.store.lock import Lock
 from dreamledger.adapters.store.recorder import LedgerRecorder
 from dreamledger.domain.ledger import chain
-from dreamledger.domain.ledger.chain import Row
+from dreamledger.domain.ledger.chain import Block, Row
 from dreamledger.domain.ledger.errors import StorageError
 from dreamledger.replay.history import Checkpoint
 
@@ -26,7 +26,6 @@ FILE = "ledger.db"
 _FAULTS = (sqlite3.Error, PersistenceError, OSError, UnicodeDecodeError)
 _PAGE_ROWS = 500
 _PAGE_BYTES = 4 << 20
-_BLOCK_ROWS = 8000
 _CHUNK_BYTES = 256 << 10
 # The casts let a row be read, and so be reported, whatever type someone has stored in it.
 _STATE = "coalesce(CAST(state AS BLOB), x'')"
@@ -34,9 +33,10 @@ _ROWS = f"SELECT rowid, coalesce(topic, ''), {_STATE} FROM stored_events WHERE"
 _PAGE = f"{_ROWS} rowid > ? AND rowid <= ? ORDER BY rowid {{}} LIMIT {_PAGE_ROWS}"
 _AT = f"{_ROWS} rowid IN (SELECT value FROM json_each(?)) ORDER BY rowid"
 _FORWARDS, _BACKWARDS = _PAGE.format("ASC"), _PAGE.format("DESC")
-_SEALED = """
-    SELECT CAST(group_concat(substr(state, 66, instr(substr(state, 66), x'0a') - 1), x'0a') AS BLOB)
-    FROM stored_events WHERE rowid > ? AND rowid <= ?"""
+_JOINED = """
+    SELECT group_concat(topic, ?1),
+        CAST(group_concat(CASE WHEN length(state) <= 8192 THEN state END, ?1) AS BLOB)
+    FROM stored_events WHERE rowid > ?2 AND rowid <= ?3"""
 _HEAD = f"SELECT rowid, substr({_STATE}, 1, 64) FROM stored_events ORDER BY rowid DESC LIMIT 1"
 
 
@@ -90,25 +90,17 @@ class SqliteStore:
         with self._faults():
             return list(self._select(_AT, str(list(positions))))
 
-    @contextmanager
-    def sealed_parts(self, after: int, upto: int) -> Iterator[Iterable[list[bytes]]]:
-        # SQLite gathers the next block on another core, free of the GIL, while this one is used.
-        from concurrent.futures import ThreadPoolExecutor
-
-        def gather(start: int) -> bytes:
-            [(block,)] = self._select(_SEALED, start, min(start + _BLOCK_ROWS, upto))
-            return block or b""
-
-        def blocks() -> Iterator[list[bytes]]:
-            coming = pool.submit(gather, after)
-            for start in range(after, upto, _BLOCK_ROWS):
-                if coming.exception():
-                    return  # Reading page by page will meet the fault, and say where it is.
-                block, coming = coming.result(), pool.submit(gather, start + _BLOCK_ROWS)
-                yield block.split(b"\n")
-
-        with ThreadPoolExecutor(1) as pool:
-            yield blocks()
+    def block(self, after: int, size: int) -> Block | None:
+        # SQLite joins rows faster than Python fetches them. No record can foresee the joint.
+        joint = os.urandom(4).hex()
+        try:
+            [(types, records)] = self._select(_JOINED, f"\n{joint}\n", after, after + size)
+        except _FAULTS:
+            return None  # Reading page by page will meet the fault, and say where it is.
+        names, lines = (types or "").split(f"\n{joint}\n"), (records or b"").split(b"\n")
+        if (len(names), len(lines)) != (size, 4 * size - 1) or set(lines[3::4]) - {joint.encode()}:
+            return None
+        return Block(names, lines[::4], lines[1::4], lines[2::4])
 
     @contextmanager
     def still(self) -> Iterator[None]:

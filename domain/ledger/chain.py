@@ -6,7 +6,7 @@ over the stored bytes, because encoding the same values again need not give the 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from hashlib import sha256
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,6 +17,8 @@ from dreamledger.domain.ledger.record import FORMAT, Seal, Texts
 
 if TYPE_CHECKING:
     from hashlib import _Hash
+
+    from dreamledger.domain.ledger.catalog import Stamped
 
 Row = tuple[int, str, bytes]
 """A record as the store holds it: position, wire name, bytes."""
@@ -41,6 +43,15 @@ class Anchor(msgspec.Struct, frozen=True):
     head: str
 
 
+class Block(msgspec.Struct, frozen=True):
+    """Consecutive records, line by line and unchecked, to be checked a column at a time."""
+
+    types: list[str]
+    hashes: list[bytes]
+    sealed: list[bytes]
+    text_parts: list[bytes]
+
+
 class Broken(StorageError):
     """One record is not what was written."""
 
@@ -62,6 +73,29 @@ seal_hash = _hasher(SEAL)
 text_hash = _hasher(TEXT)
 _key_hash = _hasher(sha256(b"dreamledger/key/1\n"))
 _request_hash = _hasher(sha256(b"dreamledger/request/1\n"))
+
+
+def hashes(start: _Hash, contents: Iterable[bytes]) -> list[str]:
+    """`seal_hash` or `text_hash` of each, without a call for each."""
+    found, new = [], start.copy
+    for content in contents:
+        hash = new()
+        hash.update(content)
+        found.append(hash.hexdigest())
+    return found
+
+
+def linked_hashes(
+    block: Block, seals: Sequence[Seal | Stamped], after: int, prev: str
+) -> list[str] | None:
+    """The block's hashes, if each record matches its own, and follows the one before it."""
+    found = hashes(SEAL, block.sealed)
+    sound = (
+        "\n".join(found).encode() == b"\n".join(block.hashes)
+        and [seal.prev for seal in seals] == [prev, *found[:-1]]
+        and [seal.position for seal in seals] == list(range(after + 1, after + 1 + len(found)))
+    )
+    return found if sound else None
 
 
 def key_hash(key: str) -> str:

@@ -81,6 +81,7 @@ def test_the_fast_loop_gives_what_the_careful_one_does(story, monkeypatch):
 @pytest.mark.parametrize("damage", ["edit", "delete", "replace"])
 def test_replay_stops_at_damage(story, folder, monkeypatch, hurrying, damage):
     monkeypatch.setattr("dreamledger.replay.fold.WORTH_HURRYING", hurrying)
+    monkeypatch.setattr("dreamledger.replay.fold.BLOCK", 2)
     if damage == "replace":
         rechain(folder, 2, lambda sealed: sealed.update(role="agent"), onwards=False)
     with database(folder) as db:

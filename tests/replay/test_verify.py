@@ -49,6 +49,13 @@ def swap(folder):
     put(folder, 3, stored[1])
 
 
+def move_a_line(folder):
+    stored = records(folder)
+    kept, _, moved = stored[1].rpartition(b"\n")
+    put(folder, 2, kept)
+    put(folder, 3, moved + b"\n" + stored[2])
+
+
 def forge(position, onwards=True, **fields):
     return lambda folder: rechain(folder, position, lambda it: it.update(fields), onwards=onwards)
 
@@ -63,6 +70,7 @@ TAMPERINGS = {
     "garble": (edit(4, lambda r: b"\xff\x00"), 4, "edited"),
     "null": (sql("UPDATE stored_events SET state = NULL WHERE rowid = 4"), 4, "edited"),
     "relabel": (sql("UPDATE stored_events SET topic = 'x' WHERE rowid = 4"), 4, "edited"),
+    "move a line into the next row": (move_a_line, 2, "unreadable"),
     "swap": (swap, 2, "misplaced"),
     "delete": (sql("DELETE FROM stored_events WHERE rowid = 3"), 3, "missing"),
     "delete the first": (sql("DELETE FROM stored_events WHERE rowid = 1"), 1, "missing"),
@@ -82,8 +90,15 @@ TAMPERINGS = {
     ),
     "hash one anew": (forge(3, onwards=False, role="agent"), 4, "unlinked"),
     "backdate and re-chain": (forge(3, recorded="2001-01-01T00:00:00Z"), 3, "out_of_time"),
+    "leave a command open and re-chain": (forge(2, more=True), 3, "unfinished"),
     "invent a role and re-chain": (forge(3, role="king"), 3, "unreadable"),
 }
+
+
+@pytest.fixture(autouse=True, params=[1, 2, 500], ids="blocks of {}".format)
+def block_size(request, monkeypatch):
+    """A short ledger would otherwise never be checked a block at a time."""
+    monkeypatch.setattr("dreamledger.replay.verify.BLOCK", request.param)
 
 
 @pytest.fixture

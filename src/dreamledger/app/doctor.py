@@ -11,7 +11,6 @@ from dreamledger.domain.ledger.chain import Anchor
 from dreamledger.domain.ledger.errors import StorageError
 from dreamledger.projections.state import digest
 from dreamledger.replay.fold import fold
-from dreamledger.replay.history import rows
 from dreamledger.replay.verify import Verifier
 
 
@@ -23,7 +22,7 @@ def verified(ports: Ports, anchors: Sequence[Anchor] = ()) -> Verifier:
     except StorageError:
         length = 0  # Only the progress bar needs it. The pass below says where the damage begins.
     with store.still(), ports.progress("Verifying", length) as reached:
-        verifier.check_all(rows(store, reached=reached))
+        verifier.check_all(store, reached)
     return verifier
 
 
