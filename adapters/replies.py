@@ -9,12 +9,13 @@ from dreamledger.app.execute import Engine
 from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput
 from dreamledger.domain.ledger.record import Role
 
-_FILES = ("file", "folder", "anchor", "path", "transcript")
+PATHS = ("file", "folder", "anchor", "path", "transcript")
+"""The arguments that name a file or a folder."""
 
 
 def answer(engine: Engine, role: Role, name: str, given: Mapping[str, Any]) -> dict[str, Any]:
     """For a caller at the far end of a stream, to whom `-` cannot mean this process's own."""
-    if any(given.get(each) == "-" for each in _FILES):
+    if any(given.get(each) == "-" for each in PATHS):
         raise InvalidInput("invalid_argument", "The standard streams are in use. Name a file.")
     reply = engine.execute(role, name, given)
     return {"ok": True, "position": reply.position, "result": reply.result}

@@ -1,4 +1,4 @@
-"""Prints docs/reference.md from the operation table, the events and the limits."""
+"""Prints docs/reference.md from the operation table, the events, the errors and the limits."""
 
 import ast
 import inspect as python
@@ -16,7 +16,18 @@ from dreamledger.app.operations import OPERATIONS
 from dreamledger.app.validation import bare
 from dreamledger.projections.state import EVOLVE
 
-DOMAINS = Path(__file__).parents[1] / "domain"
+ROOT = Path(__file__).parents[1]
+DOMAINS = ROOT / "domain"
+LAYERS = (
+    "domain",
+    "projections",
+    "replay",
+    "adapters",
+    "src/dreamledger/app",
+    "src/dreamledger/api",
+)
+SOURCES = [path for layer in LAYERS for path in (ROOT / layer).rglob("*.py")]
+ERRORS = {"InvalidInput": 2, "Refused": 1, "StorageError": 1}
 SHARED = ("key", "time", "at")
 INTRODUCTION = """# Reference
 
@@ -90,6 +101,17 @@ def limits(path: Path) -> Iterator[str]:
                 yield f"| {getattr(module, name):,} | {' '.join(meaning.split())} |"
 
 
+def error_codes() -> dict[str, list[str]]:
+    """By class of error, the codes that the source raises it with."""
+    found: dict[str, set[str]] = {name: set() for name in ERRORS}
+    for path in SOURCES:
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            match node:
+                case ast.Call(ast.Name(name), [ast.Constant(str(code)), _]) if name in found:
+                    found[name].add(code)
+    return {name: sorted(codes) for name, codes in found.items()}
+
+
 def page() -> Iterator[str]:
     yield INTRODUCTION
     for row in OPERATIONS.values():
@@ -98,6 +120,9 @@ def page() -> Iterator[str]:
     for event in EVOLVE:
         fields = ", ".join(f"`{name}`" for name in event.__struct_fields__)
         yield f"| `{event.wire}` | {event.version} | {fields} | {said(event)} |"
+    yield "\n## Errors\n\n| Python class | Exit status | Codes |\n|---|--:|---|"
+    for name, codes in error_codes().items():
+        yield f"| `{name}` | {ERRORS[name]} | {', '.join(f'`{code}`' for code in codes)} |"
     yield "\n## Limits\n\n| Limit | Of |\n|--:|---|"
     for path in sorted(DOMAINS.glob("*/limits.py")):
         yield from limits(path)

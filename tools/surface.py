@@ -1,11 +1,13 @@
 """Prints the public surface. A release may add to it, and may take nothing away."""
 
 import inspect as python
+import re
 from collections.abc import Iterator
 from typing import Any
 
 import click
 from msgspec import inspect
+from reference import SOURCES, error_codes
 
 import dreamledger
 from dreamledger.adapters.cli.main import cli
@@ -81,6 +83,10 @@ def names() -> Iterator[str]:
         for verb in it
         if "/ops/" not in path
     )
+    yield from (f"error {name} {code}" for name, codes in error_codes().items() for code in codes)
+    for source in (path.read_text("utf-8") for path in SOURCES):
+        yield from (f"environment {it}" for it in re.findall(r'"(DREAMLEDGER_\w+)"', source))
+        yield from (f"path {it}" for it in re.findall(r'\bRoute\("(/[^"{]*)"', source))
     yield from (f"tool {name} {tool}" for name in tools.SETS for tool in tools.offered([name]))
 
 

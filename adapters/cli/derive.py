@@ -11,6 +11,7 @@ import msgspec
 from msgspec import inspect
 
 from dreamledger.adapters.cli.session import Session, global_options
+from dreamledger.adapters.replies import PATHS
 from dreamledger.app.operation import Operation
 from dreamledger.app.validation import bare, choices_in
 from dreamledger.domain.ledger import limits
@@ -43,7 +44,6 @@ _ALSO_POSITIONAL = {
 }
 _SENTENCES = {"loops"}
 """Lists whose items may hold commas, so that each takes an option of its own."""
-PATHS = {"file", "folder", "anchor", "path", "transcript"}
 _METAVARS = {"at": "WHEN", "time": "TIME", "since": "TIME", "until": "TIME", "anchor": "FILE"}
 
 

@@ -34,9 +34,9 @@ _PAGE = f"{_ROWS} rowid > ? AND rowid <= ? ORDER BY rowid {{}} LIMIT {_PAGE_ROWS
 _AT = f"{_ROWS} rowid IN (SELECT value FROM json_each(?)) ORDER BY rowid"
 _FORWARDS, _BACKWARDS = _PAGE.format("ASC"), _PAGE.format("DESC")
 _JOINED = """
-    SELECT group_concat(topic, ?1),
-        CAST(group_concat(CASE WHEN length(state) <= 8192 THEN state END, ?1) AS BLOB)
-    FROM stored_events WHERE rowid > ?2 AND rowid <= ?3"""
+    SELECT group_concat(topic, ?),
+        CAST(group_concat(CASE WHEN length(state) <= 8192 THEN state END, ?) AS BLOB)
+    FROM stored_events WHERE rowid > ? AND rowid <= ?"""
 _HEAD = f"SELECT rowid, substr({_STATE}, 1, 64) FROM stored_events ORDER BY rowid DESC LIMIT 1"
 
 
@@ -92,13 +92,15 @@ class SqliteStore:
 
     def block(self, after: int, size: int) -> Block | None:
         # SQLite joins rows faster than Python fetches them. No record can foresee the joint.
-        joint = os.urandom(4).hex()
+        mark = os.urandom(4).hex()
+        joint = f"\n{mark}\n"
         try:
-            [(types, records)] = self._select(_JOINED, f"\n{joint}\n", after, after + size)
+            found = list(self._select(_JOINED, joint, joint, after, after + size))
         except _FAULTS:
             return None  # Reading page by page will meet the fault, and say where it is.
-        names, lines = (types or "").split(f"\n{joint}\n"), (records or b"").split(b"\n")
-        if (len(names), len(lines)) != (size, 4 * size - 1) or set(lines[3::4]) - {joint.encode()}:
+        types, records = found[0] if found else (None, None)
+        names, lines = (types or "").split(joint), (records or b"").split(b"\n")
+        if (len(names), len(lines)) != (size, 4 * size - 1) or set(lines[3::4]) - {mark.encode()}:
             return None
         return Block(names, lines[::4], lines[1::4], lines[2::4])
 

@@ -18,11 +18,11 @@ class OfMemory(Arguments, frozen=True):
     id: Annotated[Handle, about("The memory's id.")]
 
 
-class Correct(OfMemory, frozen=True):
+class CorrectMemory(OfMemory, frozen=True):
     text: Annotated[Text, about("What it should say.")]
 
 
-class Move(OfMemory, frozen=True):
+class MoveMemory(OfMemory, frozen=True):
     layer: Annotated[Layer | None, about("The layer to move it to.")] = None
     project: Annotated[Label | None, about("The project to move it to.")] = None
     everywhere: Annotated[bool, about("Make it global.")] = False
@@ -86,7 +86,7 @@ def pin(state: MemoryState, it: Target, pinned: bool) -> list[Draft]:
     return [*revived, it.draft(events.MemoryPinned(it.position, True))]
 
 
-def check_move(command: Move) -> None:
+def check_move(command: MoveMemory) -> None:
     if command.everywhere and command.project is not None:
         raise InvalidInput("invalid_argument", "Give project or everywhere, not both.")
     if not (command.layer or command.project or command.everywhere):

@@ -61,7 +61,7 @@ class Single(AtStake, frozen=True, kw_only=True):
     physical: Annotated[bool, about("Only declare it: the player rolls, and attests.")] = False
 
 
-class Check(Single, frozen=True):
+class AbilityCheck(Single, frozen=True):
     who: Who
     task: Annotated[Prose, about("What is attempted. One task gets one try.")]
     ability: Annotated[Ability, about("The ability it tests.")]
@@ -154,7 +154,7 @@ def able(play: Play, name: str) -> Creature:
     return who
 
 
-def check(play: Play, command: Check) -> None:
+def check(play: Play, command: AbilityCheck) -> None:
     who = able(play, command.who)
     target = play.living(command.target).name if command.target else None
     rolling.attempt(

@@ -109,7 +109,7 @@ class Spawn(AtTable, frozen=True):
     run_by: RunBy = None
 
 
-class Move(AtTable, frozen=True):
+class MoveCreature(AtTable, frozen=True):
     who: Who
     zone: InZone = None
     place: Annotated[Label | None, about("Leave it in this place, apart from the party.")] = None
@@ -265,7 +265,7 @@ def relocate(play: Play, who: Creature, where: Whereabouts, causes: tuple[int, .
     play.record(event, causes=(who.added, *causes), hidden=_out_of_sight(play, where))
 
 
-def move(play: Play, command: Move) -> None:
+def move(play: Play, command: MoveCreature) -> None:
     who = play.creature(command.who)
     where = who.whereabouts
     if not (command.zone or command.place or command.run_by):

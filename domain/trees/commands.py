@@ -44,7 +44,7 @@ class OfItem(Arguments, frozen=True):
     id: Annotated[Handle, about("The id of a node, a note or an idea, or a tree's name.")]
 
 
-class Move(OfItem, frozen=True):
+class MoveItem(OfItem, frozen=True):
     parent: WhichNode
 
 

@@ -39,12 +39,12 @@ _HEADINGS = {
 
 
 class Scene(Struct, frozen=True):
-    """`tokens` is an estimate, at four bytes each. `left_out` is the lines that did not fit."""
+    """`tokens` is an estimate, at four bytes each. `omitted` is the lines that did not fit."""
 
     text: str
     present: list[str]
     tokens: int
-    left_out: int
+    omitted: int
 
 
 def scene(lore: Lore, budget: int) -> Scene:
@@ -74,12 +74,12 @@ def scene(lore: Lore, budget: int) -> Scene:
         if heading in page.lines
     )
     tokens = -(-len(text.encode()) // BYTES_PER_TOKEN)
-    return Scene(text, [each.name for each in here], tokens, page.left_out)
+    return Scene(text, [each.name for each in here], tokens, page.omitted)
 
 
 class _Page:
     def __init__(self, room: int) -> None:
-        self.room, self.left_out = room, 0
+        self.room, self.omitted = room, 0
         self.lines: dict[str, list[str]] = {}
 
     def add(self, heading: str, words: str) -> None:
@@ -88,7 +88,7 @@ class _Page:
         line = f"- {words[:_LONGEST_LINE]}{'…' * (len(words) > _LONGEST_LINE)}"
         cost = len(line.encode()) + 1 + (0 if heading in self.lines else len(heading) + 5)
         if cost > self.room:
-            self.left_out += 1
+            self.omitted += 1
         else:
             self.room -= cost
             self.lines.setdefault(heading, []).append(line)
@@ -98,10 +98,10 @@ class _Page:
             self.add(*line)
 
     def fill_facts(self, lore: Lore, facts: list[tuple[int, Fact]]) -> None:
-        missed = self.left_out
+        missed = self.omitted
         for done, each in enumerate(facts):
-            if self.left_out - missed > _GIVE_UP_AFTER:
-                self.left_out += len(facts) - done
+            if self.omitted - missed > _GIVE_UP_AFTER:
+                self.omitted += len(facts) - done
                 return
             fact = lore.fact(*each)
             if fact.text:

@@ -15,9 +15,15 @@ __all__ = ["DreamledgerError", "InvalidInput", "Ledger", "Refused", "StorageErro
 
 if TYPE_CHECKING:
     from dreamledger.api.ledger import Ledger, open
+
+    __version__: str
 else:
     # The API names every operation, and a command or a hook should load only its own.
     def __getattr__(name: str) -> object:
+        if name == "__version__":
+            from importlib.metadata import version
+
+            return version(__name__)
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         from dreamledger.api import ledger

@@ -179,7 +179,7 @@ def test_a_scene_keeps_to_its_budget(ledger, table, town, budget):
         for n in range(200)
     )
     scene = table.scene(budget=budget)
-    assert len(scene.text.encode()) <= 4 * budget and scene.left_out > 100
+    assert len(scene.text.encode()) <= 4 * budget and scene.omitted > 100
     assert budget < 60 or "20/20 HP" in scene.text
 
 
@@ -291,6 +291,16 @@ def test_erasing_one_text_takes_its_copies_and_no_others(ledger, table, town):
     assert table.scene().present == ["ash", "Odo"]
 
 
+def hand_over(ledger):
+    ledger.table.item("elm", item="rope", ruling=True, reason="found")
+    return ledger.table.item("oak", item="rope", giver="elm", reason="a zebra")
+
+
+def say_a_secret(ledger):
+    ledger.canon.establish("The king is a mimic", visibility="true", aliases=["mimic"])
+    return ledger.table.roll("1d6", reason="a zebra meets the mimic")
+
+
 def blast(table, reason):
     return table.area("yard", ability="dex", dc=40, reason=reason, failure_effects=["1d4 fire"])
 
@@ -302,8 +312,10 @@ def blast(table, reason):
         lambda it: it.table.correct(blast(it.table, "a blast").id, reason="a zebra"),
         lambda it: it.table.spawn("villager", count=3, description="a zebra"),
         lambda it: it.world.place("Barn", description="a zebra", exits=["Pond"], known=True),
+        hand_over,
+        say_a_secret,
     ],
-    ids=["area", "correct", "spawn", "place"],
+    ids=["area", "correct", "spawn", "place", "item", "withheld"],
 )
 def test_the_id_in_a_reply_erases_every_copy_of_the_commands_words(ledger, table, town, command):
     for name in ("elm", "oak"):

@@ -19,7 +19,7 @@ from dreamledger.adapters.cli.terminal import (
     note,
     width_of,
 )
-from dreamledger.app.operations.progress import Alerts, Imported, Kept, Quests, Recorded
+from dreamledger.app.operations.progress import Alerts, Kept, ProfileMerged, Quests, Recorded
 from dreamledger.domain.progress.levels import MAX_LEVEL, floor_of
 from dreamledger.projections.progress.views import Profile, QuestView, SavedProfile
 
@@ -99,7 +99,7 @@ def _recorded(out: Terminal, recorded: Recorded) -> None:
     standing(out, recorded.saga)
 
 
-def _imported(out: Terminal, imported: Imported) -> None:
+def _imported(out: Terminal, imported: ProfileMerged) -> None:
     _recorded(out, imported)
     for each in imported.ignored:
         note(f"Ignored: {each}.")

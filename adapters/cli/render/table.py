@@ -164,8 +164,8 @@ def _lines(out: Terminal, text: str, indent: str = "") -> None:
 
 def _scene(out: Terminal, scene: Scene) -> None:
     _lines(out, scene.text)
-    if scene.left_out:
-        note(f"{plural(scene.left_out, 'line')} did not fit. Raise --budget for more.")
+    if scene.omitted:
+        note(f"{plural(scene.omitted, 'line')} did not fit. Raise --budget for more.")
 
 
 def _narrated(out: Terminal, narration: Narration) -> None:

@@ -10,7 +10,7 @@ from dreamledger.adapters.cli.terminal import Styled, Terminal, bold, dim, note,
 from dreamledger.app.operations.memory import Changed
 from dreamledger.app.operations.results import Created
 from dreamledger.app.operations.trees import Holdings, TreeHits, Trees, Understood
-from dreamledger.app.trees.transfer import Exported, Imported
+from dreamledger.app.trees.transfer import Exported, TreeImported
 from dreamledger.projections.trees.views import Idea, Shown, TreeView
 
 _DEEPEST_INDENT = 20
@@ -121,7 +121,7 @@ def _understood(out: Terminal, it: Understood) -> None:
         note(line)
 
 
-def _imported(out: Terminal, it: Imported) -> None:
+def _imported(out: Terminal, it: TreeImported) -> None:
     out.say("Tree ", bold(it.id), f": {plural(it.nodes, 'node')}, {plural(it.notes, 'note')}.")
     for line in it.skipped:
         note(f"Skipped: {line}")

@@ -14,8 +14,8 @@ from dreamledger.projections.memory import passages
 from dreamledger.projections.memory.passages import Document, Embeddable
 from dreamledger.replay.history import entries
 
-_EMBEDDED_AT_ONCE = 512
-"""Events between checkpoints. Embedding is slow, so an interruption should lose little."""
+_INDEXED_AT_ONCE, _EMBEDDED_AT_ONCE = 2000, 512
+"""Events between checkpoints, so that an interruption loses little."""
 
 
 @contextmanager
@@ -24,7 +24,8 @@ def keyword_index(context: Context) -> Iterator[KeywordIndex]:
         return passages.documents(entries(context.ports.store, start, end))
 
     index = context.ports.memory().keywords
-    with current(context, index, "Indexing", version_of(context, passages.VERSION), rows):
+    version = version_of(context, passages.VERSION)
+    with current(context, index, "Indexing", version, rows, _INDEXED_AT_ONCE):
         yield index
 
 

@@ -18,7 +18,7 @@ from dreamledger.domain.ledger.arguments import Arguments, Count, Handle, Label,
 from dreamledger.domain.ledger.record import Draft, Entry, Occasion
 from dreamledger.domain.memory import commands, curation, privacy
 from dreamledger.domain.memory.commands import Observe, Propose
-from dreamledger.domain.memory.curation import Correct, Move, OfMemory, Target
+from dreamledger.domain.memory.curation import CorrectMemory, MoveMemory, OfMemory, Target
 from dreamledger.domain.memory.events import Layer, MemoryObserved
 from dreamledger.domain.memory.privacy import SetIncognito
 from dreamledger.domain.memory.state import Status
@@ -85,7 +85,7 @@ def _tending(decide: Callable[[Context, Target], list[Draft]]) -> Decision[OfMem
     return Decision(lambda context, it, _: decide(context, _target(context, it)), _changed)
 
 
-def _correct(context: Context, command: Correct, occasion: Occasion) -> list[Draft]:
+def _correct(context: Context, command: CorrectMemory, occasion: Occasion) -> list[Draft]:
     it, policy = _target(context, command), context.ports.policy
     was = context.texts_at(it.position)
     return curation.correct(context.state, policy, it, command.text, was, occasion)
@@ -98,7 +98,7 @@ def _moved(context: Context, it: Target, layer: Layer, project: int | None) -> l
     )
 
 
-def _move(context: Context, command: Move, occasion: Occasion) -> list[Draft]:
+def _move(context: Context, command: MoveMemory, occasion: Occasion) -> list[Draft]:
     curation.check_move(command)
     it = _target(context, command)
     project, drafts = scope.project_for_writing(context, command.project, occasion)
@@ -138,11 +138,11 @@ LIST = Operation(
 )  # fmt: skip
 CORRECT = Operation(
     "memory.correct", "Supersede a memory with the right words.",
-    Correct, Created, Decision(_correct, _made), "write", OWNER_AND_AGENT,
+    CorrectMemory, Created, Decision(_correct, _made), "write", OWNER_AND_AGENT,
 )  # fmt: skip
 MOVE = Operation(
     "memory.move", "Move a memory to another layer or project.",
-    Move, Changed, Decision(_move, _changed), "write", OWNER_AND_AGENT,
+    MoveMemory, Changed, Decision(_move, _changed), "write", OWNER_AND_AGENT,
 )  # fmt: skip
 PIN = Operation(
     "memory.pin", "Keep a memory in the brief, and from decaying.", OfMemory, Changed,

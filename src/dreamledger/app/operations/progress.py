@@ -52,7 +52,7 @@ class Recorded(Struct, frozen=True):
     saga: Profile
 
 
-class Imported(Recorded, frozen=True):
+class ProfileMerged(Recorded, frozen=True):
     """`ignored` is what the file says that could not be taken."""
 
     ignored: list[str] = []
@@ -125,7 +125,7 @@ def _recorded(context: Context, entries: Sequence[Entry]) -> Recorded:
     return Recorded(unlocked, views.profile(context.state))
 
 
-def _import(context: Context, command: ImportProfile) -> Imported:
+def _import(context: Context, command: ImportProfile) -> ProfileMerged:
     from dreamledger.domain.progress import merging
 
     claim = merging.read(command.profile)
@@ -134,7 +134,7 @@ def _import(context: Context, command: ImportProfile) -> Imported:
         return merging.merge(standing(context.state), claim, occasion.position)
 
     recorded = commit(context, "progress.import", Decision(decide, _recorded), command)
-    return Imported(recorded.unlocked, recorded.saga, claim.ignored)
+    return ProfileMerged(recorded.unlocked, recorded.saga, claim.ignored)
 
 
 GROUPS = {"quest": "Make and keep promises.", "progress": "XP, rank and achievements."}
@@ -177,5 +177,5 @@ EXPORT_PROFILE = Operation(
 )  # fmt: skip
 IMPORT_PROFILE = Operation(
     "progress.import", "Merge a saga.json into the profile. Nothing falls.",
-    ImportProfile, Imported, _import, "write", OWNER,
+    ImportProfile, ProfileMerged, _import, "write", OWNER,
 )  # fmt: skip

@@ -75,7 +75,7 @@ SPAWN = Operation(
 )  # fmt: skip
 MOVE = Operation(
     "table.move", "Put a creature in a zone or a place, or make it a companion.",
-    creatures.Move, Played, playing(creatures.move, played), "write", DM,
+    creatures.MoveCreature, Played, playing(creatures.move, played), "write", DM,
 )  # fmt: skip
 UNHIDE = Operation(
     "table.reveal", "Let the player see a hidden creature.",
@@ -87,7 +87,7 @@ REMOVE = Operation(
 )  # fmt: skip
 IMPORT_MASTER = Operation(
     "table.import_master", "Keep a character's sheet as a master, for any campaign.",
-    builds.ImportMaster, building.Imported, building.import_master, "write", OWNER,
+    builds.ImportMaster, building.MasterKept, building.import_master, "write", OWNER,
 )  # fmt: skip
 DEVOLVE = Operation(
     "table.devolve", "Build a master at the campaign's level, and seat it.",
@@ -103,7 +103,7 @@ ROLL = Operation(
 )  # fmt: skip
 CHECK = Operation(
     "table.check", "Declare an ability check, roll it, and apply its outcome.",
-    checks.Check, Rolled, playing(checks.check, rolled), "write", DM,
+    checks.AbilityCheck, Rolled, playing(checks.check, rolled), "write", DM,
 )  # fmt: skip
 SAVE = Operation(
     "table.save", "Make the save that is owed, or a new one.",

@@ -219,7 +219,7 @@ RENAME = Operation(
 )  # fmt: skip
 MOVE = Operation(
     "tree.move", "Move a node or a note, or place an idea that waits.",
-    commands.Move, Changed, Decision(editing.move, _changed), "write", OWNER,
+    commands.MoveItem, Changed, Decision(editing.move, _changed), "write", OWNER,
 )  # fmt: skip
 DELETE = Operation(
     "tree.delete", "Delete a tree, a node or a note. Its words stay in the ledger until erased.",
@@ -267,7 +267,7 @@ BUDGET = Operation(
 )  # fmt: skip
 IMPORT = Operation(
     "tree.import", "Make a tree from a folder of Markdown, by folder, file and heading.",
-    transfer.ImportTree, transfer.Imported, transfer.import_tree, "write", OWNER,
+    transfer.ImportTree, transfer.TreeImported, transfer.import_tree, "write", OWNER,
 )  # fmt: skip
 EXPORT = Operation(
     "tree.export", "Write a tree or a branch as a folder of Markdown.",

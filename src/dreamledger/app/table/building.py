@@ -21,20 +21,20 @@ from dreamledger.domain.table.play import Play
 from dreamledger.domain.table.sheets import ClassName, Whereabouts
 
 
-class Imported(Struct, frozen=True):
+class MasterKept(Struct, frozen=True):
     name: str
     classes: dict[ClassName, int]
 
 
-def import_master(context: Context, command: ImportMaster) -> Imported:
+def import_master(context: Context, command: ImportMaster) -> MasterKept:
     event = ev.MasterImported(context.ports.table().documents().master(str(command.file)))
 
-    def reply(context: Context, entries: Sequence[Entry]) -> Imported:
+    def reply(context: Context, entries: Sequence[Entry]) -> MasterKept:
         stored = entries[0].event
         assert isinstance(stored, ev.MasterImported)
-        return Imported(stored.master.name, stored.master.classes)
+        return MasterKept(stored.master.name, stored.master.classes)
 
-    decision = Decision[ImportMaster, Imported](lambda *_: [Draft(event, audience="dm")], reply)
+    decision = Decision[ImportMaster, MasterKept](lambda *_: [Draft(event, audience="dm")], reply)
     return commit(context, "table.import_master", decision, command)
 
 

@@ -29,7 +29,7 @@ def rename(context: Context, command: commands.Rename, _: Occasion) -> list[Draf
     return [commands.rename(context.state, finding.node(context, command.node), command.name)]
 
 
-def move(context: Context, command: commands.Move, _: Occasion) -> list[Draft]:
+def move(context: Context, command: commands.MoveItem, _: Occasion) -> list[Draft]:
     at, item = finding.item(context, command.id)
     drafts = commands.move(context.state, at, item, finding.node(context, command.parent))
     return drafts + notes.bring_back(context, at)

@@ -32,7 +32,7 @@ class ExportTree(Arguments, frozen=True):
     folder: Annotated[FileName, about("A new or empty folder.")]
 
 
-class Imported(Struct, frozen=True):
+class TreeImported(Struct, frozen=True):
     """`skipped` says which Markdown files were left out, and why."""
 
     id: str
@@ -46,7 +46,7 @@ class Exported(Struct, frozen=True):
     notes: int
 
 
-def import_tree(context: Context, command: ImportTree) -> Imported:
+def import_tree(context: Context, command: ImportTree) -> TreeImported:
     """One command, so it is all there or none of it is."""
     sections, skipped = context.ports.trees().vault.read(str(command.folder))
 
@@ -62,9 +62,9 @@ def import_tree(context: Context, command: ImportTree) -> Imported:
                 drafts += notes.filed(context, text, at, node, "it was there in the import")
         return drafts
 
-    def reply(_: Context, entries: Sequence[Entry]) -> Imported:
+    def reply(_: Context, entries: Sequence[Entry]) -> TreeImported:
         kinds = [type(it.event) for it in entries]
-        return Imported(
+        return TreeImported(
             entries[0].seal.id, kinds.count(NodeAdded), kinds.count(NotePlaced), skipped
         )
 
