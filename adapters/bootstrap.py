@@ -137,6 +137,7 @@ def open_engine(
             titles=titles,
             files=files,
             check_hooks=check_hooks,
+            close_caches=caches.close,
             table=table,
             models=models,
             dream=dream,

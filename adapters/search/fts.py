@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import combinations
+from itertools import accumulate
 from typing import Any
 
 import msgspec
@@ -18,7 +19,7 @@ from dreamledger.replay.history import Checkpoint
 # Terms arrive split and stemmed, so the tokenizer only has to part them at spaces.
 _SCHEMA = """
     CREATE VIRTUAL TABLE search USING fts5(terms, content='', tokenize="ascii tokenchars '+#'");
-    CREATE VIRTUAL TABLE vocabulary USING fts5vocab(search, row);
+    CREATE TABLE vocabulary (term PRIMARY KEY, passages) WITHOUT ROWID;
     CREATE TABLE passages (slot INTEGER UNIQUE, id INTEGER PRIMARY KEY, start, stop, speaker,
         source, happened REAL, terms, asks, dated);
     CREATE INDEX by_time ON passages (happened);
@@ -39,15 +40,16 @@ _PASSAGES = """
         SELECT slot FROM passages WHERE id IN (SELECT value FROM json_each(:ids))
         UNION SELECT slot + step.value FROM passages, json_each('[-2,-1,1,2]') AS step
         WHERE passages.id IN (SELECT value FROM json_each(:around)))"""
-_SCORED = 3000
-"""About the most passages that FTS5 is asked to score for one query."""
+_SCORED = 1500
+"""Passages that the terms which nominate alone may match. FTS5 scores every one."""
+_PAIRED = 4
 
 
 class FtsIndex(SqliteProjection):
     schema = _SCHEMA
 
     def extend(self, rows: Iterable[Document], checkpoint: Checkpoint) -> None:
-        db, count, terms = self._db, 0, 0
+        db, count, terms, holding = self._db, 0, 0, Counter[str]()
         db.execute("BEGIN")
         for memory, layer, project, thread, passages in rows:
             db.execute("INSERT OR IGNORE INTO places VALUES (?, ?, ?)", (memory, project, layer))
@@ -63,6 +65,13 @@ class FtsIndex(SqliteProjection):
                     "INSERT INTO search (rowid, terms) VALUES (?, ?)", (passage.id, passage.terms)
                 )
                 count, terms = count + 1, terms + passage.terms.count(" ") + 1
+                holding.update(set(passage.terms.split()))
+        # FTS5 could count these, but only by reading all of a term's matches at every query.
+        db.executemany(
+            """INSERT INTO vocabulary VALUES (?, ?)
+            ON CONFLICT DO UPDATE SET passages = passages + excluded.passages""",
+            sorted(holding.items()),
+        )
         db.execute("UPDATE totals SET passages = passages + ?, terms = terms + ?", (count, terms))
         self._commit(checkpoint)
 
@@ -72,7 +81,7 @@ class FtsIndex(SqliteProjection):
             term: frequency
             for term in terms
             for (frequency,) in self._db.execute(
-                "SELECT doc FROM vocabulary WHERE term = ?", (term,)
+                "SELECT passages FROM vocabulary WHERE term = ?", (term,)
             )
         }
         return Statistics(count, length / count if count else 1, frequencies)
@@ -80,15 +89,11 @@ class FtsIndex(SqliteProjection):
     def matches(self, statistics: Statistics, scope: Scope, limit: int) -> list[int]:
         """Common terms nominate only in pairs, unless that leaves too few."""
         rarest_first = sorted(statistics.frequencies, key=statistics.frequencies.__getitem__)
-        rare, room = [], _SCORED
-        for term in rarest_first:
-            room -= statistics.frequencies[term]
-            if room >= 0:
-                rare.append(_quoted(term))
-        common = [_quoted(term) for term in rarest_first[len(rare) :]]
-        pairs = [f"({a} AND {b})" for a, b in combinations(common[:3], 2)]
+        totals = accumulate(map(statistics.frequencies.__getitem__, rarest_first))
+        terms, rare = list(map(_quoted, rarest_first)), sum(total <= _SCORED for total in totals)
         sql, found = f"SELECT rowid FROM search WHERE {_MATCHING} {_BEST}", list[int]()
-        for query in dict.fromkeys(" OR ".join(rare + more) for more in (pairs, common)):
+        widening = (_alone_or_paired(terms, alone) for alone in (rare, rare + 1, len(terms)))
+        for query in dict.fromkeys(widening):
             if query and len(found) < limit:
                 found = self._ids(sql, scope, query=query, limit=limit)
         return found
@@ -121,6 +126,13 @@ class FtsIndex(SqliteProjection):
 
     def _ids(self, sql: str, scope: Scope, **given: Any) -> list[int]:
         return [id for (id,) in self._db.execute(sql, scope._asdict() | given)]
+
+
+def _alone_or_paired(terms: Sequence[str], alone: int) -> str:
+    """Any of the first so many terms, or any two of the next few."""
+    rest = terms[alone : alone + _PAIRED]
+    pairs = [f"({term} AND ({' OR '.join(rest[at:])}))" for at, term in enumerate(rest[:-1], 1)]
+    return " OR ".join([*terms[:alone], *pairs])
 
 
 def _quoted(term: str) -> str:

@@ -26,11 +26,8 @@ class SqliteProjection:
     def opened(self) -> Iterator[None]:
         with self._folder.held():
             try:
-                self._db = self._folder.connect(_FILE)
-                try:
-                    yield
-                finally:
-                    self._db.close()
+                self._db = self._folder.kept(_FILE)
+                yield
             except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
                 if not is_damage(error) and not isinstance(error, FileExistsError):
                     raise storage_error(error, self._folder.path) from None
@@ -45,9 +42,8 @@ class SqliteProjection:
         return None
 
     def restart(self, version: str) -> None:
-        self._db.close()
         self._folder.clear()
-        self._db = self._folder.connect(_FILE)
+        self._db = self._folder.kept(_FILE)
         self._db.executescript(
             f"BEGIN; CREATE TABLE checkpoint (version, position, hash); {self.schema}"
         )

@@ -111,7 +111,8 @@ class LanceIndex:
             conditions.append(f"event <= {scope.upto:d}")
         with self._lance():
             self._tidy()
-            query = self._table.search(vector).distance_type("cosine").limit(limit)
+            query = self._table.search(vector, "vector", "vector")
+            query = query.distance_type("cosine").limit(limit)
             if conditions:
                 query = query.where(" AND ".join(conditions))
             # It goes on to further partitions only while it has fewer rows than the limit.

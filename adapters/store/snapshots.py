@@ -40,8 +40,10 @@ _SCHEMA = f"""
     COMMIT"""
 _AS_OF = "FROM {} WHERE position <= ? AND key"
 _FIND = f"SELECT value, crc {_AS_OF} = ? ORDER BY position DESC LIMIT 1"
-_FIND_ALL = f"""SELECT key, value, crc {_AS_OF} IN (SELECT value FROM json_each(?))
-    ORDER BY key, position"""
+_FIND_ALL = """WITH given AS (SELECT ? AS upto)
+    SELECT it.key, it.value, crc FROM given, json_each(?) AS wanted CROSS JOIN {0} AS it
+    ON it.key = +wanted.value AND position = (
+        SELECT max(position) FROM {0} WHERE key = +wanted.value AND position <= upto)"""
 _SEEK = {
     False: [f"SELECT key {_AS_OF} {sign} ? ORDER BY key LIMIT 1" for sign in (">=", ">")],
     True: [f"SELECT key {_AS_OF} {sign} ? ORDER BY key DESC LIMIT 1" for sign in ("<=", "<")],
@@ -194,7 +196,7 @@ class _StoredShelf:
         return self._remembered[sql, key]
 
     def find_all(self, keys: Sequence[int | str]) -> Mapping[Any, Any]:
-        rows = self._select(_FIND_ALL, msgspec.json.encode(keys).decode())
+        rows = self._select(_FIND_ALL, msgspec.json.encode(keys).decode()) if keys else ()
         return {key: self._decoded(stored, crc) for key, stored, crc in rows}
 
     def scan(

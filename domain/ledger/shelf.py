@@ -28,7 +28,7 @@ class Source(Protocol[K, V_co]):
     def find(self, key: K, /) -> V_co | None: ...
 
     def find_all(self, keys: Sequence[K]) -> Mapping[K, V_co]:
-        """Those of the keys that are there, with their values."""
+        """Those of the keys that are there, in the order given, with their values."""
 
     def scan(self, start: K | None = None, *, reverse: bool = False) -> Iterator[tuple[K, V_co]]:
         """Keys and values in key order, from `start` inclusive."""
@@ -61,7 +61,9 @@ class Overlay(Shelf[K, V]):
         return self.beneath.find(key) if value is None else value
 
     def find_all(self, keys: Sequence[K]) -> Mapping[K, V]:
-        return {**self.beneath.find_all(keys), **super().find_all(keys)}
+        beneath = self.beneath.find_all([key for key in keys if key not in self])
+        found = ((key, self.get(key, beneath.get(key))) for key in keys)
+        return {key: value for key, value in found if value is not None}
 
     def scan(self, start: K | None = None, *, reverse: bool = False) -> Iterator[tuple[K, V]]:
         beneath = self.beneath.scan(start, reverse=reverse)

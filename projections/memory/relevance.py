@@ -128,8 +128,9 @@ def _keywords(
     weights: dict[int, dict[str, float]] = {}
     phrases, asked = {}, {}
     for slot, passage in slots.items():
-        words = passage.terms.split()
-        matches = [(at, word) for at, word in enumerate(words) if word in rarity]
+        words, matches = passage.terms.split(), []
+        if not rarity.keys().isdisjoint(words):
+            matches = [(at, word) for at, word in enumerate(words) if word in rarity]
         if passage.asks < len(words):
             inside = sum(rarity[word] for at, word in matches if at >= passage.asks)
             whole = sum(rarity[word] for _, word in matches)
@@ -138,16 +139,17 @@ def _keywords(
             continue
         unit = 1 / (1 - LENGTH + LENGTH * len(words) / statistics.mean_length)
         said_from = passage.speaker.count(" ") + 1 if passage.speaker else 0
+        own = weights.setdefault(slot, {})
         for at, word in matches:
-            own = weights.setdefault(slot, {})
             own[word] = own.get(word, 0) + unit
             for offset, weight in BORROWED_TERMS.items() if at >= said_from else ():
                 if slot - offset in slots:
                     weight += ASKED_TERMS * (offset == -1 and at >= passage.asks)
                     other = weights.setdefault(slot - offset, {})
                     other[word] = other.get(word, 0) + unit * weight
-        together = {(a, b) for (i, a), (j, b) in pairwise(matches) if j - i <= 2} & pairs
-        phrases[slot] = min(len(together), 2)
+        if len(matches) > 1:
+            together = {(a, b) for (i, a), (j, b) in pairwise(matches) if j - i <= 2} & pairs
+            phrases[slot] = min(len(together), 2)
     scores = {
         slot: sum(rarity[word] * weight / (weight + SATURATION) for word, weight in found.items())
         * (1 + PHRASE * phrases.get(slot, 0))

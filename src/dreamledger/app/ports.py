@@ -156,6 +156,7 @@ class Ports(Struct, frozen=True, kw_only=True):
     dream: Callable[[], DreamPorts]
     models: Callable[[], Models]
     check_hooks: Callable[[], Check]
+    close_caches: Callable[[], None]
     elsewhere: Callable[[str], Ports]
     """The same wiring for the ledger in another folder."""
     again: Callable[[], Ports]
@@ -171,4 +172,5 @@ class Ports(Struct, frozen=True, kw_only=True):
 
     def close(self) -> None:
         self.snapshots.close()
+        self.close_caches()
         self.store.close()

@@ -18,5 +18,5 @@ def test_an_overlay_reads_like_the_two_shelves_merged(beneath, changes, start, r
         if start is None or (key <= start if reverse else key >= start)
     ]
     assert list(overlay.scan(start, reverse=reverse)) == expected
-    assert overlay.find_all(range(13)) == merged
+    assert list(overlay.find_all(range(13)).items()) == sorted(merged.items())
     assert [overlay.find(key) for key in range(13)] == [merged.get(key) for key in range(13)]

@@ -14,6 +14,8 @@ from dreamledger.projections.memory import passages
 from dreamledger.projections.memory.passages import Document, Embeddable
 from dreamledger.replay.history import entries
 
+_KEYWORDS = 1
+"""Raise this when the keyword index alone must be rebuilt."""
 _INDEXED_AT_ONCE, _EMBEDDED_AT_ONCE = 2000, 512
 """Events between checkpoints, so that an interruption loses little."""
 
@@ -24,7 +26,7 @@ def keyword_index(context: Context) -> Iterator[KeywordIndex]:
         return passages.documents(entries(context.ports.store, start, end))
 
     index = context.ports.memory().keywords
-    version = version_of(context, passages.VERSION)
+    version = version_of(context, passages.VERSION + _KEYWORDS)
     with current(context, index, "Indexing", version, rows, _INDEXED_AT_ONCE):
         yield index
 

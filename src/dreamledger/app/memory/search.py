@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from math import prod
 from typing import NamedTuple
 
 from dreamledger.app.context import Context
-from dreamledger.app.memory.indexing import keyword_index, vector_index
-from dreamledger.app.memory.ports import ModelUnavailable, Scope
+from dreamledger.app.memory.nominating import NOMINEES, Nominees, nominate
+from dreamledger.app.memory.ports import Scope
 from dreamledger.app.memory.scope import in_scope
 from dreamledger.domain.memory.events import Mode
 from dreamledger.domain.memory.state import Memory, MemoryState
 from dreamledger.projections.memory.dates import period_in
 from dreamledger.projections.memory.passages import PART_BITS, Passage, spoken
-from dreamledger.projections.memory.relevance import Meaning, Question, Relevance, relevance
+from dreamledger.projections.memory.relevance import Question, Relevance, relevance
 from dreamledger.projections.memory.standing import standing
 from dreamledger.projections.memory.terms import query_terms
 
-_NOMINEES, _MOST_NOMINEES = 100, 50_000
-_WITH_NEIGHBOURS = 20
+_MOST_NOMINEES = 50_000
 _RERANKED, _RERANKER_WEIGHT = 20, 1.0
 
 
@@ -43,69 +42,29 @@ class Match(NamedTuple):
 def search(context: Context, query: str, scope: Scope, limit: int) -> tuple[list[Match], Mode]:
     terms = query_terms(query)
     question = Question(query, terms, period_in(query, context.now, context.ports.zone))
-    meaning_of = _meaning(context, query, scope)
     reranker = context.ports.memory().models.reranker()
     wanted = max(limit, _RERANKED) if reranker else limit
-    count = max(_NOMINEES, 2 * limit)
+    count = max(NOMINEES, 2 * limit)
     while True:
-        meaning = meaning_of(count)
-        found, exhausted = _attempt(context, question, scope, meaning, count, wanted)
+        nominees = nominate(context, question, scope, count)
+        found = _ranked(context, question, scope, nominees, wanted)
         # Nominees may be out of scope, or many passages of few memories.
-        if exhausted or len(found) == wanted or count > _MOST_NOMINEES:
+        if nominees.exhausted or len(found) == wanted or count > _MOST_NOMINEES:
             break
         count *= 8
     if reranker and found:
         texts = [_words(context, each) for each in found[:_RERANKED]]
         found[:_RERANKED] = _reranked(found, reranker(query, texts))
-    if meaning is None:
+    if nominees.meaning is None:
         return found[:limit], "keyword"
-    alike = meaning.similarities
+    alike = nominees.meaning.similarities
     return [it._replace(similarity=alike.get(it.passage.id, 0)) for it in found[:limit]], "hybrid"
 
 
-def _meaning(context: Context, query: str, scope: Scope) -> Callable[[int], Meaning | None]:
-    models = context.ports.memory().models
-    least = context.ports.policy.embedding.min_similarity
-
-    def nearest(count: int) -> Meaning | None:
-        if (embedder := models.embedder()) is None:
-            return None
-        if not query.strip():
-            return Meaning({}, least)
-        try:
-            vector = embedder.query(query)
-            with vector_index(context, embedder) as index:
-                found = index.nearest(vector, scope, count)
-        except ModelUnavailable as error:
-            models.give_up(error)
-            return None
-        floor = max(least, min(found.values())) if len(found) >= _NOMINEES else least
-        return Meaning({id: it for id, it in found.items() if it >= floor}, floor)
-
-    return nearest
-
-
-def _attempt(
-    context: Context,
-    question: Question,
-    scope: Scope,
-    meaning: Meaning | None,
-    count: int,
-    wanted: int,
-) -> tuple[list[Match], bool]:
-    """The best matches among so many nominees, and whether those were all there are."""
-    similar = list(meaning.similarities) if meaning and question.terms else []
-    with keyword_index(context) as index:
-        statistics = index.statistics(question.terms)
-        matching = index.matches(statistics, scope, count)
-        dated = []
-        if question.period:
-            dated = index.during(question.period, question.terms, scope, count)
-        lists = matching, similar, dated
-        around = [id for ids in lists for id in ids[:_WITH_NEIGHBOURS]]
-        # The far end of a full list seldom wins, unless the other list has it too.
-        ids = [id for ids in lists for id in ids[: count // 2 if len(ids) == count else count]]
-        slots = index.passages([*ids, *set(matching) & set(similar)], around, scope.upto)
+def _ranked(
+    context: Context, question: Question, scope: Scope, nominees: Nominees, wanted: int
+) -> list[Match]:
+    slots, statistics, meaning, _ = nominees
     state, allowed = context.state, in_scope(context, scope.project, scope.layer)
     held = state.memories.find_all(list({passage.id >> PART_BITS for passage in slots.values()}))
     heirs = {
@@ -115,8 +74,7 @@ def _attempt(
     }
     slots = {slot: passage for slot, passage in slots.items() if passage.id >> PART_BITS in heirs}
     scored = relevance(question, slots, statistics, meaning, context.ports.policy)
-    exhausted = max(map(len, lists)) < count
-    return _distinct(_weighed(context, scored, heirs, wanted), wanted), exhausted
+    return _distinct(_weighed(context, scored, heirs, wanted), wanted)
 
 
 def _heir(state: MemoryState, position: int, memory: Memory) -> tuple[int, Memory] | None:
