@@ -6,6 +6,7 @@ import random
 import sqlite3
 import time
 from contextlib import closing, contextmanager
+from itertools import islice
 
 from eventsourcing.application import Application
 from eventsourcing.domain import Aggregate, event
@@ -13,7 +14,7 @@ from eventsourcing.domain import Aggregate, event
 from dreamledger import open as open_ledger
 
 PARTY = [f"hero-{n}" for n in range(8)]
-SINGLE_APPENDS = 1000
+SINGLE_APPENDS = 3000
 
 
 def workload(count, keyed):
@@ -48,6 +49,11 @@ def workload(count, keyed):
     return operations()
 
 
+def observations(count):
+    """The commonest bulk append: the same observations, with no table and no quest."""
+    return islice((it for it in workload(2 * count, False) if it["op"] == "memory.observe"), count)
+
+
 @contextmanager
 def timed(seconds):
     start = time.perf_counter()
@@ -66,6 +72,11 @@ class Ours:
     def bulk(self, count, timer):
         operations = workload(count, self.keyed)
         with timer, open_ledger(self.folder) as ledger:
+            assert ledger.append(operations).operations == count
+
+    def observe(self, count, timer):
+        operations = observations(count)
+        with timer, open_ledger(self.folder / "observed") as ledger:
             assert ledger.append(operations).operations == count
 
     def replay(self, count, timer):
@@ -91,6 +102,7 @@ class OursKeyed(Ours):
     """Every observation has an idempotency key, for which the others have no counterpart."""
 
     keyed = True
+    observe = None
 
 
 class Memory(Aggregate):
@@ -163,8 +175,13 @@ class Stock:
         )
 
     def bulk(self, count, timer):
-        operations = workload(count, keyed=False)
-        with timer, self._open() as app:
+        self._save(workload(count, keyed=False), "stock.db", timer)
+
+    def observe(self, count, timer):
+        self._save(observations(count), "observed.db", timer)
+
+    def _save(self, operations, name, timer):
+        with timer, self._open(name) as app:
             things, observe, promise = self._aggregates()
             methods = {
                 f"table.{verb}": getattr(things[0], verb)

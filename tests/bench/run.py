@@ -22,6 +22,7 @@ import dreamledger
 CLI = Path(sys.executable).with_name("dreamledger")
 WORK = {
     "bulk": "Bulk append",
+    "observe": "Observations alone",
     "replay": "Replay",
     "verify": "Verify",
     "single": "One durable append",
@@ -44,17 +45,16 @@ def in_new_process(*arguments):
 
 def throughput(scratch, count, rounds):
     """The contenders take turns, so that a slow minute falls on all of them."""
-    times = {}
+    times, done = {}, dict.fromkeys(WORK, count) | {"observe": count // 5, "single": SINGLE_APPENDS}
     for turn in range(rounds):
         folder = scratch / f"round-{turn}"
         folder.mkdir()
         for work in WORK:
             for contender in CONTENDERS:
-                if hasattr(contender, work):
-                    seconds, _ = in_new_process(contender, work, folder, count)
+                if getattr(contender, work, None):
+                    seconds, _ = in_new_process(contender, work, folder, done[work])
                     times.setdefault((work, contender), []).append(seconds)
         shutil.rmtree(folder)
-    done = dict.fromkeys(WORK, count) | {"single": SINGLE_APPENDS}
     rate = {(work, who): done[work] / min(runs) for (work, who), runs in times.items()}
 
     print(f"\nEvents a second, on {count:,} events; best of {rounds}\n")
@@ -67,7 +67,7 @@ def throughput(scratch, count, rounds):
     for stock in (Stock, StockAsOne, Raw):
         cells = (
             f"{rate[work, Ours] / rate[work, stock]:.2f}×"
-            f" ({rate[work, OursKeyed] / rate[work, stock]:.2f}×)"
+            + (f" ({it / rate[work, stock]:.2f}×)" if (it := rate.get((work, OursKeyed))) else "")
             if (work, stock) in rate
             else ""
             for work in WORK
@@ -145,9 +145,8 @@ def cold_starts(scratch, count):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--events", type=int, default=200_000, help="for the comparison")
-    parser.add_argument("--large", type=int, default=1_000_000, help="for the cold starts")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--events", type=int, default=1_000_000)
+    parser.add_argument("--rounds", type=int, default=2)
     options = parser.parse_args()
     # An install compiles the package; a checkout may not have been.
     for layer in ("", "adapters", "domain", "projections", "replay"):
@@ -156,8 +155,8 @@ def main():
     print(f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}")
     with tempfile.TemporaryDirectory(prefix="dreamledger-bench-") as scratch:
         throughput(Path(scratch), options.events, options.rounds)
-        streaming(Path(scratch), options.large)
-        cold_starts(Path(scratch), options.large)
+        streaming(Path(scratch), options.events)
+        cold_starts(Path(scratch), options.events)
         in_new_process(Ours, "bulk", Path(scratch, "disk"), 20_000)
         disk(Path(scratch, "disk", "Ours"), 20_000)
 

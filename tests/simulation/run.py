@@ -20,7 +20,9 @@ from moves import Moves
 
 from dreamledger import DreamledgerError, StorageError
 from dreamledger.app import live
+from dreamledger.app.progress import watching
 from dreamledger.projections.state import digest
+from dreamledger.replay import fold, verify
 from support.ledgers import START, Clock, files_holding, open_ledger
 
 VIEWS = (
@@ -154,7 +156,9 @@ def main():
     parser.add_argument("--plant", choices=BUGS)
     options, tally = parser.parse_args(), Counter()
     os.environ["DREAMLEDGER_EMBEDDING"] = "none"
-    live.SNAPSHOT_EVERY = 7
+    # What only a long ledger would meet, a short one must.
+    live.SNAPSHOT_EVERY, fold.BLOCK, verify.BLOCK = 7, 11, 5
+    fold.WORTH_HURRYING, watching.WORTH_STASHING = 0, 1
     if options.plant:
         BUGS[options.plant]()
     for seed in range(options.seed, options.seed + options.runs):

@@ -16,7 +16,7 @@ from dreamledger.replay.history import hash_at, texts_of
 
 _STALE = 100
 """Titles that may linger in the index after their quests have left the agenda."""
-_WORTH_STASHING = 25
+WORTH_STASHING = 25
 """With fewer to read than this, a new process reads them from the ledger."""
 
 _Stashed = tuple[int, int, str, dict[int, Terms]]
@@ -56,7 +56,7 @@ def _read(context: Context, quests: Iterable[int]) -> dict[int, Terms]:
 
 
 def _from_the_start(context: Context, wanted: set[int]) -> dict[int, Terms]:
-    if len(wanted) < _WORTH_STASHING:
+    if len(wanted) < WORTH_STASHING:
         return _read(context, wanted)
     stash, known = context.ports.titles(), {}
     with suppress(ValueError):
@@ -65,7 +65,7 @@ def _from_the_start(context: Context, wanted: set[int]) -> dict[int, Terms]:
             known = {at: titles[at] for at in wanted & titles.keys()}
     missing = _read(context, wanted - known.keys())
     known |= missing
-    if len(missing) >= _WORTH_STASHING:
+    if len(missing) >= WORTH_STASHING:
         live = context.live
         stash.save(msgspec.msgpack.encode((VERSION, live.position, live.hash, known)))
     return known
