@@ -14,6 +14,7 @@ import pytest
 
 from dreamledger import Ledger
 from dreamledger.adapters.bootstrap import open_engine
+from dreamledger.adapters.hooks.spool import Spool
 from dreamledger.projections.state import EVOLVE
 from support.ledgers import ROOT, open_ledger, records
 from support.processes import run_apart
@@ -37,8 +38,7 @@ def holds(now, then):
 
 @pytest.fixture(params=GOLDEN, ids=lambda path: path.name)
 def golden(request, folder, monkeypatch):
-    folder.mkdir()
-    shutil.copy(request.param / "ledger.db", folder)
+    shutil.copytree(request.param, folder)
     monkeypatch.setattr("dreamledger.adapters.models.chat.ConfiguredModels", untouchable)
     monkeypatch.setattr("dreamledger.adapters.search.local.LocalEmbedder", untouchable)
     monkeypatch.delenv("DREAMLEDGER_EMBEDDING")
@@ -70,6 +70,22 @@ def test_it_can_be_moved_and_carried_on(golden, folder, tmp_path, monkeypatch):
         assert records(tmp_path / "moved") == records(folder)
         assert not all(dream.finished for dream in moved.dream.journal().dreams)
         assert moved.dream.run(force=True).id and moved.doctor().ok
+
+
+def test_the_files_beside_it_still_serve(golden, folder, tmp_path, monkeypatch):
+    golden[0].close()
+    monkeypatch.undo()
+    monkeypatch.setenv("DREAMLEDGER_EMBEDDING", "none")
+    with open_ledger(tmp_path / "moved") as moved:
+        assert moved.import_(folder / "export.jsonl").ok
+    with open_ledger(folder) as ledger:
+        first = ledger.memory.list().memories[0]
+        where = {"speaker": first.speaker, "session": first.session, "project": first.project}
+        assert ledger.memory.observe(first.text, key="first", **where).id == first.id
+        assert ledger.library.search("hiding").hits
+        assert ledger.table.close().dice_key, "the open session's dice key was not found"
+    [[turn]] = Spool(folder).waiting()
+    assert turn.text == "A turn that waits in the spool"
 
 
 def test_every_event_has_a_fixture(tmp_path):
