@@ -11,9 +11,9 @@ import operator
 import re
 from collections.abc import Callable
 from itertools import groupby
-from typing import Any
+from typing import Any, Literal, get_args, get_origin
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from dreamledger.domain.ledger.errors import InvalidInput, did_you_mean, quoted
 from dreamledger.projections.changes import Facts, Subject, facts
@@ -96,12 +96,29 @@ def _parse(state: State, text: str) -> tuple[Subject, Callable[[Any], bool]]:
             f" Its fields are {', '.join(now)}.",
         )
     wanted = _unquoted(parts["value"])
+    choices = _choices(subject.value_in(state), field)
+    if choices and not any(_is(it, wanted) for it in (*choices, None)):
+        raise InvalidInput(
+            "invalid_argument",
+            f"The field {field} is never {quoted(wanted)}. It is one of {', '.join(choices)}.",
+        )
     if advice := _misfit(now[field], sign, wanted):
         raise InvalidInput("invalid_argument", f"The field {field} {advice}.")
     return (
         subject,
         lambda value: field in (has := known(value)) and _holds(has[field], sign, wanted),
     )
+
+
+def _choices(value: Any, name: str) -> list[str]:
+    """The words that a field of the value, or of one of its parts, can be, if they are few."""
+    found: list[str] = []
+    for field in structs.fields(value) if isinstance(value, Struct) else ():
+        if isinstance(part := getattr(value, field.name), Struct):
+            found = _choices(part, name) or found
+        elif field.name == name:
+            found = list(get_args(field.type)) if get_origin(field.type) is Literal else []
+    return found
 
 
 def _misfit(example: Any, sign: str, wanted: str) -> str | None:

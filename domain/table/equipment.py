@@ -34,9 +34,9 @@ _WEAPONS: dict[DamageType, dict[str, str]] = {
     },
 }  # fmt: skip
 _FINESSE = ("dagger", "dart", "rapier", "scimitar", "shortsword", "whip")
-_SIMPLE_MELEE = (
-    "club", "greatclub", "handaxe", "javelin", "light hammer", "mace", "quarterstaff", "sickle",
-    "spear",
+_MONKS = (
+    "club", "dagger", "greatclub", "handaxe", "javelin", "light hammer", "mace", "quarterstaff",
+    "scimitar", "shortsword", "sickle", "spear",
 )  # fmt: skip
 _RANGED = ("dart", "sling", "blowgun", "musket", "pistol", "bow")
 
@@ -67,22 +67,27 @@ def armor_class(sheet: Sheet, loadout: Iterable[str]) -> int:
 def attacks(sheet: Sheet, loadout: Iterable[str]) -> dict[str, Attack]:
     """Whoever authors a loadout is taken to give weapons that the character is trained in."""
     strength, dexterity = sheet.modifier("str"), sheet.modifier("dex")
-    monk = sheet.classes.get("monk", 0)
-    found = {}
+    kinds, found = list(_kinds(loadout)), {}
+    burdened = any(kind == "shield" or kind in _ARMOR for _, kind, _ in kinds)
+    monk = 0 if burdened else sheet.classes.get("monk", 0)
+    martial_arts = 6 + 2 * sum(monk >= level for level in (5, 11, 17))
 
     def attack(written: str, type: DamageType, bonus: int, ranged: bool = False) -> Attack:
         damage = dice.written(dice.summed(dice.parse(written), dice.plus(bonus)))
         archery = 2 * (ranged and "Archery" in sheet.features)
         return Attack(bonus + sheet.proficiency + archery, (Harm(damage, type),), ranged)
 
-    for name, kind, magic in _kinds(loadout):
+    for name, kind, magic in kinds:
         for type, weapons in _WEAPONS.items():
             if weapon := next((w for w in weapons if kind in (w, f"{w}s")), None):
                 ranged = weapon.endswith(_RANGED)
                 bonus = dexterity if ranged else strength
-                if weapon in _FINESSE or (monk and weapon in _SIMPLE_MELEE):
+                if weapon in _FINESSE or (monk and weapon in _MONKS):
                     bonus = max(strength, dexterity)
-                found[name] = attack(weapons[weapon], type, bonus + magic, ranged)
-    fist = f"1d{6 + 2 * sum(monk >= level for level in (5, 11, 17))}" if monk else "1"
+                damage = weapons[weapon]
+                if monk and weapon in _MONKS:
+                    damage = f"1d{max(martial_arts, int(damage.removeprefix('1d')))}"
+                found[name] = attack(damage, type, bonus + magic, ranged)
+    fist = f"1d{martial_arts}" if monk else "1"
     bare_handed = attack(fist, "bludgeoning", max(strength, dexterity) if monk else strength)
     return found | {"Unarmed Strike": bare_handed}

@@ -106,3 +106,11 @@ def test_the_log_is_filtered(story, filters, positions):
 def test_the_log_is_filtered_by_when_things_happened(story):
     old = story.memory.observe("long ago", time="2001-05-05T12:00Z")
     assert [event.id for event in story.log(until="2002-01-01").events] == [old.id]
+
+
+def test_bisect_catches_a_misspelled_word(ledger):
+    ledger.table.open("keep")
+    ledger.table.add("wren", max_hp=9, ac=10)
+    with fails("invalid_argument", "up, dying, stable, dead"):
+        ledger.bisect("wren.life == ded")
+    assert ledger.bisect("wren.life == Dead").position is None
