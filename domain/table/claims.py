@@ -137,7 +137,12 @@ _PATTERNS: list[tuple[Topic, str]] = [
      r"(?!your tracks|the water|earnest))"),
     ("hp", rf"{_N} ?/ ?{_M}(?! ?(?:of|th|mile|inch|speed|past|full|strength)\b)(?P<loose>)"),
 ]  # fmt: skip
-_COMPILED = [(topic, re.compile(pattern)) for topic, pattern in _PATTERNS]
+_CUES: dict[Topic, str] = {
+    "temp_hp": "temp", "max_hp": "max", "slots": "slot", "no_slots": "slot", "slots_gone": "slot",
+    "slot_spent": "slot", "natural": "nat|die|d20", "roll": r"roll|check|sav|init|hit|di[ec]|d\d",
+    "dc": "dc", "death_save": "death sav", "dead": "dead|dies", "down": "unconscious|dying",
+}  # fmt: skip
+"""What every pattern of a topic needs. Compiling them all would slow each narration by a tenth."""
 _WORTH_READING = re.compile(r"\d|slot|death sav|dead|dies|dying|unconscious")
 
 _SUPPOSED = re.compile(
@@ -207,8 +212,9 @@ def claims(text: str) -> Iterator[Claim]:
 
 def _in_sentence(sentence: str) -> Iterator[Claim]:
     taken = bytearray(len(sentence))
-    for topic, pattern in _COMPILED:
-        for found in pattern.finditer(sentence):
+    for topic, pattern in _PATTERNS:
+        cued = re.search(_CUES.get(topic, r"\d"), sentence)
+        for found in re.finditer(pattern, sentence) if cued else ():
             groups = found.groupdict()
             start, end = found.span("n") if groups.get("n") else found.span()
             if any(taken[start:end]):

@@ -35,7 +35,7 @@ CONTENDERS = {
     Raw: "raw sqlite3",
 }
 TARGETS = {"bulk": "2×", "replay": "10×", "verify": "0.15× raw", "single": "0.8×"}
-COLD_RUNS = 21
+COLD_RUNS = 41
 
 
 def in_new_process(*arguments):
@@ -91,18 +91,19 @@ def streaming(scratch, count):
         print(f"| {WORK.get(work, 'Export')} | {' | '.join(cells)} |", flush=True)
 
 
-def disk(folder, count):
+def disk(folder):
     def size(inner=""):
         return sum(path.stat().st_size for path in (folder / inner).rglob("*") if path.is_file())
 
     os.environ["DREAMLEDGER_EMBEDDING"] = "none"
     with dreamledger.open(folder) as ledger:
-        ledger.memory.recall("a", peek=True)
-        ledger.sql("from profile")
         ledger.dream.run()
+        ledger.memory.recall("a", peek=True)
+        count = ledger.sql("select count(*) from events").rows[0][0]
     parts = {"ledger": size() - size("projections")}
     parts |= {it.name: size(it) for it in sorted(folder.glob("projections/*")) if it.is_dir()}
-    print("\nBytes an event:", ", ".join(f"{name} {n / count:,.0f}" for name, n in parts.items()))
+    each = ", ".join(f"{name} {n / count:,.0f}" for name, n in parts.items())
+    print(f"\nBytes for each of {count:,} events: {each}")
     before = size()
     with dreamledger.open(folder) as ledger:
         for _ in range(100):
@@ -122,6 +123,7 @@ def cold_starts(scratch, count):
     commands = {
         "observe": (1.6, lambda n, length: ["observe", "A cold start", "--key", f"cold-{n}"]),
         "table heal": (1.6, lambda n, length: heal),
+        "table roll": (1.6, lambda n, length: ["table", "roll", "2d6", "--reason", "a test"]),
         "table state --at": (
             1.6,
             lambda n, length: ["table", "state", "--at", str(2 + n * 483_059 % length)],
@@ -139,7 +141,8 @@ def cold_starts(scratch, count):
             for n in range(COLD_RUNS)
         ]
         few, many, floor = (median(column) * 1000 for column in zip(*runs, strict=True))
-        cells = f"{few:.0f} | {many:.0f} | {floor:.0f} | {many / floor:.2f}× | {target}×"
+        ratio = median(ours / imports for _, ours, imports in runs)  # Neighbours share the noise.
+        cells = f"{few:.0f} | {many:.0f} | {floor:.0f} | {ratio:.2f}× | {target}×"
         print(f"| `{name}` | {cells} |", flush=True)
 
 
@@ -158,7 +161,7 @@ def main():
         streaming(Path(scratch), options.events)
         cold_starts(Path(scratch), options.events)
         in_new_process(Ours, "bulk", Path(scratch, "disk"), 20_000)
-        disk(Path(scratch, "disk", "Ours"), 20_000)
+        disk(Path(scratch, "disk", "Ours"))
 
 
 if __name__ == "__main__":
