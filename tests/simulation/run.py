@@ -171,6 +171,8 @@ def main():
                     error.add_note(f"Seed {seed}, step {number}: {getattr(simulation, 'last', '')}")
                     raise
             simulation.ledger.close()
+        if options.runs > 1:
+            print(f"Seed {seed} holds", file=sys.stderr)
     print(json.dumps(tally))
 
 

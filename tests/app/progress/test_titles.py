@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from dreamledger.projections.memory.terms import index_terms, query_terms
 from dreamledger.projections.progress.titles import Titles
-from support.ledgers import files_holding, open_ledger
+from support.ledgers import fails, files_holding, open_ledger
 
 WORDS = "sent send Odo's odo the lease, Leases re-index reindex dreamLedger 42 café CAFE 东京 C++ a"
 texts = st.lists(st.sampled_from(WORDS.split()), min_size=1, max_size=7).map(" ".join)
@@ -74,6 +74,14 @@ def test_the_titles_of_another_history_are_not_believed(tmp_path, stash):
     with open_ledger(tmp_path / "other") as ledger:
         assert healed(ledger, "zebra 7") == []
         assert healed(ledger, "parcel 7") == [9]
+
+
+def test_a_batch_that_fails_leaves_no_title(folder):
+    batch = [{"op": "quest.open", "title": f"Feed quokka {n}"} for n in range(30)]
+    batch += [{"op": "memory.observe", "text": "Hello"}, {"op": "quest.tend", "id": "9-0"}]
+    with open_ledger(folder) as ledger, fails("not_found"):
+        ledger.append(batch)
+    assert files_holding(folder, "quokka") == []
 
 
 def test_an_erased_title_leaves_the_projection(folder, stash):

@@ -65,7 +65,8 @@ def _from_the_start(context: Context, wanted: set[int]) -> dict[int, Terms]:
             known = {at: titles[at] for at in wanted & titles.keys()}
     missing = _read(context, wanted - known.keys())
     known |= missing
-    if len(missing) >= WORTH_STASHING:
-        live = context.live
+    live = context.live
+    # Not from inside a batch, which may yet fail and must then leave no word behind.
+    if len(missing) >= WORTH_STASHING and live.position == context.position:
         stash.save(msgspec.msgpack.encode((VERSION, live.position, live.hash, known)))
     return known
