@@ -14,6 +14,7 @@ from dreamledger.adapters.projects import repository_of
 from dreamledger.app.memory.ports import Read, Said
 from dreamledger.domain.ledger.masking import masked
 from dreamledger.domain.memory.events import Layer, Source
+from dreamledger.projections.prose import parted
 
 RULE_FILES = {"claude.md", "claude.local.md", "agents.md", "agents.override.md"}
 
@@ -22,7 +23,6 @@ _OURS = re.compile(r"<!-- dreamledger:begin.*?(?:<!-- dreamledger:end.*?-->|\Z)"
 # Nor is a world folder, which holds the game master's secrets.
 _WORLD_PAGE = "<!-- Written by dreamledger"
 _COMMENT = re.compile(r"^[ \t]*<!--.*?(?:-->|\Z)", re.DOTALL | re.MULTILINE)
-_FRONT_MATTER = re.compile(r"\A---[ \t]*\n(|.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t\xa0]+(.*)")
 _UNDERLINE = re.compile(r"(?:={3,}|-{3,})\s*")
 _RULE = re.compile(r"([-*_])(?: ?\1){2,}\s*")
@@ -38,10 +38,8 @@ _NOTE_CHARS = 2400
 def read(path: Path, text: str) -> Iterator[Said | Read]:
     session = f"file:{digest(str(path))}"
     # Masked whole, since a private span or a key may cross paragraphs.
-    text, fields = _OURS.sub("", masked(text)), {}
-    if matter := _FRONT_MATTER.match(text):
-        fields = dict(re.findall(r"^\s*(\w+): *[\"']?(.*?)[\"']? *$", matter[1], re.MULTILINE))
-        text = text[matter.end() :]
+    matter, text = parted(_OURS.sub("", masked(text)))
+    fields = dict(re.findall(r"^\s*(\w+): *[\"']?(.*?)[\"']? *$", matter, re.MULTILINE))
     layer: Layer = "consolidated"
     source: Source = "tool"
     folder: str | Path | None = repository_of(path.parent)
