@@ -43,7 +43,7 @@ class _Table(Mapping[str, Operation[..., Any]]):
 
     def __iter__(self) -> Iterator[str]:
         for group, modules in HOMES.items():
-            for module in modules:
+            for module in sorted(modules, key=lambda module: "_" in module):  # Offshoots last.
                 yield from (name for name in _rows_in(module) if name.startswith(f"{group}."))
 
     def __len__(self) -> int:
