@@ -15,6 +15,7 @@ from msgspec.structs import replace
 
 from dreamledger.adapters import config
 from dreamledger.adapters.projects import project_of
+from dreamledger.adapters.store.anchors import AnchorFiles
 from dreamledger.adapters.store.caches import Caches
 from dreamledger.adapters.store.snapshots import SqliteSnapshots
 from dreamledger.adapters.store.sqlite import SqliteStore
@@ -131,6 +132,7 @@ def open_engine(
 
         return Ports(
             store=server or local,
+            anchors=AnchorFiles(folder, server.place if server else None),
             snapshots=SqliteSnapshots(caches.folder("snapshots")),
             memory=memory,
             sql=sql,

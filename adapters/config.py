@@ -55,6 +55,12 @@ def ledger_folder(given: str | os.PathLike[str] | None) -> Path:
     return user_path(given)
 
 
+def state_folder(name: str) -> Path:
+    """For the little that must be kept outside every ledger's folder."""
+    state = os.environ.get("XDG_STATE_HOME") or os.environ.get("LOCALAPPDATA")
+    return user_path(state or "~/.local/state") / name
+
+
 def user_path(given: str | os.PathLike[str]) -> Path:
     name = os.fspath(given)
     if not name or "\0" in name:

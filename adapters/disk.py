@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -31,9 +32,34 @@ def sync_folder(folder: Path) -> None:
 def _sync(path: Path, flags: int) -> None:
     descriptor = os.open(path, flags)
     try:
-        os.fsync(descriptor)
+        sync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def sync(descriptor: int) -> None:
+    os.fsync(descriptor)
+    if sys.platform == "darwin":  # There fsync leaves the data in the drive's own cache.
+        import fcntl
+
+        with suppress(OSError):  # Not every file system has it.
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+
+
+def copy_apart(files: Sequence[Path], folder: Path) -> None:
+    """Copies a database's files as they are, and syncs the copies.
+
+    Another process does it: closing a file here would drop this one's SQLite locks on it.
+    """
+    import subprocess
+
+    for file in files:
+        with replacing(folder / file.name) as draft:
+            code = "import shutil, sys; shutil.copyfile(*sys.argv[1:])"
+            command = [sys.executable, "-I", "-c", code, str(file), str(draft)]
+            done = subprocess.run(command, capture_output=True, errors="replace")
+            if done.returncode:
+                raise OSError(done.stderr.strip().rpartition("Error: ")[2] or "the copy failed")
 
 
 def make_folder(folder: Path) -> None:

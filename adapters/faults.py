@@ -7,7 +7,7 @@ import os
 import sqlite3
 from pathlib import Path
 
-from dreamledger.domain.ledger.errors import StorageError
+from dreamledger.domain.ledger.errors import REMEDY, StorageError
 
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
@@ -33,11 +33,7 @@ def is_damage(error: BaseException) -> bool:
 def storage_error(error: BaseException, path: Path) -> StorageError:
     code, number = sqlite_code(error), getattr(error, "errno", None)
     if is_damage(error):
-        return StorageError(
-            "damaged",
-            f"{shown(path)} is damaged ({error}). Restore a backup or import an export, into a new"
-            " folder; `dreamledger fork` can save what comes before the damage.",
-        )
+        return StorageError("damaged", f"{shown(path)} is damaged ({error}). {REMEDY}")
     if code == sqlite3.SQLITE_FULL or number in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return StorageError(
             "disk_full", f"There is no room to write {shown(path)}. Free some space and try again."

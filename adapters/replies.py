@@ -9,7 +9,7 @@ from dreamledger.app.execute import Engine
 from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput
 from dreamledger.domain.ledger.record import Role
 
-PATHS = ("file", "folder", "anchor", "path", "transcript")
+PATHS = ("file", "folder", "aside", "anchor", "path", "transcript")
 """The arguments that name a file or a folder."""
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime, timedelta
+from itertools import accumulate
 from typing import NamedTuple
 
 from dreamledger.domain.ledger.record import Entry, Event, Texts
@@ -60,16 +61,17 @@ class Witness:
             name = event.target if isinstance(event, ev.Delta) else event.name
             creature = state.creatures.find(creature_key(event.campaign, name))
         elif isinstance(event, ev.FactEstablished) and event.visibility == "true":
-            self._established[seal.position] = seal.recorded
+            self._established[seal.position] = seal.happened
         elif isinstance(event, ev.FactTold):
-            self._told.setdefault(event.fact, seal.recorded)
-        self._moments.append(_Moment(seal.recorded, seal.position, event, creature))
+            self._told.setdefault(event.fact, seal.happened)
+        self._moments.append(_Moment(seal.happened, seal.position, event, creature))
 
     def examine(
         self, passages: Sequence[Passage], texts_at: Callable[[int], Texts]
     ) -> tuple[int, list[Finding]]:
         """A passage with a time is held to its own turn; others, to any audited moment."""
-        times = [moment.time for moment in self._moments]
+        # No moment is later than one that follows it, whatever a wrong clock said.
+        times = list(accumulate((it.time for it in reversed(self._moments)), min))[::-1]
         timed = [
             each
             for each in passages

@@ -156,12 +156,26 @@ def command_starting_at(history: History, position: int) -> list[Entry]:
     return list(entries(history, position - 1, end))
 
 
-def position_at(history: History, when: int | datetime, length: int) -> int:
+def position_at(
+    history: History, when: int | datetime, length: int, clock: Callable[[], datetime]
+) -> int:
     """Where the ledger stood at a position or a time of recording: always the end of a command."""
     if isinstance(when, datetime):
-        # Times of recording never decrease, so they can be searched by halves.
-        positions = range(1, length + 1)
-        when = bisect_right(positions, when, key=lambda each: seal_at(history, each).recorded)
+        when = _recorded_by(history, when, length, clock)
     elif when > length:
         raise Refused("not_found", f"There is no position {when}: the ledger ends at {length}.")
     return command_end(history, when)
+
+
+def _recorded_by(
+    history: History, time: datetime, length: int, clock: Callable[[], datetime]
+) -> int:
+    # Times of recording never decrease, so they can be searched by halves.
+    found = bisect_right(range(1, length + 1), time, key=lambda at: seal_at(history, at).recorded)
+    if found == length or seal_at(history, found + 1).recorded <= (now := clock()):
+        return found
+    # A clock was fast. What was written since bears its time, and tells the true one as `happened`.
+    for position, _, record in rows(history, found, length):
+        if time < chain.unseal(position, record)[0].happened <= now:
+            return position - 1
+    return length

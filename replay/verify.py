@@ -9,7 +9,7 @@ import msgspec
 
 from dreamledger.domain.ledger import chain, limits
 from dreamledger.domain.ledger.chain import Anchor, Block, Row
-from dreamledger.domain.ledger.errors import StorageError, quoted
+from dreamledger.domain.ledger.errors import REMEDY, StorageError, quoted
 from dreamledger.domain.ledger.events import LedgerCreated, LedgerForked, TextErased
 from dreamledger.domain.ledger.record import FORMAT, Seal
 from dreamledger.replay.history import BLOCK, END, History, Reached, unwatched
@@ -22,7 +22,10 @@ class Problem(msgspec.Struct, frozen=True):
 
 
 class Verification(msgspec.Struct, frozen=True, kw_only=True):
-    """`intact` is about the chain. `anchored` is about the anchors, and null if none was given."""
+    """`intact` is about the chain. `anchored` is about the anchors, and null if there is none.
+
+    `kept_anchor` is the length of the anchor that was kept unasked.
+    """
 
     ok: bool
     ledger: str
@@ -34,6 +37,8 @@ class Verification(msgspec.Struct, frozen=True, kw_only=True):
     problems: list[Problem]
     anchored: bool | None
     anchor_problems: list[Problem]
+    kept_anchor: int | None = None
+    remedy: str | None = None
 
     @property
     def anchor(self) -> Anchor:
@@ -47,15 +52,19 @@ class _Bookkeeping(msgspec.Struct):
     positions: tuple[int, ...] = ()
 
 
+_REMEDY_FOR_LOSS = (
+    "`dreamledger restore DIR` puts a backup in its place. To go on as it is,"
+    " `dreamledger reanchor` records the loss."
+)
 _BOOKKEEPING = {LedgerCreated.wire, LedgerForked.wire, TextErased.wire}
 
 
 class Verifier:
     """Takes rows in order. It goes on after a problem, so that one pass finds them all."""
 
-    def __init__(self, anchors: Sequence[Anchor] = ()) -> None:
-        self._anchors = anchors
-        self._anchored_hashes = {anchor.length: "" for anchor in anchors}
+    def __init__(self, anchors: Sequence[Anchor] = (), kept: Sequence[Anchor] = ()) -> None:
+        self._anchors, self._kept = anchors, kept
+        self._anchored_hashes = {anchor.length: "" for anchor in (*anchors, *kept)}
         self.problems: list[Problem] = []
         self._count = 0
         self._ledger = ""
@@ -87,7 +96,7 @@ class Verifier:
         except StorageError as error:
             if error.code != "damaged":
                 raise
-            self._report(self._length + 1, "unreadable", error.message)
+            self._report(self._length + 1, "unreadable", error.message.removesuffix(f" {REMEDY}"))
             self._last = None
 
     def _pass_sound(self, block: Block) -> bool:
@@ -216,6 +225,8 @@ class Verifier:
             self._last = None
         self._keep_earliest()
         unanchored = [found for each in self._anchors if (found := self._against(each))]
+        gone = [found for each in self._kept if (found := self._against_kept(each))]
+        unanchored += gone
         return Verification(
             ok=not self._count and not unanchored,
             ledger=self._ledger,
@@ -225,9 +236,26 @@ class Verifier:
             first_bad=self.problems[0].position if self.problems else None,
             problem_count=self._count,
             problems=self.problems,
-            anchored=not unanchored if self._anchors else None,
+            anchored=not unanchored if self._anchored_hashes else None,
             anchor_problems=unanchored,
+            kept_anchor=self._kept[-1].length if self._kept else None,
+            remedy=REMEDY if self._count else _REMEDY_FOR_LOSS if gone else None,
         )
+
+    def _against_kept(self, anchor: Anchor) -> Problem | None:
+        if self._length < anchor.length:
+            message = (
+                f"Truncated: {anchor.length:,} events were written here, and the ledger ends at"
+                f" #{self._length}."
+            )
+            return Problem(self._length + 1, "truncated", message)
+        if self._anchored_hashes[anchor.length] != anchor.head:
+            message = (
+                f"#{anchor.length} is not the event that was written here. History was cut off"
+                " before it and carried on, or rewritten."
+            )
+            return Problem(anchor.length, "rewritten", message)
+        return None
 
     def _against(self, anchor: Anchor) -> Problem | None:
         if self._ledger and anchor.ledger != self._ledger:

@@ -20,10 +20,19 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_real_state(tmp_path_factory):
+    """For the fixtures that outlast a test."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        yield
+
+
 @pytest.fixture(autouse=True)
-def no_real_ledger(tmp_path, monkeypatch):
+def no_real_ledger(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("DREAMLEDGER_DIR", str(tmp_path / "default"))
     monkeypatch.setenv("DREAMLEDGER_EMBEDDING", "none")
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
 
 
 @pytest.fixture

@@ -26,6 +26,7 @@ SECTIONS = {
     "For the debugger": ("step", "timeline", "series", "browse"),
     "Trust": ("verify", "anchor", "audit", "erase"),
     "Upkeep": ("export", "import", "backup", "rebuild", "doctor"),
+    "After a loss": ("restore", "salvage", "reanchor"),
     "Harnesses": ("install", "uninstall", "serve", "token", "mcp", "hook"),
     "Getting started": ("demo", "completion"),
 }

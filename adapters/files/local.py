@@ -7,17 +7,18 @@ import shutil
 import sqlite3
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import IO
 
 from dreamledger.adapters import config
 from dreamledger.adapters.faults import shown, storage_error
-from dreamledger.adapters.files import exports
+from dreamledger.adapters.files import exports, replacement
+from dreamledger.adapters.store.remains import remains
 from dreamledger.adapters.store.sqlite import SqliteStore
 from dreamledger.app.ports import Check, Progress
 from dreamledger.domain.ledger.chain import Anchor, Row
-from dreamledger.domain.ledger.errors import Refused, StorageError
+from dreamledger.domain.ledger.errors import InvalidInput, Refused, StorageError
 
 _SPOOL_IN_MEMORY = 8 << 20
 
@@ -38,8 +39,6 @@ class LocalFiles:
         return exports.read_export(file, self._progress)
 
     def back_up(self, folder: str) -> None:
-        from dreamledger.adapters.table import keys, libraries
-
         target = config.user_path(folder)
         with closing(SqliteStore(target, config.load(target).lock_timeout)) as copy, copy.lock():
             if copy.path.exists():
@@ -47,15 +46,28 @@ class LocalFiles:
                     "exists", f"There is already a ledger in {copy.place}. Name a new folder."
                 )
             self._store.copy_to(copy.path)
-            settings, copied = self._folder / config.FILE, target / config.FILE
-            try:
-                if settings.exists() and not copied.exists():
-                    shutil.copy(settings, copied)
-            except OSError as error:
-                raise storage_error(error, copied) from None
             # After the ledger, for a key is on disk before any event commits to it.
-            libraries.copy_files(self._folder.glob(keys.FILE), target)
-            libraries.LibraryFiles(self._folder).copy_to(folder)
+            self.copy_companions(folder)
+
+    def copy_companions(self, folder: str) -> None:
+        replacement.copy_companions(self._folder, config.user_path(folder))
+
+    def remains(self, scratch: str) -> AbstractContextManager[Callable[[], Iterable[Row]]]:
+        if not self._store.path.exists():
+            raise InvalidInput("no_ledger", f"There is no ledger in {self._store.place}.")
+        return remains(self._store.path, config.user_path(scratch))
+
+    def replace_with(self, folder: str, aside: str | None) -> str | None:
+        source = config.user_path(folder)
+        if source.resolve() == self._folder.resolve() or config.load(source).store:
+            raise Refused("not_a_backup", f"{shown(source)} is a ledger in use. Name a backup.")
+        kept = replacement.place_aside(self._folder, aside) if self._store.path.exists() else None
+        if kept:
+            replacement.copy_companions(self._folder, kept)
+        replacement.copy_companions(source, self._folder)
+        with closing(SqliteStore(source, 0)) as backup:
+            self._store.replace_with(backup, kept)
+        return str(kept) if kept else None
 
     @contextmanager
     def spool(self, batches: Iterable[bytes]) -> Iterator[Iterable[bytes]]:

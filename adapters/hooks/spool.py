@@ -13,6 +13,7 @@ import msgspec
 from msgspec.structs import replace
 
 from dreamledger.adapters import disk
+from dreamledger.adapters.config import state_folder
 from dreamledger.app.memory.ports import Said
 from dreamledger.app.ports import Check
 from dreamledger.domain.ledger.masking import masked
@@ -28,9 +29,7 @@ class Spool:
 
     def _places(self) -> Iterator[Path]:
         yield self._ledger_folder / "hooks"
-        state = os.environ.get("XDG_STATE_HOME") or os.environ.get("LOCALAPPDATA")
-        root = Path(state or os.path.expanduser("~/.local/state"))  # noqa: PTH111
-        yield root / "dreamledger" / f"hooks-{crc32(os.fsencode(self._ledger_folder)):08x}"
+        yield state_folder("dreamledger") / f"hooks-{crc32(os.fsencode(self._ledger_folder)):08x}"
 
     def put(self, turns: Sequence[Said]) -> None:
         content = msgspec.json.encode([replace(it, text=masked(it.text)) for it in turns])

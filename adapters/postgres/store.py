@@ -146,6 +146,15 @@ class PostgresStore:
             self._marker.unlink()
         self._note(self._cleared, str(last))
 
+    def replace_all(self, rows: Iterable[Row]) -> None:
+        """In one transaction. Only the table's owner may."""
+        with self.transaction():
+            self._select(f"ALTER TABLE {EVENTS} DISABLE TRIGGER never_truncate")
+            self._select(f"TRUNCATE {EVENTS}")
+            self._select(f"ALTER TABLE {EVENTS} ENABLE TRIGGER never_truncate")
+            for row in rows:
+                self.append(row)
+
     def keep(self, commitment: str, key: bytes) -> None:
         """A dice key commits with the event that names it."""
         self._select(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager, ExitStack, closing
 from pathlib import Path
 from weakref import finalize
 
@@ -41,13 +41,17 @@ class LedgerRecorder(SQLiteApplicationRecorder):
     """
 
     def __init__(self, path: Path, options: str) -> None:
-        super().__init__(SQLiteDatastore(f"{path.as_uri()}?{options}", originator_id_type="text"))
-        with ExitStack() as stack:
+        uri = f"{path.as_uri()}?{options}"
+        super().__init__(SQLiteDatastore(uri, originator_id_type="text"))
+        # Tried first, since the pool leaves a connection open if its first statement fails.
+        with closing(sqlite3.connect(uri, uri=True)) as trial, ExitStack() as stack:
+            trial.execute("PRAGMA journal_mode").fetchall()
             stack.callback(self.datastore.close)
             self._connection = stack.enter_context(self.datastore.get_connection(commit=False))
             self.raw: sqlite3.Connection = self._connection.cursor().sqlite_cursor.connection
             self.raw.row_factory = None
             self.raw.execute("PRAGMA synchronous = FULL")
+            self.raw.execute("PRAGMA fullfsync = ON")  # Without it, macOS only asks the drive.
             # A short log is soon written over, and a file that has not grown syncs faster.
             self.raw.execute("PRAGMA wal_autocheckpoint = 100")
             self.raw.execute("PRAGMA journal_size_limit = 16777216")

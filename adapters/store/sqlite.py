@@ -13,9 +13,9 @@ from eventsourcing.persistence import PersistenceError
 from eventsourcing.sqlite import SQLiteCursor
 
 from dreamledger.adapters import disk
-from dreamledger.adapters.faults import is_damage, shown, storage_error
+from dreamledger.adapters.faults import is_damage, shown, sqlite_code, storage_error
 from dreamledger.adapters.store.lock import Lock
-from dreamledger.adapters.store.recorder import LedgerRecorder
+from dreamledger.adapters.store.recorder import SEQUENCE, LedgerRecorder
 from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.chain import Block, Row
 from dreamledger.domain.ledger.errors import StorageError
@@ -51,6 +51,7 @@ class SqliteStore:
         self._lock_timeout = lock_timeout
         self._recorder: LedgerRecorder | None = None
         self._identity: int | None = None
+        self._no_room: StorageError | None = None
         self._transaction: ExitStack | None = None
         self._cursor: SQLiteCursor | None = None
         self._pending: list[Row] = []
@@ -162,6 +163,8 @@ class SqliteStore:
         rows, self._pending, self._pending_bytes = self._pending, [], 0
         try:
             recorder = self._recorder or self._connected() or self._create()
+            if self._no_room:
+                raise self._no_room
             self._cursor = self._cursor or self._transaction.enter_context(recorder.transaction())
             recorder.insert(self._cursor, rows)
         except _FAULTS as error:
@@ -200,6 +203,34 @@ class SqliteStore:
             with closing(sqlite3.connect(draft)) as copy:
                 copy.execute("PRAGMA journal_mode = WAL")
 
+    def fill(self, rows: Iterable[Row]) -> None:
+        """Makes the database from rows as they are, with any gaps that damage has left."""
+        with self._faults(), disk.replacing(self.path) as draft:
+            with closing(LedgerRecorder(draft, "mode=rw")) as new:
+                new.create_table()
+            with closing(sqlite3.connect(draft)) as db, db:
+                db.executemany(f"INSERT INTO stored_events VALUES ('{SEQUENCE}', ?, ?, ?)", rows)
+
+    def replace_with(self, other: SqliteStore, aside: Path | None) -> None:
+        """Call it with the lock. Other processes notice the new file before they next use it."""
+        self._disconnect()
+        logs = [self._beside("-wal"), self._beside("-shm")]
+        if aside:
+            with self._faults(aside):
+                disk.make_folder(aside)
+                disk.copy_apart([it for it in (logs[0], self.path) if it.exists()], aside)
+        incoming = self._beside(".incoming")
+        with self._faults():
+            try:
+                other.copy_to(incoming)
+                # A log that was left would be played over the new file, and undo the restoring.
+                for path in (self.path, *logs):
+                    path.unlink(missing_ok=True)
+                incoming.replace(self.path)
+            finally:
+                incoming.unlink(missing_ok=True)
+            disk.sync_folder(self.path.parent)
+
     def integrity(self) -> list[str]:
         with self._faults():
             return [said for (said,) in self._select("PRAGMA quick_check(3)") if said != "ok"]
@@ -219,7 +250,15 @@ class SqliteStore:
             # change. No identity is kept then, so that each operation looks at the file afresh.
             if not os.access(self.path.parent, os.W_OK) and not self._beside("-wal").exists():
                 self._identity, options = None, "immutable=1"
-            self._recorder = LedgerRecorder(self.path, options)
+            self._no_room = None
+            try:
+                self._recorder = LedgerRecorder(self.path, options)
+            except (sqlite3.Error, PersistenceError) as error:
+                if sqlite_code(error) not in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL):
+                    raise
+                # A full disk has no room for the log's index, which a reader can keep in memory.
+                self._identity, self._no_room = None, storage_error(error, self.path)
+                self._recorder = LedgerRecorder(self.path, "mode=ro&readonly_shm=1")
         return self._recorder
 
     def _stale(self) -> bool:

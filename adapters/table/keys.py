@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from pathlib import Path
 
@@ -24,17 +23,20 @@ class KeyFile:
                 # The line break comes first, so that a line torn by a crash spoils no other.
                 file.write(f"\n{commitment} {key.hex()}".encode())
                 file.flush()
-                os.fsync(file.fileno())
+                disk.sync(file.fileno())
             disk.sync_folder(self._path.parent)
         except OSError as error:
             raise storage_error(error, self._path) from None
 
     def find(self, commitment: str) -> bytes | None:
+        return dict(self.all()).get(commitment)
+
+    def all(self) -> list[tuple[str, bytes]]:
         try:
-            lines = self._path.read_bytes()
+            lines = self._path.read_text("ascii", "replace")
         except FileNotFoundError:
-            return None
+            return []
         except OSError as error:
             raise storage_error(error, self._path) from None
-        found = re.match(rb"[0-9a-f]{64}", lines.rpartition(f"{commitment} ".encode())[2])
-        return bytes.fromhex(found[0].decode()) if found and commitment.encode() in lines else None
+        found = re.findall(r"\b([0-9a-f]+) ([0-9a-f]{64})", lines)
+        return [(commitment, bytes.fromhex(key)) for commitment, key in found]

@@ -14,6 +14,8 @@ from dreamledger.domain.ledger.arguments import Arguments, Handle, about
 from dreamledger.domain.ledger.errors import Refused, quoted
 from dreamledger.domain.ledger.record import Role, Texts, position_in
 
+_CLOCKS_DIFFER = timedelta(minutes=1)
+
 
 class Dreaming(Arguments, frozen=True, kw_only=True):
     force: Annotated[bool, about("Dream even if it is too soon after the last.")] = False
@@ -50,7 +52,8 @@ def check_force(command: Dreaming, role: Role) -> None:
 def require_rested(state: DreamState, subject: str, clock: datetime) -> None:
     if last := state.sleepers.find(subject):
         wait = last.began + timedelta(minutes=limits.MINUTES_BETWEEN_DREAMS) - clock
-        if wait > timedelta(0):
+        # A dream that lies ahead was dreamt by a clock that was wrong.
+        if wait > timedelta(0) and last.began <= clock + _CLOCKS_DIFFER:
             raise Refused(
                 "too_soon",
                 f"Dreams are {limits.MINUTES_BETWEEN_DREAMS} minutes apart. Wait"

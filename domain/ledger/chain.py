@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 
-from dreamledger.domain.ledger.errors import StorageError
+from dreamledger.domain.ledger.errors import REMEDY, StorageError
 from dreamledger.domain.ledger.record import FORMAT, Seal, Texts
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ class Broken(StorageError):
 
     @classmethod
     def at(cls, position: int, reason: str) -> Broken:
-        return cls("damaged", f"Event #{position} {reason}. Run `dreamledger verify`.")
+        return cls("damaged", f"Event #{position} {reason}. {REMEDY}")
 
 
 def _hasher(start: _Hash) -> Callable[[bytes], str]:

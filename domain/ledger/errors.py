@@ -5,6 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Self
 
+REMEDY = (
+    "`dreamledger salvage DIR` saves every readable event, and `dreamledger restore DIR` puts that,"
+    " or a backup, in the ledger's place."
+)
+"""What to do about damage."""
+
 
 class DreamledgerError(Exception):
     """A failure with a stable `code` for programs and a `message` for people."""

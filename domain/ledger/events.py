@@ -25,6 +25,27 @@ class TextErased(Event, frozen=True):
     positions: tuple[int, ...]
 
 
+class EventLost(Event, frozen=True):
+    """Stands where a salvage could not read the event, so that the others keep their positions."""
+
+    wire = "ledger.lost"
+
+
+class LossRecorded(Event, frozen=True):
+    """The ledger once reached `length` and `head`, and the history before this event differs.
+
+    A salvage names the `events` and `texts` that it lost, and the events that were `unlinked` from
+    the one before.
+    """
+
+    wire = "ledger.loss_recorded"
+    length: int
+    head: str
+    events: tuple[int, ...] = ()
+    texts: tuple[int, ...] = ()
+    unlinked: tuple[int, ...] = ()
+
+
 class KeyUsed(Event, frozen=True):
     """A keyed command changed nothing. Its retries must change nothing either."""
 

@@ -8,7 +8,14 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dreamledger.domain.ledger.events import KeyUsed, LedgerCreated, LedgerForked, TextErased
+from dreamledger.domain.ledger.events import (
+    EventLost,
+    KeyUsed,
+    LedgerCreated,
+    LedgerForked,
+    LossRecorded,
+    TextErased,
+)
 from dreamledger.domain.ledger.record import Event, Stamp
 from dreamledger.domain.ledger.shelf import Shelf
 
@@ -55,9 +62,15 @@ def _key_used(state: LedgerState, event: KeyUsed, stamp: Stamp) -> None:
     """The key is in the seal, where the writer notes it as it does for any command."""
 
 
+def _noted(state: LedgerState, event: Event, stamp: Stamp) -> None:
+    """It is there for whoever reads the history."""
+
+
 EVOLVE: Evolve = {
     LedgerCreated: _created,
     LedgerForked: _forked,
     TextErased: _erased,
     KeyUsed: _key_used,
+    EventLost: _noted,
+    LossRecorded: _noted,
 }

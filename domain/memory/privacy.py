@@ -45,14 +45,16 @@ def set_incognito(state: MemoryState, command: SetIncognito) -> list[Draft]:
     return [] if bool(was and was.on) == on else [Draft(IncognitoSet(on), session=command.session)]
 
 
-def withheld(state: MemoryState, session: str, said: datetime | None) -> bool:
+def withheld(state: MemoryState, session: str, said: datetime | None, now: datetime) -> bool:
     """Whether a turn, found later in a transcript, was said incognito or has been erased."""
     for privacy in _of(state, session):
         if said is None:
             if privacy.on or privacy is state.privacy.find(session):
                 return True
         elif (privacy.erased and said <= privacy.erased) or any(
-            start <= said <= (end or said) for start, end in privacy.incognito
+            # A span that begins after its end began by a wrong clock, at a time that is not known.
+            (start <= said or start > (end or now)) and said <= (end or said)
+            for start, end in privacy.incognito
         ):
             return True
     return False

@@ -1,9 +1,9 @@
 """A full disk, a read-only folder and a damaged file each get a plain message."""
 
-import gc
 import os
 import random
 import shutil
+import sys
 
 import pytest
 
@@ -26,6 +26,24 @@ def test_a_full_disk_loses_nothing(story, folder):
         assert ran.status == 1 and ("no room" in ran.err or "may be full" in ran.err)
     with open_ledger(folder) as ledger:
         assert (ledger.anchor(), ledger.doctor().ok) == (before, True)
+
+
+@pytest.mark.parametrize("killed", [False, True])
+def test_a_ledger_on_a_full_disk_can_be_read_and_copied_to_another(tmp_path, killed):
+    if not shutil.which("unshare") or run_apart(command=["unshare", "-rm", "true"]).status:
+        pytest.skip("a small disk of its own takes a mount namespace")
+    (small := tmp_path / "small").mkdir()
+    end = "os._exit(0)" if killed else "it.close()"
+    write = f"import dreamledger, os; it = dreamledger.open(); it.memory.observe('Kept'); {end}"
+    script = f"""set -e; mount -t tmpfs -o size=1m none small; export DREAMLEDGER_DIR=small/ledger
+        "$0" -c "{write}"; rm -f small/ledger/*-shm; cat /dev/zero > small/filler || true
+        for it in log verify "export out.jsonl" "backup copy"; do "$0" -m dreamledger $it; done
+        "$0" -m dreamledger observe more || true; rm small/filler; "$0" -m dreamledger doctor"""
+    command = ["unshare", "-rm", "sh", "-c", script, sys.executable]
+    ran = run_apart(command=command, cwd=small.parent)
+    assert ran.status == 0 and "Kept" in ran.out and "may be full" in ran.err, ran.err
+    assert "Kept" in (tmp_path / "out.jsonl").read_text()
+    assert "Kept" in run_apart("--ledger", tmp_path / "copy", "log").out
 
 
 @pytest.fixture
@@ -59,8 +77,6 @@ def test_a_read_only_ledger_can_be_read_and_says_why_it_cannot_be_written(
             path.chmod(0o700)
 
 
-# eventsourcing leaves its connection to the collector when the first PRAGMA fails.
-@pytest.mark.filterwarnings("ignore:unclosed database:ResourceWarning")
 @pytest.mark.parametrize("keep", [0, 100, 5000])
 @pytest.mark.parametrize("noise", [0, 20_000])
 def test_a_damaged_file_is_named_and_left_alone(story, folder, cli, keep, noise):
@@ -71,7 +87,6 @@ def test_a_damaged_file_is_named_and_left_alone(story, folder, cli, keep, noise)
     for words in (["observe", "a"], ["replay"], ["verify"], ["doctor"]):
         ran = cli(*words)
         assert ran.status == 1 and "damaged" in ran.out + ran.err
-    gc.collect()
     assert path.read_bytes() == damaged
 
 

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import shlex
+from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import groupby
 from typing import Any
 
 from dreamledger.adapters.cli.terminal import Terminal, bold, dim, plural, print_json
 from dreamledger.app.bulk import Appended
 from dreamledger.app.operations.upkeep import Diagnosis, Forked, Receipt
+from dreamledger.app.recovery import Reanchored, Restored, Salvaged
 from dreamledger.replay.verify import Verification
 
 _YES, _NO = bold("✓ ", "green"), bold("✗ ", "red")
@@ -38,15 +41,55 @@ def _chain(out: Terminal, result: Verification) -> None:
 def _verify(out: Terminal, result: Verification) -> None:
     _chain(out, result)
     if result.anchored is None:
-        out.say(
-            dim("  No --anchor was given, so truncation or a re-hashed history would not show.")
-        )
+        out.say(dim("  No anchor is kept for this place yet, so lost events would not show."))
     elif result.anchored:
         out.say(_YES, "It agrees with the anchor.")
     else:
         out.say(_NO, bold("It does not agree with the anchor."))
     for problem in result.anchor_problems:
         out.say(f"  #{problem.position}  {problem.message}")
+    if result.remedy:
+        out.say(result.remedy)
+
+
+def _spans(positions: Sequence[int]) -> str:
+    runs = [
+        [at for _, at in run] for _, run in groupby(enumerate(positions), lambda it: it[1] - it[0])
+    ]
+    return ", ".join(f"#{run[0]}" + f" to #{run[-1]}" * (len(run) > 1) for run in runs)
+
+
+def _salvaged(out: Terminal, it: Salvaged) -> None:
+    out.say(f"Saved {plural(it.kept, 'event')} in {it.folder}.")
+    if it.lost:
+        out.say(_NO, f"Lost {plural(len(it.lost), 'event')}: {_spans(it.lost)}")
+    if it.lost_texts:
+        out.say(_NO, f"Lost the text of {_spans(it.lost_texts)}")
+    if it.cut_off:
+        out.say(_NO, f"Lost {plural(it.cut_off, 'event')} from the end.")
+    if it.unlinked:
+        out.say(_NO, f"History was changed at or just before {_spans(it.unlinked)}.")
+    for name in it.renamed_projects:
+        out.say(f"  A project lost its name, and is now called {name}.")
+    if not (it.lost or it.lost_texts or it.cut_off or it.unlinked):
+        out.say(_YES, "No event is known to be lost.")
+    _chain(out, it.verification)
+    out.say(f"To go on with it: dreamledger restore {shlex.quote(it.folder)}")
+
+
+def _restored(out: Terminal, it: Restored) -> None:
+    _copied("Restored", out, it.verification)
+    if it.aside:
+        out.say(f"What it replaced is in {it.aside}.")
+    if it.unerased:
+        out.say(_NO, "Text that was erased since is back. Erase again: ", ", ".join(it.unerased))
+
+
+def _reanchored(out: Terminal, it: Reanchored) -> None:
+    for anchor in it.accepted:
+        out.say(f"Recorded the loss of a history that reached #{anchor.length}.")
+    if not it.accepted:
+        out.say("The ledger agrees with its anchor. There is no loss to record.")
 
 
 def _copied(verb: str, out: Terminal, result: Verification) -> None:
@@ -86,6 +129,9 @@ RENDERERS: dict[str, Callable[[Terminal, Any], None]] = {
     "ledger.export": partial(_copied, "Exported"),
     "ledger.import": partial(_copied, "Imported"),
     "ledger.backup": partial(_copied, "Backed up"),
+    "ledger.restore": _restored,
+    "ledger.salvage": _salvaged,
+    "ledger.reanchor": _reanchored,
     "ledger.rebuild": lambda out, it: out.say(f"Rebuilt from {plural(it.position, 'event')}."),
     "ledger.doctor": _doctor,
     "ledger.erase": _receipt,

@@ -52,7 +52,9 @@ class Context:
     @cached_property
     def position(self) -> int:
         length = self.require_ledger()
-        return length if self._at is None else position_at(self.ports.store, self._at, length)
+        if self._at is None:
+            return length
+        return position_at(self.ports.store, self._at, length, self.ports.clock)
 
     @cached_property
     def timeline(self) -> Timeline:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import closing
 
-from dreamledger.app import erasure
+from dreamledger.app import anchoring, erasure
 from dreamledger.app.context import Context
 from dreamledger.app.doctor import verified
 from dreamledger.app.live import Live
@@ -13,7 +13,7 @@ from dreamledger.app.operation import Decision
 from dreamledger.app.writer import writing
 from dreamledger.domain.ledger.arguments import NoArguments
 from dreamledger.domain.ledger.chain import Anchor, Row
-from dreamledger.domain.ledger.errors import Refused
+from dreamledger.domain.ledger.errors import REMEDY, Refused
 from dreamledger.domain.ledger.events import LedgerForked
 from dreamledger.domain.ledger.record import Draft, Occasion
 from dreamledger.domain.ledger.state import identity
@@ -40,17 +40,17 @@ def import_(context: Context, file: str) -> Verification:
                 continue
             verifier.check(*item)
             if verifier.problems:
-                raise _unsound("The export", verifier.problems[0])
+                raise unsound("The export", verifier.problems[0])
             yield item
 
-    with store.lock(), store.transaction():
+    def store_all() -> Verification:
         head = store.head()
         for row in checked():
             if not head.position:
                 store.append(row)
         result = verifier.result()
         if result.problems:
-            raise _unsound("The export", result.problems[0])
+            raise unsound("The export", result.problems[0])
         if anchors != [result.anchor]:
             raise Refused(
                 "unverified",
@@ -58,7 +58,15 @@ def import_(context: Context, file: str) -> Verification:
                 " It was cut short or changed; nothing was imported.",
             )
         if head.position and head != (result.length, result.head):
-            raise _occupied(store.place)
+            raise occupied(store.place)
+        return result
+
+    with store.lock():
+        is_new = not store.head().position
+        with store.transaction():
+            result = store_all()
+        if is_new:
+            anchoring.restart(context.ports, result.anchor)
     context.position = result.length
     return result
 
@@ -71,18 +79,18 @@ def fork(context: Context, folder: str) -> tuple[Anchor, Anchor]:
         if not cut:
             raise Refused("not_found", "The ledger had no events yet at that point.")
         if ports.store.head().position:
-            raise _occupied(ports.store.place)
+            raise occupied(ports.store.place)
         # Read to the end: an erasure past the cut explains text that is missing before it.
         verifier = verified(context.ports)
         problems = verifier.result().problems
         if problems and problems[0].position <= cut:
-            raise _unsound("The ledger", problems[0])
+            raise unsound("The ledger", problems[0], REMEDY)
         carried = sorted(text for text, by in verifier.erased.items() if text <= cut < by)
 
         live = Live(ports)
-        with writing(child := Context(ports, live, context.role)) as writer:
+        with writing(child := Context(ports, live, context.role), anew=True) as writer:
             if live.position:
-                raise _occupied(ports.store.place)
+                raise occupied(ports.store.place)
             with ports.progress("Copying", cut) as reached:
                 for row in rows(store, 0, cut, reached):
                     ports.store.append(row)
@@ -100,12 +108,13 @@ def fork(context: Context, folder: str) -> tuple[Anchor, Anchor]:
             return parent, Anchor(forked.ledger, live.position, live.hash)
 
 
-def _unsound(what: str, problem: Problem) -> Refused:
+def unsound(what: str, problem: Problem, remedy: str = "") -> Refused:
     return Refused(
         "unverified",
-        f"{what} fails verification at #{problem.position}: {problem.message} Nothing was written.",
+        f"{what} fails verification at #{problem.position}: {problem.message} Nothing was written."
+        f" {remedy}".rstrip(),
     )
 
 
-def _occupied(place: str) -> Refused:
+def occupied(place: str) -> Refused:
     return Refused("exists", f"There is already a ledger in {place}. Choose an empty folder.")

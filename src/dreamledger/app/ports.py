@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime, tzinfo
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
@@ -66,6 +66,18 @@ class Store(History, Protocol):
         """Removes dropped text from the store's files, having called `others` to do theirs."""
 
     def close(self) -> None: ...
+
+
+class KeptAnchors(Protocol):
+    """This place's anchors, outside the ledger. `origin` is the id in the ledger's first event."""
+
+    def read(self, origin: str) -> list[Anchor]: ...
+
+    def write(self, origin: str, anchors: Sequence[Anchor]) -> None:
+        """Never fails, since a command has been stored by then."""
+
+    def obstacle(self) -> str | None:
+        """Why none can be written, if that is so."""
 
 
 class SnapshotStore(Snapshots, Protocol):
@@ -135,6 +147,15 @@ class Files(Protocol):
 
     def back_up(self, folder: str) -> None: ...
 
+    def copy_companions(self, folder: str) -> None:
+        """Copies what a ledger needs besides its events: settings, dice keys and rules."""
+
+    def remains(self, scratch: str) -> AbstractContextManager[Callable[[], Iterable[Row]]]:
+        """Every row that can be found, in order and unchecked. The ledger is left as it is."""
+
+    def replace_with(self, folder: str, aside: str | None) -> str | None:
+        """Puts that folder's ledger in this one's place, and says where this one is kept."""
+
     def spool(self, batches: Iterable[bytes]) -> AbstractContextManager[Iterable[bytes]]:
         """Drains the batches, and gives them back as often as they are iterated."""
 
@@ -146,6 +167,7 @@ class Ports(Struct, frozen=True, kw_only=True):
     """The callables import their adapter when called, which keeps it off the write path."""
 
     store: Store
+    anchors: KeptAnchors
     snapshots: SnapshotStore
     memory: Callable[[], MemoryPorts]
     sql: Callable[[], SqlEngine]

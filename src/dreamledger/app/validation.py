@@ -26,7 +26,7 @@ _KINDS = {
     "array": "an array",
     "object": "an object",
 }
-_NEVER_MASKED = frozenset({"key", "time", "at", "session", "file", "folder", "path"})
+_NEVER_MASKED = frozenset({"key", "time", "at", "session", "file", "folder", "aside", "path"})
 
 
 def validate(

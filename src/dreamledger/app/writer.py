@@ -10,14 +10,17 @@ from typing import Any
 import msgspec
 from msgspec import Raw
 
+from dreamledger.app import anchoring
 from dreamledger.app.context import Context
 from dreamledger.app.operation import A, Decision, R
 from dreamledger.app.times import parse_time
 from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.arguments import Arguments
+from dreamledger.domain.ledger.chain import Anchor
 from dreamledger.domain.ledger.errors import Refused, quoted
 from dreamledger.domain.ledger.events import KeyUsed, LedgerCreated, TextErased
 from dreamledger.domain.ledger.record import FORMAT, Draft, Entry, Key, Occasion, Seal
+from dreamledger.domain.ledger.state import identity
 from dreamledger.domain.memory.privacy import is_incognito, require_recording
 from dreamledger.domain.memory.state import EVERY_SESSION
 from dreamledger.projections.state import CATALOG
@@ -26,7 +29,9 @@ from dreamledger.replay.history import command_ending_at
 _encode = msgspec.json.Encoder().encode
 # Sorted and without defaults, so that a later release with more arguments still knows a retry.
 _encode_request = msgspec.json.Encoder(order="sorted").encode
-_EVEN_INCOGNITO = frozenset({"memory.incognito", "ledger.erase", "ledger.fork"})
+_EVEN_INCOGNITO = frozenset(
+    {"memory.incognito", "ledger.erase", "ledger.fork", "ledger.salvage", "ledger.reanchor"}
+)
 
 Outcome = tuple[Sequence[Entry], bool]
 """A command's events, and whether they were there already."""
@@ -98,14 +103,15 @@ class Writer:
 
     def _occasion(self, happened: datetime | None) -> tuple[datetime, Occasion]:
         """The time of recording, which never goes back even if the clock does, and the occasion."""
-        recorded, last = self._ports.clock(), self._live.last
+        recorded = now = self._ports.clock()
+        last = self._live.last
         if last is not None:
             if last.more:
                 raise chain.Broken.at(last.position + 1, "is missing from the end of a command")
             if recorded < last.recorded:
                 recorded = last.recorded
         command, position = next(self._random)[:10], self._live.position + 1
-        return recorded, Occasion(self._context.role, happened or recorded, command, position)
+        return recorded, Occasion(self._context.role, happened or now, command, position)
 
     def _record(
         self,
@@ -163,14 +169,21 @@ def _random_hex(entropy: Callable[[int], bytes]) -> Iterator[str]:
 
 
 @contextmanager
-def writing(context: Context) -> Iterator[Writer]:
-    """All that the writer records is committed together at the end, or none of it."""
+def writing(context: Context, *, anew: bool = False) -> Iterator[Writer]:
+    """All that the writer records is committed together at the end, or none of it.
+
+    With `anew`, the history that this place held before is given up on purpose.
+    """
     live, store = context.live, context.ports.store
     with store.lock():
         live.refresh()
         context.stand_at(live.position, live.state)
+        start = live.position
         with live.tentatively(), store.transaction():
             yield Writer(context)
+            head = Anchor(identity(live.state).id, live.position, live.hash)
+        if head.length != start:
+            (anchoring.restart if anew else anchoring.advance)(context.ports, head)
 
 
 def _will_decide(context: Context, arguments: Arguments) -> bool:

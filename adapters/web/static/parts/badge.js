@@ -44,7 +44,7 @@ export class Badge {
     return [
       "good",
       "Verified",
-      `to #${number(found.length)} · ${found.anchored ? file : "no anchor"}`,
+      `to #${number(found.length)} · ${found.anchored ? (file ?? "anchored") : "no anchor"}`,
     ];
   }
 
@@ -78,18 +78,21 @@ export class Badge {
           facts([
             ["Checked", plural(found.length, "event")],
             ["Head", h("code", found.head)],
-            ["Anchor", found.anchored === null ? "None" : this.anchor],
+            ["Kept anchor", found.kept_anchor ? `At #${number(found.kept_anchor)}` : "None yet"],
+            ...(this.anchor ? [["Anchor file", this.anchor]] : []),
           ]),
         found && [...found.problems, ...found.anchor_problems].map((it) => this.#finding(it)),
+        found?.remedy && h("p", found.remedy),
         this.#problem && h("p.bad", { role: "alert" }, this.#problem),
-        found?.anchored === null &&
+        found?.ok &&
+          !this.anchor &&
           note(
-            "Without an anchor, a history that was cut short or hashed anew would still verify.",
+            found.anchored
+              ? "The kept anchor shows lost events. Whoever can write as you can replace it too."
+              : "Until the next write keeps an anchor, a history that was cut short would verify.",
             this.mayAnchor && " Keep one where the agent cannot write:",
           ),
-        this.mayAnchor &&
-          found?.anchored === null &&
-          command("dreamledger anchor >> anchors.jsonl"),
+        found?.ok && this.mayAnchor && !this.anchor && command("dreamledger anchor >> anchors.jsonl"),
       ),
       this.#form(),
     );

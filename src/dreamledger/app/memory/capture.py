@@ -23,7 +23,8 @@ from dreamledger.replay.history import seal_at
 
 def record(context: Context, writer: Writer, said: Said, project: str | None) -> int | None:
     """Returns where its command ends, or None if it was said incognito or has been erased."""
-    if said.origin is None and privacy.withheld(context.state, said.session, said.time):
+    now = context.ports.clock()
+    if said.origin is None and privacy.withheld(context.state, said.session, said.time, now):
         return None
     policy = context.ports.policy
 

@@ -158,7 +158,7 @@ def _replay(context: Context, wanted: Replay) -> Replayed:
 def _diff(context: Context, wanted: Diff) -> Difference:
     def resolve(name: str, when: int | str | datetime) -> int:
         parsed = parse_when(name, when, context.ports.zone)
-        return position_at(context.ports.store, parsed, context.position)
+        return position_at(context.ports.store, parsed, context.position, context.ports.clock)
 
     start = resolve("start", wanted.start)
     end = context.position if wanted.end is None else resolve("end", wanted.end)

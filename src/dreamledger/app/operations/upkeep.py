@@ -8,7 +8,7 @@ from typing import Annotated
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dreamledger.app import copies, doctor, erasure
+from dreamledger.app import anchoring, copies, doctor, erasure, recovery
 from dreamledger.app.context import Context
 from dreamledger.app.operation import EVERYONE, OWNER, Decision, Operation
 from dreamledger.app.ports import Check
@@ -16,10 +16,11 @@ from dreamledger.app.progress import copying
 from dreamledger.app.writer import commit
 from dreamledger.domain.ledger.arguments import Arguments, FileName, Label, NoArguments, about
 from dreamledger.domain.ledger.chain import Anchor
-from dreamledger.domain.ledger.errors import Refused
+from dreamledger.domain.ledger.errors import REMEDY, Refused, StorageError
 from dreamledger.domain.ledger.events import TextErased
 from dreamledger.domain.ledger.record import Draft, Entry, Occasion
 from dreamledger.domain.ledger.state import identity
+from dreamledger.replay.fold import fold
 from dreamledger.replay.history import hash_at, seal_at
 from dreamledger.replay.verify import Verification
 
@@ -39,6 +40,13 @@ class ToFile(Arguments, frozen=True):
 
 class ToFolder(Arguments, frozen=True):
     folder: Annotated[FileName, about("A folder that holds no ledger.")]
+
+
+class Restore(Arguments, frozen=True):
+    folder: Annotated[FileName, about("A folder that backup or salvage made.")]
+    aside: Annotated[
+        FileName | None, about("Where to keep the ledger that it replaces. By default, beside it.")
+    ] = None
 
 
 class Erase(Arguments, frozen=True):
@@ -77,7 +85,7 @@ def _verify(context: Context, wanted: Verify) -> Verification:
         if context.role != "owner":
             raise Refused("forbidden", "Only the owner may name a file. Leave anchor out.")
         anchors = context.ports.files().read_anchors(str(wanted.anchor))
-    result = doctor.verified(context.ports, anchors).result()
+    result = doctor.verified(context.ports, anchors, anchoring.kept(context.ports)).result()
     if not result.length and result.ok:
         context.require_ledger()
     context.position = result.length
@@ -99,22 +107,29 @@ def _backup(context: Context, wanted: ToFolder) -> Verification:
     return copying.back_up(context, str(wanted.folder))
 
 
+def _salvage(context: Context, wanted: ToFolder) -> recovery.Salvaged:
+    return recovery.salvage(context, str(wanted.folder))
+
+
+def _restore(context: Context, wanted: Restore) -> recovery.Restored:
+    aside = None if wanted.aside is None else str(wanted.aside)
+    return recovery.restore(context, str(wanted.folder), aside)
+
+
 def _rebuild(context: Context, _: NoArguments) -> Rebuilt:
     from dreamledger.app.memory.indexing import keyword_index
 
     position, ports = context.position, context.ports
-    memory = ports.memory()
-    for cache in (
-        ports.snapshots,
-        memory.keywords,
-        memory.vectors,
-        ports.dream().cells,
-        ports.sql(),
-        ports.titles(),
-    ):
-        cache.discard()
-    ports.trees().discard()
-    context.live.forget()
+    # What is thrown away may be all that keeps a damaged ledger in use.
+    if problems := doctor.verified(ports).result().problems:
+        raise StorageError(
+            "damaged",
+            f"#{problems[0].position}: {problems[0].message} Nothing can be rebuilt past it, so"
+            f" the projections were left as they are. {REMEDY}",
+        )
+    with ports.progress("Replaying", position) as reached:
+        fold(ports.store, position, reached)
+    recovery.discard_projections(context)
     with keyword_index(context):
         return Rebuilt(position)
 
@@ -165,12 +180,24 @@ BACKUP = Operation(
     "ledger.backup", "Copy the ledger while others write, and verify the copy.",
     ToFolder, Verification, _backup, "write", OWNER,
 )  # fmt: skip
+RESTORE = Operation(
+    "ledger.restore", "Put a backup in the ledger's place, and keep what it replaces aside.",
+    Restore, recovery.Restored, _restore, "destructive", OWNER,
+)  # fmt: skip
+SALVAGE = Operation(
+    "ledger.salvage", "Make a sound ledger from every readable event of a damaged one.",
+    ToFolder, recovery.Salvaged, _salvage, "write", OWNER,
+)  # fmt: skip
+REANCHOR = Operation(
+    "ledger.reanchor", "Record that events are gone for good, and anchor the ledger as it is.",
+    NoArguments, recovery.Reanchored, lambda context, _: recovery.reanchor(context), "write", OWNER,
+)  # fmt: skip
 REBUILD = Operation(
     "ledger.rebuild", "Throw away every projection and snapshot, and make them anew.",
     NoArguments, Rebuilt, _rebuild, "write", OWNER,
 )  # fmt: skip
 DOCTOR = Operation(
-    "ledger.doctor", "Check the folder, the database, the chain and the snapshots.",
+    "ledger.doctor", "Check the folder, the database, the chain, its anchor and the snapshots.",
     NoArguments, Diagnosis, _doctor, "write", OWNER,
 )  # fmt: skip
 ERASE = Operation(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import closing
 
-from dreamledger.app import copies
+from dreamledger.app import anchoring, copies
 from dreamledger.app.context import Context
 from dreamledger.app.doctor import verified
 from dreamledger.app.progress.explore import earn, is_owed
@@ -20,12 +20,13 @@ def back_up(context: Context, folder: str) -> Verification:
     with closing(context.ports.elsewhere(folder)) as copy:
         result = verified(copy).result()
         earned = earn(context, "backup") if result.ok else ()
-        if not earned or earned[0].seal.prev != result.head:
-            return result
-        with copy.store.lock(), copy.store.transaction():
-            for row in rows(context.ports.store, result.length, earned[-1].seal.position):
-                copy.store.append(row)
-        return verified(copy).result()
+        if earned and earned[0].seal.prev == result.head:
+            with copy.store.lock(), copy.store.transaction():
+                for row in rows(context.ports.store, result.length, earned[-1].seal.position):
+                    copy.store.append(row)
+            result = verified(copy).result()
+        anchoring.restart(copy, result.anchor)
+        return result
 
 
 def fork(context: Context, folder: str) -> tuple[Anchor, Anchor]:

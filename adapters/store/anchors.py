@@ -1,0 +1,77 @@
+"""The anchors kept unasked, in the user's state folder: a file for each ledger and place."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+
+import msgspec
+
+from dreamledger.adapters import disk
+from dreamledger.adapters.config import state_folder
+from dreamledger.adapters.faults import shown
+from dreamledger.domain.ledger.chain import Anchor
+
+_MARKER = "last.place"
+_encode, _decode = msgspec.json.Encoder().encode_lines, msgspec.json.Decoder(Anchor).decode
+
+
+def _short_hash(name: str) -> str:
+    return sha256(os.fsencode(name)).hexdigest()[:16]
+
+
+class AnchorFiles:
+    """Every commit writes one, in place and unsynced, which takes microseconds.
+
+    The commit was synced first, so a crash can leave an anchor behind its ledger but never ahead.
+    """
+
+    def __init__(self, ledger_folder: Path, server: str | None) -> None:
+        self._folder = state_folder("dreamledger-anchors")
+        self._place = _short_hash(server or os.path.realpath(ledger_folder))
+        self._marker = None if server else ledger_folder / _MARKER
+
+    def read(self, origin: str) -> list[Anchor]:
+        last = self._last_place()
+        if last and last != self._place and self._path(origin, last).exists():
+            return []  # The folder was copied here since, so this place's anchors are of another.
+        anchors = []
+        with suppress(OSError):
+            path = self._path(origin, self._place)
+            while (content := path.read_bytes()) != path.read_bytes():
+                pass  # A writer was in the middle of it.
+            for line in content.splitlines():
+                with suppress(ValueError):
+                    anchors.append(_decode(line))
+        return anchors
+
+    def write(self, origin: str, anchors: Sequence[Anchor]) -> None:
+        path = self._path(origin, self._place)
+        with suppress(OSError):  # The command is stored already, and `obstacle` tells of this.
+            if not path.exists():
+                disk.make_folder(self._folder)
+                path.touch(0o600)
+            with path.open("r+b", buffering=0) as file:
+                file.write(_encode(anchors))
+                file.truncate()
+            if self._marker and self._last_place() != self._place:
+                self._marker.write_text(self._place)
+
+    def obstacle(self) -> str | None:
+        nearest = next(it for it in (self._folder, *self._folder.parents) if os.access(it, os.F_OK))
+        if nearest.is_dir() and os.access(nearest, os.W_OK):
+            return None
+        return f"{shown(self._folder)} cannot be written. Set XDG_STATE_HOME to a folder that can."
+
+    def _path(self, origin: str, place: str) -> Path:
+        return self._folder / f"{_short_hash(origin)}-{place}.jsonl"
+
+    def _last_place(self) -> str | None:
+        """Where this folder was when it was last written to."""
+        with suppress(OSError, ValueError):
+            if self._marker and len(place := self._marker.read_text()) == len(self._place):
+                return bytes.fromhex(place).hex()
+        return None
