@@ -18,7 +18,13 @@ def answer(engine: Engine, role: Role, name: str, given: Mapping[str, Any]) -> d
     if any(given.get(each) == "-" for each in PATHS):
         raise InvalidInput("invalid_argument", "The standard streams are in use. Name a file.")
     reply = engine.execute(role, name, given)
-    return {"ok": True, "position": reply.position, "result": reply.result}
+    answered = {"ok": True, "position": reply.position, "result": reply.result}
+    return answered | {"masked": reply.masked} if reply.masked else answered
+
+
+def masking_notice(places: int) -> str:
+    what = "1 secret or private span" if places == 1 else f"{places:,} secrets or private spans"
+    return f"Masked {what}, which the ledger does not store."
 
 
 def failure(error: DreamledgerError) -> dict[str, Any]:

@@ -11,9 +11,10 @@ import click
 import msgspec
 
 from dreamledger.adapters.bootstrap import open_engine
-from dreamledger.adapters.cli.terminal import Terminal, print_json, progress
+from dreamledger.adapters.cli.terminal import Terminal, note, print_json, progress
 from dreamledger.adapters.config import ledger_folder
 from dreamledger.adapters.projects import project_of
+from dreamledger.adapters.replies import masking_notice
 from dreamledger.app.execute import Engine
 from dreamledger.app.operations import operation_named
 from dreamledger.domain.ledger.record import Role
@@ -46,7 +47,10 @@ class Session:
             with suppress(UnicodeError):
                 if result := ask(ledger_folder(self.folder), self.role, name, given, _DAEMON_WAIT):
                     return msgspec.json.decode(result, type=operation_named(name).result)
-        return self.engine.execute(self.role, name, arguments).result
+        reply = self.engine.execute(self.role, name, arguments)
+        if reply.masked:
+            note(masking_notice(reply.masked))
+        return reply.result
 
     def show(self, name: str, result: Any) -> None:
         if self.json:

@@ -18,6 +18,13 @@ def _object(**properties: Json) -> Json:
     return {"type": "object", "properties": properties, "required": list(properties)}
 
 
+def _answer(result: Json) -> Json:
+    answer = _object(ok={"const": True}, position={"type": "integer"}, result=result)
+    about = "The secrets and private spans that were masked in the arguments, if any were."
+    answer["properties"]["masked"] = {"type": "integer", "description": about}
+    return answer
+
+
 def _json(schema: Json) -> Json:
     return {"content": {"application/json": {"schema": schema}}}
 
@@ -48,7 +55,7 @@ def openapi() -> Json:
             "post": _route(
                 row.name,
                 row.summary,
-                _object(ok={"const": True}, position=number, result=shapes[row.name][1]),
+                _answer(shapes[row.name][1]),
                 shapes[row.name][0],
                 tags=[row.name.partition(".")[0]],
                 description=f"For the {' or the '.join(row.roles)}.",

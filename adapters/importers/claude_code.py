@@ -11,17 +11,23 @@ from dreamledger.domain.memory.events import Source
 
 _BOOKKEEPING = {
     "summary", "system", "file-history-snapshot", "progress", "queue-operation", "custom-title",
-    "ai-title", "last-prompt", "permission-mode", "agent-name", "pr-link", "tag",
+    "ai-title", "last-prompt", "permission-mode", "agent-name", "pr-link", "tag", "tools-used",
 }  # fmt: skip
 _NOT_TYPED = re.compile(r"\s*(?:\[Request interrupted|Caveat: The messages below)")
 _OUTPUT = re.compile(r"\s*<(?:bash-(?:input|stdout|stderr)|teammate-message)")
 
 
+def _is_bookkeeping(kind: str, record: dict[str, Any]) -> bool:
+    is_of_a_session = "sessionId" in record and record.keys().isdisjoint(("message", "content"))
+    return is_of_a_session or kind.startswith("api-request")
+
+
 def read(record: dict[str, Any], talk: Conversation) -> list[Said]:
     kind = record.get("type")
-    if kind in _BOOKKEEPING:
-        return []
     if kind not in ("user", "assistant", "attachment"):
+        # Each release adds kinds of bookkeeping. Only a record that holds a message is a loss.
+        if isinstance(kind, str) and (kind in _BOOKKEEPING or _is_bookkeeping(kind, record)):
+            return []
         raise Unknown
     talk.enter(record.get("sessionId"), record.get("cwd"))
     talk.at(record.get("timestamp"))

@@ -6,11 +6,15 @@ import re
 from collections import Counter
 from typing import Any
 
+from msgspec.structs import replace
+
+from dreamledger.adapters.importers.first_keys import masked_at_first
 from dreamledger.adapters.importers.turns import Conversation, Unknown, digest, words_of
 from dreamledger.app.memory.ports import Said
 from dreamledger.domain.ledger.masking import masked
 from dreamledger.domain.memory.events import Source
 
+_BOOKKEEPING = ("compacted", "world_state", "token_usage_record")
 _NOT_TYPED = re.compile(r"\s*(?:# AGENTS\.md instructions|<(?:INSTRUCTIONS|permissions|skill)\b)")
 _SPEAKERS: dict[str, Source] = {
     "user": "user", "user_message": "user", "assistant": "assistant", "agent_message": "assistant",
@@ -32,7 +36,7 @@ class Rollout:
             talk.enter(None, payload.get("cwd"))
         elif kind in ("event_msg", "response_item"):
             return self._item(kind, payload, talk)
-        elif kind != "compacted":
+        elif kind not in _BOOKKEEPING:
             raise Unknown
         return []
 
@@ -44,7 +48,9 @@ class Rollout:
             if type.endswith("_output"):
                 return talk.result(id, payload.get("output"))
             given = payload.get("arguments") or payload.get("input") or payload.get("action")
-            return talk.call(id, payload.get("name") or type.removesuffix("_call"), given)
+            name = payload.get("name") or type.removesuffix("_call")
+            server = payload.get("namespace") or payload.get("server_label")
+            return talk.call(id, f"{str(server).rstrip('_')}__{name}" if server else name, given)
         content = payload.get("content") or payload.get("message")
         parts = map(words_of, content if isinstance(content, list) else [content])
         text = words_of([part for part in parts if not _NOT_TYPED.match(part)]).strip()
@@ -56,8 +62,8 @@ class Rollout:
         self._seen[kind, said] += 1
         count = self._seen[kind, said]
         other = "event_msg" if kind == "response_item" else "response_item"
-        return (
-            []
-            if self._seen[other, said] >= count
-            else talk.turn(f"codex/{said}/{count}", source, text)
-        )
+        if self._seen[other, said] >= count:
+            return []
+        turns = talk.turn(f"codex/{said}/{count}", source, text)
+        first = digest(talk.session, source, masked_at_first(text))
+        return [replace(it, first_key=f"ingest/codex/{first}/{count}") for it in turns]

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
+from difflib import SequenceMatcher
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from dreamledger.adapters.importers.first_keys import masked_at_first
 from dreamledger.adapters.importers.turns import digest
 from dreamledger.adapters.projects import repository_of
 from dreamledger.app.memory.ports import Read, Said
-from dreamledger.domain.ledger.masking import masked
+from dreamledger.domain.ledger.masking import MASK, PRIVATE, mask
 from dreamledger.domain.memory.events import Layer, Source
 from dreamledger.projections.prose import parted
 
@@ -28,7 +32,7 @@ _UNDERLINE = re.compile(r"(?:={3,}|-{3,})\s*")
 _RULE = re.compile(r"([-*_])(?: ?\1){2,}\s*")
 _FENCE = re.compile(r"\s*(`{3,}+(?!.*`)|~{3,})(.*)")
 _ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)])[ \t\xa0]+")
-_INDEX_LINE = re.compile(r"\[[^\]]*\]\([^)]*\.md\)")
+_INDEX_LINE = re.compile(r"\]\([^)\]]{0,1000}\.md\)")
 _AUTO_LAYERS: dict[str, Layer] = {
     "user": "semantic", "feedback": "semantic", "project": "consolidated", "reference": "reference",
 }  # fmt: skip
@@ -38,8 +42,33 @@ _NOTE_CHARS = 2400
 def read(path: Path, text: str) -> Iterator[Said | Read]:
     session = f"file:{digest(str(path))}"
     # Masked whole, since a private span or a key may cross paragraphs.
-    matter, text = parted(_OURS.sub("", masked(text)))
-    fields = dict(re.findall(r"^\s*(\w+): *[\"']?(.*?)[\"']? *$", matter, re.MULTILINE))
+    (now, places), at_first = mask(text), masked_at_first(text)
+    pieces = list(_pieces(path, session, now))
+    firsts = _keys_at_first(pieces, _pieces(path, session, at_first)) if at_first != now else {}
+    for said in pieces:
+        marks = said.text.count(MASK) + said.text.count(PRIVATE) if places else 0
+        yield replace(said, first_key=firsts.get(said.key), masked=marks)
+    yield Read(session)
+
+
+def _keys_at_first(pieces: list[Said], at_first: Iterable[Said]) -> dict[str, str]:
+    """For each piece that is masked otherwise now, the key of the one that stood in its place."""
+    old, new = [it.key for it in at_first], [it.key for it in pieces]
+    changes = SequenceMatcher(None, old, new).get_opcodes()
+    return {
+        now: then
+        for change, old_start, old_end, start, end in changes
+        if change == "replace"
+        for now, then in zip(new[start:end], old[old_start:old_end], strict=False)
+    }
+
+
+def _pieces(path: Path, session: str, text: str) -> Iterator[Said]:
+    matter, text = parted(_OURS.sub("", text))
+    lines = (line.strip().partition(":") for line in matter.split("\n"))
+    fields = {
+        name: re.sub(r"\A[\"']|[\"']\Z", "", it.strip()) for name, colon, it in lines if colon
+    }
     layer: Layer = "consolidated"
     source: Source = "tool"
     folder: str | Path | None = repository_of(path.parent)
@@ -66,7 +95,6 @@ def read(path: Path, text: str) -> Iterator[Said | Read]:
             session=session, layer=layer, time=time, folder=str(folder) if folder else None,
             origin=str(path),
         )  # fmt: skip
-    yield Read(session)
 
 
 def _harness_project(path: Path) -> str | None:

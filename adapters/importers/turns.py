@@ -9,6 +9,9 @@ from datetime import UTC, datetime
 from hashlib import sha256
 from typing import Any
 
+from msgspec.structs import replace
+
+from dreamledger.adapters.importers.first_keys import masked_at_first
 from dreamledger.app.memory.ports import Said
 from dreamledger.domain.ledger import limits
 from dreamledger.domain.ledger.masking import masked
@@ -104,8 +107,12 @@ class Conversation:
             and self._injected
             and not self._injected.isdisjoint(_shingles(text))
         )
-        alias = f"turn/{digest(self.session, source, masked(sound(text.strip())))}"
-        return self._said(key, source, text, None, echo, alias)
+        alias, first = (
+            f"turn/{digest(self.session, source, mask(sound(text.strip())))}"
+            for mask in (masked, masked_at_first)
+        )
+        turns = self._said(key, source, text, None, echo, alias)
+        return turns if first == alias else [replace(it, first_alias=first) for it in turns]
 
     def call(self, id: Any, name: Any, arguments: Any) -> list[Said]:
         name, text = sound(str(name or "tool"))[:200], call_text(arguments)

@@ -73,6 +73,8 @@ def mcp_server(pool: Pool, sets: list[str], defaults: Mapping[str, str]) -> Serv
         if isinstance(found, Recalled):
             found = replace(found, hits=[_to_the_point(hit) for hit in found.hits])
         result = _lean(msgspec.to_builtins(found, str_keys=True))
+        if "masked" in reply:
+            result["masked"] = reply["masked"]
         text = types.TextContent(text=msgspec.json.encode(result).decode())
         return types.CallToolResult(content=[text], structured_content=result)
 

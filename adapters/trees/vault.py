@@ -20,7 +20,7 @@ from dreamledger.adapters.trees import markdown
 from dreamledger.app.trees.ports import Folder, Section
 from dreamledger.domain.ledger.errors import InvalidInput, Refused
 from dreamledger.domain.ledger.limits import TEXT_CHARS
-from dreamledger.domain.ledger.masking import masked
+from dreamledger.domain.ledger.masking import Masked, mask, masked
 from dreamledger.domain.memory.limits import FILE_BYTES
 from dreamledger.domain.trees import limits
 
@@ -46,20 +46,22 @@ class MarkdownVault:
         except (OSError, RuntimeError) as error:
             reason = getattr(error, "strerror", error)
             raise InvalidInput("unreadable", f"Cannot read {shown(root)}: {reason}.") from None
-        found = Folder([Section(-1, _name(root.name), None, ())], [])
+        found, places = Folder([Section(-1, _name(root.name), None, ())], [], 0), 0
         base = root if root.is_dir() else root.parent
         known: dict[tuple[str, ...], int] = {(): 0}
         for path in _files(root, found.skipped) if root.is_dir() else [root]:
             try:
+                whole = _text(path)
                 # A copy of a mirrored memory would be out of reach when that is erased.
-                if (text := users_part(_text(path))) is not None:
+                if (text := users_part(whole.text)) is not None:
                     _add(found.sections, known, path.relative_to(base), text)
+                    places += whole.places
             except _Unfit as unfit:
                 found.skipped.append(f"{shown(path.relative_to(base))} {unfit}.")
         if len(found.sections) == 1:
             why = "".join(f" {each}" for each in found.skipped[:3])
             raise InvalidInput("unreadable", f"{shown(root)} holds no Markdown to import.{why}")
-        return found
+        return found._replace(masked=places)
 
     def write(self, folder: str, sections: Sequence[Section]) -> int:
         target, files = user_path(folder), _laid_out(sections)
@@ -104,7 +106,7 @@ def _files(root: Path, skipped: list[str]) -> list[Path]:
     return files
 
 
-def _text(path: Path) -> str:
+def _text(path: Path) -> Masked:
     try:
         if not path.is_file():
             raise _Unfit("is not a file")
@@ -125,7 +127,7 @@ def _text(path: Path) -> str:
     if len(re.findall(r"[\x00-\x08\x0e-\x19]", text[:4096])) > len(text[:4096]) / 25:
         raise _Unfit("is not text")
     # Masked whole, since a private span or a key may cross a heading.
-    return masked(text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+    return mask(text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def _name(name: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from dreamledger.adapters.cli.terminal import Part, Terminal, dim, note, plural
+from dreamledger.adapters.replies import masking_notice
 from dreamledger.app.operations.memory import Changed, Memories
 from dreamledger.projections.memory.views import MemoryView
 
@@ -42,6 +43,8 @@ def _ingested(out: Terminal, it: Ingested) -> None:
     counts = {"known already": it.known, "withheld": it.withheld, "archived": it.archived}
     rest = "".join(f", {count:,} {what}" for what, count in counts.items() if count)
     out.say(f"Read {plural(it.files, 'file')}: {plural(it.added, 'memory')} added{rest}.")
+    if it.masked:
+        out.say(masking_notice(it.masked))
     if it.skipped:
         out.say("Skipped: ", ", ".join(f"{reason} ({n:,})" for reason, n in it.skipped.items()))
     for example in it.examples:

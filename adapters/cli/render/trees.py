@@ -7,6 +7,7 @@ from typing import Any
 
 from dreamledger.adapters.cli.render.dream import dreamed
 from dreamledger.adapters.cli.terminal import Styled, Terminal, bold, dim, note, plural
+from dreamledger.adapters.replies import masking_notice
 from dreamledger.app.operations.memory import Changed
 from dreamledger.app.operations.results import Created
 from dreamledger.app.operations.trees import Holdings, TreeHits, Trees, Understood
@@ -123,6 +124,8 @@ def _understood(out: Terminal, it: Understood) -> None:
 
 def _imported(out: Terminal, it: TreeImported) -> None:
     out.say("Tree ", bold(it.id), f": {plural(it.nodes, 'node')}, {plural(it.notes, 'note')}.")
+    if it.masked:
+        out.say(masking_notice(it.masked))
     for line in it.skipped:
         note(f"Skipped: {line}")
 

@@ -9,6 +9,7 @@ from itertools import groupby
 from typing import Any
 
 from dreamledger.adapters.cli.terminal import Terminal, bold, dim, plural, print_json
+from dreamledger.adapters.replies import masking_notice
 from dreamledger.app.bulk import Appended
 from dreamledger.app.operations.upkeep import Diagnosis, Forked, Receipt
 from dreamledger.app.recovery import Reanchored, Restored, Salvaged
@@ -23,6 +24,8 @@ def _appended(out: Terminal, it: Appended) -> None:
         f"Applied {plural(it.operations - it.repeated, 'operation')}",
         f" as {plural(it.events, 'event')}{repeated}. The ledger ends at #{it.position}.",
     )
+    if it.masked:
+        out.say(masking_notice(it.masked))
 
 
 def _chain(out: Terminal, result: Verification) -> None:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Generic, TypeVar, cast
+from collections.abc import Callable, Mapping
+from typing import Any, Generic, TypeVar, cast
 
+from dreamledger.adapters.faults import warn
+from dreamledger.adapters.replies import masking_notice
 from dreamledger.app.execute import Engine
 from dreamledger.app.operation import Operation, P, R
 from dreamledger.domain.ledger.record import Role
@@ -14,6 +16,12 @@ class Caller:
     def __init__(self, engine: Engine, role: Role) -> None:
         self._engine = engine
         self._role = role
+
+    def _execute(self, name: str, given: Mapping[str, Any]) -> Any:
+        reply = self._engine.execute(self._role, name, given)
+        if reply.masked and not hasattr(reply.result, "masked"):
+            warn(f"{name}: {masking_notice(reply.masked)}")
+        return reply.result
 
 
 class Method(Generic[P, R]):
@@ -33,7 +41,7 @@ class Method(Generic[P, R]):
             if len(given) < len(values) + len(named):
                 twice = next(name for name in names if name in named)
                 raise TypeError(f"{operation.name} was given {twice} twice.")
-            result: R = caller._engine.execute(caller._role, operation.name, given).result
+            result: R = caller._execute(operation.name, given)
             return result
 
         method.__name__, method.__doc__ = operation.name, operation.summary

@@ -53,7 +53,7 @@ class Ledger(
 
     def call(self, name: str, /, **arguments: Any) -> dict[str, Any]:
         """Runs an operation by name, and gives its result as JSON would hold it."""
-        result = self._engine.execute(self._role, name, arguments).result
+        result = self._execute(name, arguments)
         plain: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(result))
         return plain
 

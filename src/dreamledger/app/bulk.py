@@ -23,13 +23,14 @@ Request = tuple[str, Mapping[str, Any]]
 _CHUNK_BYTES = 128 << 10
 
 
-class Appended(msgspec.Struct, frozen=True):
+class Appended(msgspec.Struct, frozen=True, omit_defaults=True):
     """`repeated` counts the operations that their keys showed to be stored already."""
 
     operations: int
     repeated: int
     events: int
     position: int
+    masked: int = 0
 
 
 class _Chunk(msgspec.Struct):
@@ -41,16 +42,17 @@ class _Chunk(msgspec.Struct):
 
 class Batch(NamedTuple):
     size: int
+    masked: int
     chunks: Iterable[bytes]
 
 
 @contextmanager
 def spooled(ports: Ports, role: Role, requests: Iterable[Request]) -> Iterator[Batch]:
     """Validates all the input and sets it aside, so that a slow pipe never holds the lock."""
-    size = 0
+    size = masked = 0
 
     def chunks() -> Iterator[bytes]:
-        nonlocal size
+        nonlocal size, masked
         encode, chunk = msgspec.msgpack.Encoder().encode, _Chunk()
         room = _CHUNK_BYTES
         for place, request in requests:
@@ -61,10 +63,10 @@ def spooled(ports: Ports, role: Role, requests: Iterable[Request]) -> Iterator[B
                         "not_appendable",
                         f"{operation.name} is not a plain write. Use call for it, not append.",
                     )
-                arguments = validate(operation, given, role, ports.zone)
+                arguments, places = validate(operation, given, role, ports.zone)
             except DreamledgerError as error:
                 raise error.located(place) from None
-            size += 1
+            size, masked = size + 1, masked + places
             chunk.items.append(msgspec.Raw(item := encode((place, operation.name, arguments))))
             if arguments.key:
                 chunk.keys.append(arguments.key)
@@ -75,7 +77,7 @@ def spooled(ports: Ports, role: Role, requests: Iterable[Request]) -> Iterator[B
         yield encode(chunk)
 
     with ports.files().spool(chunks()) as spool:
-        yield Batch(size, spool)
+        yield Batch(size, masked, spool)
 
 
 def apply(context: Context, batch: Batch) -> Appended:
@@ -101,4 +103,4 @@ def apply(context: Context, batch: Batch) -> Appended:
                     events += len(entries)
             done += len(chunk.items)
             reached(done)
-        return Appended(done, repeated, events, context.live.position)
+        return Appended(done, repeated, events, context.live.position, batch.masked)

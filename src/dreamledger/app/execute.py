@@ -7,11 +7,14 @@ from contextlib import closing
 from threading import RLock
 from typing import Any, NamedTuple, TypeVar
 
+from msgspec.structs import replace
+
 from dreamledger.app import bulk, erasure
 from dreamledger.app.context import Context
 from dreamledger.app.live import Live
 from dreamledger.app.operation import Decision
 from dreamledger.app.operations import operation_named
+from dreamledger.app.operations.results import Created
 from dreamledger.app.ports import CacheLost, Ports
 from dreamledger.app.times import parse_time, parse_when
 from dreamledger.app.validation import validate
@@ -29,6 +32,8 @@ _ATTEMPTS = 4
 class Reply(NamedTuple):
     position: int
     result: Any
+    masked: int = 0
+    """The secrets and private spans that were masked in the arguments."""
 
 
 class Engine:
@@ -45,7 +50,7 @@ class Engine:
         """`role` comes from the transport, never from what the caller sent."""
         zone = self.ports.zone
         operation = operation_named(name)
-        arguments = validate(operation, given, role, zone)
+        arguments, masked = validate(operation, given, role, zone)
         time = None if arguments.time is None else parse_time("time", arguments.time, zone)
         at = None if arguments.at is None else parse_when("at", arguments.at, zone)
 
@@ -59,7 +64,9 @@ class Engine:
                 result = commit(context, name, handler, arguments)
             else:
                 result = handler(context, arguments)
-            return Reply(context.position, result)
+            if masked and isinstance(result, Created):
+                result = replace(result, masked=masked)
+            return Reply(context.position, result, masked)
 
         if not operation.long:
             return self._in_turn(lambda: run(self))

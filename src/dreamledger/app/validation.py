@@ -15,7 +15,7 @@ from dreamledger.app.times import parse_time
 from dreamledger.domain.ledger import limits
 from dreamledger.domain.ledger.arguments import PATTERNS, Arguments
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, did_you_mean, quoted
-from dreamledger.domain.ledger.masking import SHORTEST_SECRET, masked
+from dreamledger.domain.ledger.masking import SHORTEST_SECRET, mask
 from dreamledger.domain.ledger.record import Role
 
 _KINDS = {
@@ -31,10 +31,12 @@ _NEVER_MASKED = frozenset({"key", "time", "at", "session", "file", "folder", "as
 
 def validate(
     operation: Operation[..., Any], given: Mapping[str, Any], role: Role, zone: tzinfo | None
-) -> Arguments:
+) -> tuple[Arguments, int]:
+    """The arguments, and how many places in them were masked."""
     if role not in operation.roles:
         allowed = " or ".join(operation.roles)
         raise Refused("forbidden", f"Only the {allowed} may call {operation.name}, not the {role}.")
+    places: list[int] = []
     plain, masks = {}, operation.effect == "write"
     for name, value in given.items():
         if name not in operation.fields:
@@ -43,7 +45,7 @@ def validate(
             if value is None:
                 continue
             value = _plain(name, value)
-        plain[name] = _masked(value) if masks and name not in _NEVER_MASKED else value
+        plain[name] = _masked(value, places) if masks and name not in _NEVER_MASKED else value
     if "time" in plain:
         if role != "owner":
             raise Refused("forbidden", "Only the owner may set time. Leave it out.")
@@ -55,19 +57,21 @@ def validate(
             "invalid_argument", f"{operation.name} works on the present, so it takes no at."
         )
     try:
-        return msgspec.convert(plain, operation.arguments)
+        return msgspec.convert(plain, operation.arguments), sum(places)
     except msgspec.ValidationError as error:
         raise _explained(operation, plain, str(error)) from None
 
 
-def _masked(value: Any, depth: int = 0) -> Any:
+def _masked(value: Any, places: list[int], depth: int = 0) -> Any:
     """Here, so that neither the spool nor the hash of a request ever sees a secret."""
-    if type(value) is str:
-        return masked(value) if SHORTEST_SECRET <= len(value) <= limits.TEXT_CHARS else value
+    if type(value) is str and SHORTEST_SECRET <= len(value) <= limits.TEXT_CHARS:
+        value, found = mask(value)
+        places.append(found)
+        return value
     if isinstance(value, list | tuple) and depth < limits.NESTING:
-        return [_masked(each, depth + 1) for each in value]
+        return [_masked(each, places, depth + 1) for each in value]
     if isinstance(value, dict) and depth < limits.NESTING:
-        return {name: _masked(each, depth + 1) for name, each in value.items()}
+        return {name: _masked(each, places, depth + 1) for name, each in value.items()}
     return value
 
 

@@ -3,6 +3,7 @@ import json
 import pytest
 import zstandard
 
+from dreamledger.adapters.importers.first_keys import masked_at_first
 from support.ledgers import fails, length, shared, texts
 from support.transcripts import claude, codex, save
 
@@ -207,3 +208,55 @@ def test_real_transcripts(ledger):
     assert (report.files, report.added, report.skipped) == (3, 21, {})
     assert "rollout is readable" in texts(ledger.memory.recall("is the rollout readable?"))[0]
     assert ledger.memory.ingest(shared("transcripts")).added == 0
+
+
+def test_what_codex_was_told_by_our_server_is_not_read_back(ledger, tmp_path):
+    call = {"name": "memory_recall", "namespace": "mcp__dreamledger", "arguments": "{}"}
+    path = save(
+        tmp_path / "rollout.jsonl",
+        codex(0, "session_meta", id="abc", cwd="/srv/shop"),
+        codex(1, "world_state"),
+        codex(2, "response_item", type="function_call", call_id="c", **call),
+        codex(3, "response_item", type="function_call_output", call_id="c", output="A memory"),
+        codex(4, "event_msg", type="agent_message", message="Done"),
+        codex(5, "token_usage_record"),
+    )
+    assert ledger.memory.ingest(path).skipped == {}
+    assert said(ledger) == [("assistant", "Done")]
+
+
+def test_only_an_unknown_record_that_holds_a_message_is_reported(ledger, tmp_path):
+    path = save(
+        tmp_path / "talk.jsonl",
+        {"type": "api-request-shape"},
+        {"type": "something-new", "sessionId": "talk"},
+        claude(1, "user", "Hello"),
+        claude(2, "narrator", "Meanwhile"),
+    )
+    assert sum(ledger.memory.ingest(path).skipped.values()) == 1
+
+
+def test_masking_is_reported_at_every_door(cli, ledger, tmp_path):
+    secret = "DB_PASSWORD=sunflower"
+    assert ledger.memory.observe(secret).masked == 1
+    assert "Masked 1 secret" in cli("observe", secret).err
+    assert "Masked" not in cli("observe", "Nothing to hide").err
+    (notes := tmp_path / "notes").mkdir()
+    (notes / "a.md").write_text(f"{secret}\n\nThe <private>door code</private> changed.")
+    assert ledger.memory.ingest(notes).masked == 2
+    assert ledger.tree.import_(notes).masked == 2
+
+
+def test_a_turn_that_the_first_release_masked_otherwise_is_not_stored_twice(
+    ledger, tmp_path, monkeypatch
+):
+    path = save(
+        tmp_path / "rollout.jsonl",
+        codex(0, "session_meta", id="abc"),
+        codex(1, "event_msg", type="user_message", message="Set REDIS_PASSWORD: sunflower"),
+    )
+    with monkeypatch.context() as then:
+        then.setattr("dreamledger.adapters.importers.codex.masked", masked_at_first)
+        ledger.memory.ingest(path)
+    ledger.erase(ledger.memory.list().memories[0].id)
+    assert ledger.memory.ingest(path).added == 0

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dreamledger.domain.ledger.masking import masked
+from dreamledger.domain.ledger.masking import mask, masked
 
 # Put together here, so that no scanner takes this file for a leak.
 S = "q7Zr" * 9
@@ -16,6 +16,11 @@ SECRETS = [
     f"password: {S}", f"https://x.example/?access_token={S}&page=2", f"--password={S}",
     f"-----BEGIN RSA {KEY}\n{S}\n{S}\n-----END RSA {KEY}", f"-----BEGIN {KEY}\n{S}",
     f"<private>{S}</private>", f"<PRIVATE>a\n<private>b</private>{S}</PRIVATE>", f"<private>{S}",
+    f"- name: STRIPE_TOKEN\n  value: {S}", f"JWT_SECRET_PROD={S}", f"<password>{S}</password>",
+    f"curl -s -u deploy:{S} https://ci.example", f"mysql -u root -p{S} shop", f"redis-cli -a {S}",
+    f"ALTER ROLE shop WITH PASSWORD '{S}';", f"Server=db;User Id=sa;Password={S};Encrypt=True",
+    f"machine ci.example login me password {S}", f"echo {S} | docker login --password-stdin",
+    f"process.env.SESSION_SECRET || '{S}'", f"my password is {S}.",
 ]  # fmt: skip
 KEPT = [
     "fixed in 9fceb02d0ae598e95dc970b74767f19372d61af8", "550e8400-e29b-41d4-a716-446655440000",
@@ -24,6 +29,10 @@ KEPT = [
     "password = os.environ['PW']", "The secret: patience.", "task-runner-for-the-long-night-builds",
     "sk-learn-compatible-estimator-api", "private static void main", "a </private> tag",
     "-----BEGIN PUBLIC KEY-----", "the bearer of internationalization", "if token == other:",
+    "--- PASS: TestParsesDates (0.00s)", "PASS: test_login", "password: Optional[str] = None",
+    "DB_PASSWORD_FILE=/run/secrets/db", "passwordStrength: medium", "API_KEY=<your key here>",
+    "docker run -p 5432:5432 postgres", "mysql -u root -p shop", "next_page_token: 20",
+    "Wrap secrets in `<private>` tags.\nUse tabs.", "Mark it with <private> and go on.\nUse tabs.",
 ]  # fmt: skip
 
 
@@ -49,3 +58,17 @@ def test_what_only_looks_secret_is_kept(text):
 @given(st.lists(st.sampled_from([*SECRETS, *KEPT]), max_size=4))
 def test_secrets_are_masked_in_any_company(parts):
     assert "q7Zr" not in masked("\n".join(parts))
+
+
+@pytest.mark.parametrize(
+    ("text", "result"),
+    [
+        ("  REDIS_PASSWORD: sunflower\n  PORT: 80", "  REDIS_PASSWORD: [masked]\n  PORT: 80"),
+        ("SMTP_PASSWORD=ab&cd#9 npm start", "SMTP_PASSWORD=[masked] npm start"),
+        ("psql --password tulip42 shop", "psql --password [masked] shop"),
+        ("Fine.\n<private>\nMy salary\nand more", "Fine.\n[private]"),
+    ],
+)
+def test_the_whole_of_an_everyday_secret_goes_and_is_counted(text, result):
+    assert mask(text) == (result, 1)
+    assert mask(result) == (result, 0)

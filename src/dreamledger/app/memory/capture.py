@@ -22,7 +22,10 @@ from dreamledger.replay.history import seal_at
 
 
 def record(context: Context, writer: Writer, said: Said, project: str | None) -> int | None:
-    """Returns where its command ends, or None if it was said incognito or has been erased."""
+    """Returns where its command ends, or None if it was said incognito or has been erased.
+
+    Its text must have been masked.
+    """
     now = context.ports.clock()
     if said.origin is None and privacy.withheld(context.state, said.session, said.time, now):
         return None
@@ -43,7 +46,7 @@ def record(context: Context, writer: Writer, said: Said, project: str | None) ->
         return with_mentions(context, drafts, occasion) if is_dated_turn else drafts
 
     command = Observe(
-        masked(said.text),
+        said.text,
         speaker=said.speaker and masked(said.speaker),
         project=project or said.folder,
         key=said.key,
@@ -62,7 +65,7 @@ def capture(context: Context, turns: Sequence[Said]) -> None:
     with writing(context) as writer:
         for said in turns:
             if key := _unused_key(context, said):
-                record(context, writer, replace(said, key=key), None)
+                record(context, writer, replace(said, key=key, text=masked(said.text)), None)
 
 
 def _unused_key(context: Context, said: Said) -> str | None:

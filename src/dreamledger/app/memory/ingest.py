@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Annotated
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from dreamledger.app.context import Context
 from dreamledger.app.memory.capture import record
@@ -16,6 +17,7 @@ from dreamledger.app.operation import Decision
 from dreamledger.app.progress.explore import earn
 from dreamledger.app.writer import Writer, writing
 from dreamledger.domain.ledger.arguments import Arguments, FileName, Label, NoArguments, about
+from dreamledger.domain.ledger.masking import mask
 from dreamledger.domain.ledger.record import Draft, Occasion
 from dreamledger.domain.memory.events import MemoryArchived, MemoryRestored
 
@@ -29,13 +31,17 @@ class Ingest(Arguments, frozen=True):
 
 
 class Ingested(Struct, kw_only=True):
-    """`withheld` was said incognito or erased. `archived` has left its file since the last run."""
+    """`withheld` was said incognito or erased. `archived` has left its file since the last run.
+
+    `masked` counts the secrets and private spans in what was added.
+    """
 
     files: int = 0
     added: int = 0
     known: int = 0
     withheld: int = 0
     archived: int = 0
+    masked: int = 0
     skipped: dict[str, int] = {}
     examples: list[str] = []
 
@@ -59,11 +65,11 @@ class _Run:
 
     def run(self) -> Ingested:
         for batch in self._batches():
-            aliases = [self._hooks_key(said) for said in batch]
+            keys = [self._keys_of(said) for said in batch]
             with writing(self._context) as writer:
-                writer.expect([*(said.key for said in batch), *filter(None, aliases)])
-                for said, alias in zip(batch, aliases, strict=True):
-                    self._record(writer, said, alias)
+                writer.expect(key for each in keys for key in each)
+                for said, each in zip(batch, keys, strict=True):
+                    self._record(writer, said, each)
         if self._documents and self._context.ports.store.head().position:
             self._follow_edits()
         if self._report.added + self._report.known and self._read_a_folder():
@@ -102,20 +108,26 @@ class _Run:
         if batch:
             yield batch
 
-    def _record(self, writer: Writer, said: Said, hooks_key: str | None) -> None:
-        known = writer.used_at(said.key) or (hooks_key and writer.used_at(hooks_key))
-        position = known or record(self._context, writer, said, self._command.project)
+    def _record(self, writer: Writer, said: Said, keys: list[str]) -> None:
+        known = position = next(filter(None, map(writer.used_at, keys)), None)
+        if known and said.origin and not writer.used_at(said.key) and self._context.texts_at(known):
+            known = None  # 0.1.0 masked this paragraph wrongly, so it is read as an edit.
+        if not known:
+            text, places = mask(said.text)
+            project = self._command.project
+            position = record(self._context, writer, replace(said, text=text), project)
+            self._report.masked += said.masked + places if position else 0
         self._report.known += bool(known)
         self._report.added += bool(position and not known)
         self._report.withheld += not position
         self._present.add(position or 0)
 
-    def _hooks_key(self, said: Said) -> str | None:
-        """The key that a hook gave this turn, if one captured it."""
-        if said.alias is None:
-            return None
-        self._said[said.alias] += 1
-        return f"{said.alias}/{self._said[said.alias]}"
+    def _keys_of(self, said: Said) -> list[str]:
+        """Every key that it may be stored under, such as that of a hook which captured it."""
+        aliases = list(filter(None, (said.alias, said.first_alias)))
+        self._said.update(aliases)
+        keys = [said.key, said.first_key, *(f"{it}/{self._said[it]}" for it in aliases)]
+        return list(dict.fromkeys(filter(None, keys)))
 
     def _follow_edits(self) -> None:
         """A paragraph that left its file is archived, and one that came back is restored."""

@@ -98,6 +98,11 @@ class Said(Struct, frozen=True, kw_only=True):
     echo: bool = False
     alias: str | None = None
     """Names it by its words, which is all that a hook and a transcript have in common."""
+    first_key: str | None = None
+    first_alias: str | None = None
+    """What 0.1.0 would have stored it under, where its masking gave other words."""
+    masked: int = 0
+    """The places in `text` that are masked already."""
 
 
 class Skipped(NamedTuple):

@@ -3,5 +3,8 @@
 from msgspec import Struct
 
 
-class Created(Struct, frozen=True):
+class Created(Struct, frozen=True, omit_defaults=True):
+    """`masked` counts the secrets and private spans that were not stored."""
+
     id: str
+    masked: int = 0

@@ -35,6 +35,7 @@ class Folder(NamedTuple):
 
     sections: list[Section]
     skipped: list[str]
+    masked: int
 
 
 class Vault(Protocol):

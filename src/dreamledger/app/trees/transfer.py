@@ -33,12 +33,13 @@ class ExportTree(Arguments, frozen=True):
 
 
 class TreeImported(Struct, frozen=True):
-    """`skipped` says which Markdown files were left out, and why."""
+    """`skipped` says which Markdown files were left out, and why. `masked` counts secrets."""
 
     id: str
     nodes: int
     notes: int
     skipped: list[str]
+    masked: int = 0
 
 
 class Exported(Struct, frozen=True):
@@ -48,7 +49,7 @@ class Exported(Struct, frozen=True):
 
 def import_tree(context: Context, command: ImportTree) -> TreeImported:
     """One command, so it is all there or none of it is."""
-    sections, skipped = context.ports.trees().vault.read(str(command.folder))
+    sections, skipped, masked = context.ports.trees().vault.read(str(command.folder))
 
     def decide(context: Context, _: ImportTree, occasion: Occasion) -> list[Draft]:
         drafts, positions = list[Draft](), list[int]()
@@ -65,7 +66,7 @@ def import_tree(context: Context, command: ImportTree) -> TreeImported:
     def reply(_: Context, entries: Sequence[Entry]) -> TreeImported:
         kinds = [type(it.event) for it in entries]
         return TreeImported(
-            entries[0].seal.id, kinds.count(NodeAdded), kinds.count(NotePlaced), skipped
+            entries[0].seal.id, kinds.count(NodeAdded), kinds.count(NotePlaced), skipped, masked
         )
 
     return commit(context, "tree.import", Decision(decide, reply), command)

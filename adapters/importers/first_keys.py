@@ -1,15 +1,14 @@
-"""Credentials and private spans are masked before a text is stored.
+"""How 0.1.0 masked a text before it hashed it into a key.
 
-Secrets are known by their shape or by their label, never by looking random: a commit hash, a UUID
-or a checksum is kept. Every pattern runs in linear time.
+Those keys are stored, and are all that recognises an erased text when its file is read again. They
+are only ever looked up, so nothing here may change.
 """
 
 from __future__ import annotations
 
 import re
 
-MASK = "[masked]"
-SHORTEST_SECRET = len("://:x@y")
+_MASK = "[masked]"
 
 _TOKENS = r"""
     gh[pousr]_[A-Za-z0-9]{20,} | github_pat_\w{20,} | gl(?:pat|dt|rt|ptt)-[\w-]{16,}
@@ -45,8 +44,7 @@ _LONG_WORD = b"x" * 16
 """Every token has a run of so many printable ASCII characters."""
 
 
-def masked(text: str) -> str:
-    """Masking twice is masking once."""
+def masked_at_first(text: str) -> str:
     if "<" in text:
         text = _without_private_spans(text)
     for pattern in _worth_trying(text):
@@ -75,7 +73,7 @@ def _mask(found: re.Match[str]) -> str:
         if re.fullmatch(_CODE, secret.rstrip(".)]}")) and not is_setting:
             return found[0]
     start, end = (at - found.start() for at in found.span("secret"))
-    return found[0][:start] + MASK + found[0][end:]
+    return found[0][:start] + _MASK + found[0][end:]
 
 
 def _without_private_spans(text: str) -> str:

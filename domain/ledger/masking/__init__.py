@@ -1,0 +1,64 @@
+"""Credentials and private spans are masked before a text is stored.
+
+A secret is known by its shape, its label or its place in a command, never by looking random alone:
+a commit hash, a UUID or a checksum is kept. All of it runs in linear time.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+MASK, PRIVATE = "[masked]", "[private]"
+SHORTEST_SECRET = len("://:x@y")
+
+_WORDS_AS_X = bytes(b"x "[not 32 < byte < 127] for byte in range(256))
+_LONG_WORD = b"x" * 16
+"""Every token has a run of so many printable ASCII characters."""
+_LABELS = ("pass", "pw", "psk", "secret", "token", "cred", "key", "auth")
+
+
+class Masked(NamedTuple):
+    text: str
+    places: int
+    """How many were masked."""
+
+
+def masked(text: str) -> str:
+    return mask(text).text
+
+
+def mask(text: str) -> Masked:
+    """Masking twice is masking once."""
+    places = 0
+    if "<" in text:
+        from dreamledger.domain.ledger.masking.private import private_spans
+
+        text, places = _replaced(text, list(private_spans(text)), PRIVATE)
+    text, secrets = _replaced(text, list(_secrets(text)), MASK)
+    return Masked(text, places + secrets)
+
+
+def _secrets(text: str) -> Iterator[tuple[int, int]]:
+    """Most text needs no pattern, and every write would pay for loading and running them."""
+    from dreamledger.domain.ledger.masking import places
+
+    lower = text.lower()
+    yield from places.secrets_in(text, lower)
+    if _LONG_WORD in text.encode(errors="replace").translate(_WORDS_AS_X):
+        from dreamledger.domain.ledger.masking.shapes import tokens_in
+
+        yield from tokens_in(text)
+    if any(word in lower for word in _LABELS):
+        from dreamledger.domain.ledger.masking.labels import labelled_in
+
+        yield from labelled_in(text, lower)
+
+
+def _replaced(text: str, spans: list[tuple[int, int]], mark: str) -> Masked:
+    kept, reached = list[str](), 0
+    for start, end in sorted(spans):
+        if start > reached or not kept:
+            kept += text[reached:start], mark
+        reached = max(reached, end)
+    return Masked("".join([*kept, text[reached:]]), len(kept) // 2)
