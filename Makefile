@@ -1,13 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
+HARNESSES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3
 
-.PHONY: demo test lint soak fuzz bench bench-scrub bench-table bench-recall bench-dreams bench-trees reference
+.PHONY: demo test test-harnesses lint soak fuzz bench bench-scrub bench-table bench-recall bench-dreams bench-trees reference
 
 demo: .venv/installed
 	$(BIN)/dreamledger demo
 
 test: .venv/installed
 	$(BIN)/pytest --numprocesses auto
+
+# The real Claude Code and Codex, in a network namespace that has only loopback. Linux only.
+test-harnesses: .venv/installed .harnesses/installed
+	unshare --net --map-root-user sh -c 'ip link set lo up && $(BIN)/pytest --numprocesses auto tests/clients'
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -46,7 +51,11 @@ bench-dreams: .venv/installed
 reference: .venv/installed
 	$(BIN)/python tools/reference.py > docs/reference.md
 
-.venv/installed: pyproject.toml constraints.txt
+.venv/installed: pyproject.toml setup.py constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+.harnesses/installed: Makefile
+	npm install --silent --ignore-scripts --no-package-lock --prefix .harnesses $(HARNESSES)
 	touch $@

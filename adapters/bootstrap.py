@@ -14,20 +14,20 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from dreamledger.adapters import config
-from dreamledger.adapters.projects import project_of
+from dreamledger.adapters.projects import locate
 from dreamledger.adapters.store.anchors import AnchorFiles
 from dreamledger.adapters.store.caches import Caches
 from dreamledger.adapters.store.snapshots import SqliteSnapshots
 from dreamledger.adapters.store.sqlite import SqliteStore
 from dreamledger.app.execute import Engine
-from dreamledger.app.ports import Check, Files, Ports, Progress, SqlEngine, Stash
+from dreamledger.app.ports import Files, Ports, Progress, SqlEngine, Stash
 from dreamledger.domain.ledger.errors import InvalidInput
 from dreamledger.replay.history import Reached, unwatched
 
 if TYPE_CHECKING:
     from dreamledger.adapters.postgres.store import PostgresStore
     from dreamledger.app.dream.ports import DreamPorts
-    from dreamledger.app.memory.ports import MemoryPorts
+    from dreamledger.app.memory.ports import HookSpool, MemoryPorts
     from dreamledger.app.models import Models
     from dreamledger.app.table.ports import TablePorts
     from dreamledger.app.trees.ports import TreePorts
@@ -118,10 +118,10 @@ def open_engine(
 
             return PostgresFiles(server, folder, progress)
 
-        def check_hooks() -> Check:
+        def spool() -> HookSpool:
             from dreamledger.adapters.hooks.spool import Spool
 
-            return Spool(folder).check()
+            return Spool(folder)
 
         @cache
         def table() -> TablePorts:
@@ -138,7 +138,7 @@ def open_engine(
             sql=sql,
             titles=titles,
             files=files,
-            check_hooks=check_hooks,
+            spool=spool,
             close_caches=caches.close,
             table=table,
             models=models,
@@ -151,7 +151,7 @@ def open_engine(
             zone=settings.zone,
             progress=progress,
             policy=policy,
-            project_of=project_of,
+            locate=locate,
         )
 
     return Engine(wire(config.ledger_folder(folder)))

@@ -7,6 +7,7 @@ from threading import Lock
 from typing import Any
 
 from dreamledger.adapters.replies import answer
+from dreamledger.app.context import Confined
 from dreamledger.app.execute import Engine
 from dreamledger.domain.ledger.record import Role
 
@@ -21,12 +22,14 @@ class Pool:
         self._idle: list[Engine] | None = []
         self._lock = Lock()
 
-    def answer(self, role: Role, name: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    def answer(
+        self, role: Role, name: str, given: Mapping[str, Any], confined: Confined | None = None
+    ) -> dict[str, Any]:
         with self._lock:
             engine = self._idle.pop() if self._idle else None
         engine = engine or self._open()
         try:
-            return answer(engine, role, name, given)
+            return answer(engine, role, name, given, confined)
         finally:
             with self._lock:
                 if self._idle is not None and len(self._idle) < _KEPT:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from dreamledger.app.context import Confined
 from dreamledger.app.execute import Engine
 from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput
 from dreamledger.domain.ledger.record import Role
@@ -13,11 +14,17 @@ PATHS = ("file", "folder", "aside", "anchor", "path", "transcript")
 """The arguments that name a file or a folder."""
 
 
-def answer(engine: Engine, role: Role, name: str, given: Mapping[str, Any]) -> dict[str, Any]:
+def answer(
+    engine: Engine,
+    role: Role,
+    name: str,
+    given: Mapping[str, Any],
+    confined: Confined | None = None,
+) -> dict[str, Any]:
     """For a caller at the far end of a stream, to whom `-` cannot mean this process's own."""
     if any(given.get(each) == "-" for each in PATHS):
         raise InvalidInput("invalid_argument", "The standard streams are in use. Name a file.")
-    reply = engine.execute(role, name, given)
+    reply = engine.execute(role, name, given, confined)
     answered = {"ok": True, "position": reply.position, "result": reply.result}
     return answered | {"masked": reply.masked} if reply.masked else answered
 

@@ -17,8 +17,12 @@ from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.chain import Broken, Row
 from dreamledger.domain.ledger.events import EventLost, LedgerCreated, TextErased
 from dreamledger.domain.ledger.record import FORMAT, Draft, Entry, Seal
-from dreamledger.domain.memory.commands import name_project
-from dreamledger.domain.memory.events import MemoryDerived, MemoryMoved, MemoryObserved
+from dreamledger.domain.memory.events import (
+    MemoryDerived,
+    MemoryMoved,
+    MemoryObserved,
+    ProjectNamed,
+)
 from dreamledger.projections.state import CATALOG
 
 
@@ -97,7 +101,7 @@ class Mending:
         elif position in self._project_positions:
             # Without a project, its memories would be in nobody's brief.
             self.projects[position] = f"lost-project-{position}"
-            draft = name_project(self.projects[position])
+            draft = Draft(ProjectNamed(), {"name": self.projects[position]})
         part = chain.text_part(draft.texts, self._fresh()) if draft.texts else b""
         last = self._last or near
         command = last.command if self._last and last.more else self._fresh()[:10]

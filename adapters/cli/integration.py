@@ -24,12 +24,15 @@ if TYPE_CHECKING:
 
 _PORT = 7357
 _harness = click.argument("harness", type=click.Choice(["claude-code", "codex", "cursor"]))
-_project = click.option("--project", is_flag=True, help="In this folder's settings, not your own.")
+_project = click.option("--project", is_flag=True, help="For this folder alone.")
 _dry_run = click.option("--dry-run", is_flag=True, help="Show the changes, and make none.")
 _tools = click.option(
     "--tools", default="memory", metavar="SETS", show_default=True,
     help="Any of memory, table, trees and progress, with commas; or all.",
 )  # fmt: skip
+_all_projects = click.option(
+    "--all-projects", is_flag=True, help="Let the agent read and change every project's memories."
+)
 
 
 def _as_owner(session: Session) -> Path:
@@ -104,21 +107,32 @@ def token(session: Session, whose: Role | None, url: bool) -> None:
 
 @click.command(params=global_options())
 @_tools
+@click.option("--project", metavar="NAME", help="Its project. Default: the working folder's.")
+@_all_projects
 @click.pass_obj
-def mcp(session: Session, tools: str) -> None:
+def mcp(session: Session, tools: str, project: str | None, all_projects: bool) -> None:
     """Serve MCP on standard input and output, in the agent's role."""
-    from dreamledger.adapters.mcp.server import mcp_server, serve_stdio
+    from dreamledger.adapters.hooks import running
+    from dreamledger.adapters.mcp.server import Caller, mcp_server, serve_stdio
     from dreamledger.adapters.mcp.tools import sets_in
     from dreamledger.adapters.pool import Pool
 
     if session.role == "player":
         raise Refused("forbidden", "MCP acts as the agent, so the player may not use it.")
-    sets, defaults = sets_in(tools), {"session": f"mcp-{os.urandom(6).hex()}"}
-    # A desktop program starts its servers in the root or at home, which is no project.
-    if (here := Path.cwd()) not in (Path.home(), Path(here.anchor)):
-        defaults["project"] = str(here)
+    sets, first = sets_in(tools), os.environ.get("CLAUDE_CODE_SESSION_ID")
+    folder, here = config.ledger_folder(session.folder), Path.cwd()
+    # With no folder open, an editor leaves its variable as it was written.
+    if not project or project.startswith("${"):
+        # A desktop program starts its servers in the root or at home, which is no project.
+        project = str(here) if first or here not in (Path.home(), Path(here.anchor)) else None
+    caller = Caller(
+        project,
+        all_projects,
+        lambda: first and running.current(folder, first),
+        f"mcp-{os.urandom(6).hex()}",
+    )
     with closing(Pool(partial(_created, session.folder))) as pool:
-        serve_stdio(mcp_server(pool, sets, defaults))
+        serve_stdio(mcp_server(pool, sets, caller))
 
 
 def _created(folder: str | None) -> Engine:
@@ -143,6 +157,7 @@ def hook(session: Session, dream_at_start: bool) -> None:
 @click.command(params=global_options())
 @_harness
 @_tools
+@_all_projects
 @_project
 @_dry_run
 @click.option(
@@ -150,7 +165,13 @@ def hook(session: Session, dream_at_start: bool) -> None:
 )
 @click.pass_obj
 def install(
-    session: Session, harness: str, tools: str, project: bool, dry_run: bool, ingest: bool | None
+    session: Session,
+    harness: str,
+    tools: str,
+    all_projects: bool,
+    project: bool,
+    dry_run: bool,
+    ingest: bool | None,
 ) -> None:
     """Add the MCP server and the hooks to a harness's settings."""
     from dreamledger.adapters.install import harnesses
@@ -159,7 +180,8 @@ def install(
     folder, it = _as_owner(session), harnesses.harness(harness, Path.cwd() if project else None)
     sets_in(tools)
     named = session.folder or os.environ.get("DREAMLEDGER_DIR")
-    edits = harnesses.edits(it, harnesses.our_command(folder if named else None), tools)
+    options = ["--tools", tools] * (tools != "memory") + ["--all-projects"] * all_projects
+    edits = harnesses.edits(it, harnesses.our_command(it, folder if named else None), options)
     if not dry_run:
         session.engine.create()  # A hook could not say that the folder is unusable.
     _apply(session, edits, dry_run, it.afterwards)

@@ -13,7 +13,7 @@ import msgspec
 from dreamledger.adapters.bootstrap import open_engine
 from dreamledger.adapters.cli.terminal import Terminal, note, print_json, progress
 from dreamledger.adapters.config import ledger_folder
-from dreamledger.adapters.projects import project_of
+from dreamledger.adapters.projects import locate
 from dreamledger.adapters.replies import masking_notice
 from dreamledger.app.execute import Engine
 from dreamledger.app.operations import operation_named
@@ -38,21 +38,29 @@ class Session:
         return Terminal(self.engine.ports.zone)
 
     def execute(self, name: str, arguments: Mapping[str, Any]) -> Any:
-        if name == "memory.recall" and "time" not in arguments:
-            from dreamledger.adapters.http.client import ask
-
-            # The daemon is somewhere else, so a relative path is made whole here.
-            project = arguments.get("project")
-            given = {**arguments, "project": project and project_of(project)}
-            with suppress(UnicodeError):
-                if result := ask(ledger_folder(self.folder), self.role, name, given, _DAEMON_WAIT):
-                    return msgspec.json.decode(result, type=operation_named(name).result)
+        if name == "memory.recall" and (found := self._from_the_daemon(name, arguments)):
+            return found
         reply = self.engine.execute(self.role, name, arguments)
         if reply.masked:
             note(masking_notice(reply.masked))
         return reply.result
 
+    def _from_the_daemon(self, name: str, arguments: Mapping[str, Any]) -> Any:
+        from dreamledger.adapters.http.client import ask
+
+        # The daemon is somewhere else, so a relative path is made whole here.
+        place = locate(project) if (project := arguments.get("project")) else None
+        if "time" in arguments or (place and place.as_typed and place.is_folder):
+            return None
+        given = {**arguments, "project": place.name if place else project}
+        with suppress(UnicodeError):
+            if result := ask(ledger_folder(self.folder), self.role, name, given, _DAEMON_WAIT):
+                return msgspec.json.decode(result, type=operation_named(name).result)
+        return None
+
     def show(self, name: str, result: Any) -> None:
+        if notice := getattr(result, "notice", None):
+            note(notice)
         if self.json:
             print_json(result)
         else:

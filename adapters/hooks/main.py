@@ -14,11 +14,12 @@ import msgspec
 
 from dreamledger.adapters import config
 from dreamledger.adapters.bootstrap import open_engine
+from dreamledger.adapters.hooks import running
 from dreamledger.adapters.hooks.events import HookEvent, heard, parsed
 from dreamledger.adapters.hooks.spool import Spool
 from dreamledger.adapters.importers.turns import OWN_TAG, Conversation
 from dreamledger.app.execute import Engine
-from dreamledger.app.memory.capture import capture, is_at_a_table
+from dreamledger.app.memory.capture import capture, capture_waiting, is_at_a_table
 from dreamledger.app.memory.ports import Said
 from dreamledger.domain.ledger import limits
 from dreamledger.domain.ledger.errors import DreamledgerError
@@ -46,19 +47,25 @@ def main(words: Sequence[str]) -> None:
         run.within_deadline()
 
 
+def _print(reply: dict[str, Any]) -> None:
+    sys.stdout.buffer.write(msgspec.json.encode(reply) + b"\n")
+    sys.stdout.buffer.flush()
+
+
 class _Run:
     def __init__(self, folder: Path, dream_at_start: bool) -> None:
         self._folder, self._dream_at_start = folder, dream_at_start
         self.spool = Spool(folder)
         self._unsaved: list[Said] = []
         self._saving = Lock()
-        self._owes_context = False
+        self._owes_context = self._owes_brief = False
 
     def within_deadline(self) -> None:
         """Whatever is slow or stuck, the turns reach the spool before the harness gives up."""
 
         def out_of_time() -> None:
-            self._fail(f"It ran out of its {_DEADLINE} seconds.")
+            tell = self._give_up if self._owes_brief else self._fail
+            tell(f"It ran out of its {_DEADLINE} seconds.")
             if self._owes_context:
                 # An index that is far behind would be begun by every hook, and finished by none.
                 with suppress(OSError):
@@ -71,12 +78,20 @@ class _Run:
         try:
             self._handle()
         except DreamledgerError as error:
-            self._fail(error.message)
+            self._give_up(error.message)
         except BaseException as error:
             # Only its type, since its message may quote the payload.
-            self._fail(f"It met a fault: {type(error).__name__}.")
+            self._give_up(f"It met a fault: {type(error).__name__}.")
         finally:
             timer.cancel()
+
+    def _give_up(self, reason: str) -> None:
+        """The user must hear that the session goes without its memory."""
+        self._fail(reason)
+        if self._owes_context:
+            _print(
+                {"systemMessage": f"dreamledger could not give this session its memory. {reason}"}
+            )
 
     def _fail(self, reason: str) -> None:
         with self._saving:
@@ -94,6 +109,9 @@ class _Run:
         talk, self._unsaved = heard(event)
         name = event.hook_event_name
         self._owes_context = name in ("SessionStart", "UserPromptSubmit")
+        self._owes_brief = name == "SessionStart"
+        if self._owes_brief:
+            running.begin(self._folder, talk.session)
         may_dream = name == "SessionEnd" or (name == "SessionStart" and self._dream_at_start)
         with closing(
             open_engine(self._folder, lock_timeout=_LOCK_WAIT, search_models=False)
@@ -106,8 +124,7 @@ class _Run:
 
     def _store(self, engine: Engine) -> bool:
         try:
-            for turns in self.spool.waiting():
-                engine.perform(capture, turns)
+            engine.perform(capture_waiting, None)
             if self._unsaved:
                 engine.perform(capture, self._unsaved)
                 self._unsaved = []
@@ -136,8 +153,8 @@ class _Run:
             )
             reply = {"hookSpecificOutput": {"hookEventName": name, "additionalContext": context}}
         if reply:
-            sys.stdout.buffer.write(msgspec.json.encode(reply) + b"\n")
-            sys.stdout.buffer.flush()
+            _print(reply)
+        self._owes_context = self._owes_brief = False
 
     def _ask(self, engine: Engine, op: str, arguments: dict[str, Any]) -> str:
         if op == "memory.remind":

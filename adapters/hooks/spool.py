@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from zlib import crc32
@@ -14,11 +14,14 @@ from msgspec.structs import replace
 
 from dreamledger.adapters import disk
 from dreamledger.adapters.config import state_folder
+from dreamledger.adapters.faults import storage_error
 from dreamledger.app.memory.ports import Said
 from dreamledger.app.ports import Check
 from dreamledger.domain.ledger.masking import masked
+from dreamledger.domain.memory.state import EVERY_SESSION
 
 _LOG_BYTES, _RECENT = 64_000, 86_400
+_INCOGNITO = "incognito.json"
 
 
 class Spool:
@@ -29,9 +32,27 @@ class Spool:
 
     def _places(self) -> Iterator[Path]:
         yield self._ledger_folder / "hooks"
-        yield state_folder("dreamledger") / f"hooks-{crc32(os.fsencode(self._ledger_folder)):08x}"
+        for name in dict.fromkeys(
+            (os.path.realpath(self._ledger_folder), str(self._ledger_folder))
+        ):
+            yield state_folder("dreamledger") / f"hooks-{crc32(os.fsencode(name)):08x}"
+
+    def refuse(self, sessions: Collection[str]) -> None:
+        if set(sessions) != self._refused():
+            with suppress(OSError), disk.replacing(self._ledger_folder / _INCOGNITO) as draft:
+                draft.write_bytes(msgspec.json.encode(sorted(sessions)))
+
+    def _refused(self) -> set[str]:
+        with suppress(OSError, ValueError):
+            return msgspec.json.decode(
+                (self._ledger_folder / _INCOGNITO).read_bytes(), type=set[str]
+            )
+        return set()
 
     def put(self, turns: Sequence[Said]) -> None:
+        """They are of one session."""
+        if not self._refused().isdisjoint((EVERY_SESSION, turns[0].session)):
+            return
         content = msgspec.json.encode([replace(it, text=masked(it.text)) for it in turns])
         name = f"{time.time_ns():020}-{os.getpid()}.json"
         for place in self._places():
@@ -51,7 +72,6 @@ class Spool:
         return sorted(found, key=lambda path: path.name)
 
     def waiting(self) -> Iterator[list[Said]]:
-        """Oldest first. Each is removed when the next is asked for."""
         for path in self._files():
             try:
                 turns = msgspec.json.decode(path.read_bytes(), type=list[Said])
@@ -63,6 +83,16 @@ class Spool:
                 continue
             yield turns
             path.unlink(missing_ok=True)
+
+    def scrub(self) -> None:
+        """A damaged file, a half-written one or a failure's message may hold erased words."""
+        for place in self._places():
+            try:
+                for path in place.iterdir() if place.is_dir() else ():
+                    if path.suffix != ".json":
+                        path.unlink(missing_ok=True)
+            except OSError as error:
+                raise storage_error(error, place) from None
 
     def note(self, failure: str) -> None:
         line = f"{time.time():.0f} {' '.join(failure.split())[:400]}\n".encode(errors="replace")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import mimetypes
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -22,12 +23,17 @@ from starlette.types import ASGIApp
 from dreamledger.adapters.files import jsonl
 from dreamledger.adapters.http.guard import Guard, error_response, json_response
 from dreamledger.adapters.http.openapi import openapi
-from dreamledger.adapters.mcp.server import mcp_server
+from dreamledger.adapters.mcp.server import Caller, mcp_server
 from dreamledger.adapters.pool import Pool
 from dreamledger.adapters.replies import failure
 from dreamledger.domain.ledger import limits
 from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput, Refused
 from dreamledger.domain.ledger.record import Role
+
+# Windows takes these from its registry, where other programs change them.
+for _suffix, _type in {".js": "javascript", ".css": "css", ".html": "html"}.items():
+    mimetypes.add_type(f"text/{_type}", _suffix)
+mimetypes.add_type("image/svg+xml", ".svg")
 
 _PAGE = Path(__file__).parents[1] / "web" / "static"
 _POLL, _POLLS_A_HEARTBEAT, _EVENTS_AT_ONCE = 0.2, 75, 200
@@ -112,7 +118,7 @@ def application(
     """`roles` is by token."""
     routes = _Routes(pool, stopping)
     mcp = StreamableHTTPSessionManager(
-        mcp_server(pool, ["memory"], {}),
+        mcp_server(pool, ["memory"], Caller()),
         json_response=True,
         stateless=True,
         max_request_body_size=limits.BODY_BYTES,

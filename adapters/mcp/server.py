@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable
 from importlib.metadata import version
-from typing import Any
+from typing import Any, NamedTuple
 
 import anyio
 import msgspec
@@ -19,6 +19,7 @@ from dreamledger.adapters.mcp import tools
 from dreamledger.adapters.pool import Pool
 from dreamledger.adapters.replies import failure
 from dreamledger.adapters.schemas import input_schema
+from dreamledger.app.context import Confined
 from dreamledger.app.operation import Operation
 from dreamledger.app.operations import OPERATIONS
 from dreamledger.app.operations.recall import Recalled
@@ -34,36 +35,66 @@ _PROMPTS = {
 _TEXT_CHARS, _LONGEST_TEXT = 4000, 20_000
 
 
-def mcp_server(pool: Pool, sets: list[str], defaults: Mapping[str, str]) -> Server[Any]:
-    """`defaults` fill in the project and the session. A URL's query may set tools and project."""
+class Caller(NamedTuple):
+    """Whom a server works for. The owner says so, and the model cannot say otherwise."""
 
-    def asked(request: Request) -> tuple[dict[str, Operation[..., Any]], dict[str, str]]:
+    project: str | None = None
+    all_projects: bool = True
+    harness_session: Callable[[], str | None] = lambda: None
+    own_session: str | None = None
+    """For a harness that does not tell its own."""
+
+    def arguments(
+        self, operation: Operation[..., Any], call: types.CallToolRequestParams
+    ) -> dict[str, Any]:
+        given = dict(call.arguments or {})
+        if "project" in operation.fields:
+            given.setdefault("project", self.project)
+        # Outside memory, a session is one to read, and not the caller's own.
+        if "session" in operation.fields and operation.name.startswith("memory."):
+            told = _session_in(call) or self.harness_session()
+            given["session"] = told or given.get("session") or self.own_session
+        return given
+
+
+def _session_in(call: types.CallToolRequestParams) -> Any:
+    """Codex names the session in each call."""
+    turn = (call.meta or {}).get("x-codex-turn-metadata")
+    return turn.get("session_id") if isinstance(turn, dict) else None
+
+
+def mcp_server(pool: Pool, sets: list[str], caller: Caller) -> Server[Any]:
+    """A URL's query may set tools, project and all_projects."""
+
+    def asked(request: Request) -> tuple[dict[str, Operation[..., Any]], Caller]:
         query = getattr(request.request, "query_params", {})
-        chosen = tools.sets_in(query["tools"]) if "tools" in query else sets
-        project = {"project": query["project"]} if "project" in query else {}
-        return tools.offered(chosen), {**defaults, **project}
+        offered = tools.offered(tools.sets_in(query["tools"]) if "tools" in query else sets)
+        if "project" in query:
+            return offered, Caller(query["project"], query.get("all_projects") == "true")
+        return offered, caller
 
     async def list_tools(request: Request, _: Any) -> types.ListToolsResult:
         try:
-            offered, _ = asked(request)
+            offered, whose = asked(request)
         except InvalidInput as error:
             raise MCPError(types.INVALID_PARAMS, error.message) from None
-        return types.ListToolsResult(tools=[_tool(*each) for each in offered.items()])
+        return types.ListToolsResult(tools=[_tool(*each, whose) for each in offered.items()])
 
     async def call_tool(
         request: Request, call: types.CallToolRequestParams
     ) -> types.CallToolResult:
         try:
-            offered, filled = asked(request)
+            offered, whose = asked(request)
             if (operation := offered.get(call.name)) is None:
                 hint = did_you_mean(call.name, offered) or f" The tools are {', '.join(offered)}."
                 raise InvalidInput(
                     "unknown_operation", f"There is no tool {quoted(call.name)}.{hint}"
                 )
-            # Outside memory, a session is one to read, and not the caller's own.
-            own = operation.fields - (set() if call.name.startswith("memory_") else {"session"})
-            given = {n: it for n, it in filled.items() if n in own} | dict(call.arguments or {})
-            reply = await anyio.to_thread.run_sync(pool.answer, "agent", operation.name, given)
+            given = whose.arguments(operation, call)
+            confined = None if whose.all_projects else Confined(whose.project)
+            reply = await anyio.to_thread.run_sync(
+                pool.answer, "agent", operation.name, given, confined
+            )
         except DreamledgerError as error:
             text = types.TextContent(text=_in_tool_names(error.message))
             return types.CallToolResult(
@@ -103,8 +134,8 @@ def mcp_server(pool: Pool, sets: list[str], defaults: Mapping[str, str]) -> Serv
     )
 
 
-def _tool(name: str, operation: Operation[..., Any]) -> types.Tool:
-    hidden = {"time", "at", "key"}
+def _tool(name: str, operation: Operation[..., Any], caller: Caller) -> types.Tool:
+    hidden = {"time", "at", "key"} if caller.all_projects else {"time", "at", "key", "project"}
     if name.startswith("memory_"):
         hidden |= {"session", "explain", "peek", "speaker"}
     if name == "ledger_audit":

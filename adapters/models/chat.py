@@ -6,11 +6,12 @@ import re
 from collections.abc import Mapping
 from functools import cache
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 import msgspec
 from msgspec import Struct
 
-from dreamledger.adapters.models.http import endpoint, is_loopback, key_from, post_json
+from dreamledger.adapters.models.http import Rejected, endpoint, is_loopback, key_from, post_json
 from dreamledger.adapters.models.settings import ModelSettings
 from dreamledger.app.models import NOTHING_CHOSEN, Model, ModelFailed
 from dreamledger.domain.ledger.errors import InvalidInput, did_you_mean, quoted
@@ -19,10 +20,15 @@ T = TypeVar("T", bound=Struct)
 
 ANSWER_TOKENS = 2048
 """A small model can repeat itself until its context is full."""
+THINKING_TOKENS = 16_384
+"""For a model whose reasoning counts against the limit."""
+_REFUSE_OLD_FIELDS = ("api.openai.com", "api.anthropic.com")
 
 
 class _Message(Struct):
     content: str | None = None
+    reasoning: Any = None
+    reasoning_content: Any = None
 
 
 class _Choice(Struct):
@@ -39,6 +45,10 @@ class ChatModel:
         self.name = settings.model
         self.is_local = is_loopback(settings.url)
         self._settings = settings
+        self._tuning: dict[str, int] = {"temperature": 0, "max_tokens": ANSWER_TOKENS}
+        """The fields that servers disagree on. Each is changed or dropped once it is refused."""
+        if urlsplit(settings.url).hostname in _REFUSE_OLD_FIELDS:
+            self._tuning = {"max_completion_tokens": THINKING_TOKENS}
 
     def ask(self, instructions: str, question: str, shape: type[T]) -> T:
         schema = _schema(shape)
@@ -53,27 +63,45 @@ class ChatModel:
                 {"role": "system", "content": prompt},
                 {"role": "user", "content": question},
             ],
-            "temperature": 0,
-            "max_tokens": ANSWER_TOKENS,
             "response_format": {
                 "type": "json_schema",
                 "json_schema": {"name": "answer", "strict": True, "schema": schema},
             },
         }
-        completion = post_json(
-            endpoint(self._settings.url, "chat/completions"),
-            request,
-            _Completion,
-            key=key_from(self._settings.api_key_env),
-            timeout=self._settings.timeout,
-            retries=self._settings.retries,
-        )
-        return self._answer(completion, shape)
+        choice = self._complete(request)
+        if self._tuning.get("max_tokens") == ANSWER_TOKENS and _ran_out_thinking(choice):
+            self._tuning = self._tuning | {"max_tokens": THINKING_TOKENS}
+            choice = self._complete(request)
+        return self._answer(choice, shape)
 
-    def _answer(self, completion: _Completion, shape: type[T]) -> T:
-        """A bad answer is not asked for again: at temperature 0 it would be the same."""
+    def _complete(self, request: dict[str, object]) -> _Choice:
+        settings = self._settings
+        while True:
+            tuning = dict(self._tuning)
+            if "max_completion_tokens" in settings.request:
+                tuning.pop("max_tokens", None)
+            try:
+                completion = post_json(
+                    endpoint(settings.url, "chat/completions"),
+                    request | tuning | settings.request,
+                    _Completion,
+                    key=key_from(settings.api_key_env),
+                    timeout=settings.timeout,
+                    retries=settings.retries,
+                )
+            except Rejected as error:
+                refused = [it for it in tuning if error.names(it) and it not in settings.request]
+                if not refused:
+                    raise
+                self._tuning = {name: it for name, it in tuning.items() if name not in refused}
+                if "max_tokens" in refused:
+                    self._tuning["max_completion_tokens"] = THINKING_TOKENS
+            else:
+                return completion.choices[0] if completion.choices else _Choice(_Message())
+
+    def _answer(self, choice: _Choice, shape: type[T]) -> T:
+        """A bad answer is not asked for again: it would most likely be the same."""
         model = f"The model {quoted(self.name)}"
-        choice = completion.choices[0] if completion.choices else _Choice(_Message())
         if choice.finish_reason == "length":
             raise ModelFailed(f"{model} ran out of tokens before it finished its answer.")
         if choice.finish_reason == "content_filter" or not choice.message.content:
@@ -103,6 +131,12 @@ class ConfiguredModels:
                     "bad_config", f"config.toml has no model named {quoted(name)}.{hint}"
                 )
         return None
+
+
+def _ran_out_thinking(choice: _Choice) -> bool:
+    said = choice.message
+    thought = said.reasoning or said.reasoning_content or (said.content or "").startswith("<think>")
+    return choice.finish_reason == "length" and bool(thought)
 
 
 def _unwrapped(content: str) -> str:

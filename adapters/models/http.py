@@ -28,6 +28,7 @@ from dreamledger.app.models import ModelFailed
 T = TypeVar("T")
 
 REPLY_BYTES = 4 * 1024 * 1024
+_ERROR_BYTES = 4096
 FIRST_WAIT = 0.5
 """Seconds before the first retry, unless the server names a wait. It doubles each time."""
 
@@ -39,6 +40,17 @@ _ADVICE = {
     404: "Check the model's name, and the url, which usually ends in /v1.",
     429: "It is limiting requests; try again later.",
 }
+
+
+class Rejected(ModelFailed):
+    """The server answered with an error. What it said may be searched, and is never shown."""
+
+    def __init__(self, message: str, status: int, said: bytes) -> None:
+        super().__init__(message)
+        self.status, self._said = status, said
+
+    def names(self, field: str) -> bool:
+        return self.status in (400, 422) and field.encode() in self._said
 
 
 class _Reply(msgspec.Struct, frozen=True):
@@ -110,7 +122,7 @@ def post_json(
         raise ModelFailed("The request holds text that is not valid Unicode.") from None
 
     for attempt in range(retries + 1):
-        wait = FIRST_WAIT * 2**attempt
+        wait, reply = FIRST_WAIT * 2**attempt, None
         try:
             reply = _exchange(target, headers, content, deadline, limit)
         except TimeoutError:
@@ -133,6 +145,8 @@ def post_json(
         if attempt == retries or time.monotonic() + wait >= deadline:
             break
         time.sleep(wait)
+    if reply is not None:
+        raise Rejected(f"{server} {problem}", reply.status, reply.body)
     raise ModelFailed(f"{server} {problem}")
 
 
@@ -180,7 +194,7 @@ def _exchange(
                 raise TimeoutError
             connection.request("POST", path, content, headers | extra)
             with connection.getresponse() as response:
-                body = response.read(limit + 1) if response.status == 200 else b""
+                body = response.read(limit + 1 if response.status == 200 else _ERROR_BYTES)
                 if response.status == 200 and response.length and len(body) <= limit:
                     raise IncompleteRead(b"")
                 outcome.put(_Reply(response.status, response.getheader("Retry-After", ""), body))

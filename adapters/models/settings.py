@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 
@@ -17,6 +17,8 @@ class ModelSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     timeout: Annotated[float, msgspec.Meta(gt=0, le=86_400)] = 60
     """Seconds for one question, retries and waits included."""
     retries: Annotated[int, msgspec.Meta(ge=0, le=10)] = 2
+    request: dict[str, Any] = {}
+    """More fields for each request, such as reasoning_effort. They take the place of ours."""
 
     def __post_init__(self) -> None:
         # Neither message repeats the value, which may be a key put in the wrong place.

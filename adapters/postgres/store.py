@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
@@ -33,6 +34,25 @@ _AT = f"""SELECT originator_version, coalesce(topic, ''), coalesce(state, '') {O
 _HEAD = f"""SELECT originator_version, substr(coalesce(state, ''), 1, 64) {OWN}
     ORDER BY originator_version DESC LIMIT 1"""
 _LAST_ERASURE = f"SELECT max(originator_version) FROM {EVENTS} WHERE topic = 'ledger.erased'"
+# The table's comment names the last erasure that its file is clear of, for every machine to see.
+_NOT_REWRITTEN_SINCE = f"""
+    SELECT xid, note FROM (
+        SELECT xmin::text, 'Rewritten after erasure ' || md5(state) FROM {EVENTS}
+        WHERE topic = 'ledger.erased' ORDER BY originator_version DESC LIMIT 1
+    ) AS last (xid, note)
+    WHERE note IS DISTINCT FROM obj_description('{EVENTS}'::regclass, 'pg_class')"""
+_OWNER = f"""SELECT relowner::regrole::text, pg_has_role(relowner, 'USAGE') FROM pg_class
+    WHERE oid = '{EVENTS}'::regclass"""
+_OLDER_THAN = """
+    SELECT holder FROM (
+        SELECT 'the transaction of process ' || pid, age(backend_xid) FROM pg_stat_activity
+        UNION ALL SELECT 'the snapshot of process ' || pid, age(backend_xmin) FROM pg_stat_activity
+            WHERE pid <> pg_backend_pid() AND (datname = current_database() OR datname IS NULL)
+        UNION ALL SELECT 'replication slot ' || slot_name, age(xmin) FROM pg_replication_slots
+        UNION ALL SELECT 'prepared transaction ' || gid, age(transaction) FROM pg_prepared_xacts
+    ) AS held (holder, age)
+    WHERE age >= age(%s::text::xid)"""
+_READERS_WAIT = 0.5
 
 
 class PostgresStore:
@@ -132,19 +152,44 @@ class PostgresStore:
 
     def scrub_due(self) -> bool:
         """Also after an erasure on another machine, since this one's projections hold the text."""
+        return self._projections_are_due() or bool(self._select(_NOT_REWRITTEN_SINCE))
+
+    def _projections_are_due(self) -> bool:
         [(last,)] = self._select(_LAST_ERASURE)
         with suppress(OSError):
             return self._marker.exists() or self._cleared.read_text() != str(last)
         return last is not None
 
     def scrub(self, others: Callable[[], None]) -> None:
-        [(last,)] = self._select(_LAST_ERASURE)
-        others()
-        if self._marker.exists():
+        if self._projections_are_due():
+            [(last,)] = self._select(_LAST_ERASURE)
+            others()
+            self._note(self._cleared, str(last))
+            self._marker.unlink(missing_ok=True)
+        for xid, note in self._select(_NOT_REWRITTEN_SINCE):
+            self._require_a_clean_rewrite(xid)
             self._select(f"SET lock_timeout = {max(round(1000 * self._lock_timeout), 1):d}")
             self._select(f"VACUUM FULL {EVENTS}")
-            self._marker.unlink()
-        self._note(self._cleared, str(last))
+            self._select(f"COMMENT ON TABLE {EVENTS} IS '{note}'")
+
+    def _require_a_clean_rewrite(self, xid: str) -> None:
+        """VACUUM only warns if it may not run, and copies every row that someone could see."""
+        [(owner, may)] = self._select(_OWNER)
+        if not may:
+            raise StorageError(
+                "storage",
+                f"Only {owner}, who owns {EVENTS}, may rewrite the table's file."
+                " Run `dreamledger doctor` as that role.",
+            )
+        deadline = time.monotonic() + _READERS_WAIT
+        while holders := self._select(_OLDER_THAN, xid):
+            if time.monotonic() > deadline:
+                raise StorageError(
+                    "busy",
+                    f"On {self.place}, {holders[0][0]} is older than the erasure, and the table's"
+                    " file keeps the text until it ends.",
+                )
+            time.sleep(0.05)
 
     def replace_all(self, rows: Iterable[Row]) -> None:
         """In one transaction. Only the table's owner may."""

@@ -7,12 +7,14 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
 
 import msgspec
 
 from dreamledger.adapters import disk
 from dreamledger.adapters.faults import warn
+from dreamledger.adapters.search.vectors import NO_LANCEDB
 from dreamledger.app.memory.ports import Embedder, ModelUnavailable, Vector
 from dreamledger.app.ports import Check
 from dreamledger.domain.memory.policy import Embedding, Policy
@@ -29,17 +31,15 @@ class _Failure(msgspec.Struct):
 
 
 class _Prefixed:
-    def __init__(self, inner: Embedder, settings: Embedding, worked: Callable[[], None]) -> None:
-        self._inner, self._settings, self._worked = inner, settings, worked
+    def __init__(self, inner: Embedder, settings: Embedding) -> None:
+        self._inner, self._settings = inner, settings
         self.name = f"{inner.name} {settings.passage_prefix}"
 
     def passages(self, texts: Sequence[str]) -> Sequence[Vector]:
         return self._inner.passages([self._settings.passage_prefix + text for text in texts])
 
     def query(self, text: str) -> Vector:
-        vector = self._inner.query(self._settings.query_prefix + text[:_QUERY_CHARS])
-        self._worked()
-        return vector
+        return self._inner.query(self._settings.query_prefix + text[:_QUERY_CHARS])
 
 
 class ConfiguredSearch:
@@ -62,12 +62,14 @@ class ConfiguredSearch:
             failure = self._failure
             self._download = failure is None or time.time() - failure.time > _BETWEEN_DOWNLOADS
             try:
-                self._embedder = _Prefixed(self._load(), self._settings, self._worked)
+                self._embedder = _Prefixed(self._load(), self._settings)
             except ModelUnavailable as error:
                 self.give_up(error)
         return self._embedder
 
     def _load(self) -> Embedder:
+        if not find_spec("lancedb"):
+            raise ModelUnavailable(NO_LANCEDB)
         if self._settings.url is not None:
             from dreamledger.adapters.search.remote import RemoteEmbedder
 
@@ -86,9 +88,9 @@ class ConfiguredSearch:
                 disk.make_folder(self._note.parent)
                 self._note.write_bytes(msgspec.json.encode(self._failure))
 
-    def _worked(self) -> None:
+    def worked(self) -> None:
         if self._failure is not None:
-            self._failure = None
+            self._failure, self._download = None, True
             with suppress(OSError):
                 self._note.unlink()
 
@@ -119,4 +121,6 @@ class ConfiguredSearch:
         if self._failure:
             return Check("recall", True, f"by keyword, for want of {self._failure.reason}")
         model = self._settings.model
+        if model != "none" and not find_spec("lancedb"):
+            return Check("recall", True, f"by keyword, for want of {NO_LANCEDB}")
         return Check("recall", True, "by keyword" if model == "none" else f"hybrid, with {model}")

@@ -7,12 +7,15 @@ from math import hypot, inf
 
 from msgspec import Struct
 
-from dreamledger.adapters.models.http import endpoint, key_from, post_json
+from dreamledger.adapters.models.http import Rejected, endpoint, key_from, post_json
 from dreamledger.app.memory.ports import ModelUnavailable, Vector
 from dreamledger.app.models import ModelFailed
 from dreamledger.domain.memory.policy import Embedding
 
 _AT_ONCE, _TIMEOUT, _RETRIES, _REPLY_BYTES = 32, 60, 1, 16 << 20
+_TOO_LONG = (400, 413, 422, 500)
+"""How servers answer an input that is longer than they take. llama.cpp's answer is 500."""
+_ALWAYS_FITS = 64
 
 
 class _Item(Struct):
@@ -38,14 +41,17 @@ class RemoteEmbedder:
     def query(self, text: str) -> Vector:
         return self._ask([text])[0]
 
-    def _ask(self, texts: Sequence[str]) -> list[Vector]:
+    def _ask(self, texts: Sequence[str], retries: int = _RETRIES) -> list[Vector]:
         try:
             reply = post_json(
                 self._url, {"model": self._settings.model, "input": texts}, _Reply,
                 key=key_from(self._settings.api_key_env),
-                timeout=_TIMEOUT, retries=_RETRIES, limit=_REPLY_BYTES,
+                timeout=_TIMEOUT, retries=retries, limit=_REPLY_BYTES,
             )  # fmt: skip
         except ModelFailed as error:
+            may_be_too_long = isinstance(error, Rejected) and error.status in _TOO_LONG
+            if may_be_too_long and sum(map(len, texts)) > _ALWAYS_FITS:
+                return self._in_halves(texts)
             raise ModelUnavailable(error.message.rstrip(".")) from None
         vectors = [item.embedding for item in sorted(reply.data, key=lambda item: item.index)]
         lengths = [hypot(*vector) for vector in vectors]
@@ -54,4 +60,17 @@ class RemoteEmbedder:
             for vector, length in zip(vectors, lengths, strict=True)
         ):
             raise ModelUnavailable("the endpoint did not give one usable vector for each text")
-        return [[x / length for x in it] for it, length in zip(vectors, lengths, strict=True)]
+        return list(map(_unit, vectors))
+
+    def _in_halves(self, texts: Sequence[str]) -> list[Vector]:
+        """A text that is refused by itself gets the mean of its halves."""
+        if middle := len(texts) // 2:
+            return self._ask(texts[:middle], 0) + self._ask(texts[middle:], 0)
+        [text], middle = texts, len(texts[0]) // 2
+        [first], [second] = self._ask([text[:middle]], 0), self._ask([text[middle:]], 0)
+        return [_unit([x + y for x, y in zip(first, second, strict=True)])]
+
+
+def _unit(vector: Vector) -> Vector:
+    length = hypot(*vector) or 1
+    return [x / length for x in vector]

@@ -24,6 +24,7 @@ _WORTH_AN_INDEX = 4096
 _LOOSE_ADDS, _LOOSE_ROWS = 24, 1024
 """Many small files, or many rows outside the index, slow every search."""
 _PROBES = 32
+NO_LANCEDB = "LanceDB, which is not installed, and has no build for some platforms"
 
 
 class _Note(msgspec.Struct, frozen=True):
@@ -38,6 +39,13 @@ class _Note(msgspec.Struct, frozen=True):
     trained_rows: int = 0
 
 
+def _lancedb() -> Any:
+    os.environ.setdefault("LANCEDB_LOG", "off")
+    import lancedb
+
+    return lancedb
+
+
 class LanceIndex:
     def __init__(self, folder: CacheFolder) -> None:
         self._folder = folder
@@ -46,6 +54,10 @@ class LanceIndex:
 
     @contextmanager
     def opened(self) -> Iterator[None]:
+        try:
+            _lancedb()
+        except ImportError:
+            raise ModelUnavailable(NO_LANCEDB) from None
         try:
             with self._folder.held():
                 yield
@@ -175,10 +187,7 @@ class LanceIndex:
         self._write_note(replace(note, loose_adds=0, tidied_rows=note.rows))
 
     def _connect(self) -> Any:
-        os.environ.setdefault("LANCEDB_LOG", "off")
-        import lancedb
-
-        return lancedb.connect(self._folder.path)
+        return _lancedb().connect(self._folder.path)
 
     def _read_note(self) -> _Note | None:
         with suppress(OSError, ValueError):

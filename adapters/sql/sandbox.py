@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import pickle
+import sys
 from pathlib import Path
 from threading import Timer
 from typing import Any
@@ -9,6 +11,7 @@ from typing import Any
 import duckdb
 import msgspec
 
+from dreamledger.adapters.sql.worker import too_large, too_slow
 from dreamledger.app.ports import Rows
 from dreamledger.domain.ledger import limits
 from dreamledger.domain.ledger.errors import InvalidInput, Refused
@@ -20,7 +23,7 @@ _SETTINGS: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "python_enable_replacements": False,
-    "memory_limit": f"{limits.SQL_MEMORY_MB}MB",
+    "memory_limit": f"{limits.SQL_MEMORY_MB * 3 // 4}MB",
     "temp_directory": "",
 }
 _AS_THEY_ARE = {"boolean", "varchar", "float", "double"} | {
@@ -36,17 +39,16 @@ def run(path: Path, sql: str, upto: int, limit: int, timeout: float) -> Rows:
     with duckdb.connect(path, read_only=True, config=_SETTINGS) as db:
         for name, definition in views(upto).items():
             db.execute(f"CREATE TEMP VIEW {name} AS {definition}")
+        db.execute("SET TimeZone = 'UTC'")  # As the stored times are, so that now() agrees.
         db.execute("SET enable_progress_bar = false; SET lock_configuration = true")
         timer = Timer(timeout, db.interrupt)
         timer.start()
         try:
             return _select(db, sql, limit)
         except duckdb.InterruptException:
-            raise Refused(
-                "timeout",
-                f"The query was stopped after {timeout:g} s."
-                " Narrow it, or raise sql_timeout in config.toml.",
-            ) from None
+            raise too_slow(timeout) from None
+        except duckdb.OutOfMemoryException:
+            raise too_large() from None
         except duckdb.PermissionException:
             raise Refused("forbidden", "SQL may read the ledger's tables, and no file.") from None
         except duckdb.Error as error:
@@ -89,3 +91,19 @@ def _parsed(text: str | None) -> Any:
         return None if text is None else msgspec.json.decode(text)
     except (ValueError, RecursionError):
         return text  # DuckDB's JSON may hold NaN.
+
+
+def _serve() -> None:
+    """A worker's life. It ends when the process that started it closes the pipe."""
+    while sys.stdin.buffer.peek():  # type: ignore[union-attr]
+        answer: Rows | Exception
+        try:
+            answer = run(*pickle.load(sys.stdin.buffer))
+        except Exception as error:
+            answer = error
+        pickle.dump(answer, sys.stdout.buffer)
+        sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    _serve()

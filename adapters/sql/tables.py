@@ -35,6 +35,9 @@ class DuckTables:
 
     @contextmanager
     def opened(self) -> Iterator[None]:
+        from dreamledger.adapters.sql.worker import Worker
+
+        Worker.start()
         import duckdb
 
         with self._folder.held():
@@ -93,10 +96,10 @@ class DuckTables:
         db.execute("UPDATE stored.checkpoint SET position = ?, hash = ?", list(checkpoint)).commit()
 
     def query(self, sql: str, upto: int, limit: int) -> Rows:
-        from dreamledger.adapters.sql.sandbox import run
+        from dreamledger.adapters.sql.worker import Worker
 
         self._disconnect()
-        return run(self._path, sql, upto, limit, self._timeout)
+        return Worker.take().run(self._path, sql, upto, limit, self._timeout)
 
     def discard(self) -> None:
         self._folder.discard()

@@ -14,7 +14,6 @@ from dreamledger.domain.memory.events import (
     MemoriesShown,
     MemoryObserved,
     Mode,
-    ProjectNamed,
     RuleProposed,
     Source,
 )
@@ -42,10 +41,6 @@ class Propose(Arguments, frozen=True):
     text: Annotated[Text, about("The rule.")]
     session: FromSession = None
     project: ToProject = None
-
-
-def name_project(name: str) -> Draft:
-    return Draft(ProjectNamed(), {"name": name})
 
 
 def check_layer(policy: Policy, role: Role, layer: Layer, text: str) -> None:

@@ -12,9 +12,20 @@ Mode = Literal["keyword", "hybrid"]
 
 
 class ProjectNamed(Event, frozen=True):
-    """Text: `name`. A project's name is often a path, so other events know only its position."""
+    """A project's name is often a path, so other events know only its position.
+
+    Text: `name`, and for a repository its `checkout` and `origin`.
+    """
 
     wire = "memory.project_named"
+
+
+class ProjectSeen(Event, frozen=True):
+    """Its repository is in a new place, whose name it takes if it `moved`. Text: as above."""
+
+    wire = "memory.project_seen"
+    project: int
+    moved: bool
 
 
 class MemoryObserved(Event, frozen=True, omit_defaults=True):

@@ -32,6 +32,10 @@ def is_incognito(state: MemoryState, session: str | None) -> bool:
     return any(privacy.on for privacy in _of(state, session))
 
 
+def incognito_sessions(state: MemoryState) -> list[str]:
+    return [session for session, privacy in state.privacy.scan() if privacy.on]
+
+
 def require_recording(state: MemoryState, session: str) -> None:
     if (privacy := state.privacy.find(session)) and privacy.on:
         whose = "This session" if session else "The ledger"

@@ -20,8 +20,12 @@ Status = Literal["active", "disputed", "merged", "superseded", "archived", "eras
 EVERY_SESSION = ""
 
 
-class Project(Struct, frozen=True, gc=False):
+class Project(Struct, frozen=True, gc=False, omit_defaults=True):
     id: str
+    seen: tuple[int, ...] = ()
+    """The later events that say where its repository is."""
+    renamed: int | None = None
+    """The one of them that has its name now."""
 
 
 class Memory(Struct, frozen=True, gc=False, array_like=True, omit_defaults=True):
@@ -91,7 +95,7 @@ SHELVES = {
     "privacy": Holds("privacy", Privacy),
 }
 INDEXES: dict[str, type] = {"notable": int}
-VERSION = 3
+VERSION = 4
 
 
 def group(state: MemoryState, position: int, memory: Memory) -> dict[int, Memory]:
@@ -159,6 +163,12 @@ def _set_rival(state: MemoryState, position: int, rival: int, disputed: bool) ->
 
 def _project_named(state: MemoryState, event: events.ProjectNamed, stamp: Stamp) -> None:
     state.projects[stamp.position] = Project(event_id(stamp.position, stamp.command))
+
+
+def _project_seen(state: MemoryState, event: events.ProjectSeen, stamp: Stamp) -> None:
+    if was := state.projects.find(event.project):
+        renamed = stamp.position if event.moved else was.renamed
+        state.projects[event.project] = Project(was.id, (*was.seen, stamp.position), renamed)
 
 
 def _observed(state: MemoryState, event: events.MemoryObserved, stamp: Stamp) -> None:
@@ -242,6 +252,7 @@ def _incognito(state: MemoryState, event: events.IncognitoSet, stamp: Stamp) -> 
 
 EVOLVE: Evolve = {
     events.ProjectNamed: _project_named,
+    events.ProjectSeen: _project_seen,
     events.MemoryObserved: _observed,
     events.MemoryDerived: _derived,
     events.MemoriesRecalled: _recalled,

@@ -44,11 +44,15 @@ class BriefItem(Struct, frozen=True):
 
 
 class Brief(Struct, frozen=True):
-    """`text` is the brief. `omitted` counts the items that did not fit."""
+    """`text` is the brief. `omitted` counts the items that did not fit.
+
+    `notice` says so if the project matched nothing.
+    """
 
     text: str
     items: list[BriefItem]
     omitted: int
+    notice: str | None = None
 
 
 def size(text: str) -> int:

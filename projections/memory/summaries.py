@@ -7,6 +7,7 @@ from dreamledger.projections.ledger.summaries import Summaries, listed
 
 SUMMARIES: Summaries = {
     events.ProjectNamed: lambda e: "",
+    events.ProjectSeen: lambda e: f"#{e.project} {'has moved' if e.moved else 'is also here'}",
     events.MemoryObserved: lambda e: "" if e.layer == "episodic" else e.layer,
     events.MemoryDerived: lambda e: f"{e.layer}, from {listed(e.sources)}",
     events.MemoriesRecalled: lambda e: f"gave {listed(e.memories)}",

@@ -85,7 +85,9 @@ def test_the_same_words_twice_are_two_turns(hook, ledger):
 def test_nonsense_exits_0_and_shows_in_doctor(story, folder, words, stdin):
     ran = run_apart("--ledger", folder, *words, stdin=stdin)
     assert (ran.status, ran.out) == (0, "")
-    assert "not a hook's JSON" in hooks_check(story).detail or "--nope" in hooks_check(story).detail
+    assert "not a hook's JSON" in hooks_check(story).detail
+    noted = (folder / "hooks" / "failures.log").read_text()
+    assert ("does not take --nope" in noted) == ("--nope" in words)
 
 
 def test_a_huge_payload_is_kept_whole(hook, ledger):
@@ -171,6 +173,47 @@ def test_incognito_is_neither_recorded_nor_spooled(hook, story, folder):
     before = length(story)
     hook("UserPromptSubmit", prompt="Zanzibarqux and the bridge toll")
     assert length(story) == before and not (folder / "hooks").exists()
+
+
+@pytest.mark.parametrize("session", [None, "talk"])
+def test_incognito_is_not_spooled_whatever_goes_wrong(cli, hook, folder, session):
+    cli("observe", "A ledger")
+    (settings := folder / "config.toml").write_text("timzone = 'UTC'")
+    hook("UserPromptSubmit", prompt="Said before")
+    settings.unlink()
+    cli("memory", "incognito", "on", *(["--session", session] if session else []))
+    hook("UserPromptSubmit", prompt="Zanzibarqux, with one turn waiting")
+    settings.write_text("timzone = 'UTC'")
+    hook("UserPromptSubmit", prompt="Zanzibarqux, with no ledger to ask")
+    assert files_holding(folder, "Zanzibarqux") == []
+    settings.unlink()
+    assert "Said before" in cli("memory", "list").out
+
+
+@pytest.mark.parametrize("subject", ["talk", "/srv/shop"])
+def test_an_erasure_reaches_the_spool(cli, hook, folder, subject):
+    hook("UserPromptSubmit", prompt="Zanzibarqux, stored")
+    (settings := folder / "config.toml").write_text("timzone = 'UTC'")
+    hook("UserPromptSubmit", prompt="Zanzibarqux, waiting")
+    hook("UserPromptSubmit", prompt="Another's", session_id="other", cwd="/srv/other")
+    (folder / "hooks" / "1.damaged").write_text("Zanzibarqux, cut sh")
+    settings.unlink()
+    assert cli("erase", subject).status == 0
+    assert files_holding(folder, "Zanzibarqux") == []
+    hook("Notification")
+    listed = cli("--json", "memory", "list", "--status", "active").json["memories"]
+    assert [it["text"] for it in listed] == ["Another's"]
+
+
+def test_the_user_hears_why_there_is_no_brief(hook, story, folder):
+    (folder / "config.toml").write_text("timzone = 'UTC'")
+    assert "Did you mean 'timezone'?" in hook("SessionStart")["systemMessage"]
+
+
+def test_a_reminder_is_dated_by_the_users_calendar(hook, configured):
+    ledger = configured("timezone = 'Pacific/Auckland'")
+    ledger.memory.observe("I flashed the modem firmware", time="2026-01-10T01:00+13:00")
+    assert "(2026-01-10, user)" in told(hook("UserPromptSubmit", prompt="the modem firmware"))
 
 
 def test_the_end_starts_a_dream_without_waiting(hook, ledger):

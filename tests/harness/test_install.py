@@ -6,6 +6,7 @@ import tomllib
 import pytest
 
 from support.ledgers import texts
+from support.processes import run_here
 from support.transcripts import claude, save
 
 THEIRS = {
@@ -109,3 +110,33 @@ def test_it_offers_to_ingest_history(cli, home, ledger):
     assert "--ingest" in cli("install", "claude-code").out
     cli("install", "claude-code", "--ingest")
     assert texts(ledger.memory.list()) == ["long ago"]
+
+
+@pytest.mark.parametrize("harness", HARNESSES)
+def test_a_projects_shared_files_name_no_path_of_this_machine(home, monkeypatch, harness):
+    monkeypatch.delenv("DREAMLEDGER_DIR")
+    monkeypatch.delenv("XDG_DATA_HOME", raising=False)
+    earlier = {"dreamledger": {"command": sys.executable}, "other": {"command": "x"}}
+    furnish(
+        home,
+        {"shop/.mcp.json": json.dumps({"mcpServers": earlier})}
+        if harness == "claude-code"
+        else {"shop/a": ""},
+    )
+    monkeypatch.chdir(home / "shop")
+    assert run_here("install", harness, "--project").status == 0
+    shared = [text for name, text in contents(home / "shop").items() if ".local." not in name]
+    assert shared and not [it for it in shared if sys.prefix in it or str(home) in it]
+
+
+def test_on_windows_claude_code_runs_the_hook_with_no_shell(cli, home, ledger, monkeypatch):
+    cli("install", "claude-code")
+    monkeypatch.setattr("dreamledger.adapters.install.harnesses._WINDOWS", True)
+    cli("install", "claude-code")
+    [group] = json.loads((home / ".claude/settings.json").read_text())["hooks"]["Stop"]
+    [hook] = group["hooks"]
+    payload = json.dumps({"hook_event_name": "Stop", "last_assistant_message": "hello"})
+    subprocess.run([hook["command"], *hook["args"]], input=payload, text=True, check=True)
+    assert texts(ledger.memory.list()) == ["hello"]
+    cli("uninstall", "claude-code")
+    assert json.loads((home / ".claude/settings.json").read_text()) == {}

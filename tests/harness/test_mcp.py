@@ -127,3 +127,34 @@ def test_over_http_even_the_owners_token_is_only_the_agent(folder, ledger):
         "agent",
         "shop",
     )
+
+
+def test_a_server_keeps_to_its_project_unless_the_owner_widens_it(folder, ledger, tmp_path):
+    for name in "ab":
+        (tmp_path / name / ".git").mkdir(parents=True)
+    theirs = ledger.memory.observe(
+        "The vault opens at six", project=str(tmp_path / "a"), session="s"
+    )
+    saga = ledger.saga.generate("mole", success=True, log=["vault"], project=str(tmp_path / "a"))
+    everyones = ledger.memory.observe("A vault is a kind of room")
+
+    async def session():
+        async with over_stdio(folder, tmp_path / "b", "--tools", "all") as client:
+            hits = (await use(client, "memory_recall", query="vault", project=None))["hits"]
+            assert [it["id"] for it in hits] == [everyones.id]
+            assert "six" not in str(
+                await use(client, "memory_dossier", entity="vault", project=None)
+            )
+            assert "keeps to" in await refusal(client, "memory_recall", query="a", project="../a")
+            assert "keeps to" in await refusal(client, "memory_observe", text="a", project="../a")
+            assert "no memory" in await refusal(client, "memory_correct", id=theirs.id, text="a")
+            assert "global" in await refusal(client, "memory_archive", id=everyones.id)
+            assert "no saga" in await refusal(client, "saga_show", id=saga.id)
+            assert "no events" in await refusal(client, "saga_critique", session="s")
+            await use(client, "memory_observe", text="Mine", project=None)
+        async with over_stdio(folder, tmp_path / "b", "--all-projects") as client:
+            assert "six" in str(await use(client, "memory_recall", query="vault", project=None))
+
+    anyio.run(session)
+    [mine] = (it for it in ledger.memory.list().memories if it.text == "Mine")
+    assert mine.project == str(tmp_path / "b")

@@ -75,6 +75,55 @@ def test_erasure_reaches_the_table_and_each_machines_projections(machine, postgr
         assert files_holding(folder, "Zanzibarqux") == []
 
 
+def on_the_server(postgres, url, word):
+    with psycopg.connect(url) as connection:
+        connection.execute("CHECKPOINT")
+        [(oid,)] = connection.execute("SELECT oid FROM pg_database WHERE datname = current_catalog")
+    return files_holding(postgres.home / "data" / "base" / str(oid), word)
+
+
+def test_an_open_snapshot_leaves_an_erasure_unfinished(machine, url, postgres):
+    with open_ledger(machine("a")) as a, psycopg.connect(url, autocommit=True) as reader:
+        id = a.memory.observe("The Quuxmarsh treaty").id
+        reader.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+        assert "snapshot" in a.erase(id).unfinished and not a.doctor().ok
+        assert on_the_server(postgres, url, "Quuxmarsh")
+        reader.execute("COMMIT")
+        assert a.doctor().ok and not on_the_server(postgres, url, "Quuxmarsh")
+
+
+def test_a_role_that_cannot_rewrite_the_table_leaves_it_to_the_owner(machine, url, postgres):
+    settings = machine("b") / "config.toml"
+    settings.write_text(settings.read_text().replace("test@", "guest@"))
+    with open_ledger(machine("a")) as owner, open_ledger(settings.parent) as guest:
+        id = owner.memory.observe("The Quuxfell treaty").id
+        with psycopg.connect(url) as connection:
+            connection.execute(
+                "CREATE ROLE guest LOGIN; GRANT USAGE ON SCHEMA dreamledger TO guest;"
+                "GRANT SELECT, INSERT, UPDATE ON ALL TABLES IN SCHEMA dreamledger TO guest"
+            )
+        assert "Only test" in guest.erase(id).unfinished and not guest.doctor().ok
+        assert on_the_server(postgres, url, "Quuxfell")
+        assert owner.doctor().ok and guest.doctor().ok
+        assert not on_the_server(postgres, url, "Quuxfell")
+
+
+def test_a_damaged_table_is_salvaged_and_restored(machine, url, tmp_path):
+    with open_ledger(folder := machine("a")) as a:
+        for text in ("one", "two", "three"):
+            a.memory.observe(text)
+        with psycopg.connect(url) as connection:
+            connection.execute(
+                "SET session_replication_role = replica; UPDATE dreamledger.stored_events"
+                " SET state = 'spoilt' WHERE originator_version = 3"
+            )
+        assert not a.verify().ok
+        a.salvage(tmp_path / "saved")
+        a.restore(tmp_path / "saved")
+    with open_ledger(folder) as a:
+        assert a.verify().ok and texts(a.memory.list()) == ["one", "three"]
+
+
 def test_the_table_refuses_accidents(machine, url):
     with open_ledger(machine("a")) as a:
         a.memory.observe("kept")

@@ -4,15 +4,23 @@ from __future__ import annotations
 
 from datetime import datetime
 from functools import cached_property
+from typing import NamedTuple
 
 from dreamledger.app.live import Live
 from dreamledger.app.ports import Ports
 from dreamledger.domain.ledger.chain import key_hash
 from dreamledger.domain.ledger.errors import InvalidInput
 from dreamledger.domain.ledger.record import Role, Texts
+from dreamledger.domain.memory.projects import Place, Projects
 from dreamledger.projections.state import State
 from dreamledger.replay.history import position_at, texts_at
 from dreamledger.replay.timeline import Timeline
+
+
+class Confined(NamedTuple):
+    """A caller that may use only this project, and read what is global. With none, the global."""
+
+    project: str | None
 
 
 class Context:
@@ -25,10 +33,13 @@ class Context:
         role: Role,
         time: datetime | None = None,
         at: int | datetime | None = None,
+        confined: Confined | None = None,
     ) -> None:
         self.ports = ports
         self.live = live
         self.role = role
+        self.confined = confined
+        self._places: dict[tuple[str, bool], Place] = {}
         self._time = time
         self._at = at
 
@@ -68,10 +79,17 @@ class Context:
         return live.state if position == live.position else live.timeline.state_at(position)
 
     @cached_property
-    def projects(self) -> dict[str, int]:
-        """Where each project was named. Names are text, so the state cannot hold them."""
-        names = ((self.texts_at(at).get("name"), at) for at, _ in self.state.projects.scan())
-        return {name: position for name, position in names if name is not None}
+    def projects(self) -> Projects:
+        """Names and places are text, so the state cannot hold them."""
+        named, projects = self.state.projects.scan(), Projects()
+        for at, project in sorted((at, first) for first, it in named for at in (first, *it.seen)):
+            projects.add(project, self.texts_at(at))
+        return projects
+
+    def locate(self, name: str, mark: bool = False) -> Place:
+        if (name, mark) not in self._places:
+            self._places[name, False] = self._places[name, mark] = self.ports.locate(name, mark)
+        return self._places[name, mark]
 
     def has_used(self, key: str | None) -> bool:
         """Whether a command with this key is a retry."""

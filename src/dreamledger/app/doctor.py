@@ -44,7 +44,7 @@ def checks(context: Context) -> Iterator[Check]:
     yield _attempt("snapshots", _snapshots, context)
     yield _attempt("erasures", _erasures, context)
     yield context.ports.memory().models.check()
-    yield context.ports.check_hooks()
+    yield context.ports.spool().check()
 
 
 def _attempt(name: str, check: Callable[[Context], tuple[bool, str]], context: Context) -> Check:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from dreamledger.app.context import Context
+from dreamledger.app.memory.scope import find_project
 from dreamledger.app.ports import CacheLost
 from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.errors import Refused, StorageError, quoted
@@ -39,7 +40,7 @@ def decide(context: Context, name: str, kind: Kind | None, occasion: Occasion) -
 
 def _subject(context: Context, name: str, kind: Kind | None) -> Subject:
     state = context.state
-    project = None if kind == "session" else context.projects.get(context.ports.project_of(name))
+    project = None if kind == "session" else find_project(context, name)
     position = None if kind == "session" else position_in(name)
     if position and position <= context.position:
         seal = seal_at(context.ports.store, position)
@@ -109,6 +110,7 @@ def finish(context: Context) -> str | None:
 
     def clear_projections() -> None:
         memory = ports.memory()
+        ports.spool().scrub()
         memory.keywords.discard()
         ports.sql().discard()
         ports.titles().discard()

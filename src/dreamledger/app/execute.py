@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 from msgspec.structs import replace
 
 from dreamledger.app import bulk, erasure
-from dreamledger.app.context import Context
+from dreamledger.app.context import Confined, Context
 from dreamledger.app.live import Live
 from dreamledger.app.operation import Decision
 from dreamledger.app.operations import operation_named
@@ -46,8 +46,10 @@ class Engine:
         self._closed = False
         self._cleared: int | None = None
 
-    def execute(self, role: Role, name: str, given: Mapping[str, Any]) -> Reply:
-        """`role` comes from the transport, never from what the caller sent."""
+    def execute(
+        self, role: Role, name: str, given: Mapping[str, Any], confined: Confined | None = None
+    ) -> Reply:
+        """`role` and `confined` come from the transport, never from what the caller sent."""
         zone = self.ports.zone
         operation = operation_named(name)
         arguments, masked = validate(operation, given, role, zone)
@@ -56,7 +58,7 @@ class Engine:
 
         def run(engine: Engine) -> Reply:
             context, handler = (
-                Context(engine.ports, engine._live, role, time, at),
+                Context(engine.ports, engine._live, role, time, at, confined),
                 operation.handler,
             )
             if isinstance(handler, Decision):

@@ -11,12 +11,13 @@ from msgspec import Struct
 
 from dreamledger.domain.ledger.chain import Anchor, Row
 from dreamledger.domain.memory.policy import Policy
+from dreamledger.domain.memory.projects import Place
 from dreamledger.replay.history import Checkpoint, History, Reached
 from dreamledger.replay.timeline import Snapshots
 
 if TYPE_CHECKING:
     from dreamledger.app.dream.ports import DreamPorts
-    from dreamledger.app.memory.ports import MemoryPorts
+    from dreamledger.app.memory.ports import HookSpool, MemoryPorts
     from dreamledger.app.models import Models
     from dreamledger.app.table.ports import TablePorts
     from dreamledger.app.trees.ports import TreePorts
@@ -177,7 +178,7 @@ class Ports(Struct, frozen=True, kw_only=True):
     trees: Callable[[], TreePorts]
     dream: Callable[[], DreamPorts]
     models: Callable[[], Models]
-    check_hooks: Callable[[], Check]
+    spool: Callable[[], HookSpool]
     close_caches: Callable[[], None]
     elsewhere: Callable[[str], Ports]
     """The same wiring for the ledger in another folder."""
@@ -189,8 +190,8 @@ class Ports(Struct, frozen=True, kw_only=True):
     """For times that have no offset. None is the machine's own zone."""
     progress: Progress
     policy: Policy
-    project_of: Callable[[str], str]
-    """A path stands for the repository that it lies in. Any other name stands for itself."""
+    locate: Callable[[str, bool], Place]
+    """What a word for a project refers to. If told to, it marks a repository to know it again."""
 
     def close(self) -> None:
         self.snapshots.close()

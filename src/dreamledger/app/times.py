@@ -45,3 +45,11 @@ def parse_when(name: str, value: int | str | datetime, zone: tzinfo | None) -> i
     if digits := re.fullmatch(r"#?([0-9]{1,18})", str(value).strip()):
         return int(digits[1])
     return parse_end(name, value, zone, "a position, or ")
+
+
+def local(moment: datetime, zone: tzinfo | None) -> datetime:
+    """As the user's calendar has it. At the very ends of time, it stays as it is."""
+    try:
+        return moment.astimezone(zone)
+    except (OverflowError, OSError, ValueError):
+        return moment

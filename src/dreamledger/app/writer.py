@@ -21,7 +21,7 @@ from dreamledger.domain.ledger.errors import Refused, quoted
 from dreamledger.domain.ledger.events import KeyUsed, LedgerCreated, TextErased
 from dreamledger.domain.ledger.record import FORMAT, Draft, Entry, Key, Occasion, Seal
 from dreamledger.domain.ledger.state import identity
-from dreamledger.domain.memory.privacy import is_incognito, require_recording
+from dreamledger.domain.memory.privacy import incognito_sessions, is_incognito, require_recording
 from dreamledger.domain.memory.state import EVERY_SESSION
 from dreamledger.projections.state import CATALOG
 from dreamledger.replay.history import command_ending_at
@@ -58,6 +58,7 @@ class Writer:
         self._random = _random_hex(context.ports.entropy)
         self._key_hashes: dict[str, str] = {}
         self._used: dict[str, int] = {}
+        self.set_incognito = False
         self._recording = False
         """Known not to be incognito, which holds until a command that could change that."""
 
@@ -70,8 +71,13 @@ class Writer:
         """The end of the command that used one of the expected keys."""
         return self._used.get(self._key_hashes[key])
 
-    def run(self, op: str, decision: Decision[A, Any], arguments: A) -> Outcome:
-        """Decides one command and records its events, unless its key has been used."""
+    def run(
+        self, op: str, decision: Decision[A, Any], arguments: A, *, late: bool = False
+    ) -> Outcome:
+        """Decides one command and records its events, unless its key has been used.
+
+        A `late` command tells of a time when the ledger was not incognito.
+        """
         live, key, time = self._live, arguments.key, arguments.time
         if not live.position:
             self.create()
@@ -81,9 +87,11 @@ class Writer:
             key_hash = self._key_hashes[key]
             if key_hash in self._used:
                 return self._first_time(op, arguments, self._used[key_hash]), True
-        if not self._recording and op not in _EVEN_INCOGNITO:
+        exempt = late or op in _EVEN_INCOGNITO
+        if not self._recording and not exempt:
             require_recording(live.state, EVERY_SESSION)
-        self._recording = op not in _EVEN_INCOGNITO
+        self._recording = not exempt
+        self.set_incognito |= op == "memory.incognito"
         recorded, occasion = self._occasion(parse_time("time", time, None) if time else None)
         drafts = decision.decide(self._context, arguments, occasion)
         if not key:
@@ -180,10 +188,12 @@ def writing(context: Context, *, anew: bool = False) -> Iterator[Writer]:
         context.stand_at(live.position, live.state)
         start = live.position
         with live.tentatively(), store.transaction():
-            yield Writer(context)
+            yield (writer := Writer(context))
             head = Anchor(identity(live.state).id, live.position, live.hash)
         if head.length != start:
             (anchoring.restart if anew else anchoring.advance)(context.ports, head)
+        if writer.set_incognito:
+            context.ports.spool().refuse(incognito_sessions(context.state))
 
 
 def _will_decide(context: Context, arguments: Arguments) -> bool:

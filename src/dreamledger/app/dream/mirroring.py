@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from dreamledger.app.context import Context
 from dreamledger.app.memory.scope import project_named, view
+from dreamledger.app.times import local
 from dreamledger.domain.ledger.errors import StorageError
 from dreamledger.domain.ledger.record import position_in
 from dreamledger.domain.memory.consolidation import DEPTH
@@ -46,6 +49,7 @@ def sync(context: Context, erasing: bool = False) -> Mirrored:
             memories = [
                 view(now, *it) for it in kept if everything or it[1].project in (None, project)
             ]
+            memories = [replace(it, time=local(it.time, now.ports.zone)) for it in memories]
             try:
                 synced = ports.mirrors.sync(mirror, memories, status_of)
             except StorageError as error:

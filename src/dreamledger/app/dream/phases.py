@@ -9,6 +9,7 @@ from dreamledger.app.dream import opinions
 from dreamledger.app.dream.consolidating import Consolidation
 from dreamledger.app.dream.readings import Readings, is_raw_record
 from dreamledger.app.dream.sketch import Sketch
+from dreamledger.app.times import local
 from dreamledger.domain.dream import codes, limits
 from dreamledger.domain.dream.commands import Proposal
 from dreamledger.domain.dream.language.statements import Statement, extract
@@ -108,7 +109,8 @@ class Phases:
             layer, proposed = placement.home(statement, memory, speaker)
             said = {"text": statement.text.removeprefix(f"{speaker}: "), "quote": statement.quote}
             if placement.leans_on_its_day(statement):
-                said["text"] += f" (said on {memory.happened.date()})"
+                day = local(memory.happened, self._sketch.context.ports.zone).date()
+                said["text"] += f" (said on {day})"
             said |= {"speaker": speaker} if speaker else {}
             reason, by = f"a {statement.kind} in a raw turn", model.name if model else None
             proposal = Proposal("extract", reason, (position,), layer, said, by, number)

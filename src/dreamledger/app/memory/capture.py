@@ -21,7 +21,9 @@ from dreamledger.domain.memory.commands import Observe
 from dreamledger.replay.history import seal_at
 
 
-def record(context: Context, writer: Writer, said: Said, project: str | None) -> int | None:
+def record(
+    context: Context, writer: Writer, said: Said, project: str | None, late: bool = False
+) -> int | None:
     """Returns where its command ends, or None if it was said incognito or has been erased.
 
     Its text must have been masked.
@@ -52,7 +54,7 @@ def record(context: Context, writer: Writer, said: Said, project: str | None) ->
         key=said.key,
         time=said.time.isoformat() if said.time else None,
     )
-    entries, _ = writer.run("memory.ingest", Decision.unanswered(decide), command)
+    entries, _ = writer.run("memory.ingest", Decision.unanswered(decide), command, late=late)
     return entries[-1].seal.position
 
 
@@ -65,7 +67,17 @@ def capture(context: Context, turns: Sequence[Said]) -> None:
     with writing(context) as writer:
         for said in turns:
             if key := _unused_key(context, said):
-                record(context, writer, replace(said, key=key, text=masked(said.text)), None)
+                keyed = replace(said, key=key, text=masked(said.text))
+                record(context, writer, keyed, None, late=said.time is not None)
+
+
+def capture_waiting(context: Context, _: None = None) -> None:
+    """Empties the hooks' spool into the ledger. What was said incognito or erased is dropped."""
+    spool = context.ports.spool()
+    if context.ports.store.head().position:
+        spool.refuse(privacy.incognito_sessions(context.state))
+    for turns in spool.waiting():
+        capture(context, turns)
 
 
 def _unused_key(context: Context, said: Said) -> str | None:

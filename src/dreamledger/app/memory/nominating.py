@@ -54,5 +54,6 @@ def _meaning(context: Context, query: str, scope: Scope, count: int) -> Meaning 
     except ModelUnavailable as error:
         models.give_up(error)
         return None
+    models.worked()
     floor = max(least, min(found.values())) if len(found) >= NOMINEES else least
     return Meaning({id: it for id, it in found.items() if it >= floor}, floor)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
@@ -80,6 +80,9 @@ class SearchModels(Protocol):
     def give_up(self, error: ModelUnavailable) -> None:
         """Says so, unless it has been said, and does without the embedder for a while."""
 
+    def worked(self) -> None:
+        """A search by meaning has succeeded, indexing and all, so any failure is past."""
+
     def check(self) -> Check: ...
 
 
@@ -103,6 +106,21 @@ class Said(Struct, frozen=True, kw_only=True):
     """What 0.1.0 would have stored it under, where its masking gave other words."""
     masked: int = 0
     """The places in `text` that are masked already."""
+
+
+class HookSpool(Protocol):
+    """Where hooks leave the turns that the ledger cannot take just now."""
+
+    def waiting(self) -> Iterator[list[Said]]:
+        """Oldest first. Each is removed when the next is asked for."""
+
+    def refuse(self, sessions: Collection[str]) -> None:
+        """These are incognito, which must hold even when the ledger cannot be asked."""
+
+    def scrub(self) -> None:
+        """Removes all but the waiting turns."""
+
+    def check(self) -> Check: ...
 
 
 class Skipped(NamedTuple):

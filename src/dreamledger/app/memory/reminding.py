@@ -5,6 +5,7 @@ from __future__ import annotations
 from dreamledger.app.context import Context
 from dreamledger.app.memory.ports import Scope
 from dreamledger.app.memory.search import Match, search
+from dreamledger.app.times import local
 from dreamledger.domain.memory.events import Mode
 from dreamledger.projections.memory.brief import Item, Section
 from dreamledger.projections.memory.passages import spoken
@@ -42,7 +43,7 @@ def reminders(
         words = spoken(texts, *span).strip()
         if words not in items and not words.endswith("?") and len(items) < _GIVEN:
             marks = [
-                str(memory.last_said.date()),
+                str(local(memory.last_said, context.ports.zone).date()),
                 memory.source,
                 *["disputed"] * bool(memory.rivals),
             ]

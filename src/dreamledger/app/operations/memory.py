@@ -15,7 +15,7 @@ from dreamledger.app.operations.results import Created
 from dreamledger.app.progress.explore import with_badge
 from dreamledger.app.progress.mentions import with_mentions
 from dreamledger.domain.ledger.arguments import Arguments, Count, Handle, Label, about
-from dreamledger.domain.ledger.record import Draft, Entry, Occasion
+from dreamledger.domain.ledger.record import Draft, Entry, Occasion, position_in
 from dreamledger.domain.memory import commands, curation, privacy
 from dreamledger.domain.memory.commands import Observe, Propose
 from dreamledger.domain.memory.curation import CorrectMemory, MoveMemory, OfMemory, Target
@@ -39,7 +39,10 @@ class ListMemories(Arguments, frozen=True):
 
 
 class Memories(Struct, frozen=True):
+    """`notice` says so if the project matched nothing."""
+
     memories: list[MemoryView]
+    notice: str | None = None
 
 
 class Changed(Struct, frozen=True):
@@ -78,7 +81,16 @@ def _changed(context: Context, entries: Sequence[Entry]) -> Changed:
 
 
 def _target(context: Context, command: OfMemory) -> Target:
-    return curation.target(context.state, context.ports.policy, command.id, context.role)
+    state = context.state
+    if (memory := state.memories.find(position_in(command.id) or 0)) and memory.id == command.id:
+        scope.check_reach(context, memory)
+    return curation.target(state, context.ports.policy, command.id, context.role)
+
+
+def _resolve(context: Context, it: Target) -> list[Draft]:
+    for rival in context.state.memories.find_all(it.memory.rivals).values():
+        scope.check_reach(context, rival)
+    return curation.resolve(context.state, context.ports.policy, it, context.role)
 
 
 def _tending(decide: Callable[[Context, Target], list[Draft]]) -> Decision[OfMemory, Changed]:
@@ -123,7 +135,9 @@ def _list(context: Context, wanted: ListMemories) -> Memories:
         and (not wanted.proposed or (memory.proposed and memory.current))
         and allowed(memory)
     )
-    return Memories(list(islice(matching, wanted.limit))[::-1])
+    return Memories(
+        list(islice(matching, wanted.limit))[::-1], scope.notice_of(context, wanted.project)
+    )
 
 
 GROUPS = {"memory": "Observe, recall, list and tend memories."}
@@ -162,7 +176,7 @@ RESTORE = Operation(
 )  # fmt: skip
 RESOLVE = Operation(
     "memory.resolve", "Settle a dispute in this memory's favour.", OfMemory, Changed,
-    _tending(lambda c, it: curation.resolve(c.state, c.ports.policy, it, c.role)),
+    _tending(_resolve),
     "write", OWNER_AND_AGENT,
 )  # fmt: skip
 PROPOSE = Operation(

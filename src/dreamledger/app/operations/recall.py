@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Annotated
 
 from msgspec import Meta, Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from dreamledger.app.context import Context
 from dreamledger.app.memory import scope
@@ -66,8 +66,11 @@ class Remind(Asking, frozen=True):
 
 
 class Recalled(Struct, frozen=True):
+    """`notice` says so if the project matched nothing."""
+
     hits: list[Hit]
     mode: Mode
+    notice: str | None = None
 
 
 class Dossier(Struct, frozen=True, kw_only=True):
@@ -83,6 +86,7 @@ class Dossier(Struct, frozen=True, kw_only=True):
     former: list[MemoryView]
     mentions: list[MemoryView]
     said: list[MemoryView]
+    notice: str | None = None
 
 
 def _project(context: Context, command: Asking) -> int | None:
@@ -101,7 +105,7 @@ def _record(
 
     def decide(context: Context, _: Asking, occasion: Occasion) -> list[Draft]:
         given, badge = (
-            drafts(context, asker),
+            drafts(context, asker) + scope.following(context, command.project),
             op.removeprefix("memory.").replace("remind", "recall"),
         )
         if given or badge == "brief":
@@ -146,7 +150,7 @@ def _recall(context: Context, command: Recall) -> Recalled:
                 factors=match.explained() if match and command.explain else None,
             )
         )
-    return Recalled(hits, mode)
+    return Recalled(hits, mode, scope.notice_of(context, command.project))
 
 
 def _brief(context: Context, command: AskBrief) -> Brief:
@@ -177,7 +181,7 @@ def _brief(context: Context, command: AskBrief) -> Brief:
         return alerts + commands.show(context.state, "brief", None, given, asker)
 
     _record(context, "memory.brief", command, drafts)
-    return composed
+    return replace(composed, notice=scope.notice_of(context, command.project))
 
 
 def _dossier(context: Context, command: AskDossier) -> Dossier:
@@ -218,6 +222,7 @@ def _dossier(context: Context, command: AskDossier) -> Dossier:
         sessions=len({memory.session for _, memory in about} - {None}),
         first=about[-1][1].happened if about else None,
         last=about[0][1].happened if about else None,
+        notice=scope.notice_of(context, command.project),
         **parts,
     )
 

@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from dreamledger.app.context import Context
+from dreamledger.app.memory.scope import may_see
 from dreamledger.app.operation import EVERYONE, OWNER_AND_AGENT, A, Decision, Operation, R
 from dreamledger.app.writer import Prepared
 from dreamledger.domain.ledger import chain
@@ -159,10 +160,14 @@ def _critiqued(context: Context, entries: Sequence[Entry]) -> Critiqued:
     return Critiqued(None, None, "rules")
 
 
+def _may_read(context: Context, saga: Saga) -> bool:
+    return visible(saga.audience, context.role) and may_see(context, saga.project)
+
+
 def _show(context: Context, wanted: OfSaga) -> SagaView:
     position = position_in(wanted.id) or 0
     saga = context.state.sagas.find(position)
-    if saga is None or saga.id != wanted.id or not visible(saga.audience, context.role):
+    if saga is None or saga.id != wanted.id or not _may_read(context, saga):
         raise Refused("not_found", f"There is no saga {quoted(wanted.id)}. See saga.list.")
     return _view(context, position, saga)
 
@@ -171,7 +176,7 @@ def _list(context: Context, wanted: ListSagas) -> Sagas:
     matching = (
         _heading(context, position, saga)
         for position, saga in context.state.sagas.scan(reverse=True)
-        if visible(saga.audience, context.role)
+        if _may_read(context, saga)
         and (wanted.agent is None or agent_key(wanted.agent) == agent_key(saga.agent))
     )
     return Sagas(list(islice(matching, wanted.limit))[::-1])

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from dreamledger.app import anchoring, copies, doctor, erasure, recovery
 from dreamledger.app.context import Context
+from dreamledger.app.memory.capture import capture_waiting
 from dreamledger.app.operation import EVERYONE, OWNER, Decision, Operation
 from dreamledger.app.ports import Check
 from dreamledger.app.progress import copying
@@ -140,10 +141,16 @@ def _doctor(context: Context, _: NoArguments) -> Diagnosis:
 
 
 def _erase(context: Context, command: Erase) -> Receipt:
+    capture_waiting(context)  # Once they are in the ledger, the erasure can reach them.
     context.require_ledger()
     receipt = commit(context, "ledger.erase", Decision(_decide_erasure, _receipt), command)
     beyond = receipt.out_of_reach + context.ports.store.out_of_reach
-    return replace(receipt, unfinished=erasure.finish(context), out_of_reach=beyond)
+    unfinished = erasure.finish(context)
+    try:
+        capture_waiting(context)  # The erasure held the lock, so hooks may have spooled more.
+    except StorageError as error:
+        unfinished = unfinished or error.message
+    return replace(receipt, unfinished=unfinished, out_of_reach=beyond)
 
 
 def _decide_erasure(context: Context, command: Erase, occasion: Occasion) -> list[Draft]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dreamledger.app.context import Context
+from dreamledger.app.times import local
 from dreamledger.domain.progress import commands
 from dreamledger.domain.progress.drift import decay, drift
 from dreamledger.domain.progress.state import Quest
@@ -19,7 +20,11 @@ def slipping(context: Context) -> Section:
     def item(position: int, quest: Quest, state: str) -> Item:
         def words() -> str | None:
             title = context.texts_at(position).get("title")
-            due = f", due {quest.due:%Y-%m-%d %H:%M} UTC" if quest.due else ""
+            due = (
+                f", due {local(quest.due, context.ports.zone):%Y-%m-%d %H:%M %Z}"
+                if quest.due
+                else ""
+            )
             table = f", promised in {quest.campaign}" if quest.campaign else ""
             alert = "Alert: " * commands.owes_alert(quest, now)
             return title and f"{alert}{title} ({state}{due}{table}; quest {quest.id})"

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import msgspec
 
 from dreamledger.app.context import Context
-from dreamledger.app.memory.scope import in_scope
+from dreamledger.app.memory.scope import in_scope, project_named
 from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, quoted
 from dreamledger.domain.ledger.record import Audience, Seal, Texts
 from dreamledger.domain.ledger.state import identity
 from dreamledger.domain.memory.privacy import require_recording
+from dreamledger.domain.memory.state import Memory
 from dreamledger.domain.sagas import limits
 from dreamledger.domain.sagas.events import RunCritiqued
 from dreamledger.domain.sagas.tale import Step
@@ -72,7 +73,8 @@ def _has_surrogate(text: str) -> bool:
 
 
 def _steps_of(context: Context, session: str) -> Iterator[tuple[Step, Audience]]:
-    mark, may_read = b'"session":' + msgspec.json.encode(session), in_scope(context, None)
+    mark = b'"session":' + msgspec.json.encode(session)
+    may_read = in_scope(context, project_named(context, None))
     for position, _, record in rows(context.ports.store, 0, context.live.position):
         if mark not in record:
             continue
@@ -84,10 +86,14 @@ def _steps_of(context: Context, session: str) -> Iterator[tuple[Step, Audience]]
             if may_read(memory) and not memory.drawn_from:
                 yield Step(texts["text"], "step", position), seal.audience
         elif seal.type == RunCritiqued.wire:
-            if "text" in texts:
+            if "text" in texts and all(map(may_read, _memories(context, seal.causes))):
                 yield Step(texts["text"], "critique", position), seal.audience
         elif not seal.type.startswith(("memory.", "saga.", "dream.")):
             yield Step(_in_words(seal, texts), "step", position), seal.audience
+
+
+def _memories(context: Context, positions: Sequence[int]) -> Iterable[Memory]:
+    return context.state.memories.find_all(positions).values()
 
 
 def _in_words(seal: Seal, texts: Texts) -> str:

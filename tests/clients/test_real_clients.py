@@ -1,0 +1,115 @@
+"""What reaches the model, seen from the model's side."""
+
+import json
+import subprocess
+import time
+
+import pytest
+
+from support.clients import Call, ClaudeCode, Codex
+from support.ledgers import files_holding
+
+
+@pytest.fixture(params=[ClaudeCode, Codex])
+def client(request, tmp_path):
+    (home := tmp_path / "home").mkdir()
+    started = request.param(home)
+    with started.server:
+        yield started
+
+
+only_claude_code = pytest.mark.parametrize("client", [ClaudeCode], indirect=True)
+
+
+def repository(client, name):
+    subprocess.run(["git", "init", "--quiet", client.home / name], check=True)
+    return client.home / name
+
+
+def memories(client):
+    listed = client.dreamledger("--json", "memory", "list", "--status", "active")
+    return {it["text"]: it for it in json.loads(listed)["memories"]}
+
+
+def test_a_session_is_told_its_rules_uses_our_tools_and_is_remembered(client):
+    shop, other = repository(client, "shop"), repository(client, "other")
+    client.install()
+    client.dreamledger("observe", "Never force-push", "--layer", "directive", "--project", shop)
+    client.dreamledger("observe", "Staging runs PostgreSQL 16", "--project", shop)
+    client.dreamledger("observe", "The depot door is green", "--project", shop)
+    client.dreamledger("observe", "The depot door is Zanzibarqux", "--project", other)
+    for filler in "abcdef":  # The brief has the last few prompts, whatever they are about.
+        client.dreamledger("observe", f"Filler {filler}", "--project", shop)
+    session = client.run(
+        shop,
+        prompt := "Which PostgreSQL does staging run?",
+        Call("memory_recall", {"query": "depot door", "project": None}),
+        Call("memory_observe", {"text": "The user asks about staging"}),
+        "Sixteen.",
+    )
+    first, recalled, _ = client.sent
+    assert "Never force-push" in first and "Staging runs PostgreSQL 16" in first
+    assert "door is green" not in first and "door is green" in recalled
+    assert "Zanzibarqux" not in recalled
+    kept = memories(client)
+    for text in (prompt, "The user asks about staging", "Sixteen."):
+        assert (kept[text]["session"], kept[text]["project"]) == (session, str(shop))
+
+    # Its own transcript holds nothing new, nothing unknown, and no way back for what was erased.
+    client.dreamledger("erase", kept["The depot door is green"]["id"])
+    report = json.loads(client.dreamledger("--json", "ingest", client.history))
+    assert (report["added"], report["known"], report["skipped"]) == (0, 2, {})
+    assert files_holding(client.ledger, "door is green") == []
+
+
+def test_the_end_of_a_session_starts_a_dream_that_the_next_one_hears_of(client):
+    shop = repository(client, "shop")
+    client.install()
+    client.run(shop, "Never commit directly to main")
+    for _ in range(200):
+        if "Never commit" in client.dreamledger("memory", "list", "--layer", "directive"):
+            break
+        time.sleep(0.1)
+    client.run(shop.rename(client.home / "renamed"), "Hello")
+    assert "## Rules\\n- Never commit directly to main" in client.sent[0]
+
+
+def test_incognito_stores_nothing(client):
+    client.install()
+    client.dreamledger("memory", "incognito", "on")
+    client.run(
+        repository(client, "shop"), "Zanzibarqux", Call("memory_observe", {"text": "Zanzibarqux"})
+    )
+    assert "incognito" in client.sent[-1]
+    assert files_holding(client.ledger, "Zanzibarqux") == []
+
+
+@only_claude_code
+def test_after_clear_the_server_works_for_the_new_session(client):
+    client.install()
+    with client.kept_open(repository(client, "shop")) as say:
+        before = say("Hello", Call("memory_observe", {"text": "Before"}))
+        say("/clear")
+        after = say("Hello again", Call("memory_observe", {"text": "After"}))
+    kept = memories(client)
+    assert kept["Before"]["session"] == before != after == kept["After"]["session"]
+
+
+@only_claude_code
+def test_the_user_hears_of_a_typo_in_the_settings(client):
+    client.install()
+    (client.ledger / "config.toml").write_text("timzone = 'UTC'")
+    client.run(repository(client, "shop"), "Hello")
+    assert "Did you mean 'timezone'?" in client.printed
+
+
+@only_claude_code
+@pytest.mark.parametrize("in_a_repository", [True, False])
+def test_an_install_for_one_folder_works_there_and_shares_no_path(client, in_a_repository):
+    game = (repository(client, "notes") if in_a_repository else client.home) / "game"
+    game.mkdir()
+    client.install("--project", cwd=game)
+    client.run(game, "Hello", Call("memory_observe", {"text": "Here"}))
+    client.run(repository(client, "other"), "Elsewhere")
+    assert {"Hello", "Here", "Done."} == memories(client).keys()
+    assert [it.name for it in game.rglob("*.json")] == ["settings.local.json"]

@@ -1,0 +1,213 @@
+"""Claude Code and Codex themselves, with a scratch home and a scripted model on loopback.
+
+`make test-harnesses` installs the copies that are run, and takes the network away.
+"""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from support.model_server import ModelServer, Reply
+
+_INSTALLED = Path(__file__).parents[2] / ".harnesses" / "node_modules"
+_PATIENCE = 120
+_ids = count(1)
+
+
+class Call(NamedTuple):
+    """A step in which the model calls one of our tools. Any other step is what it says."""
+
+    tool: str
+    arguments: dict
+
+
+def _events(*events):
+    text = "".join(f"event: {it['type']}\ndata: {json.dumps(it)}\n\n" for it in events)
+    return Reply(text.encode(), headers={"Content-Type": "text/event-stream"})
+
+
+@contextmanager
+def _talking_to(command, **options):
+    """Gives a function that sends a line of JSON, and reads until the one that is waited for."""
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, **options) as process:
+
+        def send(message, until):
+            print(json.dumps(message), file=process.stdin, flush=True)
+            return next(it for it in map(json.loads, process.stdout) if until(it))
+
+        try:
+            yield send
+            process.communicate(timeout=_PATIENCE)
+        finally:
+            process.kill()
+
+
+class Client:
+    """`sent` has each request of the conversation as the model received it."""
+
+    name = program = ""
+
+    def __init__(self, home):
+        assert [name for _, name in socket.if_nameindex() if _is_up(name)] == ["lo"], (
+            "These tests must have no network. Run make test-harnesses."
+        )
+        [self._program] = _INSTALLED.glob(self.program)
+        self.home, self.sent, self._steps = home, [], []
+        self.ledger = home / "a ledger"
+        self.server = ModelServer(self._answer)
+        self.environment = {
+            "HOME": str(home),
+            "PATH": os.defpath,
+            "DREAMLEDGER_EMBEDDING": "none",
+        }
+
+    def dreamledger(self, *words, cwd=None):
+        program = Path(sys.executable).with_name("dreamledger")
+        return self._run([program, "--ledger", self.ledger, *words], cwd or self.home)
+
+    def install(self, *words, cwd=None):
+        self.dreamledger("install", self.name, "--no-ingest", *words, cwd=cwd)
+
+    def run(self, cwd, prompt, *steps):
+        """One session. Returns the harness's id for it."""
+        self.sent, self._steps = [], list(steps)
+        self.printed = self._run(self._command(prompt), cwd)
+        return self._session_in([json.loads(line) for line in self.printed.splitlines()])
+
+    def _run(self, command, cwd):
+        done = subprocess.run(
+            command,
+            cwd=cwd,
+            env=self.environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=_PATIENCE,
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    def _answer(self, request):
+        if not request.body.get("tools") or "count_tokens" in request.path:
+            return self._reply("An aside.")
+        self.sent.append(json.dumps(request.body, ensure_ascii=False))
+        return self._reply(self._steps.pop(0) if self._steps else "Done.")
+
+
+def _is_up(interface):
+    listed = subprocess.check_output(["ip", "-json", "link", "show", interface])
+    return "UP" in json.loads(listed)[0]["flags"]
+
+
+class ClaudeCode(Client):
+    name, program = "claude-code", "@anthropic-ai/claude-code-linux-*/claude"
+
+    def __init__(self, home):
+        super().__init__(home)
+        self.history = home / ".claude" / "projects"
+        self.environment |= {
+            "ANTHROPIC_BASE_URL": self.server.origin,
+            "ANTHROPIC_API_KEY": "made-up",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        }
+
+    def _command(self, *words):
+        return [self._program, "--output-format", "stream-json", "--verbose", "-p", *words]
+
+    def _session_in(self, printed):
+        return printed[-1]["session_id"]
+
+    @contextmanager
+    def kept_open(self, cwd):
+        """Gives a function like `run`, whose prompts all go to one process."""
+        command = self._command("--input-format", "stream-json")
+        with _talking_to(command, cwd=cwd, env=self.environment) as send:
+
+            def say(prompt, *steps):
+                self._steps = list(steps)
+                message = {"type": "user", "message": {"role": "user", "content": prompt}}
+                return send(message, until=lambda it: it["type"] == "result")["session_id"]
+
+            yield say
+
+    def _reply(self, step):
+        if isinstance(step, Call):
+            name = f"mcp__dreamledger__{step.tool}"
+            block = {"type": "tool_use", "id": f"toolu_{next(_ids)}", "name": name, "input": {}}
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(step.arguments)}
+        else:
+            block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": step}
+        usage = {"input_tokens": 10, "output_tokens": 10}
+        message = {"id": f"msg_{next(_ids)}", "type": "message", "role": "assistant"}
+        message |= {"model": "scripted", "content": [], "usage": usage}
+        stop = {"stop_reason": "tool_use" if isinstance(step, Call) else "end_turn"}
+        return _events(
+            {"type": "message_start", "message": message},
+            {"type": "content_block_start", "index": 0, "content_block": block},
+            {"type": "content_block_delta", "index": 0, "delta": delta},
+            {"type": "content_block_stop", "index": 0},
+            {"type": "message_delta", "delta": stop, "usage": usage},
+            {"type": "message_stop"},
+        )
+
+
+class Codex(Client):
+    name, program = "codex", "@openai/codex-linux-*/vendor/*/bin/codex"
+
+    def __init__(self, home):
+        super().__init__(home)
+        self.history, self.settings = home / ".codex/sessions", home / ".codex/config.toml"
+        self.environment["SCRIPTED_KEY"] = "made-up"
+        self.settings.parent.mkdir()
+        self.settings.write_text(
+            'model = "scripted"\nmodel_provider = "scripted"\n'
+            "mcp_optional_startup_grace_ms = 60000\n"  # A script calls a tool at once.
+            f'[model_providers.scripted]\nname = "scripted"\nbase_url = "{self.server.url}"\n'
+            'env_key = "SCRIPTED_KEY"\nwire_api = "responses"\n'
+        )
+
+    def install(self, *words, cwd=None):
+        """Then trusts the hooks, as the user is asked to."""
+        super().install(*words, cwd=cwd)
+        with _talking_to(
+            [self._program, "app-server"], cwd=self.home, env=self.environment
+        ) as send:
+
+            def ask(method, **params):
+                request = {"id": (id := next(_ids)), "method": method, "params": params}
+                return send(request, until=lambda it: it.get("id") == id)["result"]
+
+            ask("initialize", clientInfo={"name": "tests", "version": "0"})
+            [listed] = ask("hooks/list", cwds=[str(cwd or self.home)])["data"]
+        with self.settings.open("a") as file:
+            for hook in listed["hooks"]:
+                file.write(
+                    f'[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n'
+                )
+
+    def _command(self, prompt):
+        return [self._program, "exec", "--json", prompt]
+
+    def _session_in(self, printed):
+        return printed[0]["thread_id"]
+
+    def _reply(self, step):
+        if isinstance(step, Call):
+            item = {"type": "function_call", "call_id": f"call_{next(_ids)}", "name": step.tool}
+            item |= {"namespace": "mcp__dreamledger", "arguments": json.dumps(step.arguments)}
+        else:
+            content = [{"type": "output_text", "text": step}]
+            item = {"type": "message", "role": "assistant", "content": content}
+        response = {"id": f"resp_{next(_ids)}"}
+        return _events(
+            {"type": "response.created", "response": response},
+            {"type": "response.output_item.done", "item": item},
+            {"type": "response.completed", "response": response},
+        )
