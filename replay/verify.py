@@ -251,8 +251,7 @@ class Verifier:
             return Problem(self._length + 1, "truncated", message)
         if self._anchored_hashes[anchor.length] != anchor.head:
             message = (
-                f"#{anchor.length} is not the event that was written here. History was cut off"
-                " before it and carried on, or rewritten."
+                "Another event was written here. History was rewritten, or cut off and carried on."
             )
             return Problem(anchor.length, "rewritten", message)
         return None

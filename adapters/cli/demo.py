@@ -101,9 +101,12 @@ def _tour(session: Session, ledger: Ledger, quest: str, scratch: Path) -> None:
     _rewrite(scratch, blow, lambda sealed: sealed.replace(b'"hp":%d' % hp, b'"hp":%d' % (hp + 2)))
     show("verify", folder=scratch, status=1)
 
-    heading("6. Fudge", "So they hash the history anew. The chain holds, but the sums do not.")
+    heading(
+        "6. Fudge",
+        "So they hash the history anew. The chain holds. The anchor and the sums do not.",
+    )
     _rewrite(scratch, blow, None)
-    show("verify", folder=scratch)
+    show("verify", folder=scratch, status=1)
     show("audit", folder=scratch, status=1)
     out.say()
     out.say(dim("The original is untouched. To scrub through it in your browser:"))

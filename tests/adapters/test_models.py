@@ -214,3 +214,43 @@ def test_a_stage_falls_back_to_placement_and_then_the_default(names, chosen, exp
 def test_choosing_an_unknown_model_does_not_fall_back():
     with pytest.raises(InvalidInput, match="Did you mean 'local'"):
         configured("local default").for_stage("judge", {"judge": "locl"})
+
+
+def refusing(*fields):
+    def serve(request):
+        for field in set(fields) & set(request.body):
+            return Reply({"error": {"message": f"Unsupported parameter: '{field}'"}}, status=400)
+        return SAME
+
+    return serve
+
+
+@pytest.mark.parametrize(
+    "refused, sent",
+    [
+        ((), {"max_tokens", "temperature"}),
+        (("temperature",), {"max_tokens"}),
+        (("max_tokens", "temperature"), {"max_completion_tokens"}),
+        (("max_tokens", "max_completion_tokens"), {"temperature"}),
+    ],
+)
+def test_a_field_that_a_server_refuses_is_not_sent_again(refused, sent):
+    with ModelServer(refusing(*refused)) as server:
+        model = ChatModel(ModelSettings(server.url, "tiny"))
+        assert [model.ask("", "", Judgement) for _ in "12"] == [Judgement("same")] * 2
+    assert len(server.requests) == len(refused) + 2
+    assert server.requests[-1].body.keys() - {"model", "messages", "response_format"} == sent
+
+
+def test_the_users_own_fields_are_sent_and_never_dropped():
+    with ModelServer(refusing("temperature")) as server:
+        assert "400" in failure(server.url, request={"temperature": 1, "reasoning_effort": "low"})
+    [request] = server.requests
+    assert (request.body["temperature"], request.body["reasoning_effort"]) == (1, "low")
+
+
+def test_a_model_that_runs_out_while_thinking_gets_more_room():
+    thinking = {"message": {"content": "", "reasoning": "Hmm"}, "finish_reason": "length"}
+    with ModelServer(Reply({"choices": [thinking]}), SAME) as server:
+        assert ask(server.url) == Judgement("same")
+    assert [it.body["max_tokens"] for it in server.requests] == [2048, 16_384]

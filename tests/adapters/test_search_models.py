@@ -1,6 +1,7 @@
 import os
 import random
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -132,3 +133,36 @@ def test_an_endpoint_can_embed_and_its_failure_leaves_keywords(configured, monke
         working = False
         assert [ledger.memory.recall("cello").mode for _ in "12"] == ["keyword"] * 2
     assert caplog.text.count("No embedding model") == 1
+
+
+def recall_check(ledger):
+    return next(it.detail for it in ledger.doctor().checks if it.name == "recall")
+
+
+@pytest.mark.parametrize("longest, mode", [(300, "hybrid"), (10, "keyword")])
+def test_a_passage_too_long_for_the_endpoint(configured, monkeypatch, longest, mode):
+    monkeypatch.setattr("dreamledger.adapters.models.http.FIRST_WAIT", 0)
+    real = LocalEmbedder(Embedding(), download=True)
+
+    def serve(request):
+        if max(map(len, request.body["input"])) > longest:
+            return Reply({"error": "input is too large to process"}, status=500)
+        found = enumerate(real.passages(request.body["input"]))
+        return Reply({"data": [{"index": n, "embedding": it.tolist()} for n, it in found]})
+
+    with ModelServer(serve) as server:
+        for _ in "12":  # Short queries work each time, which must not pass for health.
+            ledger = configured(f"[memory.embedding]\nurl = '{server.url}'\nmodel = 'm'")
+            ledger.memory.observe("The orchestra tuned its violins. " * 25)
+            found = ledger.memory.recall("music")
+            assert (found.mode, bool(found.hits)) == (mode, mode == "hybrid")
+            assert mode in recall_check(ledger)
+
+
+def test_without_lancedb_recall_goes_by_keyword_and_says_why(story, monkeypatch):
+    for name in ("lancedb", "pyarrow", "fastembed"):
+        monkeypatch.setitem(sys.modules, name, None)
+    assert "LanceDB" in recall_check(story)
+    found = story.memory.recall("toll")
+    assert found.mode == "keyword" and found.hits
+    assert story.dream.run(force=True).id and not story.erase(found.hits[0].id).unfinished

@@ -1,11 +1,13 @@
 import csv
 import io
+import os
 
 import pytest
 
 from dreamledger import DreamledgerError
 from dreamledger.projections.relations import VIEWS
 from support.ledgers import fails, hurt, open_ledger
+from support.processes import run_apart
 
 
 def test_views_follow_the_ledger_and_answer_from_the_past(story):
@@ -62,3 +64,18 @@ def test_csv_is_safe_in_a_spreadsheet(ledger, cli):
     assert list(csv.reader(io.StringIO(ran.out))) == [
         ["text", "n"], ["'=1+1", "-1"], ["' @SUM(A1)", "-1"], ['a,"b"\nc', "-1"],
     ]  # fmt: skip
+
+
+def test_now_agrees_with_the_stored_times_in_any_zone(cli, folder):
+    cli("observe", "Just now")
+    sql = "from memories where happened between now() - interval 1 hour and now()"
+    for zone in ("Asia/Tokyo", "America/Lima"):
+        ran = run_apart("--ledger", folder, "--json", "sql", sql, env=os.environ | {"TZ": zone})
+        assert len(ran.json["rows"]) == 1
+
+
+def test_memory_that_duckdb_does_not_count_is_limited_too(story, monkeypatch):
+    monkeypatch.setattr("dreamledger.domain.ledger.limits.SQL_MEMORY_MB", 500)
+    with fails("too_large", "500 MB"):
+        story.sql("select len(range(100000000))")
+    assert story.sql("select 1").rows == [[1]]

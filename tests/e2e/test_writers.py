@@ -8,7 +8,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-from support.ledgers import open_ledger
+from support.ledgers import open_ledger, real_clock
 from support.processes import COMMAND, as_lines
 
 WRITERS, COMMANDS, KILLS = 10, 60, 3
@@ -44,7 +44,7 @@ def test_ten_writers_leave_every_acknowledged_command_once(folder):
     with ThreadPoolExecutor(WRITERS) as pool:
         each = pool.map(write, [folder] * WRITERS, range(WRITERS))
         acknowledged = [pair for ids in each for pair in ids.items()]
-    with open_ledger(folder) as ledger:
+    with open_ledger(folder, clock=real_clock) as ledger:
         stored = [(memory.text, memory.id) for memory in ledger.memory.list().memories]
         assert len(stored) == WRITERS * COMMANDS
         assert sorted(stored) == sorted(acknowledged)

@@ -16,7 +16,7 @@ from dreamledger import Ledger
 from dreamledger.adapters.bootstrap import open_engine
 from dreamledger.adapters.hooks.spool import Spool
 from dreamledger.projections.state import EVOLVE
-from support.ledgers import ROOT, open_ledger, records
+from support.ledgers import ROOT, open_ledger, real_clock, records
 from support.processes import run_apart
 
 HERE = Path(__file__).parent
@@ -46,6 +46,9 @@ def golden(request, folder, monkeypatch):
         yield ledger, json.loads((request.param / "expected.json").read_text("utf-8"))
 
 
+first_release = pytest.mark.parametrize("golden", [HERE / "format-1"], indirect=True)
+
+
 def test_it_verifies_and_replays_to_the_same_state(golden, folder):
     ledger, expected = golden
     assert ledger.verify().ok
@@ -61,17 +64,19 @@ def test_it_verifies_and_replays_to_the_same_state(golden, folder):
     assert runpy.run_path(str(ROOT / "tools" / "verify.py"))["verify"](folder)["intact"]
 
 
+@first_release
 def test_it_can_be_moved_and_carried_on(golden, folder, tmp_path, monkeypatch):
     ledger, _ = golden
     ledger.export(tmp_path / "export.jsonl")
     monkeypatch.undo()
-    with open_ledger(tmp_path / "moved") as moved:
+    with open_ledger(tmp_path / "moved", clock=real_clock) as moved:
         moved.import_(tmp_path / "export.jsonl")
         assert records(tmp_path / "moved") == records(folder)
         assert not all(dream.finished for dream in moved.dream.journal().dreams)
         assert moved.dream.run(force=True).id and moved.doctor().ok
 
 
+@first_release
 def test_the_files_beside_it_still_serve(golden, folder, tmp_path, monkeypatch):
     golden[0].close()
     monkeypatch.undo()

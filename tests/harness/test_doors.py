@@ -16,7 +16,7 @@ from mcp import Client
 from dreamledger import Ledger
 from dreamledger.adapters import bootstrap
 from dreamledger.adapters.http.routes import application
-from dreamledger.adapters.mcp.server import mcp_server
+from dreamledger.adapters.mcp.server import Caller, mcp_server
 from dreamledger.adapters.pool import Pool
 from support.daemon import Daemon
 from support.ledgers import open_ledger, texts
@@ -55,7 +55,9 @@ def by_cli(open, folder, monkeypatch):
 
 def by_mcp(open, folder, monkeypatch):
     async def session(pool):
-        async with Client(mcp_server(pool, ["memory", "table", "progress", "trees"], {})) as client:
+        async with Client(
+            mcp_server(pool, ["memory", "table", "progress", "trees"], Caller())
+        ) as client:
             for name, arguments in SCENARIO:
                 assert not (await client.call_tool(name.replace(".", "_"), arguments)).is_error
 

@@ -85,8 +85,9 @@ def test_the_same_words_twice_are_two_turns(hook, ledger):
 def test_nonsense_exits_0_and_shows_in_doctor(story, folder, words, stdin):
     ran = run_apart("--ledger", folder, *words, stdin=stdin)
     assert (ran.status, ran.out) == (0, "")
-    assert "not a hook's JSON" in hooks_check(story).detail
+    assert not hooks_check(story).ok
     noted = (folder / "hooks" / "failures.log").read_text()
+    assert "not a hook's JSON" in noted
     assert ("does not take --nope" in noted) == ("--nope" in words)
 
 

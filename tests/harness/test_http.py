@@ -1,5 +1,6 @@
 import json
 import stat
+import sys
 from itertools import islice, takewhile
 
 import pytest
@@ -157,3 +158,11 @@ def test_recall_uses_the_daemons_model_and_the_daemon_stops_cleanly(
             assert daemon.process.wait(30) == 0
     assert not (folder / "daemon.json").exists()
     assert run_here("--ledger", folder, "--json", "recall", "cello").json["mode"] == "keyword"
+
+
+def test_scripts_are_served_as_scripts_whatever_the_system_calls_them():
+    wrong = "import mimetypes; mimetypes.add_type('text/plain', '.js')"
+    code = (
+        f"{wrong}; import dreamledger.adapters.http.routes; print(mimetypes.guess_type('a.js')[0])"
+    )
+    assert run_apart(command=[sys.executable, "-c", code]).out == "text/javascript\n"

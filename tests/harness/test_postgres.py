@@ -7,7 +7,7 @@ from threading import Event
 import psycopg
 import pytest
 
-from support.ledgers import fails, files_holding, length, open_ledger, tell_story, texts
+from support.ledgers import fails, files_holding, length, open_ledger, real_clock, tell_story, texts
 from support.processes import COMMAND, as_lines
 
 
@@ -172,7 +172,10 @@ def test_a_restart_under_four_writers_loses_and_doubles_nothing(machine, postgre
                     time.sleep(0.05)
         return acknowledged
 
-    with open_ledger(machine("watcher")) as watcher, ThreadPoolExecutor(4) as pool:
+    with (
+        open_ledger(machine("watcher"), clock=real_clock) as watcher,
+        ThreadPoolExecutor(4) as pool,
+    ):
         watcher.quest.open("watch")
         writers = [pool.submit(write, number) for number in range(4)]
         try:

@@ -1,7 +1,9 @@
 """Each tampering must be caught, at the same position, by `verify` and by tools/verify.py."""
 
 import json
+import os
 import runpy
+import shutil
 import sqlite3
 import sys
 from contextlib import closing
@@ -137,6 +139,7 @@ def test_tampering_is_located(story, folder, tamper, position, code):
 )
 def test_only_an_anchor_catches_a_history_that_is_valid_again(story, folder, anchor, tamper, code):
     tamper(folder)
+    shutil.rmtree(os.environ["XDG_STATE_HOME"])  # The anchor that was kept unasked.
     assert story.verify().ok
     result = story.verify(anchor=anchor)
     story.close()
@@ -191,7 +194,7 @@ def test_both_verifiers_agree_on_any_changed_bit(lasting, random):
 
 def test_an_unknown_event_verifies_but_stops_a_replay(story, folder):
     forge(3, type="memory.invented")(folder)
-    assert story.verify().ok
+    assert story.verify().intact
     assert "upgrade" in story.show(3).problem
     with fails("too_new", "upgrade dreamledger"):
         story.replay()

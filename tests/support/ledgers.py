@@ -34,6 +34,11 @@ def open_ledger(folder, role="owner", clock=None, seed=None):
     return Ledger(open_engine(folder, clock=clock or Clock(), entropy=entropy), role)
 
 
+def real_clock():
+    """For a ledger that other processes write to as well."""
+    return datetime.now(UTC)
+
+
 @contextmanager
 def fails(code, saying=""):
     with pytest.raises(DreamledgerError) as caught:

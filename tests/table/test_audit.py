@@ -29,7 +29,7 @@ def forged(ledger, folder, type, nth, edit):
     at = ledger.log(type=type).events[nth].position
     rechain(folder, at, edit)
     with open_ledger(folder) as fresh:
-        assert fresh.verify().ok
+        assert fresh.verify().intact
         return at, fresh.audit()
 
 

@@ -45,10 +45,10 @@ def _verify(out: Terminal, result: Verification) -> None:
     _chain(out, result)
     if result.anchored is None:
         out.say(dim("  No anchor is kept for this place yet, so lost events would not show."))
-    elif result.anchored:
-        out.say(_YES, "It agrees with the anchor.")
-    else:
+    elif not result.anchored:
         out.say(_NO, bold("It does not agree with the anchor."))
+    elif result.intact:
+        out.say(_YES, "It agrees with the anchor.")
     for problem in result.anchor_problems:
         out.say(f"  #{problem.position}  {problem.message}")
     if result.remedy:

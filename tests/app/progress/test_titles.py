@@ -51,27 +51,27 @@ def test_quests_come_and_go_within_one_batch(ledger, monkeypatch):
 
 
 @pytest.fixture
-def stash(folder):
-    with open_ledger(folder) as ledger:
+def stash(folder, clock):
+    with open_ledger(folder, clock=clock) as ledger:
         promise(ledger, 30, "zebra")
         ledger.memory.observe("Nothing much")
     return folder / "projections" / "titles" / "stash"
 
 
 @pytest.mark.parametrize("damage", [bytes, lambda it: it[:50], lambda it: it.replace(b"z", b"y")])
-def test_a_new_process_finds_the_same_mentions(folder, stash, damage):
+def test_a_new_process_finds_the_same_mentions(folder, stash, damage, clock):
     stash.write_bytes(damage(stash.read_bytes()))
-    with open_ledger(folder) as ledger:
+    with open_ledger(folder, clock=clock) as ledger:
         late = ledger.quest.open("Mend the roof")
         assert healed(ledger, "Delivered zebra 7") == [9]
         assert healed(ledger, "The roof is mended") == [int(late.id.partition("-")[0])]
 
 
-def test_the_titles_of_another_history_are_not_believed(tmp_path, stash):
-    with open_ledger(tmp_path / "other") as ledger:
+def test_the_titles_of_another_history_are_not_believed(tmp_path, stash, clock):
+    with open_ledger(tmp_path / "other", clock=clock) as ledger:
         promise(ledger, 30)
     stash.parent.parent.rename(tmp_path / "other" / "projections")
-    with open_ledger(tmp_path / "other") as ledger:
+    with open_ledger(tmp_path / "other", clock=clock) as ledger:
         assert healed(ledger, "zebra 7") == []
         assert healed(ledger, "parcel 7") == [9]
 
