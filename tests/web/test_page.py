@@ -295,7 +295,7 @@ def test_the_badge_remembers_its_anchor_and_finds_a_forgery(page, story, folder,
     with serving(folder) as daemon:
         visit(page, daemon)
         badge = page.locator("#badge")
-        expect(badge).to_contain_text(re.compile("Verified.*no anchor"))
+        expect(badge).to_contain_text(re.compile("Verified.*anchored"))
         badge.click()
         page.get_by_label("Anchor file").fill(str(anchors))
         page.keyboard.press("Enter")
