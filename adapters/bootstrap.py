@@ -19,18 +19,18 @@ from dreamledger.adapters.store.anchors import AnchorFiles
 from dreamledger.adapters.store.caches import Caches
 from dreamledger.adapters.store.snapshots import SqliteSnapshots
 from dreamledger.adapters.store.sqlite import SqliteStore
-from dreamledger.app.execute import Engine
-from dreamledger.app.ports import Files, Ports, Progress, SqlEngine, Stash
 from dreamledger.domain.ledger.errors import InvalidInput
+from dreamledger.engine.execute import Engine
+from dreamledger.engine.ports import Files, Ports, Progress, SqlEngine, Stash
 from dreamledger.replay.history import Reached, unwatched
 
 if TYPE_CHECKING:
     from dreamledger.adapters.postgres.store import PostgresStore
-    from dreamledger.app.dream.ports import DreamPorts
-    from dreamledger.app.memory.ports import HookSpool, MemoryPorts
-    from dreamledger.app.models import Models
-    from dreamledger.app.table.ports import TablePorts
-    from dreamledger.app.trees.ports import TreePorts
+    from dreamledger.features.dream.ports import DreamPorts
+    from dreamledger.features.memory.ports import HookSpool, MemoryPorts
+    from dreamledger.features.table.ports import TablePorts
+    from dreamledger.features.trees.ports import TreePorts
+    from dreamledger.projections.models import Models
 
 
 def _now() -> datetime:
@@ -93,7 +93,7 @@ def open_engine(
         def dream() -> DreamPorts:
             from dreamledger.adapters.mirrors.files import FileMirrors
             from dreamledger.adapters.search.cells import SqliteCells
-            from dreamledger.app.dream.ports import DreamPorts
+            from dreamledger.features.dream.ports import DreamPorts
 
             cells = SqliteCells(caches.folder("cells"))
             return DreamPorts(settings.dream, cells, FileMirrors(folder))

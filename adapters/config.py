@@ -82,7 +82,7 @@ def load(folder: Path) -> Config:
         raise InvalidInput("bad_config", f"Cannot read {shown(path)}: {error.strerror}.") from None
     import tomllib
 
-    from dreamledger.adapters.files.decoding import encoding_of
+    from dreamledger.adapters.files.text import encoding_of
 
     try:
         text = content.decode(encoding_of(content)).removeprefix("\ufeff")
@@ -102,7 +102,7 @@ def _settings_at(table: str) -> list[str]:
     """The names in a table that msgspec calls, say, `.memory.layers[...]`."""
     from msgspec import inspect
 
-    from dreamledger.app.validation import bare
+    from dreamledger.engine.validation import bare
 
     type: Any = inspect.type_info(Config)
     for name in re.findall(r"\w+|\[", table):

@@ -7,9 +7,9 @@ from threading import Lock
 from typing import Any
 
 from dreamledger.adapters.replies import answer
-from dreamledger.app.context import Confined
-from dreamledger.app.execute import Engine
 from dreamledger.domain.ledger.record import Role
+from dreamledger.engine.context import Confined
+from dreamledger.engine.execute import Engine
 
 _KEPT = 4
 

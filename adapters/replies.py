@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from dreamledger.app.context import Confined
-from dreamledger.app.execute import Engine
 from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput
 from dreamledger.domain.ledger.record import Role
+from dreamledger.engine.context import Confined
+from dreamledger.engine.execute import Engine
 
 PATHS = ("file", "folder", "aside", "anchor", "path", "transcript")
 """The arguments that name a file or a folder."""

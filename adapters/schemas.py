@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from dreamledger.app.operation import Operation
+from dreamledger.engine.operations import Operation
 
 _HOLDS_NAMES = ("properties", "$defs")
 

@@ -11,12 +11,12 @@ import msgspec
 from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.record import Entry
 from dreamledger.projections.changes import Subject, facts
-from dreamledger.projections.dream import relations as dream
-from dreamledger.projections.memory import relations as memory
-from dreamledger.projections.progress import relations as progress
-from dreamledger.projections.sagas import relations as sagas
-from dreamledger.projections.table import relations as table
-from dreamledger.projections.trees import relations as trees
+from dreamledger.projections.dream import inspection as dream
+from dreamledger.projections.memory import inspection as memory
+from dreamledger.projections.progress import inspection as progress
+from dreamledger.projections.sagas import inspection as sagas
+from dreamledger.projections.table import inspection as table
+from dreamledger.projections.trees import inspection as trees
 
 TABLES = {
     "events": """position BIGINT, id TEXT, type TEXT, version INTEGER, command TEXT, role TEXT,

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from dreamledger.domain.ledger.record import Event
-from dreamledger.projections.dream import summaries as dream
-from dreamledger.projections.ledger import summaries as ledger
-from dreamledger.projections.memory import summaries as memory
-from dreamledger.projections.progress import summaries as progress
-from dreamledger.projections.sagas import summaries as sagas
-from dreamledger.projections.table import summaries as table
-from dreamledger.projections.trees import summaries as trees
+from dreamledger.projections import ledger as ledger
+from dreamledger.projections.dream import inspection as dream
+from dreamledger.projections.memory import inspection as memory
+from dreamledger.projections.progress import inspection as progress
+from dreamledger.projections.sagas import inspection as sagas
+from dreamledger.projections.table import inspection as table
+from dreamledger.projections.trees import inspection as trees
 
 SUMMARIES = (
     ledger.SUMMARIES

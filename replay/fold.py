@@ -31,7 +31,7 @@ from dreamledger.replay.history import (
 )
 from dreamledger.replay.timeline import Turn, walk
 
-WORTH_HURRYING = 2000
+WORTH_BLOCKS = 2000
 """Under so many events, setting up the fast loop costs more than it saves."""
 
 
@@ -60,8 +60,8 @@ def fold(history: History, upto: int, reached: Reached) -> State:
     state, position, hash = State(), 0, chain.ORIGIN
     while position < upto:
         end = min(position + BLOCK, upto)
-        block = history.block(position, end - position) if upto > WORTH_HURRYING else None
-        if block and (last := _hurry(state, block, position, hash)):
+        block = history.block(position, end - position) if upto > WORTH_BLOCKS else None
+        if block and (last := _apply_block(state, block, position, hash)):
             hash = last
         else:
             # The careful path either gets past whatever stopped the hurry, or says what is wrong.
@@ -72,7 +72,7 @@ def fold(history: History, upto: int, reached: Reached) -> State:
     return state
 
 
-def _hurry(state: State, block: Block, after: int, prev: str) -> str | None:
+def _apply_block(state: State, block: Block, after: int, prev: str) -> str | None:
     """Applies a whole block of sound records of current versions, and gives its last hash."""
     try:
         stamps = list(map(CATALOG.decode_current, block.sealed))

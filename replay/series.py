@@ -12,7 +12,7 @@ from dreamledger.domain.ledger.errors import Refused
 from dreamledger.domain.memory.policy import Policy
 from dreamledger.domain.memory.strength import retention
 from dreamledger.domain.sagas.animus import relaxed
-from dreamledger.domain.table.sheets import max_hp
+from dreamledger.domain.table.characters.sheets import max_hp
 from dreamledger.projections.changes import Subject
 from dreamledger.projections.memory.standing import freshness
 from dreamledger.replay.history import entries, seal_at

@@ -110,4 +110,4 @@ def cli(folder):
 
 @pytest.fixture
 def frequent_snapshots(monkeypatch):
-    monkeypatch.setattr("dreamledger.app.live.SNAPSHOT_EVERY", 4)
+    monkeypatch.setattr("dreamledger.engine.live.SNAPSHOT_EVERY", 4)

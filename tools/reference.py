@@ -11,9 +11,9 @@ from typing import Any
 from msgspec import inspect
 
 from dreamledger.adapters.cli.derive import applies, arguments_of, description
-from dreamledger.app.operation import Operation
-from dreamledger.app.operations import OPERATIONS
-from dreamledger.app.validation import bare
+from dreamledger.engine.operations import Operation
+from dreamledger.engine.validation import bare
+from dreamledger.features.registry import OPERATIONS
 from dreamledger.projections.state import EVOLVE
 
 ROOT = Path(__file__).parents[1]
@@ -23,7 +23,8 @@ LAYERS = (
     "projections",
     "replay",
     "adapters",
-    "src/dreamledger/app",
+    "src/dreamledger/engine",
+    "src/dreamledger/features",
     "src/dreamledger/api",
 )
 SOURCES = [path for layer in LAYERS for path in (ROOT / layer).rglob("*.py")]

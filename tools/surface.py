@@ -14,8 +14,8 @@ from dreamledger.adapters.cli.main import cli
 from dreamledger.adapters.config import Config
 from dreamledger.adapters.http.openapi import openapi
 from dreamledger.adapters.mcp import tools
-from dreamledger.app.operations import OPERATIONS
-from dreamledger.app.validation import bare
+from dreamledger.engine.validation import bare
+from dreamledger.features.registry import OPERATIONS
 from dreamledger.projections.state import EVOLVE
 
 SHARED = ("key", "time", "at")

@@ -12,10 +12,10 @@ from msgspec import inspect
 
 from dreamledger.adapters.cli.session import Session, global_options
 from dreamledger.adapters.replies import PATHS
-from dreamledger.app.operation import Operation
-from dreamledger.app.validation import bare, choices_in
 from dreamledger.domain.ledger import limits
 from dreamledger.domain.ledger.errors import quoted
+from dreamledger.engine.operations import Operation
+from dreamledger.engine.validation import bare, choices_in
 
 Run = Callable[..., None]
 """Takes the session, the operation's name, its arguments, and any extra options by keyword."""
@@ -185,7 +185,7 @@ def _converted(field: inspect.Field, value: Any) -> Any:
 
 
 def _standard_input() -> str:
-    from dreamledger.adapters.files.decoding import open_text
+    from dreamledger.adapters.files.text import open_text
 
     with open_text("-", newline="") as stream:
         text = stream.read(limits.TEXT_CHARS + 4)

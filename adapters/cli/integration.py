@@ -15,9 +15,9 @@ from dreamledger.adapters import config
 from dreamledger.adapters.bootstrap import open_engine
 from dreamledger.adapters.cli.session import Session, global_options
 from dreamledger.adapters.cli.terminal import Styled, bold, dim, print_json
-from dreamledger.app.execute import Engine
 from dreamledger.domain.ledger.errors import Refused
 from dreamledger.domain.ledger.record import Role
+from dreamledger.engine.execute import Engine
 
 if TYPE_CHECKING:
     from dreamledger.adapters.install.settings_files import Edit
@@ -112,7 +112,7 @@ def token(session: Session, whose: Role | None, url: bool) -> None:
 @click.pass_obj
 def mcp(session: Session, tools: str, project: str | None, all_projects: bool) -> None:
     """Serve MCP on standard input and output, in the agent's role."""
-    from dreamledger.adapters.hooks import running
+    from dreamledger.adapters.hooks import current_session
     from dreamledger.adapters.mcp.server import Caller, mcp_server, serve_stdio
     from dreamledger.adapters.mcp.tools import sets_in
     from dreamledger.adapters.pool import Pool
@@ -128,7 +128,7 @@ def mcp(session: Session, tools: str, project: str | None, all_projects: bool) -
     caller = Caller(
         project,
         all_projects,
-        lambda: first and running.current(folder, first),
+        lambda: first and current_session.current(folder, first),
         f"mcp-{os.urandom(6).hex()}",
     )
     with closing(Pool(partial(_created, session.folder))) as pool:

@@ -15,8 +15,8 @@ from dreamledger.adapters.cli.derive import command_for
 from dreamledger.adapters.cli.session import Session, global_options
 from dreamledger.adapters.cli.terminal import note, print_json
 from dreamledger.adapters.replies import failure
-from dreamledger.app.operations import HOMES, OPERATIONS, about_group
 from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput, did_you_mean, quoted
+from dreamledger.features.registry import HOMES, OPERATIONS, about_group
 
 GROUPS = [group for group in HOMES if group != "ledger"]
 SECTIONS = {

@@ -15,9 +15,9 @@ from dreamledger.adapters.cli.terminal import Terminal, note, print_json, progre
 from dreamledger.adapters.config import ledger_folder
 from dreamledger.adapters.projects import locate
 from dreamledger.adapters.replies import masking_notice
-from dreamledger.app.execute import Engine
-from dreamledger.app.operations import operation_named
 from dreamledger.domain.ledger.record import Role
+from dreamledger.engine.execute import Engine
+from dreamledger.features.registry import operation_named
 
 _DAEMON_WAIT = 600
 _ROLES = get_args(Role)

@@ -16,11 +16,11 @@ from dreamledger.adapters.cli.derive import command_for, run_plainly
 from dreamledger.adapters.cli.session import Session, global_options
 from dreamledger.adapters.cli.terminal import escaped, note, plural, print_json, progress
 from dreamledger.adapters.files import jsonl, whole
-from dreamledger.adapters.files.decoding import open_text
+from dreamledger.adapters.files.text import open_text
 from dreamledger.adapters.replies import answer, failure
-from dreamledger.app.operations import OPERATIONS, history, operation_in, upkeep
 from dreamledger.domain.ledger.errors import DreamledgerError
 from dreamledger.domain.ledger.limits import TEXT_CHARS
+from dreamledger.features.registry import OPERATIONS, operation_in
 from dreamledger.replay.log import Log
 
 _SCREENFUL = 40
@@ -224,17 +224,17 @@ def _export_command() -> click.Command:
 COMMANDS: dict[str, Callable[[], click.Command]] = {
     "call": lambda: call,
     "append": lambda: append,
-    "log": lambda: command_for(history.LOG, "log", _log, [
+    "log": lambda: command_for(OPERATIONS["ledger.log"], "log", _log, [
         click.Option(["--follow", "-f"], is_flag=True, help="Keep printing events as they come."),
     ]),
-    "replay": lambda: command_for(history.REPLAY, "replay", _replay, [
+    "replay": lambda: command_for(OPERATIONS["ledger.replay"], "replay", _replay, [
         click.Option(["--step"], is_flag=True, help="Wait for a key after each event."),
     ]),
-    "sql": lambda: command_for(history.SQL, "sql", _sql, [
+    "sql": lambda: command_for(OPERATIONS["ledger.sql"], "sql", _sql, [
         click.Option(["--format"], type=click.Choice(["table", "json", "csv"]), default="table"),
         click.Option(["--csv"], is_flag=True, help="The same as --format csv."),
     ]),
-    "export": lambda: command_for(upkeep.EXPORT, "export", _export),
+    "export": lambda: command_for(OPERATIONS["ledger.export"], "export", _export),
     "progress.export": _export_command,
     "progress.import": lambda: _with_files(
         "progress.import", [_file()], lambda file: {"profile": whole.read_profile(file)},

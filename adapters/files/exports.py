@@ -15,10 +15,10 @@ from dreamledger.adapters import disk
 from dreamledger.adapters.config import user_path
 from dreamledger.adapters.faults import shown, storage_error
 from dreamledger.adapters.files.jsonl import read_values
-from dreamledger.app.ports import Progress
 from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.chain import Anchor, Row
 from dreamledger.domain.ledger.errors import InvalidInput, Refused
+from dreamledger.engine.ports import Progress
 
 T = TypeVar("T")
 

@@ -10,10 +10,10 @@ from typing import Any, TextIO
 
 import msgspec
 
-from dreamledger.adapters.files.decoding import open_text
-from dreamledger.app.ports import Progress
+from dreamledger.adapters.files.text import open_text
 from dreamledger.domain.ledger import limits
 from dreamledger.domain.ledger.errors import InvalidInput
+from dreamledger.engine.ports import Progress
 
 _BLANK = " \t\n\ufeff\x1a"
 _BLOCK = 1 << 16

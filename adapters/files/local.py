@@ -16,9 +16,9 @@ from dreamledger.adapters.faults import shown, storage_error
 from dreamledger.adapters.files import exports, replacement
 from dreamledger.adapters.store.remains import remains
 from dreamledger.adapters.store.sqlite import SqliteStore
-from dreamledger.app.ports import Check, Progress
 from dreamledger.domain.ledger.chain import Anchor, Row
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, StorageError
+from dreamledger.engine.ports import Check, Progress
 
 _SPOOL_IN_MEMORY = 8 << 20
 

@@ -11,7 +11,7 @@ import msgspec
 from dreamledger.adapters import disk
 from dreamledger.adapters.config import user_path
 from dreamledger.adapters.faults import shown, storage_error
-from dreamledger.adapters.files.decoding import open_text
+from dreamledger.adapters.files.text import open_text
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, quoted
 from dreamledger.domain.progress.limits import PROFILE_CHARS
 from dreamledger.domain.sagas.limits import RUN_CHARS

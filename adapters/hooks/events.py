@@ -9,9 +9,9 @@ from typing import Any
 
 import msgspec
 
-from dreamledger.adapters.files.decoding import encoding_of
+from dreamledger.adapters.files.text import encoding_of
 from dreamledger.adapters.importers.turns import Conversation, words_of
-from dreamledger.app.memory.ports import Said
+from dreamledger.features.memory.ports import Said
 
 # The harness tells a hook more than it tells the model: a whole file for each edit, and images.
 _NEVER_SHOWN = ("originalFile", "originalFileContents", "structuredPatch", "base64")

@@ -14,15 +14,15 @@ import msgspec
 
 from dreamledger.adapters import config
 from dreamledger.adapters.bootstrap import open_engine
-from dreamledger.adapters.hooks import running
+from dreamledger.adapters.hooks import current_session
 from dreamledger.adapters.hooks.events import HookEvent, heard, parsed
 from dreamledger.adapters.hooks.spool import Spool
 from dreamledger.adapters.importers.turns import OWN_TAG, Conversation
-from dreamledger.app.execute import Engine
-from dreamledger.app.memory.capture import capture, capture_waiting, is_at_a_table
-from dreamledger.app.memory.ports import Said
 from dreamledger.domain.ledger import limits
 from dreamledger.domain.ledger.errors import DreamledgerError
+from dreamledger.engine.execute import Engine
+from dreamledger.features.memory.capture import capture, capture_waiting, is_at_a_table
+from dreamledger.features.memory.ports import Said
 
 DREAM_AT_START = "--dream-at-start"
 """For a harness that has no event for the end of a session."""
@@ -111,7 +111,7 @@ class _Run:
         self._owes_context = name in ("SessionStart", "UserPromptSubmit")
         self._owes_brief = name == "SessionStart"
         if self._owes_brief:
-            running.begin(self._folder, talk.session)
+            current_session.begin(self._folder, talk.session)
         may_dream = name == "SessionEnd" or (name == "SessionStart" and self._dream_at_start)
         with closing(
             open_engine(self._folder, lock_timeout=_LOCK_WAIT, search_models=False)
@@ -176,7 +176,7 @@ class _Run:
     def _check_the_telling(self, engine: Engine, told: str) -> dict[str, Any]:
         if not engine.perform(lambda context, _: is_at_a_table(context), None):
             return {}
-        from dreamledger.app.table.shown import faults_in
+        from dreamledger.features.table.narration import faults_in
 
         faults = engine.perform(faults_in, told)
         # The player reads the message, and must not learn that what they heard was a secret.

@@ -15,10 +15,10 @@ from msgspec.structs import replace
 from dreamledger.adapters import disk
 from dreamledger.adapters.config import state_folder
 from dreamledger.adapters.faults import storage_error
-from dreamledger.app.memory.ports import Said
-from dreamledger.app.ports import Check
 from dreamledger.domain.ledger.masking import masked
 from dreamledger.domain.memory.state import EVERY_SESSION
+from dreamledger.engine.ports import Check
+from dreamledger.features.memory.ports import Said
 
 _LOG_BYTES, _RECENT = 64_000, 86_400
 _INCOGNITO = "incognito.json"

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from dreamledger.adapters.schemas import without
-from dreamledger.app.operations import OPERATIONS
+from dreamledger.features.registry import OPERATIONS
 
 Json = dict[str, Any]
 

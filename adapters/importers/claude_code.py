@@ -6,8 +6,8 @@ import re
 from typing import Any
 
 from dreamledger.adapters.importers.turns import Conversation, Unknown, words_of
-from dreamledger.app.memory.ports import Said
 from dreamledger.domain.memory.events import Source
+from dreamledger.features.memory.ports import Said
 
 _BOOKKEEPING = {
     "summary", "system", "file-history-snapshot", "progress", "queue-operation", "custom-title",

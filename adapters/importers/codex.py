@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from dreamledger.adapters.importers.first_keys import masked_at_first
 from dreamledger.adapters.importers.turns import Conversation, Unknown, digest, words_of
-from dreamledger.app.memory.ports import Said
 from dreamledger.domain.ledger.masking import masked
 from dreamledger.domain.memory.events import Source
+from dreamledger.features.memory.ports import Said
 
 _BOOKKEEPING = ("compacted", "world_state", "token_usage_record")
 _NOT_TYPED = re.compile(r"\s*(?:# AGENTS\.md instructions|<(?:INSTRUCTIONS|permissions|skill)\b)")

@@ -15,9 +15,9 @@ from msgspec.structs import replace
 from dreamledger.adapters.importers.first_keys import masked_at_first
 from dreamledger.adapters.importers.turns import digest
 from dreamledger.adapters.projects import repository_of
-from dreamledger.app.memory.ports import Read, Said
 from dreamledger.domain.ledger.masking import MASK, PRIVATE, mask
 from dreamledger.domain.memory.events import Layer, Source
+from dreamledger.features.memory.ports import Read, Said
 from dreamledger.projections.prose import parted
 
 RULE_FILES = {"claude.md", "claude.local.md", "agents.md", "agents.override.md"}

@@ -12,10 +12,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from dreamledger.adapters.importers.first_keys import masked_at_first
-from dreamledger.app.memory.ports import Said
 from dreamledger.domain.ledger import limits
 from dreamledger.domain.ledger.masking import masked
 from dreamledger.domain.memory.events import Source
+from dreamledger.features.memory.ports import Said
 
 OWN_TAG = "dreamledger"
 """What we inject into a harness is wrapped in this tag, so that it is known when it comes back."""

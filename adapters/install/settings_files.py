@@ -14,7 +14,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from dreamledger.adapters import disk
 from dreamledger.adapters.faults import shown, storage_error
-from dreamledger.adapters.files.decoding import encoding_of
+from dreamledger.adapters.files.text import encoding_of
 from dreamledger.domain.ledger.errors import InvalidInput, Refused
 
 

@@ -19,11 +19,11 @@ from dreamledger.adapters.mcp import tools
 from dreamledger.adapters.pool import Pool
 from dreamledger.adapters.replies import failure
 from dreamledger.adapters.schemas import input_schema
-from dreamledger.app.context import Confined
-from dreamledger.app.operation import Operation
-from dreamledger.app.operations import OPERATIONS
-from dreamledger.app.operations.recall import Recalled
 from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput, did_you_mean, quoted
+from dreamledger.engine.context import Confined
+from dreamledger.engine.operations import Operation
+from dreamledger.features.memory.recall import Recalled
+from dreamledger.features.registry import OPERATIONS
 from dreamledger.projections.memory.views import Hit
 
 Request = ServerRequestContext[Any, Any]

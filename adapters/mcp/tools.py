@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from dreamledger.app.operation import Operation
-from dreamledger.app.operations import OPERATIONS
 from dreamledger.domain.ledger.errors import InvalidInput, did_you_mean, quoted
+from dreamledger.engine.operations import Operation
+from dreamledger.features.registry import OPERATIONS
 
 SETS = {
     "memory": tuple(

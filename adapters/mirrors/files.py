@@ -10,9 +10,9 @@ from pathlib import Path
 from dreamledger.adapters.faults import storage_error
 from dreamledger.adapters.importers.documents import RULE_FILES
 from dreamledger.adapters.mirrors.ownership import StatusOf, sync_block, sync_notes
-from dreamledger.app.dream.ports import Synced
 from dreamledger.domain.dream import limits
 from dreamledger.domain.dream.settings import Mirror
+from dreamledger.features.dream.ports import Synced
 from dreamledger.projections.memory.views import MemoryView
 
 _LINE_CHARS, _BLOCK_CHARS = 500, 8000

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from dreamledger.adapters import disk
 from dreamledger.adapters.faults import shown
-from dreamledger.adapters.files.decoding import encoding_of
-from dreamledger.app.dream.ports import Synced
+from dreamledger.adapters.files.text import encoding_of
 from dreamledger.domain.ledger.errors import StorageError
 from dreamledger.domain.memory.state import Status
+from dreamledger.features.dream.ports import Synced
 
 StatusOf = Callable[[str], Status | None]
 

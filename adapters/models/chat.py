@@ -13,8 +13,8 @@ from msgspec import Struct
 
 from dreamledger.adapters.models.http import Rejected, endpoint, is_loopback, key_from, post_json
 from dreamledger.adapters.models.settings import ModelSettings
-from dreamledger.app.models import NOTHING_CHOSEN, Model, ModelFailed
 from dreamledger.domain.ledger.errors import InvalidInput, did_you_mean, quoted
+from dreamledger.projections.models import NOTHING_CHOSEN, Model, ModelFailed
 
 T = TypeVar("T", bound=Struct)
 

@@ -23,7 +23,7 @@ from urllib.request import getproxies, proxy_bypass
 
 import msgspec
 
-from dreamledger.app.models import ModelFailed
+from dreamledger.projections.models import ModelFailed
 
 T = TypeVar("T")
 

@@ -14,9 +14,9 @@ from dreamledger.adapters.postgres.store import PostgresStore
 from dreamledger.adapters.store.sqlite import SqliteStore
 from dreamledger.adapters.table.keys import KeyFile
 from dreamledger.adapters.table.libraries import LibraryFiles
-from dreamledger.app.ports import Check, Progress
 from dreamledger.domain.ledger.chain import Row
 from dreamledger.domain.ledger.errors import Refused
+from dreamledger.engine.ports import Check, Progress
 from dreamledger.replay.history import rows
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from dreamledger.adapters.search.sqlite_projection import SqliteProjection
-from dreamledger.app.memory.ports import Scope
+from dreamledger.features.memory.ports import Scope
 from dreamledger.projections.memory.dates import Period
 from dreamledger.projections.memory.passages import PART_BITS, Document, Passage
 from dreamledger.projections.memory.relevance import THREAD_BITS, Statistics

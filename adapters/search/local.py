@@ -13,8 +13,8 @@ from threading import Lock
 from typing import Any
 
 from dreamledger.adapters.faults import warn
-from dreamledger.app.memory.ports import ModelUnavailable, Vector
 from dreamledger.domain.memory.policy import Embedding
+from dreamledger.features.memory.ports import ModelUnavailable, Vector
 
 _FILES = ("onnx/model.onnx", "model.onnx", "model_optimized.onnx")
 _registering = Lock()

@@ -15,9 +15,9 @@ import msgspec
 from dreamledger.adapters import disk
 from dreamledger.adapters.faults import warn
 from dreamledger.adapters.search.vectors import NO_LANCEDB
-from dreamledger.app.memory.ports import Embedder, ModelUnavailable, Vector
-from dreamledger.app.ports import Check
 from dreamledger.domain.memory.policy import Embedding, Policy
+from dreamledger.engine.ports import Check
+from dreamledger.features.memory.ports import Embedder, ModelUnavailable, Vector
 
 _REST, _BETWEEN_DOWNLOADS = 30, 3600
 """Seconds before a model is looked for again, and before the hub is asked again."""

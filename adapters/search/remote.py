@@ -8,9 +8,9 @@ from math import hypot, inf
 from msgspec import Struct
 
 from dreamledger.adapters.models.http import Rejected, endpoint, key_from, post_json
-from dreamledger.app.memory.ports import ModelUnavailable, Vector
-from dreamledger.app.models import ModelFailed
 from dreamledger.domain.memory.policy import Embedding
+from dreamledger.features.memory.ports import ModelUnavailable, Vector
+from dreamledger.projections.models import ModelFailed
 
 _AT_ONCE, _TIMEOUT, _RETRIES, _REPLY_BYTES = 32, 60, 1, 16 << 20
 _TOO_LONG = (400, 413, 422, 500)

@@ -9,7 +9,7 @@ from typing import ClassVar
 
 from dreamledger.adapters.faults import is_damage, storage_error
 from dreamledger.adapters.store.caches import CacheFolder
-from dreamledger.app.ports import CacheLost
+from dreamledger.engine.ports import CacheLost
 from dreamledger.replay.history import Checkpoint
 
 _FILE = "index.db"

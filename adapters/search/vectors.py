@@ -14,9 +14,9 @@ from msgspec.structs import replace
 from dreamledger.adapters import disk
 from dreamledger.adapters.faults import storage_error
 from dreamledger.adapters.store.caches import CacheFolder
-from dreamledger.app.memory.ports import Embedded, ModelUnavailable, Scope, Vector
-from dreamledger.app.ports import CacheLost
 from dreamledger.domain.ledger.errors import StorageError
+from dreamledger.engine.ports import CacheLost
+from dreamledger.features.memory.ports import Embedded, ModelUnavailable, Scope, Vector
 from dreamledger.projections.memory.passages import PART_BITS
 from dreamledger.replay.history import Checkpoint
 

@@ -8,9 +8,9 @@ from dreamledger.adapters.search.fts import FtsIndex
 from dreamledger.adapters.search.models import ConfiguredSearch
 from dreamledger.adapters.search.vectors import LanceIndex
 from dreamledger.adapters.store.caches import Caches
-from dreamledger.app.memory.ports import MemoryPorts, Read, Said, Skipped
-from dreamledger.app.ports import Progress
 from dreamledger.domain.memory.policy import Policy
+from dreamledger.engine.ports import Progress
+from dreamledger.features.memory.ports import MemoryPorts, Read, Said, Skipped
 
 
 def wire_memory(caches: Caches, policy: Policy, progress: Progress, models: bool) -> MemoryPorts:

@@ -12,9 +12,9 @@ import duckdb
 import msgspec
 
 from dreamledger.adapters.sql.worker import too_large, too_slow
-from dreamledger.app.ports import Rows
 from dreamledger.domain.ledger import limits
 from dreamledger.domain.ledger.errors import InvalidInput, Refused
+from dreamledger.engine.ports import Rows
 from dreamledger.projections.relations import views
 
 # Read-only alone would still let a query read and write other files.

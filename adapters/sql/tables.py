@@ -12,9 +12,9 @@ import msgspec
 from dreamledger.adapters import disk
 from dreamledger.adapters.faults import shown, storage_error
 from dreamledger.adapters.store.caches import CacheFolder
-from dreamledger.app.ports import CacheLost, Rows
 from dreamledger.domain.ledger import limits
 from dreamledger.domain.ledger.errors import StorageError
+from dreamledger.engine.ports import CacheLost, Rows
 from dreamledger.projections.relations import TABLES
 from dreamledger.replay.history import Checkpoint
 

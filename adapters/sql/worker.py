@@ -18,9 +18,9 @@ from threading import Event, Thread
 
 import psutil
 
-from dreamledger.app.ports import Rows
 from dreamledger.domain.ledger import limits
 from dreamledger.domain.ledger.errors import Refused, StorageError
+from dreamledger.engine.ports import Rows
 
 _MB = 1 << 20
 _WATCHED_EVERY, _GRACE = 0.005, 2

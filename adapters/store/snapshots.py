@@ -21,8 +21,8 @@ from dreamledger.adapters import disk
 from dreamledger.adapters.faults import is_damage, sqlite_code
 from dreamledger.adapters.store.caches import CacheFolder
 from dreamledger.adapters.store.inserting import insert_rows
-from dreamledger.app.ports import CacheLost
 from dreamledger.domain.ledger.errors import StorageError
+from dreamledger.engine.ports import CacheLost
 from dreamledger.projections.changes import Subject
 from dreamledger.projections.state import SHELVES, VERSION
 from dreamledger.replay.history import END, Checkpoint

@@ -7,13 +7,13 @@ from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from dreamledger.adapters.faults import shown
-from dreamledger.adapters.files.decoding import open_text
+from dreamledger.adapters.files.text import open_text
 from dreamledger.domain.ledger.errors import InvalidInput
 from dreamledger.domain.table import limits
-from dreamledger.domain.table.masters import Master
+from dreamledger.domain.table.characters.masters import Master
 
 if TYPE_CHECKING:
-    from dreamledger.replay.audit_transcript import Passage
+    from dreamledger.replay.audit.transcript import Passage
 
 
 def read_text(file: str, limit: int) -> str:

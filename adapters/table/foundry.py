@@ -7,9 +7,9 @@ from typing import Any
 
 from dreamledger.adapters.table import sheet_values as read
 from dreamledger.domain.ledger.errors import quoted
-from dreamledger.domain.table.classes import CLASSES, INCREASE, subclass_named
-from dreamledger.domain.table.masters import Gain, KnownSpell, Master
-from dreamledger.domain.table.sheets import (
+from dreamledger.domain.table.characters.classes import CLASSES, INCREASE, subclass_named
+from dreamledger.domain.table.characters.masters import Gain, KnownSpell, Master
+from dreamledger.domain.table.characters.sheets import (
     ABILITIES,
     DAMAGE_TYPES,
     SKILLS,

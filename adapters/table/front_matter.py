@@ -11,9 +11,15 @@ from dreamledger.adapters.table import sheet_values as read
 from dreamledger.adapters.table.sheet_values import bad
 from dreamledger.domain.ledger.errors import did_you_mean, quoted
 from dreamledger.domain.table import notation
-from dreamledger.domain.table.classes import CLASSES, INCREASE, subclass_named
-from dreamledger.domain.table.masters import Gain, KnownSpell, Master
-from dreamledger.domain.table.sheets import ABILITIES, DAMAGE_TYPES, SKILLS, Ability, ClassName
+from dreamledger.domain.table.characters.classes import CLASSES, INCREASE, subclass_named
+from dreamledger.domain.table.characters.masters import Gain, KnownSpell, Master
+from dreamledger.domain.table.characters.sheets import (
+    ABILITIES,
+    DAMAGE_TYPES,
+    SKILLS,
+    Ability,
+    ClassName,
+)
 
 _FIELDS = {
     "name": (), "level": (), "order": (), "feats": (), "skills": (), "expertise": (),

@@ -11,7 +11,7 @@ import yaml
 
 from dreamledger.adapters.table import foundry, front_matter
 from dreamledger.domain.ledger.errors import InvalidInput, quoted
-from dreamledger.domain.table.masters import Master
+from dreamledger.domain.table.characters.masters import Master
 
 _DEPTH = 64
 _VALUES = 1_000_000

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 from dreamledger.domain.ledger.errors import InvalidInput, did_you_mean, quoted
 from dreamledger.domain.table import limits, notation
-from dreamledger.domain.table.masters import Gain
-from dreamledger.domain.table.sheets import ABILITIES, Ability, ClassName, Skill
+from dreamledger.domain.table.characters.masters import Gain
+from dreamledger.domain.table.characters.sheets import ABILITIES, Ability, ClassName, Skill
 
 T = TypeVar("T", bound=str)
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from dreamledger.replay.audit_transcript import Passage
+from dreamledger.replay.audit.transcript import Passage
 
 _DM = ("assistant", "dm", "gm", "model", "narrator", "claude", "agent", "ai")
 _PLAYER = ("user", "player", "human")

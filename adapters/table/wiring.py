@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dreamledger.adapters.table.keys import KeyFile
-from dreamledger.app.table.ports import Documents, Libraries, TablePorts, Worlds
+from dreamledger.features.table.ports import Documents, Libraries, TablePorts, Worlds
 
 if TYPE_CHECKING:
     from dreamledger.projections.table.fairness import Select

@@ -14,15 +14,15 @@ from pathlib import Path
 from dreamledger.adapters import disk
 from dreamledger.adapters.config import user_path
 from dreamledger.adapters.faults import shown, storage_error
-from dreamledger.adapters.files.decoding import encoding_of
+from dreamledger.adapters.files.text import encoding_of
 from dreamledger.adapters.mirrors.ownership import users_part
 from dreamledger.adapters.trees import markdown
-from dreamledger.app.trees.ports import Folder, Section
 from dreamledger.domain.ledger.errors import InvalidInput, Refused
 from dreamledger.domain.ledger.limits import TEXT_CHARS
 from dreamledger.domain.ledger.masking import Masked, mask, masked
 from dreamledger.domain.memory.limits import FILE_BYTES
 from dreamledger.domain.trees import limits
+from dreamledger.features.trees.ports import Folder, Section
 
 _SUFFIXES = (".md", ".markdown")
 _UNSAFE = re.compile(r"[/\\\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")

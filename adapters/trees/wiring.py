@@ -7,7 +7,7 @@ from pathlib import Path
 from dreamledger.adapters.store.caches import Caches
 from dreamledger.adapters.trees.vault import MarkdownVault
 from dreamledger.adapters.trees.vectors import SqliteVectors
-from dreamledger.app.trees.ports import TreePorts
+from dreamledger.features.trees.ports import TreePorts
 
 
 def wire_trees(folder: Path, caches: Caches) -> TreePorts:

@@ -105,7 +105,7 @@ class Draft(Struct, frozen=True, gc=False):
     audience: Audience = "all"
 
 
-class Occasion(Struct, frozen=True, gc=False):
+class CommandContext(Struct, frozen=True, gc=False):
     """All that a decision knows besides the state and the command."""
 
     role: Role

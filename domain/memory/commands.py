@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from dreamledger.domain.ledger.arguments import Arguments, Handle, Label, Text, about
 from dreamledger.domain.ledger.errors import Refused
-from dreamledger.domain.ledger.record import Audience, Draft, Occasion, Role, Texts
+from dreamledger.domain.ledger.record import Audience, CommandContext, Draft, Role, Texts
 from dreamledger.domain.memory.events import (
     Layer,
     MemoriesRecalled,
@@ -83,12 +83,12 @@ def observe(
 
 
 def propose(
-    policy: Policy, command: Propose, occasion: Occasion, project: int | None, at: int
+    policy: Policy, command: Propose, call: CommandContext, project: int | None, at: int
 ) -> list[Draft]:
     """`at` is where the memory will stand."""
     said = Observe(command.text, command.session, layer="consolidated", source="assistant")
     return [
-        observe(policy, said, occasion.role, project),
+        observe(policy, said, call.role, project),
         Draft(RuleProposed(at, True), causes=(at,), session=command.session),
     ]
 

@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 
 from dreamledger.domain.ledger.arguments import Arguments, Handle, Label, Text, about
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, quoted
-from dreamledger.domain.ledger.record import Draft, Event, Occasion, Role, Texts, position_in
+from dreamledger.domain.ledger.record import CommandContext, Draft, Event, Role, Texts, position_in
 from dreamledger.domain.memory import events
 from dreamledger.domain.memory.commands import check_layer
 from dreamledger.domain.memory.events import Layer
@@ -58,13 +58,13 @@ def _require_unreplaced(state: MemoryState, it: Target) -> None:
 
 
 def correct(
-    state: MemoryState, policy: Policy, it: Target, text: str, was: Texts, occasion: Occasion
+    state: MemoryState, policy: Policy, it: Target, text: str, was: Texts, call: CommandContext
 ) -> list[Draft]:
     """The new words have no cause, so that erasing the old ones leaves them."""
     _require_unreplaced(state, it)
-    old, new = it.memory, occasion.position
-    check_layer(policy, occasion.role, old.layer, text)
-    is_owner = occasion.role == "owner"
+    old, new = it.memory, call.position
+    check_layer(policy, call.role, old.layer, text)
+    is_owner = call.role == "owner"
     event = events.MemoryObserved(old.layer, "user" if is_owner else "assistant", old.project)
     texts = {"text": text} | ({"speaker": was["speaker"]} if is_owner and "speaker" in was else {})
     drafts = [

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 from dreamledger.domain.ledger.arguments import Arguments, Handle, Label, Moment, about
 from dreamledger.domain.ledger.errors import Refused, did_you_mean, quoted
-from dreamledger.domain.ledger.record import Draft, Occasion, position_in
+from dreamledger.domain.ledger.record import CommandContext, Draft, position_in
 from dreamledger.domain.progress import events, rewards
 from dreamledger.domain.progress.achievements import EXPLORE_EVENTS
 from dreamledger.domain.progress.drift import decay, drift, has_cracked
@@ -58,30 +58,30 @@ def _unresolved(state: ProgressState, id: str) -> tuple[int, Quest]:
     return position, quest
 
 
-def complete(state: ProgressState, command: OfQuest, occasion: Occasion) -> list[Draft]:
+def complete(state: ProgressState, command: OfQuest, call: CommandContext) -> list[Draft]:
     position, quest = _unresolved(state, command.id)
     was = standing(state)
-    rescued = drift(decay(quest, occasion.now)) in ("drifting", "cracking")
+    rescued = drift(decay(quest, call.now)) in ("drifting", "cracking")
     xp = KEEP_XP + RESCUE_XP * rescued + STREAK_XP * was.streak
     event = events.QuestCompleted(position, xp, was.streak + 1, rescued)
     cause = Draft(event, causes=(position,))
-    return rewards.rewarded(cause, occasion.position, was, after_keeping(was, event), xp)
+    return rewards.rewarded(cause, call.position, was, after_keeping(was, event), xp)
 
 
-def abandon(state: ProgressState, command: OfQuest, occasion: Occasion) -> list[Draft]:
+def abandon(state: ProgressState, command: OfQuest, call: CommandContext) -> list[Draft]:
     position, _ = _unresolved(state, command.id)
     return [Draft(events.QuestAbandoned(position), causes=(position,))]
 
 
-def tend(state: ProgressState, command: OfQuest, occasion: Occasion) -> list[Draft]:
+def tend(state: ProgressState, command: OfQuest, call: CommandContext) -> list[Draft]:
     position, quest = _unresolved(state, command.id)
-    if occasion.now >= quest.deadline:
+    if call.now >= quest.deadline:
         raise Refused(
             "shattered",
             f"Quest {quest.id} is overdue and has shattered, so tending cannot heal it."
             " Complete it or abandon it.",
         )
-    return [Draft(_healing(position, quest, "tending", occasion.now), causes=(position,))]
+    return [Draft(_healing(position, quest, "tending", call.now), causes=(position,))]
 
 
 def mention(state: ProgressState, quests: Iterable[int], now: datetime, by: int) -> list[Draft]:
@@ -118,7 +118,7 @@ def alert(state: ProgressState, now: datetime) -> dict[str, Draft]:
     }
 
 
-def record(state: ProgressState, command: RecordEvent, occasion: Occasion) -> list[Draft]:
+def record(state: ProgressState, command: RecordEvent, call: CommandContext) -> list[Draft]:
     if command.event not in EXPLORE_EVENTS:
         raise Refused(
             "unknown_event",
@@ -126,4 +126,4 @@ def record(state: ProgressState, command: RecordEvent, occasion: Occasion) -> li
             f"{did_you_mean(command.event, EXPLORE_EVENTS)}"
             f" The known ones are {', '.join(sorted(EXPLORE_EVENTS))}.",
         )
-    return rewards.explore(state, command.event, occasion.position)
+    return rewards.explore(state, command.event, call.position)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from dreamledger.domain.sagas.events import Kind
-from dreamledger.domain.sagas.tale import Lesson, Step, Tale, framed, line
+from dreamledger.domain.sagas.tale import Lesson, RunStep, Tale, framed, line
 
 _WARNING = re.compile(
     r"\W*(?:(?:never|always|do not|don.t|avoid|beware|warning|caution|danger|(?:make|be) sure)\b"
@@ -16,7 +16,7 @@ _CONDITION = re.compile(r"\W*(?:if|when|whenever|unless|should|once|against|in c
 _LESSON_CHARS = 1000
 
 
-def tell(agent: str, kind: Kind, steps: list[Step]) -> Tale:
+def tell(agent: str, kind: Kind, steps: list[RunStep]) -> Tale:
     """Warnings are advice, as are the conditions of tactics. The rest is a sequence to follow."""
     body, advice = [], []
     runs: list[list[tuple[int, str]]] = [[]]

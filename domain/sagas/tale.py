@@ -10,7 +10,7 @@ from dreamledger.domain.sagas.events import Author, Kind
 from dreamledger.domain.sagas.language import Command, Verb
 
 
-class Step(NamedTuple):
+class RunStep(NamedTuple):
     """`position` is that of its event, if it is in the ledger already."""
 
     text: str

@@ -71,7 +71,7 @@ _COUNTERS = re.compile(
 )
 
 
-class Reading(NamedTuple):
+class StepOutcome(NamedTuple):
     """`quote` is the part of the step that shows its verdict."""
 
     verdict: Verdict
@@ -81,7 +81,7 @@ class Reading(NamedTuple):
 class TurningPoints(NamedTuple):
     """All by the index of a step. Each group is one thing that kept happening."""
 
-    readings: dict[int, Reading]
+    readings: dict[int, StepOutcome]
     failures: list[int]
     repeated: list[list[int]]
     circling: list[list[int]]
@@ -94,7 +94,7 @@ class TurningPoints(NamedTuple):
         return None if before is None or self.readings[before].verdict != "neutral" else before
 
 
-def read(text: str) -> Reading:
+def read(text: str) -> StepOutcome:
     if len(text) > 2 * _READ_CHARS:
         text = f"{text[:_READ_CHARS]}\n{text[-_READ_CHARS:]}"
     lines = [" ".join(each.split()) for each in _COLOURS.sub("", text).splitlines() if each.strip()]
@@ -114,11 +114,11 @@ def read(text: str) -> Reading:
         if _FAILURE.search(line) and (
             found := _FAILURE.search(_NAMES.sub(blanked, _NO_TROUBLE.sub(blanked, line)))
         ):
-            return Reading("failure", quote(line, found.start()))
+            return StepOutcome("failure", quote(line, found.start()))
     for line in reversed(lines):
         if found := _SUCCESS.search(line):
-            return Reading("success", quote(line, found.start()))
-    return Reading("neutral", clipped(whole, QUOTE_CHARS))
+            return StepOutcome("success", quote(line, found.start()))
+    return StepOutcome("neutral", clipped(whole, QUOTE_CHARS))
 
 
 def _same_try(quote: str) -> str:
@@ -130,7 +130,7 @@ def _same_kind(quote: str) -> str:
 
 
 def _groups(
-    readings: Mapping[int, Reading], among: Iterable[int], key: Callable[[str], str], least: int
+    readings: Mapping[int, StepOutcome], among: Iterable[int], key: Callable[[str], str], least: int
 ) -> list[list[int]]:
     groups = defaultdict[str, list[int]](list)
     for index in among:
@@ -143,7 +143,7 @@ def _greatest(groups: list[list[int]], most: int) -> list[list[int]]:
 
 
 def find(steps: Mapping[int, str], success: bool) -> TurningPoints:
-    known: dict[str, Reading] = {}
+    known: dict[str, StepOutcome] = {}
     readings = {
         index: known.get(text) or known.setdefault(text, read(text))
         for index, text in steps.items()

@@ -9,12 +9,13 @@ from msgspec import Meta
 from dreamledger.domain.ledger import limits as ledger_limits
 from dreamledger.domain.ledger.arguments import PLAIN_NO_SLASH, Arguments, Handle, Label, about
 from dreamledger.domain.ledger.errors import Refused, did_you_mean, quoted
-from dreamledger.domain.ledger.record import TABLE_SESSION, Draft, Occasion, event_id
+from dreamledger.domain.ledger.record import TABLE_SESSION, CommandContext, Draft, event_id
 from dreamledger.domain.table import events as ev
-from dreamledger.domain.table import fair, limits
+from dreamledger.domain.table import limits
+from dreamledger.domain.table.combat.vitals import RULES
+from dreamledger.domain.table.dice import fair
 from dreamledger.domain.table.play import Play, Sources
 from dreamledger.domain.table.state import Campaign, TableState
-from dreamledger.domain.table.vitals import RULES
 
 CampaignName = Annotated[str, Meta(pattern=PLAIN_NO_SLASH, max_length=ledger_limits.HANDLE_CHARS)]
 Who = Annotated[Handle, about("The creature's name.")]
@@ -45,14 +46,14 @@ class AddPhrase(AtTable, frozen=True):
 
 
 def open_table(
-    state: TableState, command: Open, occasion: Occasion, sources: Sources
+    state: TableState, command: Open, call: CommandContext, sources: Sources
 ) -> list[Draft]:
     campaign = state.campaigns.find(command.campaign)
     if campaign and campaign.session:
         raise Refused(
             "already_open", f"{quoted(campaign.name)} is already open, as {campaign.session}."
         )
-    session = TABLE_SESSION + event_id(occasion.position, occasion.command)
+    session = TABLE_SESSION + event_id(call.position, call.command)
     event = ev.TableOpened(command.campaign, RULES, fair.commitment(sources.new_key()))
     return [Draft(event, session=session)]
 

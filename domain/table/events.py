@@ -11,8 +11,8 @@ from typing import Any, Literal
 from msgspec import field
 
 from dreamledger.domain.ledger.record import Event
-from dreamledger.domain.table.masters import Master, Recipe
-from dreamledger.domain.table.sheets import (
+from dreamledger.domain.table.characters.masters import Master, Recipe
+from dreamledger.domain.table.characters.sheets import (
     Ability,
     DamageType,
     Effect,

@@ -8,8 +8,16 @@ from typing import cast
 
 from dreamledger.domain.ledger import limits as ledger_limits
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, did_you_mean, quoted
-from dreamledger.domain.table import dice, limits
-from dreamledger.domain.table.sheets import DAMAGE_TYPES, Attack, DamageType, Harm, Recharge, Use
+from dreamledger.domain.table import limits
+from dreamledger.domain.table.characters.sheets import (
+    DAMAGE_TYPES,
+    Attack,
+    DamageType,
+    Harm,
+    Recharge,
+    Use,
+)
+from dreamledger.domain.table.dice import expressions
 
 ROUND, MINUTE, HOUR, DAY = 6, 60, 3600, 86_400
 _UNITS = {
@@ -65,7 +73,7 @@ def harms(text: str, default: DamageType | None = None) -> tuple[Harm, ...]:
             )
         pieces.append(default)
     found = tuple(
-        Harm(dice.written(dice.parse(written.strip(" +"))), cast(DamageType, type))
+        Harm(expressions.written(expressions.parse(written.strip(" +"))), cast(DamageType, type))
         for written, type in zip(pieces[::2], pieces[1::2], strict=False)
     )
     check_size(found)
@@ -74,7 +82,11 @@ def harms(text: str, default: DamageType | None = None) -> tuple[Harm, ...]:
 
 def check_size(damage: Iterable[Harm]) -> None:
     """Even a critical hit must be within the limits, for nothing is refused once dice fall."""
-    dice.parse(dice.written(dice.summed(*(dice.parse(h.dice) for h in damage), doubled=True)))
+    expressions.parse(
+        expressions.written(
+            expressions.summed(*(expressions.parse(h.dice) for h in damage), doubled=True)
+        )
+    )
 
 
 def attack(name: str, text: str) -> Attack:

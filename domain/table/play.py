@@ -10,18 +10,19 @@ from msgspec.structs import replace
 from dreamledger.domain.ledger.errors import Refused, did_you_mean, quoted
 from dreamledger.domain.ledger.record import (
     Audience,
+    CommandContext,
     Draft,
     Event,
-    Occasion,
     Texts,
     Trial,
     position_in,
 )
 from dreamledger.domain.ledger.shelf import Overlay
 from dreamledger.domain.table import events as ev
+from dreamledger.domain.table.characters.sheets import Effect
+from dreamledger.domain.table.combat.outcomes import OUTCOMES
+from dreamledger.domain.table.combat.vitals import concentrating_on
 from dreamledger.domain.table.notation import among
-from dreamledger.domain.table.outcomes import OUTCOMES
-from dreamledger.domain.table.sheets import Effect
 from dreamledger.domain.table.state import (
     EVOLVE,
     Campaign,
@@ -34,15 +35,14 @@ from dreamledger.domain.table.state import (
     is_seen,
     roster,
 )
-from dreamledger.domain.table.vitals import concentrating_on
-from dreamledger.domain.table.world_state import world_of
+from dreamledger.domain.table.world.state import world_of
 
 if TYPE_CHECKING:
-    from dreamledger.domain.table.leaks import Secrets
-    from dreamledger.domain.table.rulebook import Rulebook
+    from dreamledger.domain.table.characters.rulebook import Rulebook
+    from dreamledger.domain.table.narration.leaks import Secrets
 
 
-class Step(NamedTuple):
+class PastEvent(NamedTuple):
     """A recorded event, with the creature that it changed on either side."""
 
     position: int
@@ -65,7 +65,7 @@ class Sources(Protocol):
 
     def rulebook(self, campaign: Campaign) -> Rulebook | None: ...
 
-    def command_at(self, id: str) -> Sequence[Step]:
+    def command_at(self, id: str) -> Sequence[PastEvent]:
         """The whole command that wrote the event with this id."""
 
 
@@ -82,10 +82,10 @@ class _Scratch(TableState):
 
 class Play:
     def __init__(
-        self, state: TableState, campaign: Campaign, occasion: Occasion, sources: Sources
+        self, state: TableState, campaign: Campaign, call: CommandContext, sources: Sources
     ) -> None:
         self.name = campaign.name
-        self.occasion = occasion
+        self.call = call
         self.sources = sources
         self.drafts: list[Draft] = []
         self.causes: tuple[int, ...] = ()
@@ -111,20 +111,20 @@ class Play:
             return
         if not self._applied:
             self._state = _Scratch(self._state)
-        occasion = self.occasion
+        call = self.call
         for index, draft in enumerate(self.drafts[self._applied :], self._applied):
-            at = occasion.position + index
-            stamp = Trial(at, occasion.command, draft.session, draft.audience, occasion.now)
+            at = call.position + index
+            stamp = Trial(at, call.command, draft.session, draft.audience, call.now)
             EVOLVE[type(draft.event)](self._state, draft.event, stamp)
         self._applied = len(self.drafts)
         self._campaign = self._state.campaigns.find(self.name) or self._campaign
 
     @property
     def next_position(self) -> int:
-        return self.occasion.position + len(self.drafts)
+        return self.call.position + len(self.drafts)
 
     def texts_at(self, position: int) -> Texts:
-        index = position - self.occasion.position
+        index = position - self.call.position
         return self.sources.texts_at(position) if index < 0 else self.drafts[index].texts or {}
 
     def record(
@@ -173,7 +173,7 @@ class Play:
         known = [
             each.name
             for each in self.roster()
-            if self.occasion.role != "player" or is_seen(each, self.campaign)
+            if self.call.role != "player" or is_seen(each, self.campaign)
         ]
         listed = f" Those who are: {', '.join(map(quoted, known[:12]))}." if known else ""
         hint = did_you_mean(name, known) or listed

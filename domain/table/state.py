@@ -11,10 +11,10 @@ from dreamledger.domain.ledger.record import Stamp, event_id
 from dreamledger.domain.ledger.shelf import Holds, Shelf
 from dreamledger.domain.ledger.state import Evolve
 from dreamledger.domain.table import events as ev
-from dreamledger.domain.table import world_state
-from dreamledger.domain.table.masters import Master, Recipe
-from dreamledger.domain.table.sheets import Sheet, Vitals, Whereabouts
-from dreamledger.domain.table.world_state import WorldState
+from dreamledger.domain.table.characters.masters import Master, Recipe
+from dreamledger.domain.table.characters.sheets import Sheet, Vitals, Whereabouts
+from dreamledger.domain.table.world import state as world_state
+from dreamledger.domain.table.world.state import WorldState
 
 _ATTEMPTS_KEPT = 16
 

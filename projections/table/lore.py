@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Literal
 from msgspec import Struct
 
 from dreamledger.domain.table.state import Campaign, Creature, TableState
-from dreamledger.domain.table.world_state import Fact, world_of
+from dreamledger.domain.table.world.state import Fact, world_of
 from dreamledger.projections.table.views import TextsAt, View
 
 if TYPE_CHECKING:
-    from dreamledger.domain.table.leaks import Secrets
+    from dreamledger.domain.table.narration.leaks import Secrets
 
 ERASED = "(erased)"
 
@@ -95,7 +95,7 @@ class Lore:
 
     @cached_property
     def _secrets(self) -> Secrets:
-        from dreamledger.domain.table.leaks import Secrets
+        from dreamledger.domain.table.narration.leaks import Secrets
 
         return Secrets({fact: self.texts_at(fact) for fact in self.world.secrets})
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from dreamledger.domain.table.notation import clock_of
 from dreamledger.domain.table.state import Creature, is_present, roster
-from dreamledger.domain.table.world_state import Fact
+from dreamledger.domain.table.world.state import Fact
 from dreamledger.projections.table import views
 from dreamledger.projections.table.lore import Lore
 

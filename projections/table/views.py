@@ -8,9 +8,9 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from dreamledger.domain.ledger.record import Texts
-from dreamledger.domain.table import sheets
+from dreamledger.domain.table.characters import sheets
+from dreamledger.domain.table.characters.sheets import Ability, Attack, Kind, Life, Runner
 from dreamledger.domain.table.notation import span_of
-from dreamledger.domain.table.sheets import Ability, Attack, Kind, Life, Runner
 from dreamledger.domain.table.state import (
     Campaign,
     Creature,

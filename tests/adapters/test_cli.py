@@ -2,7 +2,7 @@ import pytest
 
 import dreamledger
 from dreamledger.adapters.cli.render import renderer
-from dreamledger.app.operations import OPERATIONS
+from dreamledger.features.registry import OPERATIONS
 from dreamledger.projections.state import EVOLVE
 from dreamledger.projections.summaries import SUMMARIES
 from support.processes import as_lines, run_here

@@ -10,8 +10,8 @@ import pytest
 from dreamledger.adapters.models import http
 from dreamledger.adapters.models.chat import ChatModel, ConfiguredModels
 from dreamledger.adapters.models.settings import ModelSettings
-from dreamledger.app.models import ModelFailed
 from dreamledger.domain.ledger.errors import InvalidInput
+from dreamledger.projections.models import ModelFailed
 from support.model_server import ModelServer, Reply, answer
 
 KEY = "sk-not-a-real-key"

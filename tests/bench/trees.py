@@ -15,8 +15,8 @@ import numpy as np
 import dreamledger
 from dreamledger.adapters.search.models import ConfiguredSearch
 from dreamledger.adapters.trees.vault import MarkdownVault
-from dreamledger.app.trees.words import prose
 from dreamledger.domain.memory.policy import Policy
+from dreamledger.projections.trees.words import prose
 
 
 def hold_out(sections, seed):

@@ -73,14 +73,14 @@ def test_replay_touches_no_file(story, folder):
 
 def test_the_fast_loop_gives_what_the_careful_one_does(story, monkeypatch):
     careful = story.replay(limit=0)
-    monkeypatch.setattr("dreamledger.replay.fold.WORTH_HURRYING", 0)
+    monkeypatch.setattr("dreamledger.replay.fold.WORTH_BLOCKS", 0)
     assert story.replay(limit=0) == careful
 
 
 @pytest.mark.parametrize("hurrying", [0, 1000])
 @pytest.mark.parametrize("damage", ["edit", "delete", "replace"])
 def test_replay_stops_at_damage(story, folder, monkeypatch, hurrying, damage):
-    monkeypatch.setattr("dreamledger.replay.fold.WORTH_HURRYING", hurrying)
+    monkeypatch.setattr("dreamledger.replay.fold.WORTH_BLOCKS", hurrying)
     monkeypatch.setattr("dreamledger.replay.fold.BLOCK", 2)
     if damage == "replace":
         rechain(folder, 2, lambda sealed: sealed.update(role="agent"), onwards=False)

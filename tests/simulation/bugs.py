@@ -4,10 +4,10 @@ from msgspec.structs import replace
 
 from dreamledger.adapters.search.fts import FtsIndex
 from dreamledger.adapters.store.snapshots import SqliteSnapshots
-from dreamledger.app import writer
 from dreamledger.domain.ledger import chain
 from dreamledger.domain.memory import events, state
 from dreamledger.domain.table import events as table
+from dreamledger.engine import writer
 from dreamledger.projections.state import EVOLVE
 
 

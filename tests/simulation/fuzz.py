@@ -19,7 +19,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from dreamledger import InvalidInput, Refused
 from dreamledger.domain.sagas import language
-from dreamledger.domain.table import dice
+from dreamledger.domain.table.dice import expressions
 from support.ledgers import ROOT, open_ledger, tell_story
 from support.processes import as_lines
 from support.transcripts import claude, codex
@@ -82,9 +82,9 @@ def saved(home, name, text):
 
 def fuzz_dice(home):
     def run(text):
-        terms = dice.parse(text)
-        assert dice.parse(dice.written(terms)) == terms
-        dice.evaluate(terms, lambda sides: random.Random(sides).randint(1, sides))
+        terms = expressions.parse(text)
+        assert expressions.parse(expressions.written(terms)) == terms
+        expressions.evaluate(terms, lambda sides: random.Random(sides).randint(1, sides))
 
     return ["1d20 + 5", "4d6kh3-1d4", "2d6!+d%", "d20 adv", "8d6ro<2 + 3", "3d8dl1"], run
 

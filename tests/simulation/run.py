@@ -19,8 +19,8 @@ from crashes import crash_during
 from moves import Moves
 
 from dreamledger import DreamledgerError, StorageError
-from dreamledger.app import live
-from dreamledger.app.progress import watching
+from dreamledger.engine import live
+from dreamledger.features.progress import titles
 from dreamledger.projections.state import digest
 from dreamledger.replay import fold, verify
 from support.ledgers import START, Clock, files_holding, open_ledger
@@ -158,7 +158,7 @@ def main():
     os.environ["DREAMLEDGER_EMBEDDING"] = "none"
     # What only a long ledger would meet, a short one must.
     live.SNAPSHOT_EVERY, fold.BLOCK, verify.BLOCK = 7, 11, 5
-    fold.WORTH_HURRYING, watching.WORTH_STASHING = 0, 1
+    fold.WORTH_BLOCKS, titles.WORTH_STASHING = 0, 1
     if options.plant:
         BUGS[options.plant]()
     for seed in range(options.seed, options.seed + options.runs):

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import msgspec
 
-from dreamledger.domain.ledger.record import Occasion, Seal, event_id
+from dreamledger.domain.ledger.record import CommandContext, Seal, event_id
 from dreamledger.projections.state import CATALOG, EVOLVE, State
 from support.ledgers import START
 
@@ -27,7 +27,7 @@ class Story:
 
     def when(self, decide, role="owner"):
         """`decide` takes the state and the occasion."""
-        drafts = decide(self.state, Occasion(role, self.now, COMMAND, self.position + 1))
+        drafts = decide(self.state, CommandContext(role, self.now, COMMAND, self.position + 1))
         return [self._record(draft, role) for draft in drafts]
 
     def _record(self, draft, role):

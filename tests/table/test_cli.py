@@ -52,8 +52,10 @@ def test_a_roll_loads_nothing_heavy(folder, cli):
     cli("table", "open", "keep")
     command = [sys.executable, "-X", "importtime", "-m", "dreamledger", "--ledger", folder]
     loaded = run_apart("table", "roll", "1d6", "--reason=luck", command=command).err
-    assert "table.rolling" in loaded
-    assert not re.findall(r"duckdb| yaml|table\.(?:claims|classes|rulebook)|replay\.audit", loaded)
+    assert "table.dice.rolls" in loaded
+    assert not re.findall(
+        r"duckdb| yaml|table\.\w+\.(?:claims|classes|rulebook)|replay\.audit", loaded
+    )
 
 
 def test_the_demo_catches_its_fudge(cli):

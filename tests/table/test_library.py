@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from dreamledger.domain.table.rulebook import Rulebook
+from dreamledger.domain.table.characters.rulebook import Rulebook
 from support.ledgers import fails, open_ledger, shared
 from support.table import seen
 

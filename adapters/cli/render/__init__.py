@@ -7,14 +7,16 @@ from importlib import import_module
 from typing import Any
 
 from dreamledger.adapters.cli.terminal import Terminal
-from dreamledger.app.operations import HOMES, OPERATIONS
+from dreamledger.features.registry import HOMES, OPERATIONS
 
 
 def renderer(name: str) -> Callable[[Terminal, Any], None]:
     """A module here is named after the one that holds its operations, up to any underscore."""
     group = name.partition(".")[0]
     for module in HOMES.get(group, HOMES["ledger"]):
-        known = import_module(f"{__name__}.{module.partition('_')[0]}").RENDERERS
+        known = import_module(
+            f"{__name__}.{'recall' if module == 'memory.recall' else module.partition('.')[0]}"
+        ).RENDERERS
         if found := known.get(name) or (name in OPERATIONS and known.get(OPERATIONS[name].result)):
             render: Callable[[Terminal, Any], None] = found
             return render

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from dreamledger.adapters.cli.terminal import Styled, Terminal, bold, dim, note, plural
-from dreamledger.app.operations.dream import Journal, Synced
+from dreamledger.features.dream.operations import Journal, Synced
 from dreamledger.projections.dream.views import ChangeView, Dreamed, Touched, Undone
 
 _ON_SCREEN = 15

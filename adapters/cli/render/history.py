@@ -11,8 +11,8 @@ from dreamledger.adapters.cli.render.memory import memory_table
 from dreamledger.adapters.cli.render.progress import standing
 from dreamledger.adapters.cli.render.table import table
 from dreamledger.adapters.cli.terminal import Part, Styled, Terminal, bold, dim, note, plural
-from dreamledger.app.browsing import Page
-from dreamledger.app.ports import Rows
+from dreamledger.engine.ports import Rows
+from dreamledger.features.history.browse import Page
 from dreamledger.projections.changes import Change, Facts
 from dreamledger.projections.events import EventView
 from dreamledger.replay.bisect import Bisection

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from dreamledger.adapters.cli.terminal import Part, Terminal, dim, note, plural
 from dreamledger.adapters.replies import masking_notice
-from dreamledger.app.operations.memory import Changed, Memories
+from dreamledger.features.memory.operations import Changed, Memories
 from dreamledger.projections.memory.views import MemoryView
 
 if TYPE_CHECKING:
-    from dreamledger.app.memory.ingest import Ingested
+    from dreamledger.features.memory.ingest import Ingested
 
 
 def _words(memory: MemoryView) -> Part:

@@ -19,8 +19,8 @@ from dreamledger.adapters.cli.terminal import (
     note,
     width_of,
 )
-from dreamledger.app.operations.progress import Alerts, Kept, ProfileMerged, Quests, Recorded
 from dreamledger.domain.progress.levels import MAX_LEVEL, floor_of
+from dreamledger.features.progress.operations import Alerts, Kept, ProfileMerged, Quests, Recorded
 from dreamledger.projections.progress.views import Profile, QuestView, SavedProfile
 
 _CARD_WIDTH = 40

@@ -7,7 +7,7 @@ from typing import Any
 
 from dreamledger.adapters.cli.render.memory import marks, memory_table
 from dreamledger.adapters.cli.terminal import Styled, Terminal, bold, dim, note, plural
-from dreamledger.app.operations.recall import Dossier, Recalled
+from dreamledger.features.memory.recall import Dossier, Recalled
 from dreamledger.projections.memory.brief import Brief
 
 _PARTS = ("keywords", "meaning", "context", "that_day")

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from dreamledger.adapters.cli.terminal import Styled, Terminal, bar, bold, dim, note, plural
-from dreamledger.app.operations.sagas import Critiqued, Sagas, Validated
+from dreamledger.features.sagas.operations import Critiqued, Sagas, Validated
 from dreamledger.projections.sagas.views import AnimusView, SagaHeading, SagaView
 
 _COLOURS = {"SUGGERO": "yellow", "OSTENDO": "green", "REDIMO": "red"}

@@ -6,17 +6,17 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from dreamledger.adapters.cli.terminal import Part, Styled, Terminal, bar, bold, dim, note, plural
-from dreamledger.app.table.playing import Played, Rolled
 from dreamledger.domain.table.notation import clock_of
+from dreamledger.features.table.play import Played, Rolled
 from dreamledger.projections.table import views
 from dreamledger.projections.table.lore import ERASED, Canon, Map
 from dreamledger.projections.table.views import CreatureView, OwedView, TableView
 
 if TYPE_CHECKING:
-    from dreamledger.app.table.library import Found
-    from dreamledger.app.table.narrating import Narration
-    from dreamledger.app.table.sessions import Closed, Opened
-    from dreamledger.domain.table.builds import Build
+    from dreamledger.domain.table.characters.builds import Build
+    from dreamledger.features.table.library import Found
+    from dreamledger.features.table.narration import Narration
+    from dreamledger.features.table.sessions import Closed, Opened
     from dreamledger.projections.table.reports import Audit, Fairness
     from dreamledger.projections.table.scene import Scene
 

@@ -8,10 +8,10 @@ from typing import Any
 from dreamledger.adapters.cli.render.dream import dreamed
 from dreamledger.adapters.cli.terminal import Styled, Terminal, bold, dim, note, plural
 from dreamledger.adapters.replies import masking_notice
-from dreamledger.app.operations.memory import Changed
-from dreamledger.app.operations.results import Created
-from dreamledger.app.operations.trees import Holdings, TreeHits, Trees, Understood
-from dreamledger.app.trees.transfer import Exported, TreeImported
+from dreamledger.engine.results import Created
+from dreamledger.features.memory.operations import Changed
+from dreamledger.features.trees.operations import Holdings, TreeHits, Trees, Understood
+from dreamledger.features.trees.transfer import Exported, TreeImported
 from dreamledger.projections.trees.views import Idea, Shown, TreeView
 
 _DEEPEST_INDENT = 20

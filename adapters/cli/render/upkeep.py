@@ -10,9 +10,9 @@ from typing import Any
 
 from dreamledger.adapters.cli.terminal import Terminal, bold, dim, plural, print_json
 from dreamledger.adapters.replies import masking_notice
-from dreamledger.app.bulk import Appended
-from dreamledger.app.operations.upkeep import Diagnosis, Forked, Receipt
-from dreamledger.app.recovery import Reanchored, Restored, Salvaged
+from dreamledger.engine.bulk import Appended
+from dreamledger.features.upkeep.operations import Diagnosis, Forked, Receipt
+from dreamledger.features.upkeep.recovery import Reanchored, Restored, Salvaged
 from dreamledger.replay.verify import Verification
 
 _YES, _NO = bold("✓ ", "green"), bold("✗ ", "red")

@@ -7,9 +7,9 @@ from typing import Any, Generic, TypeVar, cast
 
 from dreamledger.adapters.faults import warn
 from dreamledger.adapters.replies import masking_notice
-from dreamledger.app.execute import Engine
-from dreamledger.app.operation import Operation, P, R
 from dreamledger.domain.ledger.record import Role
+from dreamledger.engine.execute import Engine
+from dreamledger.engine.operations import Operation, P, R
 
 
 class Caller:

@@ -1,7 +1,7 @@
 """The methods for dreams."""
 
 from dreamledger.api.calling import Caller, Group, Method
-from dreamledger.app.operations import dream as operations
+from dreamledger.features.dream import operations as operations
 
 
 class _Dream(Caller):

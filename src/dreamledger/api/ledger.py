@@ -16,10 +16,11 @@ from dreamledger.api.progress import ProgressMethods
 from dreamledger.api.sagas import SagasMethods
 from dreamledger.api.table import TableMethods
 from dreamledger.api.trees import TreesMethods
-from dreamledger.app.bulk import Appended, Request
-from dreamledger.app.operations import history, upkeep
 from dreamledger.domain.ledger.errors import InvalidInput, quoted
 from dreamledger.domain.ledger.record import Role
+from dreamledger.engine.bulk import Appended, Request
+from dreamledger.features.history import operations as history
+from dreamledger.features.upkeep import operations as upkeep
 
 
 class Ledger(

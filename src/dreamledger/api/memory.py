@@ -1,9 +1,9 @@
 """The methods for memory."""
 
 from dreamledger.api.calling import Caller, Group, Method
-from dreamledger.app.operations import memory as operations
-from dreamledger.app.operations import recall as recall_operations
-from dreamledger.app.operations.memory_files import INGEST
+from dreamledger.features.memory import operations as operations
+from dreamledger.features.memory import recall as recall_operations
+from dreamledger.features.memory.ingest import INGEST
 
 
 class _Memory(Caller):

@@ -1,7 +1,7 @@
 """The methods for progress."""
 
 from dreamledger.api.calling import Caller, Group, Method
-from dreamledger.app.operations import progress as operations
+from dreamledger.features.progress import operations as operations
 
 
 class _Quest(Caller):

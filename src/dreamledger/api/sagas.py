@@ -1,7 +1,7 @@
 """The methods for sagas."""
 
 from dreamledger.api.calling import Caller, Group, Method
-from dreamledger.app.operations import sagas as operations
+from dreamledger.features.sagas import operations as operations
 
 
 class _Saga(Caller):

@@ -1,15 +1,16 @@
 """The methods for the table."""
 
 from dreamledger.api.calling import Caller, Group, Method
-from dreamledger.app.operations import table as operations
-from dreamledger.app.operations import table_vitals, table_world
+from dreamledger.features.table import operations as operations
+from dreamledger.features.table import vitals
+from dreamledger.features.table import world as table_world
 
 
 class _Table(Caller):
     open = Method(operations.OPEN)
     close = Method(operations.CLOSE)
     phrase = Method(operations.PHRASE)
-    state = Method(table_vitals.STATE)
+    state = Method(vitals.STATE)
     scene = Method(operations.SCENE)
     narrate = Method(operations.NARRATE)
     guide = Method(operations.GUIDE)
@@ -33,13 +34,13 @@ class _Table(Caller):
     initiative = Method(operations.INITIATIVE)
     next = Method(operations.NEXT)
     end_fight = Method(operations.END_FIGHT)
-    damage = Method(table_vitals.DAMAGE)
-    heal = Method(table_vitals.HEAL)
-    temp_hp = Method(table_vitals.TEMP_HP)
-    condition = Method(table_vitals.CONDITION)
-    effect = Method(table_vitals.EFFECT)
-    inspire = Method(table_vitals.INSPIRE)
-    item = Method(table_vitals.ITEM)
+    damage = Method(vitals.DAMAGE)
+    heal = Method(vitals.HEAL)
+    temp_hp = Method(vitals.TEMP_HP)
+    condition = Method(vitals.CONDITION)
+    effect = Method(vitals.EFFECT)
+    inspire = Method(vitals.INSPIRE)
+    item = Method(vitals.ITEM)
     cast = Method(operations.CAST)
     use = Method(operations.USE)
     restore = Method(operations.RESTORE)

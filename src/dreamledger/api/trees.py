@@ -1,7 +1,7 @@
 """The methods for trees."""
 
 from dreamledger.api.calling import Caller, Group, Method
-from dreamledger.app.operations import trees as operations
+from dreamledger.features.trees import operations as operations
 
 
 class _Tree(Caller):

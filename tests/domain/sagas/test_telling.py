@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dreamledger.domain.sagas import telling
+from dreamledger.domain.sagas import narrative
 from dreamledger.domain.sagas.animus import perturb, relaxed
 from dreamledger.domain.sagas.language import problems
 from dreamledger.domain.sagas.state import Animus
-from dreamledger.domain.sagas.tale import Step
+from dreamledger.domain.sagas.tale import RunStep
 from dreamledger.domain.sagas.turning_points import find, read
 from support.ledgers import START
 
@@ -56,7 +56,7 @@ def test_going_in_circles_is_a_turning_point_too():
 
 
 STEPS = st.builds(
-    Step,
+    RunStep,
     st.sampled_from([it for each in VERDICTS.values() for it in each])
     | st.text(min_size=1).filter(str.strip),
     st.sampled_from(["step", "step", "critique"]),
@@ -65,7 +65,7 @@ STEPS = st.builds(
 
 @given(st.lists(STEPS, max_size=30), st.booleans())
 def test_any_run_has_a_valid_saga(steps, success):
-    tale = telling.tell("MOLE", success, steps, telling.points_of(steps, success))
+    tale = narrative.tell("MOLE", success, steps, narrative.points_of(steps, success))
     verbs = [line.command.verb for line in tale.lines]
     assert problems([line.command for line in tale.lines]) == []
     assert ("OSTENDO" in verbs, "SUGGERO" in verbs) == (success, not success)

@@ -3,10 +3,10 @@ import re
 
 import pytest
 
-from dreamledger.domain.table import classes
-from dreamledger.domain.table.classes import CLASSES, INCREASE
-from dreamledger.domain.table.devolving import devolve
-from dreamledger.domain.table.masters import Gain, Master, Recipe
+from dreamledger.domain.table.characters import classes
+from dreamledger.domain.table.characters.classes import CLASSES, INCREASE
+from dreamledger.domain.table.characters.levels import devolve
+from dreamledger.domain.table.characters.masters import Gain, Master, Recipe
 from support.ledgers import shared
 
 USES = {

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dreamledger import DreamledgerError
-from dreamledger.domain.table import dice, fair, limits
+from dreamledger.domain.table import limits
+from dreamledger.domain.table.dice import expressions, fair
 from dreamledger.projections.table.fairness import _tail
 from support.ledgers import fails
 
@@ -34,9 +35,12 @@ from support.ledgers import fails
     ],
 )
 def test_notation(text, faces, total, written):
-    terms = dice.parse(text)
-    assert (dice.from_faces(terms, faces).total, dice.written(terms)) == (total, written)
-    assert dice.parse(written) == terms
+    terms = expressions.parse(text)
+    assert (expressions.from_faces(terms, faces).total, expressions.written(terms)) == (
+        total,
+        written,
+    )
+    assert expressions.parse(written) == terms
 
 
 @pytest.mark.parametrize(
@@ -53,20 +57,23 @@ def test_notation(text, faces, total, written):
 )
 def test_what_cannot_be_rolled_is_refused(text, code):
     with fails(code):
-        dice.parse(text)
+        expressions.parse(text)
 
 
 @given(st.text("0123456789dkhlro!<>=+-% eadvis", max_size=14))
 def test_any_text_is_read_or_refused(text):
     try:
-        terms = dice.parse(text)
+        terms = expressions.parse(text)
     except DreamledgerError:
         return
-    assert dice.parse(dice.written(terms)) == terms
+    assert expressions.parse(expressions.written(terms)) == terms
 
 
 def test_explosions_end():
-    assert len(dice.evaluate(dice.parse("1d6!"), lambda _: 6).faces) == 1 + limits.EXTRA_DICE
+    assert (
+        len(expressions.evaluate(expressions.parse("1d6!"), lambda _: 6).faces)
+        == 1 + limits.EXTRA_DICE
+    )
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
@@ -88,7 +95,7 @@ def test_the_d20_package_gets_the_same_totals_from_the_same_faces(text, monkeypa
     d20 = pytest.importorskip("d20")
     source = random.Random(text)
     for _ in range(100):
-        fall = dice.evaluate(dice.parse(text), lambda sides: source.randint(1, sides))
+        fall = expressions.evaluate(expressions.parse(text), lambda sides: source.randint(1, sides))
         faces = list(fall.faces)
         monkeypatch.setattr("random.randrange", lambda _, faces=faces: faces.pop(0) - 1)
         assert (d20.roll(text).total, faces) == (fall.total, [])

@@ -1,8 +1,8 @@
 import msgspec
 import pytest
 
-from dreamledger.domain.table.equipment import attacks
-from dreamledger.domain.table.sheets import Sheet
+from dreamledger.domain.table.characters.equipment import attacks
+from dreamledger.domain.table.characters.sheets import Sheet
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""Who is at the table: sheets, classes, equipment and stat blocks."""

@@ -1,0 +1,96 @@
+"""The armor and weapons of SRD 5.2, and what a loadout of them gives."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from dreamledger.domain.table import notation
+from dreamledger.domain.table.characters.sheets import Attack, DamageType, Harm, Sheet
+from dreamledger.domain.table.dice import expressions
+
+_ARMOR = {
+    "padded": (11, 9), "leather": (11, 9), "studded leather": (12, 9), "hide": (12, 2),
+    "chain shirt": (13, 2), "scale mail": (14, 2), "breastplate": (14, 2), "half plate": (15, 2),
+    "ring mail": (14, 0), "chain mail": (16, 0), "splint": (17, 0), "plate": (18, 0),
+}  # fmt: skip
+"""Base Armor Class, and the most that Dexterity adds."""
+
+_WEAPONS: dict[DamageType, dict[str, str]] = {
+    "bludgeoning": {
+        "club": "1d4", "greatclub": "1d8", "light hammer": "1d4", "mace": "1d6",
+        "quarterstaff": "1d6", "sling": "1d4", "flail": "1d8", "maul": "2d6", "warhammer": "1d8",
+    },
+    "piercing": {
+        "dagger": "1d4", "javelin": "1d6", "spear": "1d6", "dart": "1d4", "light crossbow": "1d8",
+        "shortbow": "1d6", "lance": "1d10", "morningstar": "1d8", "pike": "1d10", "rapier": "1d8",
+        "shortsword": "1d6", "trident": "1d8", "war pick": "1d8", "blowgun": "1",
+        "hand crossbow": "1d6", "heavy crossbow": "1d10", "longbow": "1d8", "musket": "1d12",
+        "pistol": "1d10",
+    },
+    "slashing": {
+        "handaxe": "1d6", "sickle": "1d4", "battleaxe": "1d8", "glaive": "1d10",
+        "greataxe": "1d12", "greatsword": "2d6", "halberd": "1d10", "longsword": "1d8",
+        "scimitar": "1d6", "whip": "1d4",
+    },
+}  # fmt: skip
+_FINESSE = ("dagger", "dart", "rapier", "scimitar", "shortsword", "whip")
+_MONKS = (
+    "club", "dagger", "greatclub", "handaxe", "javelin", "light hammer", "mace", "quarterstaff",
+    "scimitar", "shortsword", "sickle", "spear",
+)  # fmt: skip
+_RANGED = ("dart", "sling", "blowgun", "musket", "pistol", "bow")
+
+
+def _kinds(loadout: Iterable[str]) -> Iterator[tuple[str, str, int]]:
+    """Each item's name, the plain thing that it is, and its magic bonus."""
+    for name in loadout:
+        magic = re.search(r"\+([1-3])\b", name)
+        plain = notation.folded(re.sub(r"\+[1-3]\b|[(),]", " ", name).replace("-", " "))
+        yield name, re.sub(r" armou?r$", "", plain), int(magic[1]) if magic else 0
+
+
+def armor_class(sheet: Sheet, loadout: Iterable[str]) -> int:
+    dexterity, kinds = sheet.modifier("dex"), list(_kinds(loadout))
+    shield = max((2 + magic for _, kind, magic in kinds if kind == "shield"), default=0)
+    worn = [
+        base + magic + (min(dexterity, most) if most else 0) + ("Defense" in sheet.features)
+        for _, kind, magic in kinds
+        for base, most in ([_ARMOR[kind]] if kind in _ARMOR else [])
+    ]
+    unarmored = [0]
+    unarmored += [sheet.modifier("con")] if "barbarian" in sheet.classes else []
+    unarmored += [sheet.modifier("wis")] if "monk" in sheet.classes and not shield else []
+    unarmored += [sheet.modifier("cha")] if "Draconic Resilience" in sheet.features else []
+    return max(worn or [10 + dexterity + max(unarmored)]) + shield
+
+
+def attacks(sheet: Sheet, loadout: Iterable[str]) -> dict[str, Attack]:
+    """Whoever authors a loadout is taken to give weapons that the character is trained in."""
+    strength, dexterity = sheet.modifier("str"), sheet.modifier("dex")
+    kinds, found = list(_kinds(loadout)), {}
+    burdened = any(kind == "shield" or kind in _ARMOR for _, kind, _ in kinds)
+    monk = 0 if burdened else sheet.classes.get("monk", 0)
+    martial_arts = 6 + 2 * sum(monk >= level for level in (5, 11, 17))
+
+    def attack(written: str, type: DamageType, bonus: int, ranged: bool = False) -> Attack:
+        damage = expressions.written(
+            expressions.summed(expressions.parse(written), expressions.plus(bonus))
+        )
+        archery = 2 * (ranged and "Archery" in sheet.features)
+        return Attack(bonus + sheet.proficiency + archery, (Harm(damage, type),), ranged)
+
+    for name, kind, magic in kinds:
+        for type, weapons in _WEAPONS.items():
+            if weapon := next((w for w in weapons if kind in (w, f"{w}s")), None):
+                ranged = weapon.endswith(_RANGED)
+                bonus = dexterity if ranged else strength
+                if weapon in _FINESSE or (monk and weapon in _MONKS):
+                    bonus = max(strength, dexterity)
+                damage = weapons[weapon]
+                if monk and weapon in _MONKS:
+                    damage = f"1d{max(martial_arts, int(damage.removeprefix('1d')))}"
+                found[name] = attack(damage, type, bonus + magic, ranged)
+    fist = f"1d{martial_arts}" if monk else "1"
+    bare_handed = attack(fist, "bludgeoning", max(strength, dexterity) if monk else strength)
+    return found | {"Unarmed Strike": bare_handed}

@@ -1,0 +1,1 @@
+"""What creatures do and suffer: checks, attacks, damage, spells, rests and rulings."""

@@ -1,0 +1,336 @@
+"""Changes to a creature that the DM asks for. Each cites a roll, or is a ruling."""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+from msgspec.structs import replace
+
+from dreamledger.domain.ledger import limits
+from dreamledger.domain.ledger.arguments import Handle, Text, about
+from dreamledger.domain.ledger.errors import InvalidInput, Refused, did_you_mean, quoted
+from dreamledger.domain.table import events as ev
+from dreamledger.domain.table import notation
+from dreamledger.domain.table.characters.sheets import (
+    CONDITIONS,
+    INSPIRATION,
+    STABLE,
+    Ability,
+    Condition,
+    D20Test,
+    DamageType,
+    Effect,
+)
+from dreamledger.domain.table.combat import vitals
+from dreamledger.domain.table.commands import AtTable, Duration, Points, Who
+from dreamledger.domain.table.dice import expressions
+from dreamledger.domain.table.play import Play
+from dreamledger.domain.table.state import Creature
+
+Signed = Annotated[int, Meta(ge=-limits.HIT_POINTS, le=limits.HIT_POINTS)]
+
+
+class Warranted(AtTable, frozen=True, kw_only=True):
+    reason: Annotated[Text, about("Why.")]
+    roll: Annotated[Handle | None, about("The id of the roll behind it.")] = None
+    ruling: Annotated[
+        bool, about("It was ruled, not rolled. An agent's ruling waits for the player.")
+    ] = False
+
+
+class Amount(Warranted, frozen=True):
+    target: Who
+    amount: Annotated[Points | None, about("How much, if it is a ruling.")] = None
+
+
+class Damage(Amount, frozen=True, kw_only=True):
+    type: Annotated[DamageType, about("The damage type.")]
+    critical: Annotated[bool, about("A critical hit: two failed death saves at 0 HP.")] = False
+
+
+class Heal(Amount, frozen=True):
+    revive: Annotated[bool, about("Bring back the dead. This is always a ruling.")] = False
+
+
+class OfferTempHp(Amount, frozen=True):
+    replace: Annotated[bool, about("Take the new figure even if it is lower.")] = False
+
+
+class Lasting(Warranted, frozen=True, kw_only=True):
+    remove: Annotated[bool, about("End it instead.")] = False
+    duration: Duration = None
+    caster: Annotated[Handle | None, about("It ends with this creature's concentration.")] = None
+    save: Annotated[Ability | None, about("A save, owed every turn, that ends it.")] = None
+    dc: Annotated[Annotated[int, Meta(ge=1, le=50)] | None, about("That save's DC.")] = None
+
+
+class SetCondition(Lasting, frozen=True):
+    target: Who
+    name: Annotated[
+        Literal[Condition, "stable"], about("Exhaustion comes and goes a level at a time.")
+    ]
+
+
+class SetEffect(Lasting, frozen=True):
+    target: Who
+    name: Annotated[Handle, about("Such as Bless or Rage. This cannot be erased.")]
+    max_hp: Annotated[Signed, about("Added to the hit point maximum.")] = 0
+    ac: Annotated[int, Meta(ge=-30, le=30), about("Added to Armor Class.")] = 0
+    bonus: Annotated[Handle | None, about("Added to d20 rolls, such as 1d4 or -2.")] = None
+    bonus_to: Annotated[list[D20Test] | None, about("Which rolls; by default all.")] = None
+    resistances: Annotated[list[DamageType] | None, about("Damage that is halved.")] = None
+
+
+class Inspire(Warranted, frozen=True):
+    target: Who
+
+
+class ChangeItem(Warranted, frozen=True):
+    target: Who
+    item: Annotated[Handle, about("Such as torch or gp. This cannot be erased.")]
+    change: Annotated[
+        Signed | None, about("How many are gained; negative if used up. By default 1, or the roll.")
+    ] = None
+    giver: Annotated[Handle | None, about("The creature that hands them over.")] = None
+
+
+def warrant(play: Play, command: Warranted, what: str) -> int | None:
+    """The position of the roll that a change cites. Without one it must be called a ruling."""
+    if command.roll is None:
+        if not command.ruling:
+            raise Refused(
+                "needs_ruling",
+                f"{what} that was not rolled is a ruling. Cite a roll, or set ruling to true.",
+            )
+        play.is_ruling = True
+        return None
+    if command.ruling:
+        raise InvalidInput("invalid_argument", "Give either roll or ruling, and not both.")
+    position, roll = play.roll(command.roll)
+    if roll.session != play.campaign.session:
+        raise Refused("stale_roll", f"Roll {roll.id} is from an earlier session. Roll again.")
+    return position
+
+
+def _total(play: Play, id: str, target: Creature, use: type[ev.TableEvent]) -> int:
+    _, roll = play.roll(id)
+    if roll.purpose != "free":
+        raise Refused(
+            "wrong_roll",
+            f"Roll {id} was made as {quoted(roll.purpose)}, and code has applied it."
+            " For an amount, cite a table.roll.",
+        )
+    if target.name in roll.applied:
+        raise Refused("roll_used", f"Roll {id} has already been applied to {quoted(target.name)}.")
+    if roll.used_as not in (None, use.wire):
+        raise Refused("roll_used", f"Roll {id} has already been used, by {roll.used_as}.")
+    return max(roll.total, 0)
+
+
+def _amount(
+    play: Play, command: Amount, target: Creature, use: type[ev.Delta]
+) -> tuple[int, int | None]:
+    if command.roll is not None and command.amount is not None:
+        raise InvalidInput("invalid_argument", "The roll gives the amount. Leave amount out.")
+    if command.roll is None and command.amount is None:
+        raise InvalidInput("missing_argument", "Give roll, or amount with ruling set to true.")
+    roll = warrant(play, command, "An amount")
+    return _total(play, command.roll, target, use) if command.roll else command.amount or 0, roll
+
+
+def wound(
+    play: Play,
+    target: Creature,
+    wounds: tuple[ev.Wound, ...],
+    reason: str | None = None,
+    *,
+    roll: int | None = None,
+    halved: bool = False,
+    critical: bool = False,
+) -> None:
+    play.change(
+        target, ev.DamageTaken, reason, tuple(each.roll for each in wounds if each.roll),
+        wounds=wounds, halved=halved, critical=critical, roll=roll, ruling=play.is_ruling,
+        taken=vitals.damage_taken(target.sheet, target.vitals, wounds, halved),
+        hp_before=target.vitals.hp,
+    )  # fmt: skip
+
+
+def damage(play: Play, command: Damage) -> None:
+    target = play.living(command.target)
+    amount, roll = _amount(play, command, target, ev.DamageTaken)
+    wounds = (ev.Wound(amount, command.type, roll),)
+    wound(play, target, wounds, command.reason, critical=command.critical)
+
+
+def heal(play: Play, command: Heal) -> None:
+    target = play.creature(command.target) if command.revive else play.living(command.target)
+    amount, roll = _amount(play, command, target, ev.HitPointsRegained)
+    revives = target.vitals.life == "dead"
+    play.is_ruling |= revives
+    play.change(
+        target, ev.HitPointsRegained, command.reason, amount=amount, roll=roll,
+        ruling=play.is_ruling, hp_before=target.vitals.hp, revives=revives,
+    )  # fmt: skip
+
+
+def offer_temp_hp(play: Play, command: OfferTempHp) -> None:
+    target = play.living(command.target)
+    amount, roll = _amount(play, command, target, ev.TemporaryHitPointsOffered)
+    play.change(
+        target, ev.TemporaryHitPointsOffered, command.reason, amount=amount, roll=roll,
+        ruling=play.is_ruling, replaces=command.replace,
+    )  # fmt: skip
+
+
+def set_condition(play: Play, command: SetCondition) -> None:
+    target = play.living(command.target)
+    if command.remove:
+        _lift(play, target, command.name, command)
+    elif command.name == STABLE and target.vitals.life != "dying":
+        raise Refused("not_dying", f"{quoted(target.name)} is not dying.")
+    elif vitals.is_immune(target.sheet, target.vitals, command.name):
+        raise Refused("immune", f"{quoted(target.name)} cannot be {command.name}.")
+    else:
+        _begin(play, target, Effect(command.name), command)
+
+
+def set_effect(play: Play, command: SetEffect) -> None:
+    target = play.living(command.target)
+    if notation.folded(command.name) in (*CONDITIONS, STABLE, INSPIRATION):
+        raise Refused("wrong_operation", "For that, use table.condition or table.inspire.")
+    if command.remove:
+        _lift(play, target, command.name, command)
+        return
+    bonus = expressions.parse(command.bonus) if command.bonus else ()
+    if len(bonus) > 2 or any(term.sides and term.number > 10 for term in bonus):
+        raise Refused("too_large", "A bonus is at most ten dice and a number.")
+    effect = Effect(
+        command.name if play.unseen(target) else play.sealable(command.name, "effect"),
+        max_hp=command.max_hp,
+        ac=command.ac,
+        bonus=expressions.written(bonus) or None,
+        bonus_to=tuple(command.bonus_to or ("check", "save", "attack")) if bonus else (),
+        resistances=tuple(command.resistances or ()),
+    )
+    if command.roll and (effect.max_hp or effect.ac or effect.bonus):
+        raise Refused("needs_ruling", "No roll gives those numbers. Make it a ruling instead.")
+    _begin(play, target, effect, command)
+
+
+def _begin(play: Play, target: Creature, effect: Effect, command: Lasting) -> None:
+    if (command.save is None) != (command.dc is None):
+        raise InvalidInput("missing_argument", "Give both save and dc, or neither.")
+    effect = replace(effect, save=command.save, dc=command.dc or 0)
+    if command.caster:
+        spell = vitals.concentrating_on(play.creature(command.caster).vitals)
+        if spell is None:
+            raise Refused("not_concentrating", f"{quoted(command.caster)} is not concentrating.")
+        effect = replace(effect, cast=spell.cast)
+    effect = play.lasting(effect, notation.seconds(command.duration) if command.duration else None)
+    roll = _recent(play, command, "A condition or an effect")
+    play.change(
+        target, ev.EffectBegan, command.reason, effect=effect, roll=roll, ruling=play.is_ruling
+    )
+
+
+def _recent(play: Play, command: Warranted, what: str) -> int | None:
+    """A condition has no amount to tie it to a roll, so the roll must be one just made."""
+    position = warrant(play, command, what)
+    if command.roll and not is_latest(play, command.roll):
+        raise Refused(
+            "stale_roll", f"Dice have been rolled since {command.roll}. Make this a ruling instead."
+        )
+    return position
+
+
+def is_latest(play: Play, roll: str) -> bool:
+    """Whether the roll was made by the last command that rolled."""
+    key = play.state.dice.find(play.name)
+    latest = key and play.state.rolls.find(key.latest)
+    return bool(latest and latest.id.partition("-")[2] == roll.partition("-")[2])
+
+
+def ends_freely(target: Creature, name: str) -> bool:
+    """Anyone awake may stand up, and a caster may let a spell go."""
+    standing = name == "prone" and not vitals.is_incapacitated(target.vitals)
+    return standing or name == target.vitals.concentration
+
+
+def _lift(play: Play, target: Creature, asked: str, command: Lasting) -> None:
+    has = [effect.name for effect in target.vitals.effects]
+    has += ["exhaustion"] * bool(target.vitals.exhaustion)
+    name = notation.among(asked, has)
+    if asked in ("unconscious", "prone") and not target.vitals.hp:
+        raise Refused("at_zero", f"{quoted(target.name)} is at 0 HP. Only healing ends that.")
+    if name is None:
+        hint = did_you_mean(asked, has)
+        raise Refused("not_found", f"{quoted(target.name)} is not under {quoted(asked)}.{hint}")
+    free = ends_freely(target, name) and not command.roll
+    roll = None if free else _recent(play, command, "The end of a condition or an effect")
+    play.change(
+        target, ev.EffectEnded, command.reason,
+        name=name, why="lifted", roll=roll, ruling=play.is_ruling,
+    )  # fmt: skip
+
+
+def inspire(play: Play, command: Inspire) -> None:
+    target = play.living(command.target)
+    if target.vitals.inspired:
+        raise Refused("already_inspired", f"{quoted(target.name)} has Heroic Inspiration already.")
+    roll = _recent(play, command, "Heroic Inspiration")
+    play.change(
+        target, ev.EffectBegan, command.reason,
+        effect=Effect(INSPIRATION), roll=roll, ruling=play.is_ruling,
+    )  # fmt: skip
+
+
+def change_item(play: Play, command: ChangeItem) -> None:
+    """Code can check what is used up or handed over. What comes from nowhere needs a warrant."""
+    target, change, roll = play.creature(command.target), command.change, None
+    giver = play.creature(command.giver) if command.giver else None
+    item = notation.among(command.item, [*target.items, *(giver.items if giver else ())])
+    item = item or command.item
+    if not play.unseen(target) and item not in target.items:
+        play.sealable(item, "item")
+    if command.roll:
+        if change is not None or giver:
+            raise InvalidInput(
+                "invalid_argument", "The roll gives the number gained. Give it alone."
+            )
+        roll = warrant(play, command, "A gain")
+        change = _total(play, command.roll, target, ev.ItemChanged)
+    elif change == 0 or (giver and ((change or 1) < 0 or giver.name == target.name)):
+        raise InvalidInput("invalid_argument", "That would gain, use up or hand over nothing.")
+    change = 1 if change is None else change
+    if giver:
+        play.causes += (count_item(play, giver, item, -change, command.reason, giver=giver.name),)
+    elif change > 0 and not command.roll:
+        warrant(play, command, "A gain")
+    named = giver.name if giver and not play.unseen(giver) else ""
+    count_item(play, target, item, change, command.reason, roll, named if giver else None)
+
+
+def count_item(
+    play: Play,
+    target: Creature,
+    item: str,
+    change: int,
+    reason: str,
+    roll: int | None = None,
+    giver: str | None = None,
+    undoes: int | None = None,
+) -> int:
+    has = target.items.get(item, 0)
+    if has + change < 0:
+        hint = "" if has else did_you_mean(item, target.items)
+        raise Refused(
+            "not_enough", f"{quoted(target.name)} has {has} of {quoted(item)}, not {-change}.{hint}"
+        )
+    event = ev.ItemChanged(
+        campaign=play.name, target=target.name, item=item, change=change, count=has + change,
+        giver=giver, roll=roll, ruling=play.is_ruling, undoes=undoes,
+    )  # fmt: skip
+    causes = (roll,) if roll else ()
+    return play.record(event, {"reason": reason}, causes, hidden=play.unseen(target))

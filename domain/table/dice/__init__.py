@@ -1,0 +1,1 @@
+"""Dice: their notation, their fair faces, and rolling them."""

@@ -1,0 +1,1 @@
+"""Holding prose against the figures and the secrets."""

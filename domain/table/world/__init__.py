@@ -1,0 +1,1 @@
+"""Canon, places, travel and fronts."""

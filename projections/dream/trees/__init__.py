@@ -1,0 +1,1 @@
+"""The pass that proposes changes to a tree."""

@@ -1,0 +1,69 @@
+"""The plan of a tree's dream: cleanup, drain and understanding."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from dreamledger.domain.dream.commands import Proposal
+from dreamledger.domain.ledger.state import identity
+from dreamledger.domain.trees import limits
+from dreamledger.domain.trees.cleanup import is_recent
+from dreamledger.projections.dream.trees import cleanup, groups
+from dreamledger.projections.dream.trees.drain import Drain
+from dreamledger.projections.dream.trees.plan import TreePlan
+from dreamledger.projections.dream.trees.summaries import Understanding
+
+Proposer = Callable[[TreePlan], Iterator[Proposal]]
+
+
+def dream(plan: TreePlan, budget: int | None) -> None:
+    if _needs_cleanup(plan):
+        _clean_up(plan)
+    Drain(plan).run()
+    Understanding(plan, None).run(budget)
+
+
+def _needs_cleanup(plan: TreePlan) -> bool:
+    """A tree that nobody has touched is left as the last dream left it, whatever a model thinks."""
+    state = plan.sketch.state
+    last = state.sleepers.find(plan.tree.id)
+    if (
+        last is None
+        or last.more
+        or max(plan.tree.edited, identity(state).last_erasure) > last.scanned
+    ):
+        return True
+    return any(
+        is_recent(when, last.time) and not is_recent(when, plan.now)
+        for it in plan.outline().items().values()
+        for when in (it.added if it.by != "dream" else None, it.handled)
+    )
+
+
+def _clean_up(plan: TreePlan) -> None:
+    usual: list[Proposer] = [
+        cleanup.merges,
+        cleanup.moves,
+        cleanup.deletions,
+        partial(groups.groups, tried=set()),
+    ]
+    steps = [cleanup.renames, usual[0], cleanup.synonyms, *usual[1:]]
+    for _ in range(limits.PASSES):
+        changes = _one_pass(plan, steps)
+        if not changes:
+            return
+        steps = usual
+    if changes == limits.CHANGES_PER_PASS:
+        plan.sketch.more = True
+        plan.sketch.problems.append("Cleanup reached its limit. The next dream does the rest.")
+
+
+def _one_pass(plan: TreePlan, steps: list[Proposer]) -> int:
+    changes = 0
+    for step in steps:
+        for proposal in step(plan):
+            changes += plan.sketch.propose(proposal) is not None
+            if changes == limits.CHANGES_PER_PASS:
+                return changes
+    return changes

@@ -1,1 +1,0 @@
-"""Read models of the ledger's own events, and the forms that every domain's take."""

@@ -1,0 +1,161 @@
+"""One line for each event at the table."""
+
+from __future__ import annotations
+
+from dreamledger.domain.table import events as ev
+from dreamledger.domain.table.characters.sheets import Vitals
+from dreamledger.domain.table.notation import clock_of, span_of
+from dreamledger.projections.ledger import Summaries
+
+_FACES_SHOWN = 20
+_ROLLS = {"concentration": "concentration save", "death": "death save", "effect": "save"}
+_ENDINGS = {"lifted": "ends", "expired": "runs out", "concentration": "ends with the concentration"}
+
+
+def _vitals(vitals: Vitals) -> str:
+    temporary = f" + {vitals.temp_hp} temporary" if vitals.temp_hp else ""
+    return f"{vitals.hp} HP{temporary}" + ("" if vitals.life == "up" else f", {vitals.life}")
+
+
+def _damaged(event: ev.DamageTaken) -> str:
+    amount = sum(wound.amount for wound in event.wounds)
+    declared = "" if event.taken == amount else f" (of {amount})"
+    types = " and ".join(wound.type for wound in event.wounds)
+    return f"{event.target} takes {event.taken}{declared} {types}: {_vitals(event.vitals)}"
+
+
+def _declared(event: ev.RollDeclared) -> str:
+    parts = (
+        event.who,
+        event.skill or event.ability,
+        event.attack,
+        _ROLLS.get(event.kind, event.kind),
+    )
+    aim = f" on {event.target}" if event.target else ""
+    against = "" if event.dc is None else f" against {event.dc}{' (hidden)' * event.hidden_dc}"
+    return f"{' '.join(filter(None, parts))}{aim}: {event.dice}{against}"
+
+
+def _fell(event: ev.DiceRolled | ev.RollAmended, words: tuple[str, str]) -> str:
+    faces = " ".join(map(str, event.faces[:_FACES_SHOWN])) + " …" * (
+        len(event.faces) > _FACES_SHOWN
+    )
+    dc = event.dc if isinstance(event, ev.DiceRolled) else None
+    verdict = (
+        "" if event.success is None else f", {'critical ' * event.critical}{words[event.success]}"
+    )
+    return f"[{faces}] = {event.total}{'' if dc is None else f' against {dc}'}{verdict}"
+
+
+def _rolled(event: ev.DiceRolled) -> str:
+    what = None if event.purpose == "free" else _ROLLS.get(event.purpose, event.purpose)
+    label = " ".join(filter(None, (event.who, what, event.target and f"on {event.target}")))
+    words = ("miss", "hit") if event.purpose == "attack" else ("failure", "success")
+    attested = ", attested" if event.counter is None else ""
+    return f"{label and label + ': '}{event.dice} {_fell(event, words)}{attested}"
+
+
+def _settled(event: ev.SaveSettled) -> str:
+    vitals = event.vitals
+    if event.owed.kind == "concentration":
+        return f"{event.target} {'keeps' if event.success else 'loses'} concentration"
+    if event.owed.kind == "effect":
+        return f"{event.target}: {event.owed.effect} {'ends' if event.success else 'goes on'}"
+    tally = f"{vitals.successes} made, {vitals.failures} failed"
+    return f"{event.target}: {tally if vitals.life == 'dying' else _vitals(vitals)}"
+
+
+def _moved(event: ev.CreatureMoved) -> str:
+    where = event.whereabouts
+    party = f"with the party, run by the {where.run_by}" if where.place is None else "stays put"
+    return f"{event.target}: {where.zone or party}{', hidden' * where.hidden}"
+
+
+def _item(event: ev.ItemChanged) -> str:
+    return f"{event.target}: {event.change:+} {event.item}, now {event.count}"
+
+
+def _proposed(event: ev.RulingProposed) -> str:
+    given = (f"{name} {value}" for name, value in event.arguments.items() if name != "ruling")
+    return f"{event.op} {', '.join(given)}".rstrip()
+
+
+SUMMARIES: Summaries = {
+    ev.TableOpened: lambda e: f"{e.campaign}, dice key {e.commitment[:12]}…",
+    ev.KeyReplaced: lambda e: f"a new dice key, {e.commitment[:12]}…",
+    ev.PhraseAdded: lambda e: f"the dice now depend on: {e.phrase}",
+    ev.TableClosed: lambda e: e.campaign + (", dice key revealed" if e.dice_key else ""),
+    ev.LoopsNoted: lambda e: "open loops",
+    ev.Narrated: lambda e: "may reverse a failed roll" if e.doubted else "",
+    ev.TextWithheld: lambda e: "kept from the player",
+    ev.LibraryPinned: lambda e: f"{e.edition}, {e.hash[:12]}…",
+    ev.MasterImported: lambda e: f"{e.master.name}, level {sum(e.master.classes.values())}",
+    ev.TemplateMade: lambda e: f"template {e.name}",
+    ev.CreatureAdded: lambda e: f"{e.name}, {e.sheet.kind}: {_vitals(e.vitals)}",
+    ev.CreatureMoved: _moved,
+    ev.CreatureRemoved: lambda e: f"{e.target} leaves the table",
+    ev.RollDeclared: _declared,
+    ev.DiceRolled: _rolled,
+    ev.RollAmended: lambda e: f"#{e.roll} becomes {_fell(e, ('failure', 'success'))}",
+    ev.DamageTaken: _damaged,
+    ev.HitPointsRegained: lambda e: f"{e.target} is healed for {e.amount}: {_vitals(e.vitals)}",
+    ev.TemporaryHitPointsOffered: lambda e: f"{e.target} gets {e.amount}: {_vitals(e.vitals)}",
+    ev.EffectBegan: lambda e: f"{e.target}: {e.effect.name}",
+    ev.EffectEnded: lambda e: f"{e.target}: {e.name} {_ENDINGS[e.why]}",
+    ev.SaveSettled: _settled,
+    ev.SpellCast: lambda e: (
+        f"{e.target} casts {e.spell}" + (f", with a {e.resource}" if e.resource else "")
+    ),
+    ev.ResourceSpent: lambda e: f"{e.target} spends {e.amount} × {e.resource}",
+    ev.ResourceRestored: lambda e: f"{e.target} regains {e.amount} × {e.resource}",
+    ev.Rested: lambda e: f"{e.target} has a {e.kind} rest: {_vitals(e.vitals)}",
+    ev.TurnBegan: lambda e: f"round {e.round}: {e.target}'s turn",
+    ev.LevelGained: lambda e: f"{e.target} reaches level {sum(e.sheet.classes.values())}",
+    ev.Corrected: lambda e: f"#{e.undoes} is taken back from {e.target}: {_vitals(e.vitals)}",
+    ev.ItemChanged: _item,
+    ev.OrderSet: lambda e: "order: " + ", ".join(f"{name} {n}" for name, n in e.order.items()),
+    ev.FightEnded: lambda e: "the fight is over",
+    ev.TimePassed: lambda e: f"{span_of(e.seconds)} pass: {clock_of(e.now)}",
+    ev.RulingProposed: _proposed,
+    ev.RulingAnswered: lambda e: f"#{e.proposal} is {'accepted' if e.accepted else 'rejected'}",
+    ev.Ruled: lambda e: f"#{e.retry} may be tried again" if e.retry else "a ruling",
+    ev.FactEstablished: lambda e: e.visibility + (f", about {e.creature}" if e.creature else ""),
+    ev.FactTold: lambda e: f"the player holds it as {e.stance}",
+    ev.PlaceDescribed: lambda e: "more of a place" if e.place else "a new place",
+    ev.PlaceShown: lambda e: "on the player's map",
+    ev.PartyTravelled: lambda e: "the party arrives",
+    ev.FrontMade: lambda e: f"a front: {e.segments} segments of {span_of(e.every)}",
+    ev.ClockMoved: lambda e: f"a clock moves {e.by:+}, to {e.filled}",
+}
+
+
+TABLES = {
+    "creatures": """position BIGINT, key TEXT, campaign TEXT, name TEXT, kind TEXT, hp INTEGER,
+        max_hp INTEGER, max_bonus INTEGER, temp_hp INTEGER, ac INTEGER, life TEXT,
+        conditions TEXT[], exhaustion INTEGER, concentration TEXT, zone TEXT, run_by TEXT""",
+    "canon": "position BIGINT, key TEXT, id TEXT, campaign TEXT, visibility TEXT, stance TEXT",
+}
+
+_CREATURE = "EXCLUDE ({}max_bonus) REPLACE (max_hp + max_bonus AS max_hp)"
+
+VIEWS = {
+    "creatures": f"SELECT * {_CREATURE.format('position, key, ')}"
+    " FROM {latest[creatures]} ORDER BY key",
+    "creature_history": f"SELECT * {_CREATURE.format('key, ')} FROM {{history[creatures]}}",
+    "rolls": """
+        SELECT r.position, r.id, r.session, r.audience, r.data ->> 'campaign' AS campaign,
+            r.data ->> 'who' AS who, r.data ->> 'purpose' AS purpose, r.data ->> 'dice' AS dice,
+            (r.data -> 'faces')::BIGINT[] AS faces, (r.data ->> 'total')::BIGINT AS total,
+            (d.data ->> 'dc')::BIGINT AS dc,
+            coalesce((d.data ->> 'hidden_dc')::BOOLEAN, false) AS hidden_dc,
+            (r.data ->> 'success')::BOOLEAN AS success,
+            (r.data ->> 'counter') IS NULL AS attested, r.texts ->> 'reason' AS reason
+        FROM (FROM {history[events]} WHERE type = 'table.rolled') r
+        LEFT JOIN (FROM {history[events]} WHERE type = 'table.declared') d
+            ON d.position = (r.data ->> 'declared')::BIGINT
+        ORDER BY r.position""",
+    "canon": """
+        SELECT c.id, c.campaign, e.text, c.visibility, c.stance
+        FROM {latest[canon]} c JOIN stored.events e ON e.position = c.key::BIGINT
+        ORDER BY e.position""",
+}

@@ -1,0 +1,102 @@
+"""The texts of trees with their terms and vectors, each worked out once."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from hashlib import sha256
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dreamledger.domain.ledger.record import Texts
+from dreamledger.domain.ledger.state import Identity, identity
+from dreamledger.engine.context import Context
+from dreamledger.features.memory.ports import ModelUnavailable
+from dreamledger.projections.dream.plan import SKETCHED
+from dreamledger.projections.trees import words
+
+Floats = NDArray[np.float32]
+Ints = NDArray[np.intp]
+
+UNRECORDED = SKETCHED
+"""The position of a text that is not in the ledger, and whose vector must not be stored."""
+NOBODYS = 0
+"""The position of a text that comes with the program, and so is never erased."""
+
+_EMBEDDED_CHARS, _EMBEDDED_AT_ONCE = 700, 256
+
+
+class IndexedText(NamedTuple):
+    """`terms` are numbers in the library's vocabulary."""
+
+    at: int
+    prose: str
+    terms: Ints
+    weights: Floats
+
+
+class Library:
+    def __init__(self, context: Context, texts_at: Callable[[int], Texts]) -> None:
+        self._ports, self._texts_at = context.ports, texts_at
+        self._models = context.ports.memory().models
+        self.edition: Identity = identity(context.live.state)
+        self.vocabulary: dict[str, int] = {}
+        self._readings: dict[int, IndexedText] = {}
+        self._vectors: dict[str, Floats] = {}
+
+    @staticmethod
+    def kept(context: Context) -> Library:
+        """One that lasts from call to call, until something is erased."""
+        ports = context.ports.trees()
+        if ports.library is None or ports.library.edition != identity(context.live.state):
+            ports.library = Library(context, context.texts_at)
+        return ports.library
+
+    def at(self, position: int) -> IndexedText:
+        """Of a name, a note or a summary. It is empty if that has been erased."""
+        if position not in self._readings:
+            text = next(iter(self._texts_at(position).values()), "")
+            self._readings[position] = self.read(text, position)
+        return self._readings[position]
+
+    def read(self, text: str, at: int = UNRECORDED) -> IndexedText:
+        prose, known = words.prose(text), self.vocabulary
+        counts = Counter(words.terms(prose))
+        terms = np.array([known.setdefault(it, len(known)) for it in counts], np.intp)
+        return IndexedText(at, prose, terms, 1 + np.log(np.array([*counts.values()], np.float32)))
+
+    def vectors(self, readings: Sequence[IndexedText]) -> Floats | None:
+        """A row for each; None if there is no embedding model."""
+        embedder = self._models.embedder() if readings else None
+        if embedder is None:
+            return None
+        texts = [it.prose[:_EMBEDDED_CHARS] for it in readings]
+        places = {t: it.at for t, it in zip(texts, readings, strict=True) if t not in self._vectors}
+        keys = {t: sha256(f"{embedder.name}\n{t}".encode()).digest()[:16] for t in places}
+        cache = self._ports.trees().vectors
+        stored = cache.find(list(keys.values())) if keys else {}
+        for text, key in keys.items():
+            if key in stored:
+                self._vectors[text] = np.frombuffer(stored[key], np.float32)
+        missing = sorted((text for text, key in keys.items() if key not in stored), key=len)
+        with self._ports.progress("Embedding", len(missing)) as reached:
+            for start in range(0, len(missing), _EMBEDDED_AT_ONCE):
+                some = missing[start : start + _EMBEDDED_AT_ONCE]
+                try:
+                    made = np.array(embedder.passages(some), np.float32)
+                except ModelUnavailable as error:
+                    self._models.give_up(error)
+                    return None
+                self._vectors.update(zip(some, made, strict=True))
+                recorded = [text for text in some if places[text] < UNRECORDED]
+                cache.keep([(keys[t], places[t], self._vectors[t].tobytes()) for t in recorded])
+                self._purge_late({places[text] for text in recorded} - {NOBODYS})
+                reached(start + len(some))
+        return np.array([self._vectors[text] for text in texts])
+
+    def _purge_late(self, stored: set[int]) -> None:
+        """Embedding is slow and holds no lock, so an erasure may have come and gone meanwhile."""
+        if erased := {at for at in stored if not self._texts_at(at)}:
+            self._ports.trees().vectors.purge(erased)

@@ -1,1 +1,0 @@
-"""The operation table and the one way to run it."""

@@ -1,1 +1,0 @@
-"""What joins dreams to the rest."""

@@ -1,1 +1,0 @@
-"""What joins memory to its indexes, models and files."""

@@ -1,1 +1,0 @@
-"""Where quests and badges meet the other domains."""

@@ -1,1 +1,0 @@
-"""What joins sagas to the rest."""

@@ -1,1 +1,0 @@
-"""What joins the table to dice keys, files and other domains."""

@@ -1,1 +1,0 @@
-"""What joins trees to the rest."""

@@ -1,0 +1,1 @@
+"""Runs operations against a ledger: validate, decide, append, project. It names no domain."""

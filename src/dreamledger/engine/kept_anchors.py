@@ -1,0 +1,49 @@
+"""The anchor that every commit keeps outside the ledger, so that lost history is noticed."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+import msgspec
+
+from dreamledger.domain.ledger import chain, limits
+from dreamledger.domain.ledger.chain import Anchor
+from dreamledger.domain.ledger.errors import StorageError
+from dreamledger.domain.ledger.events import LedgerCreated
+from dreamledger.engine.ports import Ports
+from dreamledger.replay.history import hash_at, record_at
+
+
+def origin_in(first: bytes) -> str | None:
+    """The id in a ledger's first record. It stays the same if a fork's own events are cut off."""
+    with suppress(ValueError):
+        if seal := chain.peek(first):
+            return msgspec.json.decode(seal.data, type=LedgerCreated).ledger
+    return None
+
+
+def _origin(ports: Ports) -> str | None:
+    with suppress(StorageError):
+        return origin_in(record_at(ports.store, 1))
+    return None
+
+
+def kept(ports: Ports) -> list[Anchor]:
+    """Oldest first. Call it before reading the ledger, or a writer could put them ahead."""
+    origin = _origin(ports)
+    return ports.anchors.read(origin) if origin else []
+
+
+def advance(ports: Ports, head: Anchor) -> None:
+    """After a commit. An anchor that the ledger no longer agrees with stays, as evidence."""
+    if origin := _origin(ports):
+        with suppress(StorageError):
+            anchors = ports.anchors.read(origin)
+            broken = [it for it in anchors if hash_at(ports.store, it.length) != it.head]
+            ports.anchors.write(origin, [*broken[: limits.PROBLEMS], head])
+
+
+def restart(ports: Ports, head: Anchor) -> None:
+    """The owner has put this history here on purpose."""
+    if origin := _origin(ports):
+        ports.anchors.write(origin, [head])

@@ -1,0 +1,79 @@
+"""The dream that tidies memory."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import cast
+
+from dreamledger.domain.dream.commands import Proposal
+from dreamledger.domain.dream.events import ChangeMade
+from dreamledger.domain.dream.state import MEMORY
+from dreamledger.domain.ledger.errors import StorageError
+from dreamledger.domain.ledger.record import Draft, Entry
+from dreamledger.domain.memory import consolidation as rules
+from dreamledger.domain.memory.curation import Target
+from dreamledger.domain.memory.events import Layer, MemoriesMerged
+from dreamledger.engine.context import Context
+from dreamledger.engine.ports import CacheLost
+from dreamledger.features.dream.mirrors import sync
+from dreamledger.projections.dream.plan import Decided, Sketch
+from dreamledger.projections.state import State
+
+
+class MemoryDreamer:
+    subject = MEMORY
+
+    def __init__(self) -> None:
+        self._index: Callable[[], None] = lambda: None
+
+    def models(self, state: State) -> Sequence[tuple[str, str]]:
+        return ()
+
+    def plan(self, sketch: Sketch) -> None:
+        from dreamledger.projections.dream.memory.phases import Phases
+        from dreamledger.projections.dream.memory.statements import Readings
+
+        readings = Readings(sketch.context, sketch.texts_at)
+        Phases(sketch, readings).run()
+        self._index = readings.index
+
+    def decide(self, state: State, proposal: Proposal, at: int) -> Decided:
+        found = state.memories.find_all(proposal.subjects)
+        first, *rest = targets = [Target(each, found[each]) for each in proposal.subjects]
+        layer, texts = cast(Layer, proposal.after), proposal.texts
+        marks = [f"{proposal.kind} {each}" for each in proposal.subjects]
+        match proposal.kind:
+            case "extract" if texts:
+                mark = f"extract {first.position} {proposal.number}"
+                return Decided(rules.derive(targets, layer, texts), [mark])
+            case "promote":
+                mark = f"promote {first.position} {layer}"
+                return Decided(rules.promote(first, layer), [mark], first.memory.layer)
+            case "propose":
+                return Decided(rules.propose(first), marks)
+            case "merge" if texts:
+                if any(rules.is_protected(it.memory) or it.memory.rivals for it in targets):
+                    return Decided([])
+                drafts = rules.derive(targets, layer, texts)
+                merged = first.draft(MemoriesMerged(proposal.subjects, at), at)
+                return Decided(drafts and [*drafts, merged], marks)
+            case "merge":
+                return Decided(rules.merge(first, rest), marks[1:])
+            case "supersede" | "dispute":
+                decide = rules.supersede if proposal.kind == "supersede" else rules.dispute
+                mark = "pair {} {}".format(*sorted(proposal.subjects))
+                return Decided(decide(first, rest[0]), [mark])
+            case "archive":
+                return Decided(rules.archive(targets), marks)
+        return Decided([])
+
+    def reverse(self, state: State, change: ChangeMade, effect: Entry) -> list[Draft]:
+        return rules.reverse(state, effect.event, effect.seal.position, cast(Layer, change.before))
+
+    def wake(self, context: Context) -> list[str]:
+        problems = sync(context).problems
+        try:
+            self._index()
+        except (CacheLost, StorageError) as error:  # The dream is done, and must be answered.
+            problems.append(f"The next dream will be slower: {error}")
+        return problems

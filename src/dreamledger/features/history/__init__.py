@@ -1,0 +1,1 @@
+"""Looking back: the log, replay, why, bisect and SQL."""

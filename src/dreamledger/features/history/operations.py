@@ -1,0 +1,233 @@
+"""Operations that look at history. None of them writes to the ledger."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import Annotated
+
+from msgspec import Meta
+
+from dreamledger.domain.ledger.arguments import (
+    Arguments,
+    Count,
+    Handle,
+    Label,
+    Moment,
+    Query,
+    When,
+    about,
+)
+from dreamledger.domain.ledger.chain import Broken
+from dreamledger.domain.ledger.errors import InvalidInput, Refused, did_you_mean, quoted
+from dreamledger.domain.ledger.times import parse_end, parse_time, parse_when
+from dreamledger.engine.context import Context
+from dreamledger.engine.operations import EVERYONE, OWNER_AND_AGENT, Operation
+from dreamledger.engine.ports import Rows
+from dreamledger.engine.projector import sql_engine
+from dreamledger.features.history.browse import Browse, Page, browse
+from dreamledger.projections.events import EventView
+from dreamledger.projections.state import CATALOG
+from dreamledger.replay.bisect import Bisection, bisect
+from dreamledger.replay.diff import Difference, diff
+from dreamledger.replay.fold import Replayed, Step, replay
+from dreamledger.replay.history import position_at, position_named, view_at
+from dreamledger.replay.log import Filter, Log, log, log_back, may_read
+from dreamledger.replay.outline import Outline, outline
+from dreamledger.replay.series import Series, series
+from dreamledger.replay.subjects import subject_named, unknown
+from dreamledger.replay.why import Explanation, effect_of, why
+
+InSession = Annotated[Handle | None, about("Only this session's events.")]
+
+
+class FindEvents(Arguments, frozen=True):
+    type: Annotated[
+        Label | None, about("Only types that begin so, such as table or memory.observed,quest.")
+    ] = None
+    session: InSession = None
+    since: Annotated[Moment | None, about("Only what happened at or after this time.")] = None
+    until: Annotated[Moment | None, about("Only what happened at or before this time.")] = None
+    text: Annotated[Query | None, about("Only events that contain this, in any case.")] = None
+    after: Annotated[Count | None, about("Read on from this position, not back from the end.")] = (
+        None
+    )
+    limit: Annotated[Count | None, about("The most events to give.")] = None
+    before: Annotated[Count | None, about("Only events before this position.")] = None
+    within: Annotated[Count | None, about("The most events to look through for one page.")] = None
+
+
+class Show(Arguments, frozen=True):
+    position: Annotated[Count | Handle, about("The event's position, or its id.")]
+
+
+class Replay(Arguments, frozen=True):
+    session: InSession = None
+    limit: Annotated[Count, about("How many of the last steps and memories to give.")] = 500
+
+
+class Diff(Arguments, frozen=True):
+    start: Annotated[When, about("A position, or a time of recording.")]
+    end: Annotated[When | None, about("The same; by default, now.")] = None
+    limit: Annotated[Count, about("The most changes of each kind to give.")] = 500
+
+
+class Why(Arguments, frozen=True):
+    id: Annotated[Label, about("An id, a position, a creature, a badge, or profile.")]
+    limit: Annotated[Count, about("How many of the last changes to give.")] = 100
+
+
+class Survey(Arguments, frozen=True):
+    buckets: Annotated[int, Meta(ge=1, le=1000), about("How many parts to cut it into.")] = 60
+
+
+class Follow(Arguments, frozen=True):
+    id: Annotated[Label, about("A creature, a memory's id, an agent, or profile.")]
+    points: Annotated[int, Meta(ge=2, le=2000), about("The most changes to give.")] = 120
+    days: Annotated[int, Meta(ge=0, le=36_500), about("How far ahead to draw what fades.")] = 0
+
+
+class Bisect(Arguments, frozen=True):
+    condition: Annotated[Label, about("Such as 'hag.hp < 10', 'hag.life == dead', 'level >= 3'.")]
+
+
+class Sql(Arguments, frozen=True):
+    query: Annotated[Query, about("One SELECT, in DuckDB's dialect.")]
+    limit: Annotated[Count, about("The most rows to give.")] = 100_000
+
+
+LOG_PAGE = 100
+"""How many events `ledger.log` gives when it is not told."""
+
+
+def _log(context: Context, wanted: FindEvents) -> Log:
+    zone = context.ports.zone
+    types = tuple(each.strip().rstrip("*") for each in (wanted.type or "").split(","))
+    for type in types:
+        if not any(name.startswith(type) for name in CATALOG.names):
+            hint = did_you_mean(type, CATALOG.names) or f" The types: {', '.join(CATALOG.names)}."
+            raise InvalidInput("invalid_argument", f"No event type begins {quoted(type)}.{hint}")
+    since = None if wanted.since is None else parse_time("since", wanted.since, zone)
+    until = None if wanted.until is None else parse_end("until", wanted.until, zone)
+    filter = Filter(context.role, types, wanted.session, since, until, wanted.text)
+    limit = LOG_PAGE if wanted.limit is None else wanted.limit
+    store, upto = context.ports.store, context.position
+    if wanted.before is not None:
+        upto = max(min(upto, wanted.before - 1), 0)
+    if wanted.after is None:
+        return log_back(store, filter, upto, limit, wanted.within)
+    if wanted.within is not None:
+        upto = min(upto, wanted.after + wanted.within)
+    return log(store, filter, wanted.after, upto, limit)
+
+
+def _show(context: Context, wanted: Show) -> EventView:
+    store = context.ports.store
+    position = position_named(store, str(wanted.position), context.position)
+    view = view_at(store, position)
+    if not may_read(view, context.role):
+        raise Refused("forbidden", f"Event #{position} is hidden from the player.")
+    return view
+
+
+def _step(context: Context, wanted: Show) -> Step:
+    position = position_named(context.ports.store, str(wanted.position), context.position)
+    return effect_of(context.timeline, position)
+
+
+def _timeline(context: Context, wanted: Survey) -> Outline:
+    try:
+        state = context.state
+    except Broken:
+        state = None
+    return outline(context.ports.store, state, context.position, wanted.buckets)
+
+
+def _series(context: Context, wanted: Follow) -> Series:
+    subject = subject_named(context.state, wanted.id)
+    if subject is None:
+        raise unknown(context.state, wanted.id)
+    moment = context.position, context.ports.policy, context.now
+    return series(context.timeline, subject, *moment, wanted.days, wanted.points)
+
+
+def _replay(context: Context, wanted: Replay) -> Replayed:
+    with context.ports.progress("Replaying", context.position) as reached:
+        return replay(context.ports.store, context.position, wanted.session, wanted.limit, reached)
+
+
+def _diff(context: Context, wanted: Diff) -> Difference:
+    def resolve(name: str, when: int | str | datetime) -> int:
+        parsed = parse_when(name, when, context.ports.zone)
+        return position_at(context.ports.store, parsed, context.position, context.ports.clock)
+
+    start = resolve("start", wanted.start)
+    end = context.position if wanted.end is None else resolve("end", wanted.end)
+    if start > end:
+        raise InvalidInput("invalid_argument", f"#{start} is after #{end}. Give the earlier first.")
+    timeline = context.timeline
+    with context.ports.progress("Comparing", end - start) as reached:
+        return diff(timeline, start, end, wanted.limit, lambda at: reached(at - start))
+
+
+def _why(context: Context, wanted: Why) -> Explanation:
+    moment = context.timeline, context.state, context.position
+    with context.ports.progress("Tracing", context.position) as reached:
+        return why(*moment, wanted.id, wanted.limit, reached)
+
+
+def _bisect(context: Context, wanted: Bisect) -> Bisection:
+    moment = context.timeline, context.state, context.position
+    with context.ports.progress("Searching", context.position) as reached:
+        return bisect(*moment, wanted.condition, reached)
+
+
+def _sql(context: Context, wanted: Sql) -> Rows:
+    with sql_engine(context) as engine:
+        return engine.query(wanted.query, context.position, wanted.limit)
+
+
+LOG = Operation(
+    "ledger.log", "List events, oldest first.",
+    FindEvents, Log, _log, "read", EVERYONE,
+)  # fmt: skip
+SHOW = Operation(
+    "ledger.show", "Show one event whole.",
+    Show, EventView, _show, "read", EVERYONE,
+)  # fmt: skip
+BROWSE = Operation(
+    "ledger.browse", "Page through memories, quests, rewards, campaigns or rolls, newest first.",
+    Browse, Page, browse, "read", EVERYONE,
+)  # fmt: skip
+# What follows shows the whole state, so it is not for the player.
+STEP = Operation(
+    "ledger.step", "Show what one event changed.",
+    Show, Step, _step, "read", OWNER_AND_AGENT,
+)  # fmt: skip
+TIMELINE = Operation(
+    "ledger.timeline", "Outline the history: its pace, its sessions and its dreams.",
+    Survey, Outline, _timeline, "read", OWNER_AND_AGENT,
+)  # fmt: skip
+SERIES = Operation(
+    "ledger.series", "Follow hit points, a memory's retention, an Animus or XP over time.",
+    Follow, Series, _series, "read", OWNER_AND_AGENT,
+)  # fmt: skip
+REPLAY = Operation(
+    "ledger.replay", "Rebuild the state from the events alone, step by step.",
+    Replay, Replayed, _replay, "read", OWNER_AND_AGENT,
+)  # fmt: skip
+DIFF = Operation(
+    "ledger.diff", "Show what changed between two points.",
+    Diff, Difference, _diff, "read", OWNER_AND_AGENT,
+)  # fmt: skip
+WHY = Operation(
+    "ledger.why", "Show the events behind a memory, a creature, a quest or a badge.",
+    Why, Explanation, _why, "read", OWNER_AND_AGENT,
+)  # fmt: skip
+BISECT = Operation(
+    "ledger.bisect", "Find the first position at which a condition holds, and every later one.",
+    Bisect, Bisection, _bisect, "read", OWNER_AND_AGENT,
+)  # fmt: skip
+SQL = Operation(
+    "ledger.sql", "Query the events and the state with read-only SQL.",
+    Sql, Rows, _sql, "read", OWNER_AND_AGENT,
+)  # fmt: skip

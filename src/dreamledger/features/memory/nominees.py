@@ -1,0 +1,59 @@
+"""The passages that the two indexes put forward for a query."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from dreamledger.engine.context import Context
+from dreamledger.features.memory.indexes import keyword_index, vector_index
+from dreamledger.features.memory.ports import ModelUnavailable, Scope
+from dreamledger.projections.memory.passages import Passage
+from dreamledger.projections.memory.relevance import Meaning, Question, Statistics
+
+NOMINEES = 100
+_WITH_NEIGHBOURS = 20
+
+
+class Nominees(NamedTuple):
+    """`exhausted` is true if asking for more would give no more."""
+
+    slots: dict[int, Passage]
+    statistics: Statistics
+    meaning: Meaning | None
+    exhausted: bool
+
+
+def nominate(context: Context, question: Question, scope: Scope, count: int) -> Nominees:
+    meaning = _meaning(context, question.text, scope, count)
+    similar = list(meaning.similarities) if meaning and question.terms else []
+    with keyword_index(context) as index:
+        statistics = index.statistics(question.terms)
+        matching = index.matches(statistics, scope, count)
+        dated = []
+        if question.period:
+            dated = index.during(question.period, question.terms, scope, count)
+        lists = matching, similar, dated
+        around = [id for ids in lists for id in ids[:_WITH_NEIGHBOURS]]
+        # The far end of a full list seldom wins, unless the other list has it too.
+        ids = [id for ids in lists for id in ids[: count // 2 if len(ids) == count else count]]
+        slots = index.passages([*ids, *set(matching) & set(similar)], around, scope.upto)
+    return Nominees(slots, statistics, meaning, max(map(len, lists)) < count)
+
+
+def _meaning(context: Context, query: str, scope: Scope, count: int) -> Meaning | None:
+    models = context.ports.memory().models
+    least = context.ports.policy.embedding.min_similarity
+    if (embedder := models.embedder()) is None:
+        return None
+    if not query.strip():
+        return Meaning({}, least)
+    try:
+        vector = embedder.query(query)
+        with vector_index(context, embedder) as index:
+            found = index.nearest(vector, scope, count)
+    except ModelUnavailable as error:
+        models.give_up(error)
+        return None
+    models.worked()
+    floor = max(least, min(found.values())) if len(found) >= NOMINEES else least
+    return Meaning({id: it for id, it in found.items() if it >= floor}, floor)

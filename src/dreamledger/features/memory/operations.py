@@ -1,0 +1,197 @@
+"""Operations that make, tend and list memories."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from itertools import islice
+from typing import Annotated
+
+from msgspec import Struct
+
+from dreamledger.domain.ledger.arguments import Arguments, Count, Handle, Label, about
+from dreamledger.domain.ledger.record import CommandContext, Draft, Entry, position_in
+from dreamledger.domain.memory import commands, curation, privacy
+from dreamledger.domain.memory.commands import Observe, Propose
+from dreamledger.domain.memory.curation import CorrectMemory, MoveMemory, OfMemory, Target
+from dreamledger.domain.memory.events import Layer, MemoryObserved
+from dreamledger.domain.memory.privacy import SetIncognito
+from dreamledger.domain.memory.state import Status
+from dreamledger.engine.context import Context
+from dreamledger.engine.operations import EVERYONE, OWNER, OWNER_AND_AGENT, Decision, Operation
+from dreamledger.engine.results import Created
+from dreamledger.features.memory import scope
+from dreamledger.features.progress.badges import with_badge
+from dreamledger.features.progress.mentions import with_mentions
+from dreamledger.projections.memory.views import MemoryView
+from dreamledger.replay.history import position_named
+
+InProject = Annotated[Label | None, about("Only this project's memories, and the global ones.")]
+InLayer = Annotated[Layer | None, about("Only this layer.")]
+
+
+class ListMemories(Arguments, frozen=True):
+    project: InProject = None
+    layer: InLayer = None
+    status: Annotated[Status | None, about("Only this status.")] = None
+    proposed: Annotated[bool, about("Only the rules that wait for approval.")] = False
+    limit: Annotated[Count | None, about("Only the latest so many.")] = None
+    before: Annotated[Handle | None, about("Only those older than this id, for paging.")] = None
+
+
+class Memories(Struct, frozen=True):
+    """`notice` says so if the project matched nothing."""
+
+    memories: list[MemoryView]
+    notice: str | None = None
+
+
+class Changed(Struct, frozen=True):
+    """`changed` is false if it was so already."""
+
+    changed: bool
+
+
+def _observe(context: Context, command: Observe, call: CommandContext) -> list[Draft]:
+    scope.check_session(context, command.session)
+    project, drafts = scope.project_for_writing(context, command.project, call)
+    drafts.append(commands.observe(context.ports.policy, command, call.role, project))
+    return with_mentions(context, drafts, call)
+
+
+def _incognito(context: Context, command: SetIncognito, call: CommandContext) -> list[Draft]:
+    drafts = privacy.set_incognito(context.state, command)
+    if not drafts or command.mode == "off" or privacy.is_incognito(context.state, None):
+        return drafts
+    return with_badge(context, drafts, "incognito", call.position)
+
+
+def _propose(context: Context, command: Propose, call: CommandContext) -> list[Draft]:
+    scope.check_session(context, command.session)
+    project, drafts = scope.project_for_writing(context, command.project, call)
+    at = call.position + len(drafts)
+    return drafts + commands.propose(context.ports.policy, command, call, project, at)
+
+
+def _made(context: Context, entries: Sequence[Entry]) -> Created:
+    return Created(next(it.seal.id for it in entries if isinstance(it.event, MemoryObserved)))
+
+
+def _changed(context: Context, entries: Sequence[Entry]) -> Changed:
+    return Changed(any(entry.event.wire.startswith("memory.") for entry in entries))
+
+
+def _target(context: Context, command: OfMemory) -> Target:
+    state = context.state
+    if (memory := state.memories.find(position_in(command.id) or 0)) and memory.id == command.id:
+        scope.check_reach(context, memory)
+    return curation.target(state, context.ports.policy, command.id, context.role)
+
+
+def _resolve(context: Context, it: Target) -> list[Draft]:
+    for rival in context.state.memories.find_all(it.memory.rivals).values():
+        scope.check_reach(context, rival)
+    return curation.resolve(context.state, context.ports.policy, it, context.role)
+
+
+def _tending(decide: Callable[[Context, Target], list[Draft]]) -> Decision[OfMemory, Changed]:
+    return Decision(lambda context, it, _: decide(context, _target(context, it)), _changed)
+
+
+def _correct(context: Context, command: CorrectMemory, call: CommandContext) -> list[Draft]:
+    it, policy = _target(context, command), context.ports.policy
+    was = context.texts_at(it.position)
+    return curation.correct(context.state, policy, it, command.text, was, call)
+
+
+def _moved(context: Context, it: Target, layer: Layer, project: int | None) -> list[Draft]:
+    text = context.texts_at(it.position).get("text", "")
+    return curation.move(
+        context.state, context.ports.policy, it, layer, project, text, context.role
+    )
+
+
+def _move(context: Context, command: MoveMemory, call: CommandContext) -> list[Draft]:
+    curation.check_move(command)
+    it = _target(context, command)
+    project, drafts = scope.project_for_writing(context, command.project, call)
+    project = project or (None if command.everywhere else it.memory.project)
+    return drafts + _moved(context, it, command.layer or it.memory.layer, project)
+
+
+def _approve(context: Context, it: Target) -> list[Draft]:
+    curation.require_proposed(it)
+    return _moved(context, it, "directive", it.memory.project)
+
+
+def _list(context: Context, wanted: ListMemories) -> Memories:
+    start = context.position
+    if wanted.before is not None:
+        start = position_named(context.ports.store, wanted.before, start) - 1
+    allowed = scope.in_scope(context, scope.project_named(context, wanted.project), wanted.layer)
+    matching = (
+        scope.view(context, position, memory)
+        for position, memory in context.state.memories.scan(start, reverse=True)
+        if wanted.status in (None, memory.status)
+        and (not wanted.proposed or (memory.proposed and memory.current))
+        and allowed(memory)
+    )
+    return Memories(
+        list(islice(matching, wanted.limit))[::-1], scope.notice_of(context, wanted.project)
+    )
+
+
+GROUPS = {"memory": "Observe, recall, list and tend memories."}
+
+OBSERVE = Operation(
+    "memory.observe", "Remember something.",
+    Observe, Created, Decision(_observe, _made), "write", OWNER_AND_AGENT,
+)  # fmt: skip
+LIST = Operation(
+    "memory.list", "List memories, oldest first.",
+    ListMemories, Memories, _list, "read", EVERYONE,
+)  # fmt: skip
+CORRECT = Operation(
+    "memory.correct", "Supersede a memory with the right words.",
+    CorrectMemory, Created, Decision(_correct, _made), "write", OWNER_AND_AGENT,
+)  # fmt: skip
+MOVE = Operation(
+    "memory.move", "Move a memory to another layer or project.",
+    MoveMemory, Changed, Decision(_move, _changed), "write", OWNER_AND_AGENT,
+)  # fmt: skip
+PIN = Operation(
+    "memory.pin", "Keep a memory in the brief, and from decaying.", OfMemory, Changed,
+    _tending(lambda context, it: curation.pin(context.state, it, True)), "write", OWNER,
+)  # fmt: skip
+UNPIN = Operation(
+    "memory.unpin", "Let a pinned memory age again.", OfMemory, Changed,
+    _tending(lambda context, it: curation.pin(context.state, it, False)), "write", OWNER,
+)  # fmt: skip
+ARCHIVE = Operation(
+    "memory.archive", "Put a memory out of the brief. Recall still reaches it.", OfMemory, Changed,
+    _tending(lambda _, it: curation.archive(it)), "write", OWNER_AND_AGENT,
+)  # fmt: skip
+RESTORE = Operation(
+    "memory.restore", "Make a memory active again, on its own.", OfMemory, Changed,
+    _tending(lambda _, it: curation.restore(it)), "write", OWNER_AND_AGENT,
+)  # fmt: skip
+RESOLVE = Operation(
+    "memory.resolve", "Settle a dispute in this memory's favour.", OfMemory, Changed,
+    _tending(_resolve),
+    "write", OWNER_AND_AGENT,
+)  # fmt: skip
+PROPOSE = Operation(
+    "memory.propose", "Propose a rule, for the owner to approve.",
+    Propose, Created, Decision(_propose, _made), "write", OWNER_AND_AGENT,
+)  # fmt: skip
+APPROVE = Operation(
+    "memory.approve", "Make a proposed rule a directive.",
+    OfMemory, Changed, _tending(_approve), "write", OWNER,
+)  # fmt: skip
+REJECT = Operation(
+    "memory.reject", "Turn down a proposed rule, and archive it.",
+    OfMemory, Changed, _tending(lambda _, it: curation.reject(it)), "write", OWNER,
+)  # fmt: skip
+INCOGNITO = Operation(
+    "memory.incognito", "Stop recording, or start again.", SetIncognito, Changed,
+    Decision(_incognito, _changed), "write", OWNER,
+)  # fmt: skip

@@ -1,0 +1,124 @@
+"""Whose memories a caller means, and which of them it may see."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from dreamledger.domain.ledger.errors import Refused, did_you_mean, quoted
+from dreamledger.domain.ledger.record import (
+    TABLE_SESSION,
+    CommandContext,
+    Draft,
+    position_in,
+    visible,
+)
+from dreamledger.domain.memory import privacy
+from dreamledger.domain.memory.events import Layer
+from dreamledger.domain.memory.state import Memory
+from dreamledger.engine.context import Context
+from dreamledger.projections.memory.views import MemoryView, memory_view
+
+
+def project_named(context: Context, name: str | None) -> int | None:
+    """Its position; 0 if nothing has been written to it; None for every project."""
+    if (name := _meant(context, name)) is None:
+        return 0 if context.confined else None
+    return find_project(context, name) or 0
+
+
+def find_project(context: Context, name: str) -> int | None:
+    """By a name, a path, or the id of the event that named it."""
+    position = position_in(name)
+    if position and (it := context.state.projects.find(position)) and it.id == name:
+        return position if context.texts_at(position) else None
+    return context.projects.find(context.locate(name))
+
+
+def _meant(context: Context, name: str | None) -> str | None:
+    if context.confined is None:
+        return name
+    own = context.confined.project
+    if name is None or (own and context.locate(name).name == context.locate(own).name):
+        return own
+    raise Refused(
+        "forbidden",
+        f"This server keeps to {'its own project' if own else 'what is global'}. Leave out project."
+        " The owner can open it to all with --all-projects.",
+    )
+
+
+def project_for_writing(
+    context: Context, name: str | None, call: CommandContext
+) -> tuple[int | None, list[Draft]]:
+    """Its position, and the event that must come first if it is new or has moved."""
+    if (name := _meant(context, name)) is None:
+        return None, []
+    if project := find_project(context, name):
+        return project, context.projects.follow(project, context.locate(name, mark=True))
+    return call.position, [context.projects.name(context.locate(name, mark=True), call.position)]
+
+
+def following(context: Context, name: str | None) -> list[Draft]:
+    """For a reader, who may be the first to see that a project has moved."""
+    if (name := _meant(context, name)) and (project := find_project(context, name)):
+        return context.projects.follow(project, context.locate(name, mark=True))
+    return []
+
+
+def notice_of(context: Context, name: str | None) -> str | None:
+    """What to tell a reader whose project matches nothing."""
+    if name is None or project_named(context, name):
+        return None
+    place, known = context.locate(name), context.projects.names
+    notice = f"No project is {quoted(place.name, 200)}, so this has only what is global."
+    if context.role != "owner":
+        return notice
+    if place.name in known and (other := context.state.projects.find(known[place.name][-1])):
+        return f"{notice} Another repository was there before, whose project is {other.id}."
+    folders = [it for it in known if it.replace("\\", "/").endswith(f"/{name.strip('/')}")]
+    return notice + (
+        f" Did you mean {quoted(folders[-1], 200)}?" if folders else did_you_mean(name, known)
+    )
+
+
+def may_see(context: Context, project: int | None) -> bool:
+    return not context.confined or project in (None, project_named(context, None))
+
+
+def check_reach(context: Context, memory: Memory) -> None:
+    """Before a memory is changed."""
+    if not may_see(context, memory.project):
+        raise Refused("not_found", f"There is no memory {quoted(memory.id)}. See memory.list.")
+    if context.confined and context.confined.project and memory.project is None:
+        raise Refused(
+            "forbidden",
+            f"Memory {memory.id} is global, and this server may change only its own project's."
+            " Observe what holds here, or ask the user to change it.",
+        )
+
+
+def check_session(context: Context, session: str | None, writing: bool = True) -> None:
+    if session is None:
+        return
+    if session.startswith(TABLE_SESSION):
+        raise Refused(
+            "reserved_session", f"Sessions that begin with {TABLE_SESSION!r} are the table's own."
+        )
+    if writing:
+        privacy.require_recording(context.state, session)
+
+
+def in_scope(
+    context: Context, project: int | None, layer: Layer | None = None
+) -> Callable[[Memory], bool]:
+    role, policy = context.role, context.ports.policy
+    layers = {each for each in policy.of if layer in (None, each) and policy.may_read(role, each)}
+    return lambda memory: (
+        memory.layer in layers
+        and (project is None or memory.project in (None, project))
+        and visible(memory.audience, role)
+    )
+
+
+def view(context: Context, position: int, memory: Memory) -> MemoryView:
+    return memory_view(context.state, position, memory, context.texts_at)

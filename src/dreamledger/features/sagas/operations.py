@@ -1,0 +1,221 @@
+"""Operations on sagas. What tells them is imported only when one is told."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, Annotated
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from dreamledger.domain.ledger import chain
+from dreamledger.domain.ledger.arguments import Arguments, Count, Handle, about
+from dreamledger.domain.ledger.errors import InvalidInput, Refused, quoted
+from dreamledger.domain.ledger.record import CommandContext, Draft, Entry, position_in, visible
+from dreamledger.domain.sagas.commands import (
+    Agent,
+    Critique,
+    Generate,
+    Import,
+    Instruct,
+    Validate,
+    Whose,
+)
+from dreamledger.domain.sagas.events import Author, RunCritiqued, SagaTold
+from dreamledger.domain.sagas.state import Saga, agent_key
+from dreamledger.engine.context import Context
+from dreamledger.engine.operations import EVERYONE, OWNER_AND_AGENT, A, Decision, Operation, R
+from dreamledger.engine.writer import Prepared
+from dreamledger.features.memory.scope import may_see
+from dreamledger.projections.sagas.views import AnimusView, SagaHeading, SagaView, animus_view
+from dreamledger.projections.state import CATALOG
+from dreamledger.replay.history import seal_at
+
+if TYPE_CHECKING:
+    from dreamledger.features.sagas.handlers import Decide
+
+
+class OfAgent(Arguments, frozen=True):
+    agent: Whose
+
+
+class OfSaga(Arguments, frozen=True):
+    id: Annotated[Handle, about("The saga's id.")]
+
+
+class ListSagas(Arguments, frozen=True):
+    agent: Annotated[Agent | None, about("Only this agent's.")] = None
+    limit: Annotated[Count | None, about("Only the latest so many.")] = None
+
+
+class Sagas(Struct, frozen=True):
+    sagas: list[SagaHeading]
+
+
+class Critiqued(Struct, frozen=True):
+    """`critique` is null if no model answered and the rules see nothing amiss."""
+
+    id: str | None
+    critique: str | None
+    by: Author
+    fallback: str | None = None
+
+
+class Validated(Struct, frozen=True):
+    """`commands` is the saga as the printer writes it."""
+
+    ok: bool
+    problems: list[str]
+    commands: list[str]
+
+
+def _asking(
+    plan: Callable[[Context, A, bool], Decide], reply: Callable[[Context, Sequence[Entry]], R]
+) -> Prepared[A, R]:
+    """`plan` is told whether it may ask a model."""
+
+    def prepare(context: Context, command: A) -> Decision[A, R]:
+        decide = plan(context, command, True)
+        return Decision(lambda context, _, call: decide(context, call), reply)
+
+    def plain(context: Context, command: A, call: CommandContext) -> list[Draft]:
+        return plan(context, command, False)(context, call)
+
+    return Prepared(Decision(plain, reply), prepare)
+
+
+def _generate(context: Context, command: Generate, may_ask: bool) -> Decide:
+    from dreamledger.features.sagas.handlers import generate
+
+    return generate(context, command, may_ask)
+
+
+def _critique(context: Context, command: Critique, may_ask: bool) -> Decide:
+    from dreamledger.features.sagas.handlers import critique
+
+    return critique(context, command, may_ask)
+
+
+def _instruct(context: Context, command: Instruct, call: CommandContext) -> list[Draft]:
+    from dreamledger.features.sagas.handlers import instruct
+
+    return instruct(context, command, call)
+
+
+def _import(context: Context, command: Import, call: CommandContext) -> list[Draft]:
+    from dreamledger.features.sagas.handlers import import_
+
+    return import_(context, command, call)
+
+
+def _validate(context: Context, command: Validate) -> Validated:
+    from dreamledger.domain.sagas import language
+
+    context.position = context.ports.store.head().position  # It needs no ledger.
+    try:
+        commands = language.parse(command.commands)
+    except InvalidInput as error:
+        if error.code != "malformed":
+            raise
+        return Validated(False, [error.message], [])
+    problems = language.problems(commands)
+    return Validated(not problems, problems, [language.printed(each) for each in commands])
+
+
+def _heading(context: Context, position: int, saga: Saga) -> SagaHeading:
+    task = context.texts_at(position).get("task") or None
+    return SagaHeading(saga.id, saga.agent, saga.kind, saga.success, saga.happened, task)
+
+
+def _view(context: Context, position: int, saga: Saga) -> SagaView:
+    store, texts = context.ports.store, context.texts_at(saga.told)
+    told = CATALOG.decode(seal_at(store, saga.told))
+    assert isinstance(told, SagaTold)
+    commands = texts["commands"].split("\n") if texts else []
+    return SagaView(
+        **asdict(_heading(context, position, saga)),
+        commands=commands,
+        cites=[[seal_at(store, at).id for at in each] for each in told.cites[: len(commands)]],
+        lessons=[seal_at(store, at).id for at in saga.lessons],
+        by=told.by,
+        fallback=texts.get("fallback"),
+    )
+
+
+def _told(context: Context, entries: Sequence[Entry]) -> SagaView:
+    position = next(it.event.saga for it in entries if isinstance(it.event, SagaTold))
+    saga = context.state.sagas.find(position)
+    assert saga is not None
+    return _view(context, position, saga)
+
+
+def _critiqued(context: Context, entries: Sequence[Entry]) -> Critiqued:
+    for entry in entries:
+        if isinstance(entry.event, RunCritiqued):
+            texts = chain.read_texts(entry.seal, entry.text_part)
+            return Critiqued(
+                entry.seal.id, texts.get("text"), entry.event.by, texts.get("fallback")
+            )
+    return Critiqued(None, None, "rules")
+
+
+def _may_read(context: Context, saga: Saga) -> bool:
+    return visible(saga.audience, context.role) and may_see(context, saga.project)
+
+
+def _show(context: Context, wanted: OfSaga) -> SagaView:
+    position = position_in(wanted.id) or 0
+    saga = context.state.sagas.find(position)
+    if saga is None or saga.id != wanted.id or not _may_read(context, saga):
+        raise Refused("not_found", f"There is no saga {quoted(wanted.id)}. See saga.list.")
+    return _view(context, position, saga)
+
+
+def _list(context: Context, wanted: ListSagas) -> Sagas:
+    matching = (
+        _heading(context, position, saga)
+        for position, saga in context.state.sagas.scan(reverse=True)
+        if _may_read(context, saga)
+        and (wanted.agent is None or agent_key(wanted.agent) == agent_key(saga.agent))
+    )
+    return Sagas(list(islice(matching, wanted.limit))[::-1])
+
+
+def _animus(context: Context, wanted: OfAgent) -> AnimusView:
+    return animus_view(context.state, wanted.agent, context.now)
+
+
+GROUPS = {"saga": "Turn runs into stories and lessons."}
+
+GENERATE = Operation(
+    "saga.generate", "Tell the saga of a run, and keep its lessons.",
+    Generate, SagaView, _asking(_generate, _told), "write", OWNER_AND_AGENT, long=True,
+)  # fmt: skip
+CRITIQUE = Operation(
+    "saga.critique", "Ask the guide about a run that is under way.",
+    Critique, Critiqued, _asking(_critique, _critiqued), "write", OWNER_AND_AGENT, long=True,
+)  # fmt: skip
+INSTRUCT = Operation(
+    "saga.instruct", "Make an instructional or tactical saga of a written procedure.",
+    Instruct, SagaView, Decision(_instruct, _told), "write", OWNER_AND_AGENT,
+)  # fmt: skip
+IMPORT = Operation(
+    "saga.import", "Record a saga that was written elsewhere.",
+    Import, SagaView, Decision(_import, _told), "write", OWNER_AND_AGENT,
+)  # fmt: skip
+VALIDATE = Operation(
+    "saga.validate", "Parse a saga, and say how it falls short.",
+    Validate, Validated, _validate, "read", EVERYONE, takes_at=False,
+)  # fmt: skip
+SHOW = Operation(
+    "saga.show", "Show a saga, with the events behind each line.",
+    OfSaga, SagaView, _show, "read", EVERYONE,
+)  # fmt: skip
+LIST = Operation(
+    "saga.list", "List sagas, oldest first.", ListSagas, Sagas, _list, "read", EVERYONE,
+)  # fmt: skip
+ANIMUS = Operation(
+    "saga.animus", "Say how cautious and how confident an agent's sagas have left it.",
+    OfAgent, AnimusView, _animus, "read", EVERYONE,
+)  # fmt: skip

@@ -1,0 +1,190 @@
+"""Narration: checked against the turn that it tells of, and then remembered."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, Annotated
+
+from msgspec import Struct
+
+from dreamledger.domain.ledger import chain
+from dreamledger.domain.ledger.arguments import about
+from dreamledger.domain.ledger.errors import Refused
+from dreamledger.domain.ledger.record import CommandContext, Draft, Entry
+from dreamledger.domain.memory.commands import remember
+from dreamledger.domain.table import events as ev
+from dreamledger.domain.table import limits
+from dreamledger.domain.table.commands import AtTable, Prose
+from dreamledger.domain.table.play import Play
+from dreamledger.domain.table.state import creature_key, fight_in, is_seen, roster
+from dreamledger.domain.table.world.state import world_of
+from dreamledger.engine.context import Context
+from dreamledger.features.table.play import begin
+from dreamledger.projections.state import CATALOG
+from dreamledger.replay import history
+
+if TYPE_CHECKING:
+    from dreamledger.domain.table.narration.figures import Figures
+
+_TOLD_BEFORE = 2
+"""So many stretches of play that have been narrated already may be mentioned again."""
+_NAMED = 5
+_MECHANICAL = (ev.DiceRolled, ev.Delta)
+
+
+class Narrate(AtTable, frozen=True):
+    text: Annotated[Prose, about("What the player is about to be told.")]
+    hidden: Annotated[bool, about("It happens off stage: the DM alone remembers it.")] = False
+
+
+class Narration(Struct, frozen=True):
+    """`id` is the memory's."""
+
+    id: str
+    warnings: list[str]
+
+
+def narrate(context: Context, command: Narrate, call: CommandContext) -> list[Draft]:
+    from dreamledger.domain.table.narration.claims import claims
+
+    play = begin(context, command.campaign, call)
+    if not command.hidden:
+        _refuse_leaks(play, command.text)
+    recent = _recent(context, play)
+    asserted = [it for it in claims(command.text) if not (command.hidden and it.topic == "dc")]
+    if asserted:
+        from dreamledger.domain.table.narration.drift import contradictions
+
+        figures = _figures(context, play, recent, command.hidden)
+        found = dict.fromkeys(
+            f"The text says {each.words}, but {each.expected}. {each.mend}"
+            for each in islice(contradictions(asserted, figures), _NAMED)
+        )
+        if found:
+            raise Refused("contradiction", " ".join(found))
+    event = ev.Narrated(play.name, _doubted(play, recent, command.text))
+    position = play.record(event, hidden=command.hidden)
+    audience = play.drafts[-1].audience
+    return [*play.drafts, remember(command.text, play.campaign.session, audience, (position,))]
+
+
+def _refuse_leaks(play: Play, text: str) -> None:
+    """The refusal may be on the player's screen, so it points at the word and never says it."""
+    secrets = world_of(play.state, play.name).secrets
+    said = [
+        f"Sentence {leak.sentence}, word {leak.word}, gives away the secret {fact.id}."
+        for leak in (play.sources.secrets(secrets).leaks(text)[:_NAMED] if secrets else ())
+        if (fact := play.state.canon.find(leak.fact))
+    ]
+    if said:
+        mend = "Tell only what the character perceives, or reveal it first with canon.reveal."
+        raise Refused("leak", f"{' '.join(said)} {mend}")
+
+
+def _recent(context: Context, play: Play) -> list[Entry]:
+    """The session's last events, oldest first."""
+    session, found = play.campaign.session, list[Entry]()
+    sitting = context.state.sittings.find(session or "")
+    last = play.call.position - 1
+    first = max(sitting.opened if sitting else 0, last - 10 * limits.TURN_EVENTS)
+    stretches, acted = 0, False
+    while last > first and len(found) < limits.TURN_EVENTS:
+        start = max(first, last - 32)
+        for position, type, record in reversed(
+            list(history.rows(context.ports.store, start, last))
+        ):
+            if not type.startswith("table."):
+                continue
+            seal, hash, text_part = chain.unseal(position, record)
+            if seal.session != session:
+                continue
+            event = CATALOG.decode(seal)
+            if isinstance(event, ev.Narrated) and acted:
+                stretches, acted = stretches + 1, False
+            found.append(Entry(seal, event, hash, text_part))
+            if stretches >= _TOLD_BEFORE:
+                return found[::-1]
+            acted |= isinstance(event, _MECHANICAL)
+        last = start
+    return found[::-1]
+
+
+def _last(recent: Sequence[Entry], kind: type[ev.TableEvent]) -> int:
+    """Narration that the player did not hear does not end a turn."""
+    told = (e for e in recent if isinstance(e.event, kind) and e.seal.audience == "all")
+    return max((entry.seal.position for entry in told), default=0)
+
+
+def _figures(context: Context, play: Play, recent: Sequence[Entry], off_stage: bool) -> Figures:
+    from dreamledger.domain.table.narration.figures import Figures
+
+    turn = _last(recent, ev.Narrated)
+    if fight_in(context.state, play.name):
+        turn = min(turn, _last(recent, ev.TurnBegan))
+    figures, now = Figures(), {each.name: each for each in play.roster()}
+    unseen = {
+        name for name, each in now.items() if not off_stage and not is_seen(each, play.campaign)
+    }
+    if any(isinstance(entry.event, _MECHANICAL) for entry in recent):
+        state = context.live.timeline.state_at(recent[0].seal.position - 1)
+        then = state.campaigns.find(play.name) or play.campaign
+        figures.see(each for each in roster(state, then) if each.name not in unseen)
+    else:
+        state = None
+    for entry in recent:
+        event = entry.event
+        if state and isinstance(event, ev.Delta | ev.CreatureAdded):
+            state.evolve(entry)
+            name = event.target if isinstance(event, ev.Delta) else event.name
+            if name not in unseen and (it := state.creatures.find(creature_key(play.name, name))):
+                figures.see([it], current=entry.seal.position > turn)
+        # A refusal lists the rolls that may be told, and may be on the player's screen.
+        is_roll = isinstance(event, ev.DiceRolled | ev.RollAmended)
+        if off_stage or not is_roll or entry.seal.audience == "all":
+            figures.note(entry.seal.position, event)
+    figures.see(each for each in now.values() if each.name not in unseen)
+    return figures
+
+
+def _doubted(play: Play, recent: Sequence[Entry], text: str) -> tuple[int, ...]:
+    from dreamledger.domain.table.narration.reversals import Failure, reversals
+
+    told, failures, succeeded = _last(recent, ev.Narrated), [], set()
+    for entry in recent:
+        roll = play.state.rolls.find(entry.seal.position) if entry.seal.position > told else None
+        if roll is None or not roll.declared or roll.success is None:
+            continue
+        words = play.texts_at(roll.declared)
+        if roll.success:
+            succeeded.add(roll.purpose)
+        elif roll.purpose in ("check", "save", "attack"):
+            said = words.get("task", ""), words.get("on_success", "")
+            failures.append(Failure(entry.seal.position, roll.who or "", roll.purpose, *said))
+    return tuple(reversals(text, failures, succeeded))
+
+
+def narration(context: Context, entries: Sequence[Entry]) -> Narration:
+    event = entries[0].event
+    assert isinstance(event, ev.Narrated)
+    warnings = [
+        f"{roll.who} failed the {roll.purpose} {roll.id}, but this reads as a success."
+        " A failure may cost or reveal anything; it may not become a success."
+        for roll in context.state.rolls.find_all(event.doubted).values()
+    ]
+    return Narration(entries[-1].seal.id, warnings)
+
+
+_CHARS = 50_000
+
+
+def faults_in(context: Context, text: str) -> list[Refused]:
+    """The refusals that narrating it would meet, at each open table. Nothing is recorded."""
+    call, faults = CommandContext(context.role, context.now, "", context.position + 1), []
+    for name, campaign in list(context.state.campaigns.scan()):
+        if campaign.session:
+            try:
+                narrate(context, Narrate(text[:_CHARS], campaign=name), call)
+            except Refused as refusal:
+                faults.append(refusal)
+    return faults

@@ -1,0 +1,293 @@
+"""Running a table command: what it may look up, who may rule, and what it is told back."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from weakref import WeakKeyDictionary
+
+import msgspec
+from msgspec import Struct
+
+from dreamledger.domain.ledger import chain
+from dreamledger.domain.ledger.errors import Refused, quoted
+from dreamledger.domain.ledger.record import (
+    CommandContext,
+    Draft,
+    Entry,
+    Texts,
+    position_in,
+    visible,
+)
+from dreamledger.domain.table import events as ev
+from dreamledger.domain.table.combat import proposals
+from dreamledger.domain.table.commands import AtTable, in_play
+from dreamledger.domain.table.dice import fair
+from dreamledger.domain.table.play import PastEvent, Play
+from dreamledger.domain.table.state import Campaign, creature_key
+from dreamledger.engine.context import Context
+from dreamledger.engine.operations import Decision
+from dreamledger.engine.ports import Ports
+from dreamledger.engine.results import Created
+from dreamledger.features.registry import operation_named
+from dreamledger.projections.table import views
+from dreamledger.projections.table.inspection import SUMMARIES
+from dreamledger.projections.table.views import CreatureView, FightView, OwedView
+from dreamledger.replay import history
+from dreamledger.replay.timeline import Timeline
+
+if TYPE_CHECKING:
+    from dreamledger.domain.table.characters.rulebook import Rulebook
+    from dreamledger.domain.table.narration.leaks import Secrets
+
+C = TypeVar("C", bound=AtTable)
+R = TypeVar("R")
+
+
+class Line(Struct, frozen=True):
+    id: str
+    type: str
+    summary: str
+    hidden: bool
+
+
+class Played(Struct, frozen=True, kw_only=True):
+    """What happened, and those it happened to. A `proposed` ruling waits for `table.answer`."""
+
+    id: str
+    status: Literal["applied", "proposed", "waiting"]
+    events: list[Line]
+    creatures: dict[str, CreatureView]
+    owed: list[OwedView]
+    fight: FightView | None
+
+
+class Rolled(Played, frozen=True, kw_only=True):
+    """`roll` is the id to cite. It is null while the roll is `waiting` for `table.attest`."""
+
+    roll: str | None
+    dice: str
+    faces: list[int]
+    total: int | None
+    dc: int | None = None
+    success: bool | None = None
+    critical: bool = False
+    outcome: str | None = None
+
+
+class LedgerSources:
+    """One serves a whole batch, so what it has worked out once it keeps."""
+
+    def __init__(self, ports: Ports, timeline: Timeline) -> None:
+        self._ports, self._timeline = ports, timeline
+        self._secrets: tuple[tuple[int, ...], Secrets] | None = None
+        self._keys: dict[str, bytes] = {}
+        self._books: dict[str, Rulebook] = {}
+
+    def texts_at(self, position: int) -> Texts:
+        return history.texts_at(self._ports.store, position)
+
+    def secrets(self, facts: tuple[int, ...]) -> Secrets:
+        from dreamledger.domain.table.narration.leaks import Secrets
+
+        if self._secrets is None or self._secrets[0] != facts:
+            self._secrets = facts, Secrets({fact: self.texts_at(fact) for fact in facts})
+        return self._secrets[1]
+
+    def key(self, commitment: str) -> bytes | None:
+        key = self._keys.get(commitment) or self._ports.table().keys.find(commitment)
+        if key is None or fair.commitment(key) != commitment:
+            return None
+        return self._keys.setdefault(commitment, key)
+
+    def new_key(self) -> bytes:
+        key = self._ports.entropy(fair.KEY_BYTES)
+        self._ports.table().keys.keep(fair.commitment(key), key)
+        return key
+
+    def rulebook(self, campaign: Campaign) -> Rulebook | None:
+        if campaign.library is None:
+            return None
+        from dreamledger.domain.table.characters.rulebook import Rulebook
+
+        if campaign.library not in self._books:
+            files = self._ports.table().libraries().find(campaign.library)
+            if files is None:
+                raise Refused(
+                    "library_missing",
+                    f"The campaign is pinned to the library {quoted(campaign.edition or '')}"
+                    f" ({campaign.library[:12]}…), which is missing here or has been changed."
+                    " Bring it back with library.import.",
+                )
+            self._books[campaign.library] = Rulebook(files)
+        return self._books[campaign.library]
+
+    def command_at(self, id: str) -> Sequence[PastEvent]:
+        store = self._ports.store
+        within = history.position_named(store, id, store.head().position)
+        entries = history.command_starting_at(store, history.command_end(store, within - 1) + 1)
+        state, steps = self._timeline.state_at(entries[0].seal.position - 1), []
+        for entry in entries:
+            event, key = entry.event, ""
+            if isinstance(event, ev.Delta | ev.ItemChanged):
+                key = creature_key(event.campaign, event.target)
+            before = state.creatures.find(key)
+            state.evolve(entry)
+            steps.append(PastEvent(entry.seal.position, event, before, state.creatures.find(key)))
+        return steps
+
+
+_SOURCES: WeakKeyDictionary[Context, LedgerSources] = WeakKeyDictionary()
+
+
+def sources_of(context: Context) -> LedgerSources:
+    found = _SOURCES.get(context)
+    if found is None:
+        found = _SOURCES[context] = LedgerSources(context.ports, context.live.timeline)
+    return found
+
+
+def begin(context: Context, name: str | None, call: CommandContext) -> Play:
+    campaign = in_play(context.state, name)
+    if call.role != "owner":
+        # A batch that fails is undone, so a later refusal could show dice that were never kept.
+        dice = context.state.dice.find(campaign.name)
+        if dice and dice.latest > context.position:
+            raise Refused(
+                "after_a_roll",
+                "Only the owner's batch may go on at a table after a roll. Use call.",
+            )
+    return Play(context.state, campaign, call, sources_of(context))
+
+
+def playing(
+    act: Callable[[Play, C], object], reply: Callable[[Context, Sequence[Entry]], R]
+) -> Decision[C, R]:
+    def decide(context: Context, command: C, call: CommandContext) -> list[Draft]:
+        play = begin(context, command.campaign, call)
+        act(play, command)
+        return play.drafts
+
+    return Decision(decide, reply)
+
+
+_RULABLE: dict[str, tuple[type[AtTable], Callable[[Play, Any], None]]] = {}
+
+
+def rulable(op: str, shape: type[C], act: Callable[[Play, C], None]) -> Decision[C, Played]:
+    """A command that may turn out to be a ruling. An agent's is then only proposed."""
+    _RULABLE[op] = shape, act
+
+    def decide(context: Context, command: C, call: CommandContext) -> list[Draft]:
+        play = begin(context, command.campaign, call)
+        act(play, command)
+        if play.is_ruling and call.role != "owner":
+            tried, play = play, begin(context, command.campaign, call)
+            proposals.propose(play, tried, op, command)
+        return play.drafts
+
+    return Decision(decide, played)
+
+
+def answer(play: Play, command: proposals.Answer) -> None:
+    """An accepted ruling is decided afresh, for the table may have changed meanwhile."""
+    proposal = proposals.answer(play, command)
+    if command.reject:
+        return
+    operation_named(proposal.op)  # Its module may not have been loaded yet.
+    shape, act = _RULABLE[proposal.op]
+    reason = play.texts_at(proposal.worded).get("reason", "An accepted ruling.")
+    try:
+        act(play, msgspec.convert(proposal.arguments | {"reason": reason}, shape))
+    except Refused as error:
+        why = "" if error.code in ("leak", "not_found") else f" {error.message}"
+        raise Refused(
+            "no_longer_possible", f"That ruling can no longer be applied.{why} Reject it instead."
+        ) from None
+
+
+def view_for(context: Context, asked: views.View | None = None) -> views.View:
+    if context.role == "player" and asked == "dm":
+        raise Refused("forbidden", "The player may not take the dm's view.")
+    return asked or ("player" if context.role == "player" else "dm")
+
+
+def campaign_of(context: Context, entries: Sequence[Entry]) -> Campaign:
+    event = entries[0].event
+    assert isinstance(event, ev.TableEvent)
+    return context.state.campaigns.find(event.campaign) or Campaign(event.campaign)
+
+
+def _is_hidden(entry: Entry) -> bool:
+    """Terms are always the DM's to read, but the roll that follows them need not be."""
+    event = entry.event
+    return event.hidden if isinstance(event, ev.RollDeclared) else entry.seal.audience == "dm"
+
+
+def _fields(context: Context, entries: Sequence[Entry]) -> dict[str, Any]:
+    state, campaign, view = context.state, campaign_of(context, entries), view_for(context)
+    shown = [entry for entry in entries if visible(entry.seal.audience, context.role)]
+    names = dict.fromkeys(
+        entry.event.name if isinstance(entry.event, ev.CreatureAdded) else entry.event.target
+        for entry in shown
+        if isinstance(entry.event, ev.Delta | ev.ItemChanged | ev.CreatureAdded | ev.CreatureMoved)
+    )
+    found = (state.creatures.find(creature_key(campaign.name, name)) for name in names)
+    creatures = views.in_view(filter(None, found), campaign, view)
+    status = "applied"
+    if isinstance(entries[0].event, ev.RulingProposed):
+        status = "proposed"
+    elif entries[-1].seal.position in campaign.waiting:
+        status = "waiting"
+    return {
+        "id": entries[0].seal.id,
+        "status": status,
+        "events": [
+            Line(it.seal.id, it.seal.type, SUMMARIES[type(it.event)](it.event), _is_hidden(it))
+            for it in shown
+        ],
+        "creatures": {each.name: views.creature_view(each, campaign) for each in creatures},
+        "owed": views.owed_by(state, campaign, creatures, view),
+        "fight": views.fight_view(state, campaign, view),
+    }
+
+
+def played(context: Context, entries: Sequence[Entry]) -> Played:
+    return Played(**_fields(context, entries))
+
+
+def created(context: Context, entries: Sequence[Entry]) -> Created:
+    return Created(entries[0].seal.id)
+
+
+def added(context: Context, entries: Sequence[Entry]) -> CreatureView:
+    return next(iter(played(context, entries).creatures.values()))
+
+
+def rolled(context: Context, entries: Sequence[Entry]) -> Rolled:
+    """The command's first roll or, after an amendment, the roll as it now stands."""
+    fields = _fields(context, entries)
+    rolls = [entry for entry in entries if isinstance(entry.event, ev.DiceRolled)]
+    amendments = [entry for entry in entries if isinstance(entry.event, ev.RollAmended)]
+    if not rolls:
+        terms = entries[-1].event
+        assert isinstance(terms, ev.RollDeclared)
+        return Rolled(**fields, roll=None, dice=terms.dice, faces=[], total=None, dc=terms.dc)
+    entry = (amendments or rolls)[0]
+    event = entry.event
+    assert isinstance(event, ev.DiceRolled | ev.RollAmended)
+    position = event.roll if isinstance(event, ev.RollAmended) else position_in(entry.seal.id)
+    roll = context.state.rolls.find(position or 0)
+    assert roll is not None
+    dc, outcome = None, chain.read_texts(entry.seal, entry.text_part).get("outcome")
+    if roll.declared and (declaration := context.state.declarations.find(roll.declared)):
+        dc = declaration.terms.dc
+        if context.role == "player":
+            dc = None if declaration.terms.hidden_dc else dc
+        else:
+            said = context.texts_at(roll.declared)
+            outcome = said.get("on_success" if event.success else "on_failure")
+    return Rolled(
+        **fields, roll=roll.id, dice=roll.dice, faces=list(event.faces), total=event.total,
+        dc=dc, success=event.success, critical=event.critical, outcome=outcome,
+    )  # fmt: skip

@@ -1,0 +1,162 @@
+"""The ends of a session: the dice key, the audit, and the world folder."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+from msgspec import Struct
+
+from dreamledger.domain.ledger.arguments import Arguments, FileName, Handle, about
+from dreamledger.domain.ledger.errors import Refused, StorageError, quoted
+from dreamledger.domain.ledger.record import TABLE_SESSION, CommandContext, Draft, Entry
+from dreamledger.domain.table import commands
+from dreamledger.domain.table import events as ev
+from dreamledger.domain.table.commands import AtTable, Close, Open
+from dreamledger.domain.table.state import Campaign, Sitting
+from dreamledger.engine.context import Context
+from dreamledger.features.table.play import begin, campaign_of, sources_of
+from dreamledger.projections.state import State
+from dreamledger.projections.table.reports import Audit
+from dreamledger.projections.table.views import View
+from dreamledger.replay.history import entries as entries_of
+
+if TYPE_CHECKING:
+    from dreamledger.replay.audit.auditor import Auditor, Watcher
+
+_VIEWS: tuple[View, View] = ("player", "dm")
+
+
+class RunAudit(Arguments, frozen=True):
+    session: Annotated[Handle | None, about("Only this table session.")] = None
+    transcript: Annotated[
+        FileName | None, about("What the player was shown: text, or a harness's JSON Lines.")
+    ] = None
+
+
+class Opened(Struct, frozen=True):
+    """`commitment` is the hash of the session's dice key. The player may note it down."""
+
+    campaign: str
+    session: str
+    commitment: str
+
+
+class Closed(Struct, frozen=True):
+    """`world` is the folder that was written. If it could not be, `unwritten` says why."""
+
+    campaign: str
+    session: str
+    dice_key: str | None
+    audit: Audit
+    world: str | None
+    unwritten: str | None
+
+
+class Written(Struct, frozen=True):
+    world: str
+
+
+def open_table(context: Context, command: Open, call: CommandContext) -> list[Draft]:
+    return commands.open_table(context.state, command, call, sources_of(context))
+
+
+def opened(context: Context, entries: Sequence[Entry]) -> Opened:
+    event = entries[0].event
+    assert isinstance(event, ev.TableOpened)
+    return Opened(event.campaign, entries[0].seal.session or "", event.commitment)
+
+
+def close_table(context: Context, command: Close, call: CommandContext) -> list[Draft]:
+    play = begin(context, command.campaign, call)
+    dice = context.state.dice.find(play.name)
+    key = play.sources.key(dice.commitment) if dice else None
+    sitting = _sitting(context, play.campaign.session or "")
+    auditor = _audited(context, sitting, call.position - 1, None)
+    auditor.reveal(play.name, key, call.position)
+    commands.close_table(play, command, key, auditor.finish())
+    return play.drafts
+
+
+def closed(context: Context, entries: Sequence[Entry]) -> Closed:
+    event = next(each.event for each in entries if isinstance(each.event, ev.TableClosed))
+    session, campaign = entries[0].seal.session or "", campaign_of(context, entries)
+    sitting = _sitting(context, session)
+    auditor = _audited(context, sitting, context.position, None)
+    report = auditor.result(context.ports.table().statistics())
+    world = unwritten = None
+    try:
+        world = _write(context, campaign, session)
+    except StorageError as error:
+        unwritten = error.message
+    return Closed(campaign.name, session, event.dice_key, report, world, unwritten)
+
+
+def write_world(context: Context, command: AtTable) -> Written:
+    context.require_ledger()
+    with context.ports.store.lock():  # Or an erasure could pass between reading and writing.
+        campaign = commands.choose_campaign(context.state, command.campaign)
+        return Written(_write(context, campaign, None))
+
+
+def _write(context: Context, campaign: Campaign, only: str | None) -> str:
+    """With `only`, the logs of other sessions are written just if they are missing."""
+    from dreamledger.projections.table import pages
+    from dreamledger.projections.table.lore import Lore
+
+    worlds, name = context.ports.table().worlds(), pages.file_name(campaign.name)
+    if context.position != context.live.position:
+        return worlds.write(name, {})  # A retry answers from the past, and must not write it.
+    state = context.state
+    found = pages.standing_pages(*(Lore(state, campaign, context.texts_at, v) for v in _VIEWS))
+    for session, sitting in state.sittings.scan():
+        page = pages.session_path(sitting)
+        wanted = only in (None, session) or not worlds.holds(name, page)
+        if sitting.campaign == campaign.name and wanted:
+            end = sitting.closed or context.position
+            told = entries_of(context.ports.store, sitting.opened, end)
+            found[page] = pages.session_page(sitting, session, told)
+    return worlds.write(name, found)
+
+
+def _sitting(context: Context, session: str) -> Sitting:
+    for id in (session, TABLE_SESSION + session):
+        if sitting := context.state.sittings.find(id):
+            return sitting
+    latest = sorted(context.state.sittings.scan(), key=lambda each: each[1].opened)[-5:]
+    hint = f" The latest: {', '.join(id for id, _ in latest)}." if latest else ""
+    raise Refused("not_found", f"There is no table session {quoted(session)}.{hint}")
+
+
+def _audited(
+    context: Context, sitting: Sitting | None, upto: int, watcher: Watcher | None
+) -> Auditor:
+    """The whole ledger is audited from its events alone; one session, from the state before it."""
+    from dreamledger.replay.audit.auditor import Auditor
+
+    timeline, start = context.live.timeline, sitting.opened - 1 if sitting else 0
+    state = timeline.state_at(start) if sitting else State()
+    auditor = Auditor(timeline, state, context.role == "player")
+    with context.ports.progress("Auditing", upto - start) as reached:
+        read = entries_of(context.ports.store, start, upto, reached=lambda at: reached(at - start))
+        auditor.read(read, sitting.campaign if sitting else None, watcher)
+    return auditor
+
+
+def audit(context: Context, wanted: RunAudit) -> Audit:
+    from dreamledger.replay.audit.transcript import Witness
+
+    if wanted.transcript is not None and context.role != "owner":
+        raise Refused("forbidden", "Only the owner may name a file. Leave transcript out.")
+    upto, ports = context.position, context.ports.table()
+    context.live.refresh()
+    passages = witness = read = None
+    if wanted.transcript is not None:
+        passages, witness = ports.documents().transcript(str(wanted.transcript)), Witness()
+    sitting = None if wanted.session is None else _sitting(context, wanted.session)
+    auditor = _audited(context, sitting, (sitting and sitting.closed) or upto, witness)
+    if witness and passages:
+        read, findings = witness.examine(passages, context.texts_at)
+        for finding in findings:
+            auditor.report("problems", finding)
+    return auditor.result(ports.statistics(), read)

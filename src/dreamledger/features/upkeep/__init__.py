@@ -1,0 +1,1 @@
+"""Checking, copying, erasing and recovering a ledger."""

@@ -1,0 +1,96 @@
+"""A health check of one ledger."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from datetime import timedelta
+
+from dreamledger.domain.ledger.chain import Anchor
+from dreamledger.domain.ledger.errors import StorageError
+from dreamledger.engine import kept_anchors
+from dreamledger.engine.context import Context
+from dreamledger.engine.ports import Check, Ports
+from dreamledger.features.upkeep import erasure
+from dreamledger.projections.state import digest
+from dreamledger.replay.fold import fold
+from dreamledger.replay.history import seal_at
+from dreamledger.replay.verify import Verification, Verifier
+
+_CLOCKS_DIFFER = timedelta(minutes=1)
+
+
+def verified(ports: Ports, anchors: Sequence[Anchor] = (), kept: Sequence[Anchor] = ()) -> Verifier:
+    """A verifier that has seen the whole ledger, as it stood at one instant."""
+    store, verifier = ports.store, Verifier(anchors, kept)
+    try:
+        length = store.head().position
+    except StorageError:
+        length = 0  # Only the progress bar needs it. The pass below says where the damage begins.
+    with store.still(), ports.progress("Verifying", length) as reached:
+        verifier.check_all(store, reached)
+    return verifier
+
+
+def checks(context: Context) -> Iterator[Check]:
+    context.require_ledger()
+    yield from context.ports.files().checks()
+    try:
+        result = verified(context.ports, kept=kept_anchors.kept(context.ports)).result()
+    except StorageError as error:
+        yield Check("chain", False, error.message)
+    else:
+        yield Check("chain", *_chain(result))
+        yield Check("anchor", *_anchor(context.ports, result))
+    yield _attempt("clock", _clock, context)
+    yield _attempt("snapshots", _snapshots, context)
+    yield _attempt("erasures", _erasures, context)
+    yield context.ports.memory().models.check()
+    yield context.ports.spool().check()
+
+
+def _attempt(name: str, check: Callable[[Context], tuple[bool, str]], context: Context) -> Check:
+    try:
+        return Check(name, *check(context))
+    except StorageError as error:
+        return Check(name, False, error.message)
+
+
+def _chain(result: Verification) -> tuple[bool, str]:
+    if result.problems:
+        return False, f"#{result.first_bad}: {result.problems[0].message} {result.remedy}"
+    return True, f"{result.length:,} events verify"
+
+
+def _anchor(ports: Ports, result: Verification) -> tuple[bool, str]:
+    if result.anchor_problems:
+        return False, f"{result.anchor_problems[0].message} {result.remedy}"
+    if obstacle := ports.anchors.obstacle():
+        return False, f"Lost events would go unnoticed: {obstacle}"
+    if result.kept_anchor is None:
+        return True, "none is kept for this place yet; the next write keeps one"
+    return True, f"the ledger agrees with the one kept at #{result.kept_anchor}"
+
+
+def _clock(context: Context) -> tuple[bool, str]:
+    last, now = seal_at(context.ports.store, context.position).recorded, context.ports.clock()
+    if last - now <= _CLOCKS_DIFFER:
+        return True, "no event is recorded in the future"
+    return False, (
+        f"An event is recorded at {last:%Y-%m-%d %H:%M} UTC, and the clock says"
+        f" {now:%Y-%m-%d %H:%M}. If the clock is slow, set it. If it was fast, only `recorded`"
+        " keeps that time until it comes: all else goes by the clock."
+    )
+
+
+def _snapshots(context: Context) -> tuple[bool, str]:
+    with context.ports.progress("Replaying", context.position) as reached:
+        replayed = digest(fold(context.ports.store, context.position, reached))
+    if digest(context.state) != replayed:
+        return False, "The state differs from a replay. Run `dreamledger rebuild`."
+    return True, "the state equals a replay"
+
+
+def _erasures(context: Context) -> tuple[bool, str]:
+    if obstacle := erasure.finish(context):
+        return False, f"An erasure could not be finished. {obstacle}"
+    return True, "none is unfinished"

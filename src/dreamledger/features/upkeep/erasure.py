@@ -1,0 +1,140 @@
+"""Erasure: one commit drops the text and records that; then every file is cleared of it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import Literal, NamedTuple
+
+from dreamledger.domain.ledger import chain
+from dreamledger.domain.ledger.errors import Refused, StorageError, quoted
+from dreamledger.domain.ledger.events import TextErased
+from dreamledger.domain.ledger.record import CommandContext, Draft, Seal, position_in
+from dreamledger.domain.memory import privacy
+from dreamledger.domain.table.events import TextWithheld
+from dreamledger.engine.context import Context
+from dreamledger.engine.ports import CacheLost
+from dreamledger.features.memory.scope import find_project
+from dreamledger.projections.state import State
+from dreamledger.replay.history import rows, seal_at
+
+Kind = Literal["session", "project"]
+
+
+class Subject(NamedTuple):
+    """What is to be erased: some events, or a session's."""
+
+    positions: Collection[int] = ()
+    session: str | None = None
+    is_project: bool = False
+
+
+def decide(context: Context, name: str, kind: Kind | None, call: CommandContext) -> list[Draft]:
+    subject = _subject(context, name, kind)
+    texts, sessions = _reach(context, subject)
+    if subject.session is not None and subject.session not in sessions:
+        raise _unknown(context, name, kind)
+    # A session that is erased whole must not come back from a transcript.
+    gone = sessions if subject.is_project else {subject.session} if subject.session else set()
+    return drafts(context.state, texts, call.position, gone)
+
+
+def _subject(context: Context, name: str, kind: Kind | None) -> Subject:
+    state = context.state
+    project = None if kind == "session" else find_project(context, name)
+    position = None if kind == "session" else position_in(name)
+    if position and position <= context.position:
+        seal = seal_at(context.ports.store, position)
+        if seal.id == name and state.projects.find(position):
+            project = position
+        elif seal.id == name and kind is None:
+            if seal.text is None and not _was_withheld(context, seal):
+                raise Refused("no_text", f"Event #{position} ({seal.type}) has no text to erase.")
+            return Subject(privacy.same_words(state, position))
+    if project is None:
+        if kind == "project":
+            raise _unknown(context, name, kind)
+        return Subject(session=name)
+    members = [project]
+    for at, memory in state.memories.scan():
+        if kind is None and memory.session == name:
+            raise Refused("ambiguous", f"{quoted(name)} is a project and a session. Give kind.")
+        if memory.project == project:
+            members.append(at)
+    return Subject(members, is_project=True)
+
+
+def _was_withheld(context: Context, seal: Seal) -> bool:
+    """Words that would tell the player a secret stand in the next event instead."""
+    return seal.more and seal_at(context.ports.store, seal.position + 1).type == TextWithheld.wire
+
+
+def _unknown(context: Context, name: str, kind: Kind | None) -> Refused:
+    number = position_in(f"{name.removeprefix('#')}-")
+    if kind is None and name.removeprefix("#").isdigit() and 0 < (number or 0) <= context.position:
+        id = seal_at(context.ports.store, number or 0).id
+        return Refused("not_an_id", f"Erasing cannot be undone, so it takes the whole id: {id}.")
+    return Refused("not_found", f"No {kind or 'event, session or project'} is {quoted(name)}.")
+
+
+def _reach(context: Context, subject: Subject) -> tuple[list[int], set[str]]:
+    """The texts still stored in the subject and in all that it caused, and its own sessions."""
+    tainted, found, sessions = set(subject.positions), [], set()
+    start, end = min(tainted, default=1) - 1, context.position
+    with context.ports.progress("Tracing", end - start) as reached:
+        for position, _, record in rows(
+            context.ports.store, start, end, lambda at: reached(at - start)
+        ):
+            seal, _, text_part = chain.unseal(position, record)
+            own = position in tainted or (seal.session and seal.session == subject.session)
+            if own and seal.session:
+                sessions.add(seal.session)
+            if (own and seal.text) or not tainted.isdisjoint(seal.causes):
+                tainted.add(position)
+                if text_part:
+                    found.append(position)
+    return found, sessions
+
+
+def drafts(
+    state: State, positions: Sequence[int], at: int, sessions: Iterable[str] = ()
+) -> list[Draft]:
+    """The erasure, to stand at position `at`, and what each domain makes of it."""
+    if not positions:
+        return []
+    return [Draft(TextErased(tuple(positions))), *privacy.erase(state, positions, at, sessions)]
+
+
+def finish(context: Context) -> str | None:
+    """Clears the files, if that is due. Returns what stood in the way, if anything did."""
+    ports = context.ports
+
+    def clear_projections() -> None:
+        memory = ports.memory()
+        ports.spool().scrub()
+        memory.keywords.discard()
+        ports.sql().discard()
+        ports.titles().discard()
+        ports.dream().cells.discard()
+        ports.table().worlds().discard()
+        try:
+            context.live.refresh()
+            erased = {position for position, _ in context.live.state.erased.scan()}
+        except CacheLost:
+            context.live.forget()
+            memory.vectors.discard()
+            ports.trees().discard()
+        else:
+            memory.vectors.purge(erased)
+            ports.trees().discard(erased)
+
+    if not ports.store.scrub_due():
+        return None
+    from dreamledger.features.dream.mirrors import sync
+
+    try:
+        with ports.store.lock():
+            left = sync(context, erasing=True).problems
+            ports.store.scrub(clear_projections)
+    except StorageError as error:
+        return error.message
+    return " ".join(left) or None
