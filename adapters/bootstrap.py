@@ -68,8 +68,10 @@ def open_engine(
     def wire(folder: Path) -> Ports:
         settings = config.load(folder)
         timeout, policy = min(settings.lock_timeout, lock_timeout), settings.memory
-        caches, local = Caches(folder, timeout), SqliteStore(folder, timeout)
         server = _postgres(settings.store, folder, timeout) if settings.store else None
+        anchors = AnchorFiles(folder, server.place if server else None)
+        caches = Caches(folder, timeout)
+        local = SqliteStore(folder, timeout, lambda: anchors.read(None))
 
         @cache
         def memory() -> MemoryPorts:
@@ -132,7 +134,7 @@ def open_engine(
 
         return Ports(
             store=server or local,
-            anchors=AnchorFiles(folder, server.place if server else None),
+            anchors=anchors,
             snapshots=SqliteSnapshots(caches.folder("snapshots")),
             memory=memory,
             sql=sql,

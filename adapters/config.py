@@ -28,6 +28,12 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     dream: DreamSettings = msgspec.field(default_factory=DreamSettings)
     models: dict[str, ModelSettings] = msgspec.field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        # A model may have any name, so a slip for this one would otherwise never show.
+        for name in () if "default" in self.models else self.models:
+            if len(name) <= len("default") + 1 and len(set(name.lower()) ^ set("default")) <= 1:
+                raise ValueError(f"[models.{name}] would not be used. Write [models.default]")
+
     @property
     def zone(self) -> tzinfo | None:
         if self.timezone is None:

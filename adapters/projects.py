@@ -87,7 +87,7 @@ def _origin(repository: Repository, mark: bool) -> str | None:
             break
         if address := _ADDRESS.fullmatch(url):
             path = address[3].strip("/").removesuffix(".git")
-            return f"{address[1] or address[2]}/{path}".lower()
+            return re.sub(r"^(?:alt)?ssh\.", "", f"{address[1] or address[2]}/{path}".lower())
         source = Path(os.path.realpath(repository.root / url.removeprefix("file://")))
         found = _repository_of(source)
         if found is None or source not in found:

@@ -55,7 +55,12 @@ class LocalFiles:
     def remains(self, scratch: str) -> AbstractContextManager[Callable[[], Iterable[Row]]]:
         if not self._store.path.exists():
             raise InvalidInput("no_ledger", f"There is no ledger in {self._store.place}.")
-        return remains(self._store.path, config.user_path(scratch))
+        return remains(
+            self._store.path, config.user_path(scratch), self._store.kept_before_a_loss()
+        )
+
+    def kept_before_a_loss(self) -> str | None:
+        return shown(kept) if (kept := self._store.kept_before_a_loss()) else None
 
     def replace_with(self, folder: str, aside: str | None) -> str | None:
         source = config.user_path(folder)

@@ -20,6 +20,7 @@ from dreamledger.adapters.hooks.spool import Spool
 from dreamledger.adapters.importers.turns import OWN_TAG, Conversation
 from dreamledger.domain.ledger import limits
 from dreamledger.domain.ledger.errors import DreamledgerError
+from dreamledger.engine import kept_anchors
 from dreamledger.engine.execute import Engine
 from dreamledger.features.memory.capture import capture, capture_waiting, is_at_a_table
 from dreamledger.features.memory.ports import Said
@@ -29,6 +30,7 @@ DREAM_AT_START = "--dream-at-start"
 
 _DEADLINE, _LOCK_WAIT, _DAEMON_WAIT = 3.5, 1.0, 1.5
 _BRIEF_BUDGET = 9600
+_LOST = "dreamledger: events are missing from the ledger. `dreamledger verify` says what to do."
 
 
 def main(words: Sequence[str]) -> None:
@@ -141,6 +143,8 @@ class _Run:
         text = ""
         if name == "SessionStart":
             text = self._ask(engine, "memory.brief", asker | {"budget": _BRIEF_BUDGET})
+            if kept_anchors.broken(engine.ports):
+                reply["systemMessage"] = _LOST
         elif name == "UserPromptSubmit" and isinstance(event.prompt, str):
             prompt = event.prompt[: limits.QUERY_CHARS].encode(errors="replace").decode()
             text = self._ask(engine, "memory.remind", asker | {"prompt": prompt})
@@ -151,7 +155,7 @@ class _Run:
             context = (
                 f"<{OWN_TAG}>\nThese are notes from the memory ledger.\n\n{text}\n</{OWN_TAG}>"
             )
-            reply = {"hookSpecificOutput": {"hookEventName": name, "additionalContext": context}}
+            reply["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": context}
         if reply:
             _print(reply)
         self._owes_context = self._owes_brief = False

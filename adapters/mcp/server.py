@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from importlib.metadata import version
 from typing import Any, NamedTuple
 
@@ -83,6 +83,7 @@ def mcp_server(pool: Pool, sets: list[str], caller: Caller) -> Server[Any]:
     async def call_tool(
         request: Request, call: types.CallToolRequestParams
     ) -> types.CallToolResult:
+        offered: dict[str, Operation[..., Any]] = {}
         try:
             offered, whose = asked(request)
             if (operation := offered.get(call.name)) is None:
@@ -96,7 +97,7 @@ def mcp_server(pool: Pool, sets: list[str], caller: Caller) -> Server[Any]:
                 pool.answer, "agent", operation.name, given, confined
             )
         except DreamledgerError as error:
-            text = types.TextContent(text=_in_tool_names(error.message))
+            text = types.TextContent(text=_in_tool_names(error.message, offered))
             return types.CallToolResult(
                 content=[text], structured_content=failure(error), is_error=True
             )
@@ -150,7 +151,11 @@ def _tool(name: str, operation: Operation[..., Any], caller: Caller) -> types.To
     )
 
 
-def _in_tool_names(message: str) -> str:
+def _in_tool_names(message: str, offered: Container[str]) -> str:
+    """Without pointing to a tool that the model does not have."""
+    message = re.sub(
+        r" See ([a-z]+)\.([a-z_]+)\.", lambda it: it[0] * (f"{it[1]}_{it[2]}" in offered), message
+    )
     return re.sub(
         r"\b[a-z]+\.[a-z_]+\b",
         lambda it: it[0].replace(".", "_") if it[0] in OPERATIONS else it[0],

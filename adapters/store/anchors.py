@@ -34,13 +34,20 @@ class AnchorFiles:
         self._place = _short_hash(server or os.path.realpath(ledger_folder))
         self._marker = None if server else ledger_folder / _MARKER
 
-    def read(self, origin: str) -> list[Anchor]:
-        last = self._last_place()
-        if last and last != self._place and self._path(origin, last).exists():
+    def read(self, origin: str | None) -> list[Anchor]:
+        place, was = self._last_write()
+        own = _short_hash(origin) if origin else was
+        if place == self._place:
+            # If the folder stayed and its ledger did not, the anchors of that one still count.
+            return [it for name in dict.fromkeys((was, own)) for it in self._anchors_of(name)]
+        if place and self._path(own, place).exists():
             return []  # The folder was copied here since, so this place's anchors are of another.
+        return self._anchors_of(own)
+
+    def _anchors_of(self, name: str) -> list[Anchor]:
         anchors = []
         with suppress(OSError):
-            path = self._path(origin, self._place)
+            path = self._path(name, self._place)
             while (content := path.read_bytes()) != path.read_bytes():
                 pass  # A writer was in the middle of it.
             for line in content.splitlines():
@@ -49,7 +56,7 @@ class AnchorFiles:
         return anchors
 
     def write(self, origin: str, anchors: Sequence[Anchor]) -> None:
-        path = self._path(origin, self._place)
+        path = self._path(name := _short_hash(origin), self._place)
         with suppress(OSError):  # The command is stored already, and `obstacle` tells of this.
             if not path.exists():
                 disk.make_folder(self._folder)
@@ -57,8 +64,8 @@ class AnchorFiles:
             with path.open("r+b", buffering=0) as file:
                 file.write(_encode(anchors))
                 file.truncate()
-            if self._marker and self._last_place() != self._place:
-                self._marker.write_text(self._place)
+            if self._marker and self._last_write() != (self._place, name):
+                self._marker.write_text(self._place + name)
 
     def obstacle(self) -> str | None:
         nearest = next(it for it in (self._folder, *self._folder.parents) if os.access(it, os.F_OK))
@@ -66,12 +73,12 @@ class AnchorFiles:
             return None
         return f"{shown(self._folder)} cannot be written. Set XDG_STATE_HOME to a folder that can."
 
-    def _path(self, origin: str, place: str) -> Path:
-        return self._folder / f"{_short_hash(origin)}-{place}.jsonl"
+    def _path(self, name: str, place: str) -> Path:
+        return self._folder / f"{name}-{place}.jsonl"
 
-    def _last_place(self) -> str | None:
-        """Where this folder was when it was last written to."""
+    def _last_write(self) -> tuple[str, str]:
+        """Where this folder was when it was last written to, and which ledger it held."""
         with suppress(OSError, ValueError):
-            if self._marker and len(place := self._marker.read_text()) == len(self._place):
-                return bytes.fromhex(place).hex()
-        return None
+            if self._marker and len(marks := bytes.fromhex(self._marker.read_text())) == 16:
+                return marks[:8].hex(), marks[8:].hex()
+        return "", ""

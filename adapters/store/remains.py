@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import sqlite3
 import tempfile
 from collections.abc import Callable, Iterator
@@ -28,27 +29,33 @@ _STORED = (
 
 
 @contextmanager
-def remains(database: Path, scratch: Path) -> Iterator[Callable[[], Iterator[Row]]]:
-    """Gives the rows in order, as often as it is called. The work is done in `scratch`."""
+def remains(
+    database: Path, scratch: Path, earlier: Path | None
+) -> Iterator[Callable[[], Iterator[Row]]]:
+    """Gives the rows in order, as often as it is called. The work is done in `scratch`.
+
+    `earlier` is a folder with the files as they were before SQLite dropped a damaged log.
+    """
     try:
         disk.make_folder(scratch)
         with tempfile.TemporaryDirectory(".partial", ".", scratch) as name:
             log = database.with_name(f"{database.name}-wal")
             disk.copy_apart([it for it in (log, database) if it.exists()], Path(name))
             with closing(sqlite3.connect(Path(name, "found.db"))) as found:
-                _gather(found, Path(name, database.name), Path(name, log.name))
+                _gather(found, Path(name, database.name), Path(name, log.name), earlier)
                 yield lambda: found.execute("SELECT position, type, record FROM found ORDER BY 1")
     except (OSError, sqlite3.Error) as error:
         raise storage_error(error, scratch) from None
 
 
-def _gather(found: sqlite3.Connection, database: Path, log: Path) -> None:
+def _gather(found: sqlite3.Connection, database: Path, log: Path, earlier: Path | None) -> None:
     found.executescript(
         """PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
         CREATE TABLE found (position INTEGER PRIMARY KEY, type, record, grade)"""
     )
     # First, because opening the database folds its log in, and drops what follows a bad byte.
-    for row in carved_rows(database, log):
+    before = carved_rows(earlier / database.name, earlier / log.name) if earlier else ()
+    for row in itertools.chain(before, carved_rows(database, log)):
         if grade := _grade(row):
             found.execute(_KEEP, (*row, grade))
     last: Row | None = None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +17,12 @@ from dreamledger.adapters.faults import is_damage, shown, sqlite_code, storage_e
 from dreamledger.adapters.store.lock import Lock
 from dreamledger.adapters.store.recorder import SEQUENCE, LedgerRecorder
 from dreamledger.domain.ledger import chain
-from dreamledger.domain.ledger.chain import Block, Row
+from dreamledger.domain.ledger.chain import Anchor, Block, Row
 from dreamledger.domain.ledger.errors import StorageError
 from dreamledger.replay.history import Checkpoint
 
 FILE = "ledger.db"
+_DAMAGED = ".damaged-at-"
 
 _FAULTS = (sqlite3.Error, PersistenceError, OSError, UnicodeDecodeError)
 _PAGE_ROWS = 500
@@ -43,7 +44,11 @@ _HEAD = f"SELECT rowid, substr({_STATE}, 1, 64) FROM stored_events ORDER BY rowi
 class SqliteStore:
     out_of_reach = ""
 
-    def __init__(self, folder: Path, lock_timeout: float) -> None:
+    def __init__(
+        self, folder: Path, lock_timeout: float, anchors: Callable[[], Sequence[Anchor]] = tuple
+    ) -> None:
+        """`anchors` gives those that are kept for this folder."""
+        self._anchors = anchors
         self.place = shown(folder)
         self.path = folder / FILE
         self._marker = folder / "erasure.pending"
@@ -251,6 +256,7 @@ class SqliteStore:
             if not os.access(self.path.parent, os.W_OK) and not self._beside("-wal").exists():
                 self._identity, options = None, "immutable=1"
             self._no_room = None
+            written = self._anchors()[-1:] if os.access(self._beside("-wal"), os.F_OK) else ()
             try:
                 self._recorder = LedgerRecorder(self.path, options)
             except (sqlite3.Error, PersistenceError) as error:
@@ -259,7 +265,27 @@ class SqliteStore:
                 # A full disk has no room for the log's index, which a reader can keep in memory.
                 self._identity, self._no_room = None, storage_error(error, self.path)
                 self._recorder = LedgerRecorder(self.path, "mode=ro&readonly_shm=1")
+            if (
+                written
+                and max((at for at, _ in self._select(_HEAD)), default=0) < written[0].length
+            ):
+                self._keep_the_log(written[0].length)
         return self._recorder
+
+    def _keep_the_log(self, length: int) -> None:
+        """SQLite ignores all that follows a bad byte in its log, and would soon delete it."""
+        folder = self.path.parent.resolve()
+        kept = folder.with_name(f"{folder.name}{_DAMAGED}{length}")
+        with suppress(OSError):
+            if self._beside("-wal").stat().st_size and not (kept / FILE).exists():
+                disk.make_folder(kept)
+                disk.copy_apart([self._beside("-wal"), self.path], kept)
+
+    def kept_before_a_loss(self) -> Path | None:
+        """Of the longest history that an anchor still tells of."""
+        folder = self.path.parent.resolve()
+        named = (folder.with_name(f"{folder.name}{_DAMAGED}{it.length}") for it in self._anchors())
+        return next((it for it in named if os.access(it / FILE, os.F_OK)), None)
 
     def _stale(self) -> bool:
         """Writing to a file that has been deleted or replaced would lose what is acknowledged."""

@@ -6,6 +6,7 @@ A refusal is an empty list: the dream goes on without that change.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from datetime import datetime, timedelta
 
 from dreamledger.domain.ledger.record import Draft, Event, Texts
 from dreamledger.domain.memory import events
@@ -72,12 +73,17 @@ def merge(into: Target, members: Sequence[Target]) -> list[Draft]:
     return [into.draft(events.MemoriesMerged(positions, into.position), *positions)]
 
 
-def supersede(old: Target, new: Target) -> list[Draft]:
+def is_misdated(memory: Memory, now: datetime) -> bool:
+    """By a clock that was fast. Only its place in the ledger then says when it was said."""
+    return memory.last_said - now > timedelta(days=1)
+
+
+def supersede(old: Target, new: Target, now: datetime) -> list[Draft]:
     if not _comparable([old, new]) or old.memory.pinned or new.memory.source == "tool":
         return []
     if old.memory.layer == "directive" and new.memory.layer != "directive":
         return []
-    if old.memory.last_said > new.memory.last_said:
+    if old.memory.last_said > new.memory.last_said and not is_misdated(old.memory, now):
         return []
     return [old.draft(events.MemorySuperseded(old.position, new.position), new.position)]
 

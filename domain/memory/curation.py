@@ -8,7 +8,7 @@ from dreamledger.domain.ledger.arguments import Arguments, Handle, Label, Text, 
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, quoted
 from dreamledger.domain.ledger.record import CommandContext, Draft, Event, Role, Texts, position_in
 from dreamledger.domain.memory import events
-from dreamledger.domain.memory.commands import check_layer
+from dreamledger.domain.memory.commands import FromSession, check_layer
 from dreamledger.domain.memory.events import Layer
 from dreamledger.domain.memory.policy import Policy
 from dreamledger.domain.memory.state import Memory, MemoryState
@@ -20,6 +20,7 @@ class OfMemory(Arguments, frozen=True):
 
 class CorrectMemory(OfMemory, frozen=True):
     text: Annotated[Text, about("What it should say.")]
+    session: FromSession = None
 
 
 class MoveMemory(OfMemory, frozen=True):
@@ -58,17 +59,22 @@ def _require_unreplaced(state: MemoryState, it: Target) -> None:
 
 
 def correct(
-    state: MemoryState, policy: Policy, it: Target, text: str, was: Texts, call: CommandContext
+    state: MemoryState,
+    policy: Policy,
+    it: Target,
+    command: CorrectMemory,
+    was: Texts,
+    call: CommandContext,
 ) -> list[Draft]:
     """The new words have no cause, so that erasing the old ones leaves them."""
     _require_unreplaced(state, it)
-    old, new = it.memory, call.position
+    old, new, text = it.memory, call.position, command.text
     check_layer(policy, call.role, old.layer, text)
     is_owner = call.role == "owner"
     event = events.MemoryObserved(old.layer, "user" if is_owner else "assistant", old.project)
     texts = {"text": text} | ({"speaker": was["speaker"]} if is_owner and "speaker" in was else {})
     drafts = [
-        Draft(event, texts, (old.project,) if old.project else (), audience=old.audience),
+        Draft(event, texts, (old.project,) if old.project else (), command.session, old.audience),
         it.draft(events.MemorySuperseded(it.position, new), new),
     ]
     if old.pinned:

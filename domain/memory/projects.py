@@ -33,17 +33,21 @@ class Projects:
     def __init__(self) -> None:
         self.names: dict[str, list[int]] = {}
         self._checkouts: dict[str, tuple[int, Texts]] = {}
-        self._origins: dict[str, list[int]] = {}
+        self._origins: dict[str, dict[str, int]] = {}
+        """For each origin, the checkouts that have it now."""
         self._repositories: set[int] = set()
 
     def add(self, project: int, seen: Texts) -> None:
         """Oldest first. Texts that were erased are empty."""
         if "name" in seen:
             self.names.setdefault(seen["name"], []).append(project)
-        if "checkout" in seen:
-            self._checkouts[seen["checkout"]] = project, seen
+        if checkout := seen.get("checkout", ""):
+            # One that began as a clone of a template is no kin to the template's later clones.
+            if was := self._checkouts.get(checkout):
+                self._origins.get(was[1].get("origin", ""), {}).pop(checkout, None)
+            self._checkouts[checkout] = project, seen
         if "origin" in seen:
-            self._origins.setdefault(seen["origin"], []).append(project)
+            self._origins.setdefault(seen["origin"], {})[checkout] = project
             self._repositories.add(project)
 
     def find(self, place: Place) -> int | None:
@@ -56,7 +60,7 @@ class Projects:
             return here[-1] if here else None
         # One known by its path alone comes first, so that two clones which were two stay two.
         by_path = [each for each in here if each not in self._repositories]
-        clones = self._origins.get(place.origin or "", [])
+        clones = self._origins.get(place.origin or "", {}).values()
         return next(iter(by_path or [each for each in clones if each in here] or clones), None)
 
     def name(self, place: Place, position: int) -> Draft:

@@ -72,7 +72,21 @@ os._exit(0)"""
     assert (saved["kept"], saved["lost"], saved["cut_off"]) == (22, [], 0)
     assert (folder / "ledger.db-wal").read_bytes() == log
     assert findings(folder) == ["truncated"]
-    assert cli("salvage", tmp_path / "late", "--json").json["cut_off"] == 20
+    assert "damaged-at-22" in cli("verify").out
+    assert cli("salvage", tmp_path / "late", "--json").json["kept"] == 22
+    cli("observe", "Carried on")
+    carried_on = cli("salvage", tmp_path / "later", "--json").json
+    assert (carried_on["anchored"], carried_on["cut_off"]) == (False, 19)
+    kept = "--ledger", folder.with_name("ledger.damaged-at-22")
+    assert cli(*kept, "salvage", tmp_path / "whole", "--json").json["kept"] == 22
+
+
+def test_a_database_that_vanished_from_its_folder_is_missed_and_the_harness_hears(folder, cli):
+    write(folder, "one", "two", "three")
+    (folder / "ledger.db").unlink()
+    write(folder, "a hook begins a new one")
+    assert findings(folder) == ["truncated"]
+    assert "missing" in cli("hook", stdin='{"hook_event_name": "SessionStart"}').out
 
 
 def test_a_copy_has_an_anchor_of_its_own_and_may_be_made_again(folder, tmp_path):

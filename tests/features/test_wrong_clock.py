@@ -58,3 +58,15 @@ def test_a_time_still_finds_its_place_in_history(ledger, clock, once_fast):
     ledger.memory.observe("After noon.")
     assert texts(ledger.memory.list(at=then))[-1] == "Before noon."
     assert texts(ledger.memory.list(at=clock()))[-1] == "After noon."
+
+
+def test_what_a_fast_clock_dated_can_still_be_superseded(ledger, clock):
+    clock.advance(days=365)
+    ledger.memory.observe("CI runs on Jenkins")
+    ledger.dream.run()
+    clock.advance(days=-365)
+    ledger.memory.observe("We moved CI from Jenkins to GitHub Actions")
+    ledger.dream.run(force=True)
+    assert [it.text for it in ledger.memory.list(status="superseded").memories] == [
+        "CI runs on Jenkins"
+    ]

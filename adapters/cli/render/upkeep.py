@@ -74,7 +74,15 @@ def _salvaged(out: Terminal, it: Salvaged) -> None:
         out.say(_NO, f"History was changed at or just before {_spans(it.unlinked)}.")
     for name in it.renamed_projects:
         out.say(f"  A project lost its name, and is now called {name}.")
-    if not (it.lost or it.lost_texts or it.cut_off or it.unlinked):
+    if it.anchored is None:
+        out.say(
+            dim("  No anchor is kept for this place, so events lost from the end would not show.")
+        )
+    elif not (it.anchored or it.cut_off or it.lost):
+        out.say(
+            _NO, "Events that were once written here are gone, and others stand in their place."
+        )
+    elif not (it.lost or it.lost_texts or it.cut_off or it.unlinked):
         out.say(_YES, "No event is known to be lost.")
     _chain(out, it.verification)
     out.say(f"To go on with it: dreamledger restore {shlex.quote(it.folder)}")
@@ -84,6 +92,8 @@ def _restored(out: Terminal, it: Restored) -> None:
     _copied("Restored", out, it.verification)
     if it.aside:
         out.say(f"What it replaced is in {it.aside}.")
+    if it.other_ledger:
+        out.say(_NO, "The backup is of another ledger than the one that it replaced.")
     if it.unerased:
         out.say(_NO, "Text that was erased since is back. Erase again: ", ", ".join(it.unerased))
 
@@ -92,7 +102,7 @@ def _reanchored(out: Terminal, it: Reanchored) -> None:
     for anchor in it.accepted:
         out.say(f"Recorded the loss of a history that reached #{anchor.length}.")
     if not it.accepted:
-        out.say("The ledger agrees with its anchor. There is no loss to record.")
+        out.say("No kept anchor tells of a loss, so there is none to record.")
 
 
 def _copied(verb: str, out: Terminal, result: Verification) -> None:
@@ -112,7 +122,7 @@ def _receipt(out: Terminal, receipt: Receipt) -> None:
             clip=True,
         )
     else:
-        out.say("That text was already erased.")
+        out.say("There is no text there to erase.")
     if receipt.unfinished:
         out.say(_NO, f"It is in no view, but files may still hold it. {receipt.unfinished}")
         out.say("  The next write, or `dreamledger doctor`, tries again.")

@@ -84,7 +84,8 @@ _LINK = re.compile(
     | (?P<set>(?:\\?["'`]\]?|\*\*)?
         (?:(?::\ ?|\ )[\w&\[\].|' ]{0,20}?[\w\]](?=\ =\ ["'`]))?  # A type.
         [ \t]{0,40}(?:=>|:=|\?=|:-|:(?!:)|=(?!=))(?:\*\*)?[ \t]{0,40})
-    | (?P<said>(?:\ (?:for|of|on|to)(?:\ [\w.@'-]{1,30}){1,4}?(?=\ is\b|:|\ \w{20}))?
+    | (?P<said>(?:(?:\ is\ generated)?\ (?:for|of|on|to)
+        (?:\ [\w.@'-]{1,30}){1,4}?(?=\ is\b|:|\ \w{20}))?
         (?:\ (?:is|was|to)(?:\ now)?:?|:)?[ \t]{1,20})
     """,
     re.VERBOSE | re.ASCII,
@@ -174,7 +175,9 @@ def _value_of(text: str, start: int, end: int, kind: _Kind) -> tuple[int, int] |
     elif how == "said":
         is_secret = _follows_as_a_word(text, start, name, kind, value, link[0], is_literal)
     elif how in ("argument", "call"):
-        is_sure = name.isupper() or (how == "call" and kind is _Kind.PASSWORD)
+        is_sure = name.isupper() or (
+            kind is _Kind.PASSWORD and (how == "call" or text[start - 1 : start] == "#")
+        )
         is_secret = (is_sure and looks_chosen(value) and ":" not in value) or _is_opaque(value)
         is_secret &= not _is_a_name(value)
     elif is_literal:
@@ -248,19 +251,28 @@ def _follows_as_a_word(
     text: str, start: int, name: str, kind: _Kind, value: str, link: str, is_literal: bool
 ) -> bool:
     """After a flag, or in a sentence."""
-    if _EXPRESSION.match(value) and not looks_generated(value):
+    end = start + len(name + link + value)
+    if _EXPRESSION.match(value + text[end : end + 1] * (not is_literal)) and not looks_generated(
+        value
+    ):
         return False
     is_a_setting = name.startswith("-") or text.endswith(("ENV ", "#define "), 0, start)
     if kind is _Kind.TOKEN and is_a_setting and link == " ":
         return _is_token(value) and not value.startswith("-")
     if kind is _Kind.PASSWORD and is_a_setting and link == " ":
-        is_last = bool(_END_OF_SETTING.match(text, start + len(name + link + value)))
+        is_last = bool(_END_OF_SETTING.match(text, end))
         return not (
             value.startswith("-") or re.fullmatch(r"[A-Z_]+", value) or _is_a_name(value)
         ) and (is_last or is_literal or not re.fullmatch(r"[a-z]{1,9}", value))
     if kind is _Kind.PASSWORD and re.search(
         r"(?i)(?:password|passphrase|passwd|pass|pwd?|auth)$", name
     ):
-        is_quoted_word = is_literal and link != " " and len(value) >= 8 and value.isalnum()
+        is_quoted_word = (
+            is_literal
+            and link != " "
+            and len(value) >= 8
+            and value.replace(" ", "").isalnum()
+            and not _is_a_name(value)
+        )
         return (looks_chosen(value) and not re.search(r"[/:=]|\w\.\w", value)) or is_quoted_word
     return looks_generated(value) and len(value) >= 16 and not re.search(r"[:.]|/.*/", value)

@@ -123,7 +123,8 @@ _PLACES = (
     _Place(("securestring",), rf"ConvertTo-SecureString +(?:-String +)?{_STRING}"),
     _Place(
         ("creds", "credentials", "login"),
-        r"(?i)\b(?:creds|credentials|login)(?: are| is|:) +[\w.@-]{1,60}(?: / |/|:)([^\s,]{6,100})",
+        r"(?i)\b(?:creds|credentials|login)(?: for(?: [\w.-]{1,30}){1,4}?)?"
+        r"(?: are| is|:) +[\w.@-]{1,60}(?: / |/|:)([^\s,]{6,100})",
         lambda value: looks_chosen(value) and "/" not in value,
     ),
 )

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from dreamledger.domain.dream.commands import Proposal
 from dreamledger.domain.dream.language.comparison import Verdict, compare
-from dreamledger.domain.memory.consolidation import DEPTH
+from dreamledger.domain.memory.consolidation import DEPTH, is_misdated
 from dreamledger.projections.dream.memory import opinions
 from dreamledger.projections.dream.memory.statements import Readings
 from dreamledger.projections.dream.plan import Sketch
@@ -46,6 +46,8 @@ class Consolidation:
             if other in memory.drawn_from or position in self._memory(other).drawn_from:
                 continue
             older, newer = sorted((other, position), key=self._said)
+            if is_misdated(self._memory(newer), self._sketch.context.now):
+                older, newer = sorted((other, position))
             verdict, model = self._judge(older, newer)
             if verdict.relation == "same" and other not in self._memory(position).rivals:
                 self._duplicates.setdefault(other, []).append((position, verdict, model))

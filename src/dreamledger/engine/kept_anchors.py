@@ -22,7 +22,7 @@ def origin_in(first: bytes) -> str | None:
     return None
 
 
-def _origin(ports: Ports) -> str | None:
+def origin(ports: Ports) -> str | None:
     with suppress(StorageError):
         return origin_in(record_at(ports.store, 1))
     return None
@@ -30,20 +30,22 @@ def _origin(ports: Ports) -> str | None:
 
 def kept(ports: Ports) -> list[Anchor]:
     """Oldest first. Call it before reading the ledger, or a writer could put them ahead."""
-    origin = _origin(ports)
-    return ports.anchors.read(origin) if origin else []
+    return ports.anchors.read(origin(ports))
+
+
+def broken(ports: Ports) -> list[Anchor]:
+    """Those that the ledger does not agree with."""
+    return [it for it in kept(ports) if hash_at(ports.store, it.length) != it.head]
 
 
 def advance(ports: Ports, head: Anchor) -> None:
     """After a commit. An anchor that the ledger no longer agrees with stays, as evidence."""
-    if origin := _origin(ports):
+    if first := origin(ports):
         with suppress(StorageError):
-            anchors = ports.anchors.read(origin)
-            broken = [it for it in anchors if hash_at(ports.store, it.length) != it.head]
-            ports.anchors.write(origin, [*broken[: limits.PROBLEMS], head])
+            ports.anchors.write(first, [*broken(ports)[: limits.PROBLEMS], head])
 
 
 def restart(ports: Ports, head: Anchor) -> None:
     """The owner has put this history here on purpose."""
-    if origin := _origin(ports):
-        ports.anchors.write(origin, [head])
+    if first := origin(ports):
+        ports.anchors.write(first, [head])

@@ -72,7 +72,8 @@ class Store(History, Protocol):
 class KeptAnchors(Protocol):
     """This place's anchors, outside the ledger. `origin` is the id in the ledger's first event."""
 
-    def read(self, origin: str) -> list[Anchor]: ...
+    def read(self, origin: str | None) -> list[Anchor]:
+        """With no origin, those of the ledger that was last written to here."""
 
     def write(self, origin: str, anchors: Sequence[Anchor]) -> None:
         """Never fails, since a command has been stored by then."""
@@ -159,6 +160,9 @@ class Files(Protocol):
 
     def spool(self, batches: Iterable[bytes]) -> AbstractContextManager[Iterable[bytes]]:
         """Drains the batches, and gives them back as often as they are iterated."""
+
+    def kept_before_a_loss(self) -> str | None:
+        """A folder that holds the files as they were when a damaged log was first met."""
 
     def checks(self) -> Iterator[Check]:
         """The health of the folder and of the database file."""

@@ -100,3 +100,12 @@ def test_a_name_that_could_be_two_things_must_be_told_apart(ledger):
         ledger.erase("y")
     ledger.erase("x", kind="project")
     assert texts(ledger.memory.list()) == ["one", None]
+
+
+def test_a_correction_belongs_to_its_session(ledger):
+    wrong = ledger.memory.observe("The port is 80")
+    right = ledger.memory.correct(wrong.id, "The port is 8080", session="talk")
+    ledger.memory.incognito("on", session="talk")
+    with fails("incognito"):
+        ledger.memory.correct(right.id, "The port is 1", session="talk")
+    assert ledger.erase("talk").erased == [right.id]

@@ -99,3 +99,13 @@ def test_a_folder_that_is_not_there_does_not_become_a_name(ledger):
         ledger.memory.observe("One", project="no-such-shop/")
     ledger.memory.observe("Two", project="team/shop")
     assert known_in(ledger, "team/shop") == ["Two"]
+
+
+def test_two_repositories_begun_from_one_template_are_two(ledger, repo):
+    for name in "ab":
+        ledger.memory.observe(
+            name, project=str(path := repo(name, "https://forge.example/starter"))
+        )
+        git("-C", path, "remote", "set-url", "origin", f"https://forge.example/{name}")
+        ledger.memory.brief(project=str(path))
+        assert known_in(ledger, path) == [name]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from typing import cast
 
 from dreamledger.domain.dream.commands import Proposal
@@ -23,7 +24,8 @@ from dreamledger.projections.state import State
 class MemoryDreamer:
     subject = MEMORY
 
-    def __init__(self) -> None:
+    def __init__(self, now: datetime) -> None:
+        self._now = now
         self._index: Callable[[], None] = lambda: None
 
     def models(self, state: State) -> Sequence[tuple[str, str]]:
@@ -60,9 +62,10 @@ class MemoryDreamer:
             case "merge":
                 return Decided(rules.merge(first, rest), marks[1:])
             case "supersede" | "dispute":
-                decide = rules.supersede if proposal.kind == "supersede" else rules.dispute
                 mark = "pair {} {}".format(*sorted(proposal.subjects))
-                return Decided(decide(first, rest[0]), [mark])
+                if proposal.kind == "dispute":
+                    return Decided(rules.dispute(first, rest[0]), [mark])
+                return Decided(rules.supersede(first, rest[0], self._now), [mark])
             case "archive":
                 return Decided(rules.archive(targets), marks)
         return Decided([])

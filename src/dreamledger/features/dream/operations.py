@@ -44,7 +44,7 @@ def _dreamer(context: Context, subject: str) -> Dreamer:
     from dreamledger.features.dream.memory import MemoryDreamer
     from dreamledger.features.trees.dreamer import TreeDreamer
 
-    return MemoryDreamer() if subject == MEMORY else TreeDreamer(context, subject)
+    return MemoryDreamer(context.now) if subject == MEMORY else TreeDreamer(context, subject)
 
 
 def _run(context: Context, command: RunDream) -> Dreamed:

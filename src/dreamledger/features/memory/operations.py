@@ -98,9 +98,10 @@ def _tending(decide: Callable[[Context, Target], list[Draft]]) -> Decision[OfMem
 
 
 def _correct(context: Context, command: CorrectMemory, call: CommandContext) -> list[Draft]:
+    scope.check_session(context, command.session)
     it, policy = _target(context, command), context.ports.policy
     was = context.texts_at(it.position)
-    return curation.correct(context.state, policy, it, command.text, was, call)
+    return curation.correct(context.state, policy, it, command, was, call)
 
 
 def _moved(context: Context, it: Target, layer: Layer, project: int | None) -> list[Draft]:

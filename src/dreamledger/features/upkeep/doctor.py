@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
 
+from msgspec.structs import replace
+
 from dreamledger.domain.ledger.chain import Anchor
 from dreamledger.domain.ledger.errors import StorageError
 from dreamledger.engine import kept_anchors
@@ -31,11 +33,23 @@ def verified(ports: Ports, anchors: Sequence[Anchor] = (), kept: Sequence[Anchor
     return verifier
 
 
+def verification(ports: Ports, anchors: Sequence[Anchor] = ()) -> Verification:
+    """Against the kept anchors too."""
+    result = verified(ports, anchors, kept_anchors.kept(ports)).result()
+    if result.anchor_problems and (kept := ports.files().kept_before_a_loss()):
+        remedy = (
+            f"The database's log was damaged, and is kept in {kept}. `dreamledger salvage DIR`"
+            " reads it too. If events were written since, salvage that folder by itself."
+        )
+        return replace(result, remedy=f"{remedy} {result.remedy or ''}".rstrip())
+    return result
+
+
 def checks(context: Context) -> Iterator[Check]:
     context.require_ledger()
     yield from context.ports.files().checks()
     try:
-        result = verified(context.ports, kept=kept_anchors.kept(context.ports)).result()
+        result = verification(context.ports)
     except StorageError as error:
         yield Check("chain", False, error.message)
     else:
@@ -77,8 +91,8 @@ def _clock(context: Context) -> tuple[bool, str]:
         return True, "no event is recorded in the future"
     return False, (
         f"An event is recorded at {last:%Y-%m-%d %H:%M} UTC, and the clock says"
-        f" {now:%Y-%m-%d %H:%M}. If the clock is slow, set it. If it was fast, only `recorded`"
-        " keeps that time until it comes: all else goes by the clock."
+        f" {now:%Y-%m-%d %H:%M}. If the clock is slow, set it. If it was fast, what was"
+        " written then keeps its date, and `dream journal` lists any dream to undo."
     )
 
 

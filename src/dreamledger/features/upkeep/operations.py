@@ -14,7 +14,6 @@ from dreamledger.domain.ledger.errors import REMEDY, Refused, StorageError
 from dreamledger.domain.ledger.events import TextErased
 from dreamledger.domain.ledger.record import CommandContext, Draft, Entry
 from dreamledger.domain.ledger.state import identity
-from dreamledger.engine import kept_anchors
 from dreamledger.engine.context import Context
 from dreamledger.engine.operations import EVERYONE, OWNER, Decision, Operation
 from dreamledger.engine.ports import Check
@@ -26,8 +25,9 @@ from dreamledger.replay.history import hash_at, seal_at
 from dreamledger.replay.verify import Verification
 
 OUT_OF_REACH = (
-    "Exports, backups and forks made earlier, the files that it was ingested from, other memories"
-    " that repeat it, and freed disk blocks."
+    "Exports, backups and forks made earlier, the copies that a restore or damage left beside the"
+    " ledger, the files that it was ingested from, other memories that repeat it, and freed disk"
+    " blocks."
 )
 
 
@@ -86,7 +86,7 @@ def _verify(context: Context, wanted: Verify) -> Verification:
         if context.role != "owner":
             raise Refused("forbidden", "Only the owner may name a file. Leave anchor out.")
         anchors = context.ports.files().read_anchors(str(wanted.anchor))
-    result = doctor.verified(context.ports, anchors, kept_anchors.kept(context.ports)).result()
+    result = doctor.verification(context.ports, anchors)
     if not result.length and result.ok:
         context.require_ledger()
     context.position = result.length

@@ -27,7 +27,10 @@ from dreamledger.replay.verify import Verification
 
 
 class Salvaged(Struct, frozen=True, kw_only=True):
-    """`lost`, `lost_texts` and `unlinked` are positions. `cut_off` counts events past the end."""
+    """`lost`, `lost_texts` and `unlinked` are positions. `cut_off` counts events past the end.
+
+    `anchored` is whether what was found agrees with the kept anchor; null if there is none.
+    """
 
     ok: bool
     folder: str
@@ -36,15 +39,20 @@ class Salvaged(Struct, frozen=True, kw_only=True):
     lost_texts: list[int]
     cut_off: int
     unlinked: list[int]
+    anchored: bool | None
     renamed_projects: list[str]
     verification: Verification
 
 
 class Restored(Struct, frozen=True, kw_only=True):
-    """`aside` holds what was replaced. `unerased` is the events whose erased text is back."""
+    """`aside` holds what was replaced. `unerased` is the events whose erased text is back.
+
+    `other_ledger` is true if the backup was not of the ledger that it replaced.
+    """
 
     aside: str | None
     unerased: list[str]
+    other_ledger: bool
     verification: Verification
 
 
@@ -60,7 +68,12 @@ def salvage(context: Context, folder: str) -> Salvaged:
             raise occupied(ports.store.place)
         with context.ports.files().remains(folder) as source:
             origin = next((kept_anchors.origin_in(record) for _, _, record in source()), None)
-            anchors = context.ports.anchors.read(origin) if origin else []
+            anchors = context.ports.anchors.read(origin)
+            found = {
+                (at, record[:64].decode(errors="replace"))
+                for at, _, record in source()
+                if any(at == it.length for it in anchors)
+            }
             saved = Salvage(source, lambda: ports.entropy(16).hex())
             if not saved.kept:
                 raise Refused(
@@ -80,6 +93,7 @@ def salvage(context: Context, folder: str) -> Salvaged:
         lost_texts=saved.lost_texts,
         cut_off=max(loss.length - max([saved.length, *saved.lost]), 0),
         unlinked=saved.unlinked,
+        anchored=all((it.length, it.head) in found for it in anchors) if anchors else None,
         renamed_projects=list(saved.projects.values()),
         verification=result,
     )
@@ -121,12 +135,15 @@ def restore(context: Context, folder: str, aside: str | None) -> Restored:
                 " `salvage` made. An export goes into a new folder first, with `import`.",
             )
         with ports.store.lock():
-            unerased = _erased_since(ports, backup)
+            unerased, first = _erased_since(ports, backup), kept_anchors.origin(ports)
+            other = first not in (None, kept_anchors.origin(backup))
             aside = ports.files().replace_with(folder, aside)
             kept_anchors.restart(ports, result.anchor)
             discard_projections(context)
     context.position = result.length
-    return Restored(aside=aside, unerased=unerased, verification=verified(ports).result())
+    return Restored(
+        aside=aside, unerased=unerased, other_ledger=other, verification=verified(ports).result()
+    )
 
 
 def _erased_since(ports: Ports, backup: Ports) -> list[str]:
@@ -160,8 +177,7 @@ def reanchor(context: Context) -> Reanchored:
     context.require_ledger()
     ports = context.ports
     with writing(context, anew=True) as writer:
-        anchors = kept_anchors.kept(ports)
-        broken = [it for it in anchors if hash_at(ports.store, it.length) != it.head]
+        broken = kept_anchors.broken(ports)
         drafts = [Draft(LossRecorded(it.length, it.head)) for it in broken]
         writer.run("ledger.reanchor", Decision.unanswered(lambda *_: drafts), NoArguments())
     context.position = context.live.position
