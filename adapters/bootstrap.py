@@ -6,54 +6,59 @@ import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from datetime import UTC, datetime
-from functools import cache
+from functools import partial
 from math import inf
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-from msgspec.structs import replace
+from typing import TYPE_CHECKING, Any
 
 from dreamledger.adapters import config
-from dreamledger.adapters.projects import locate
+from dreamledger.adapters.disk import user_path
+from dreamledger.adapters.feature_ports import FeaturePorts
+from dreamledger.adapters.plugins import Plugins
 from dreamledger.adapters.store.anchors import AnchorFiles
 from dreamledger.adapters.store.caches import Caches
 from dreamledger.adapters.store.snapshots import SqliteSnapshots
 from dreamledger.adapters.store.sqlite import SqliteStore
 from dreamledger.domain.ledger.errors import InvalidInput
+from dreamledger.domain.ledger.schema import Schema
 from dreamledger.engine.execute import Engine
-from dreamledger.engine.ports import Files, Ports, Progress, SqlEngine, Stash
-from dreamledger.replay.history import Reached, unwatched
+from dreamledger.engine.operations import OperationTable
+from dreamledger.engine.ports import Ports
+from dreamledger.features.domains import BUILT_IN, Context
+from dreamledger.projections.ledger import Progress, Reached
+from dreamledger.replay.history import unwatched
 
 if TYPE_CHECKING:
     from dreamledger.adapters.postgres.store import PostgresStore
-    from dreamledger.features.dream.ports import DreamPorts
-    from dreamledger.features.memory.ports import HookSpool, MemoryPorts
-    from dreamledger.features.table.ports import TablePorts
-    from dreamledger.features.trees.ports import TreePorts
-    from dreamledger.projections.models import Models
 
 
-def _now() -> datetime:
-    return datetime.now(UTC)
+_now = partial(datetime.now, UTC)
 
 
 def _no_progress(label: str, total: int) -> AbstractContextManager[Reached]:
     return nullcontext(unwatched)
 
 
-def _postgres(url: str, folder: Path, lock_timeout: float) -> PostgresStore:
+def _postgres(url: str, folder: Path, lock_timeout: float, schema: Schema[Any]) -> PostgresStore:
     try:
         from dreamledger.adapters.postgres.store import PostgresStore
     except ImportError:
         raise InvalidInput(
             "bad_config", "PostgreSQL needs an extra: pip install 'dreamledger[postgres]'."
         ) from None
-    return PostgresStore(url, folder, lock_timeout)
+    return PostgresStore(url, folder, lock_timeout, schema)
+
+
+def _finish_erasure(context: Context) -> None:
+    from dreamledger.features.upkeep.erasure import finish
+
+    finish(context)
 
 
 def open_engine(
     folder: str | os.PathLike[str] | None,
     *,
+    plugins: Plugins | None = None,
     clock: Callable[[], datetime] = _now,
     entropy: Callable[[int], bytes] = os.urandom,
     progress: Progress = _no_progress,
@@ -64,96 +69,40 @@ def open_engine(
 
     A caller in a hurry may wait less for a lock than that says, and do without search models.
     """
+    settings = config.load(home := config.ledger_folder(folder))
+    loaded = (plugins or Plugins()).joined_by(settings.plugins)
+    schema: Schema[Any] = Schema([*BUILT_IN, *loaded.domains])
 
-    def wire(folder: Path) -> Ports:
-        settings = config.load(folder)
-        timeout, policy = min(settings.lock_timeout, lock_timeout), settings.memory
-        server = _postgres(settings.store, folder, timeout) if settings.store else None
+    def wire(folder: Path, settings: config.Config | None = None) -> Ports:
+        settings = settings or config.load(folder)
+        timeout = min(settings.lock_timeout, lock_timeout)
+        server = _postgres(settings.store, folder, timeout, schema) if settings.store else None
         anchors = AnchorFiles(folder, server.place if server else None)
-        caches = Caches(folder, timeout)
-        local = SqliteStore(folder, timeout, lambda: anchors.read(None))
+        local = SqliteStore(folder, timeout, schema, partial(anchors.read, None))
+        caches, store = Caches(folder, timeout), server or local
+        # A process without the plugins has another state, and must not overwrite these.
+        name = f"snapshots-{schema.version:x}" if loaded.domains else "snapshots"
+        snapshots = SqliteSnapshots(caches.folder(name), schema)
+        features = FeaturePorts(
+            folder, settings, caches, local, server, progress, search_models, loaded.projections
+        )
 
-        @cache
-        def memory() -> MemoryPorts:
-            from dreamledger.adapters.search.wiring import wire_memory
-
-            return wire_memory(caches, policy, progress, search_models)
-
-        @cache
-        def sql() -> SqlEngine:
-            from dreamledger.adapters.sql.tables import DuckTables
-
-            return DuckTables(caches.folder("sql"), settings.sql_timeout)
-
-        @cache
-        def models() -> Models:
-            from dreamledger.adapters.models.chat import ConfiguredModels
-
-            return ConfiguredModels(settings.models)
-
-        @cache
-        def dream() -> DreamPorts:
-            from dreamledger.adapters.mirrors.files import FileMirrors
-            from dreamledger.adapters.search.cells import SqliteCells
-            from dreamledger.features.dream.ports import DreamPorts
-
-            cells = SqliteCells(caches.folder("cells"))
-            return DreamPorts(settings.dream, cells, FileMirrors(folder))
-
-        @cache
-        def trees() -> TreePorts:
-            from dreamledger.adapters.trees.wiring import wire_trees
-
-            return wire_trees(folder, caches)
-
-        def titles() -> Stash:
-            from dreamledger.adapters.store.stash import FileStash
-
-            return FileStash(caches.folder("titles"))
-
-        def files() -> Files:
-            from dreamledger.adapters.files.local import LocalFiles
-
-            if server is None:
-                return LocalFiles(local, progress)
-            from dreamledger.adapters.postgres.files import PostgresFiles
-
-            return PostgresFiles(server, folder, progress)
-
-        def spool() -> HookSpool:
-            from dreamledger.adapters.hooks.spool import Spool
-
-            return Spool(folder)
-
-        @cache
-        def table() -> TablePorts:
-            from dreamledger.adapters.table.wiring import wire_table
-
-            ports = wire_table(folder)
-            return replace(ports, keys=server) if server else ports
+        def close() -> None:
+            for each in (snapshots, caches, store):
+                each.close()
 
         return Ports(
-            store=server or local,
+            store=store,
             anchors=anchors,
-            snapshots=SqliteSnapshots(caches.folder("snapshots")),
-            memory=memory,
-            sql=sql,
-            titles=titles,
-            files=files,
-            spool=spool,
-            close_caches=caches.close,
-            table=table,
-            models=models,
-            dream=dream,
-            trees=trees,
-            again=lambda: wire(folder),
-            elsewhere=lambda other: wire(config.user_path(other)),
+            snapshots=snapshots,
+            adapter=features.adapter,
             clock=clock,
             entropy=entropy,
             zone=settings.zone,
             progress=progress,
-            policy=policy,
-            locate=locate,
+            elsewhere=lambda other: wire(user_path(other)),
+            again=partial(wire, folder),
+            close=close,
         )
 
-    return Engine(wire(config.ledger_folder(folder)))
+    return Engine(wire(home, settings), OperationTable(schema.domains), _finish_erasure)

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 import msgspec
 
+from dreamledger.adapters.disk import user_path
 from dreamledger.adapters.faults import shown
 from dreamledger.adapters.models.settings import ModelSettings
 from dreamledger.domain.dream.settings import DreamSettings
@@ -21,6 +22,7 @@ FILE = "config.toml"
 
 class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     store: Annotated[str, msgspec.Meta(pattern=r"\Apostgres(?:ql)?://")] | None = None
+    plugins: list[Annotated[str, msgspec.Meta(pattern=r"\A\w[\w.]*\Z")]] = []
     timezone: str | None = None
     lock_timeout: Annotated[float, msgspec.Meta(ge=0, le=86_400)] = 120
     sql_timeout: Annotated[float, msgspec.Meta(gt=0, le=86_400)] = 15
@@ -65,13 +67,6 @@ def state_folder(name: str) -> Path:
     """For the little that must be kept outside every ledger's folder."""
     state = os.environ.get("XDG_STATE_HOME") or os.environ.get("LOCALAPPDATA")
     return user_path(state or "~/.local/state") / name
-
-
-def user_path(given: str | os.PathLike[str]) -> Path:
-    name = os.fspath(given)
-    if not name or "\0" in name:
-        raise InvalidInput("invalid_argument", f"{quoted(name)} is not a usable file name.")
-    return Path(os.path.expanduser(name)).absolute()  # noqa: PTH111  Path's raises on ~nobody-here.
 
 
 def load(folder: Path) -> Config:

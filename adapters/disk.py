@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from dreamledger.domain.ledger.errors import InvalidInput, quoted
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
@@ -73,3 +75,10 @@ def identity(path: Path) -> int | None:
         return path.stat().st_ino
     except (FileNotFoundError, NotADirectoryError):
         return None
+
+
+def user_path(given: str | os.PathLike[str]) -> Path:
+    name = os.fspath(given)
+    if not name or "\0" in name:
+        raise InvalidInput("invalid_argument", f"{quoted(name)} is not a usable file name.")
+    return Path(os.path.expanduser(name)).absolute()  # noqa: PTH111  Path's raises on ~nobody-here.

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
 from threading import Lock
 from typing import Any
 
@@ -10,6 +12,7 @@ from dreamledger.adapters.replies import answer
 from dreamledger.domain.ledger.record import Role
 from dreamledger.engine.context import Confined
 from dreamledger.engine.execute import Engine
+from dreamledger.engine.operations import OperationTable
 
 _KEPT = 4
 
@@ -25,11 +28,21 @@ class Pool:
     def answer(
         self, role: Role, name: str, given: Mapping[str, Any], confined: Confined | None = None
     ) -> dict[str, Any]:
+        with self._engine() as engine:
+            return answer(engine, role, name, given, confined)
+
+    @cached_property
+    def operations(self) -> OperationTable:
+        with self._engine() as engine:
+            return engine.operations
+
+    @contextmanager
+    def _engine(self) -> Iterator[Engine]:
         with self._lock:
             engine = self._idle.pop() if self._idle else None
         engine = engine or self._open()
         try:
-            return answer(engine, role, name, given, confined)
+            yield engine
         finally:
             with self._lock:
                 if self._idle is not None and len(self._idle) < _KEPT:

@@ -7,9 +7,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from dreamledger.domain.progress.levels import rank_at
-from dreamledger.domain.progress.state import Standing
-from dreamledger.projections.state import EXACT, State
+from dreamledger.domain.ledger.state import ONLY, State
 
 Facts = dict[str, Any]
 
@@ -19,18 +17,19 @@ class Subject(NamedTuple):
 
     shelf: str
     key: int | str
+    kind: str
 
-    @property
-    def kind(self) -> str:
-        return EXACT[self.shelf].kind
+    @staticmethod
+    def on(state: State, shelf: str, key: int | str) -> Subject:
+        return Subject(shelf, key, state.SHELVES[shelf].kind or shelf)
 
     def value_in(self, state: State) -> Any:
         value = state.shelves[self.shelf].find(self.key)
-        return Standing() if value is None and self.shelf == "profile" else value
+        return state.SHELVES[self.shelf].initial if value is None else value
 
     def id_given(self, value: Any) -> str:
         """The name by which `why` and `bisect` know it."""
-        return "profile" if self.shelf == "profile" else getattr(value, "id", str(self.key))
+        return self.kind if self.key == ONLY else str(getattr(value, "id", self.key))
 
 
 class Change(msgspec.Struct, frozen=True):
@@ -43,14 +42,14 @@ class Change(msgspec.Struct, frozen=True):
     text: str | None = None
 
 
-def facts(value: msgspec.Struct) -> Facts:
+def facts(value: Any) -> Facts:
     """A value's fields as plain data, with those of its parts lifted to the top."""
+    if not isinstance(value, msgspec.Struct):
+        return {"value": msgspec.to_builtins(value)}
     flat: Facts = {}
     for name, field in msgspec.structs.asdict(value).items():
         flat |= facts(field) if isinstance(field, msgspec.Struct) else {name: field}
-    if isinstance(value, Standing):
-        flat["rank"] = rank_at(value.level)
-    plain: Facts = msgspec.to_builtins(flat)
+    plain: Facts = msgspec.to_builtins(flat | getattr(value, "derived", {}))
     return plain
 
 
@@ -65,6 +64,6 @@ def change(subject: Subject, before: Any, after: Any) -> Change:
 
 def touched(overlay: State) -> Iterator[tuple[Subject, Any]]:
     """Everything that was written to an overlay, with its new value."""
-    for name in EXACT:
-        for key, value in overlay.shelves[name].items():
-            yield Subject(name, key), value
+    for name, shelf in overlay.shelves.items():
+        if shelf and (kind := overlay.SHELVES[name].kind):
+            yield from ((Subject(name, key, kind), value) for key, value in shelf.items())

@@ -10,7 +10,8 @@ import msgspec
 from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.errors import StorageError
 from dreamledger.domain.ledger.record import Audience, Role, Seal, Texts
-from dreamledger.projections.state import CATALOG
+from dreamledger.domain.ledger.schema import Schema
+from dreamledger.domain.ledger.state import State
 
 
 class EventView(msgspec.Struct, frozen=True, kw_only=True):
@@ -34,16 +35,14 @@ class EventView(msgspec.Struct, frozen=True, kw_only=True):
     problem: str | None
 
 
-def event_view(position: int, record: bytes, seal: Seal) -> EventView:
-    from dreamledger.projections.summaries import summary  # A write has no use for these.
-
+def event_view(schema: Schema[State], position: int, record: bytes, seal: Seal) -> EventView:
     hash, _, text_part = chain.split(record)
     data: dict[str, Any] = {}
     texts: Texts = {}
     said, problem = "", None
     try:
         data = msgspec.json.decode(seal.data, type=dict[str, Any])
-        said = summary(CATALOG.decode(seal))
+        said = schema.summary(schema.decode(seal))
     except StorageError as error:
         problem = error.message
     except (ValueError, RecursionError):

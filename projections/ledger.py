@@ -1,14 +1,25 @@
-"""One line for each of the ledger's own events."""
+"""How the ledger's own events, its health and its long work are shown."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from contextlib import AbstractContextManager
+
+from msgspec import Struct
 
 from dreamledger.domain.ledger import events
-from dreamledger.domain.ledger.record import Event
+from dreamledger.domain.ledger.declaration import Summaries, Views
 
-Summaries = dict[type[Event], Callable[[Any], str]]
+Reached = Callable[[int], None]
+"""Told from time to time which position long work has reached."""
+Progress = Callable[[str, int], AbstractContextManager[Reached]]
+"""Given a label and a total, watches long work."""
+
+
+class Check(Struct, frozen=True):
+    name: str
+    ok: bool
+    detail: str
 
 
 def listed(positions: Iterable[int]) -> str:
@@ -30,3 +41,4 @@ SUMMARIES: Summaries = {
     events.LossRecorded: _loss,
     events.KeyUsed: lambda e: "nothing to change",
 }
+VIEWS = Views(summaries=SUMMARIES, tables={})

@@ -1,12 +1,14 @@
-"""What a dream needs from a language model. Every stage also works without one."""
+"""Language and embedding models, as ports. Everything also works without them."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Protocol, TypeVar
 
 from msgspec import Struct
+
+from dreamledger.projections.ledger import Check
 
 T = TypeVar("T", bound=Struct)
 
@@ -40,3 +42,46 @@ class Models(Protocol):
 
         `chosen` maps stages to the names of configured models, and comes first at each step.
         """
+
+
+Vector = Sequence[float]
+
+
+class ModelUnavailable(Exception):
+    """An embedding or reranking model cannot be had, or has failed."""
+
+
+class Embedder(Protocol):
+    name: str
+    """Differs whenever the vectors would."""
+
+    def passages(self, texts: Sequence[str]) -> Sequence[Vector]:
+        """Vectors of length 1."""
+
+    def query(self, text: str) -> Vector: ...
+
+
+class SearchModels(Protocol):
+    def embedder(self) -> Embedder | None: ...
+
+    def reranker(self) -> Callable[[str, Sequence[str]], Sequence[float]] | None: ...
+
+    def give_up(self, error: ModelUnavailable) -> None:
+        """Says so, unless it has been said, and does without the embedder for a while."""
+
+    def worked(self) -> None:
+        """A search by meaning has succeeded, indexing and all, so any failure is past."""
+
+    def check(self) -> Check: ...
+
+
+class TreeVectors(Protocol):
+    """A cache, keyed by a hash of the model and the text. Failing to use it is not an error."""
+
+    def find(self, keys: Sequence[bytes]) -> Mapping[bytes, bytes]: ...
+
+    def keep(self, rows: Iterable[tuple[bytes, int, bytes]]) -> None:
+        """Each row is a key, the position of the text, and its vector."""
+
+    def purge(self, erased: Container[int] | None) -> None:
+        """Leaves no byte of the vectors of these texts, or of any."""

@@ -16,11 +16,13 @@ from typing import Any, Literal, get_args, get_origin
 from msgspec import Struct, structs
 
 from dreamledger.domain.ledger.errors import InvalidInput, did_you_mean, quoted
+from dreamledger.domain.ledger.schema import Schema
+from dreamledger.domain.ledger.state import State
 from dreamledger.projections.changes import Facts, Subject, facts
-from dreamledger.projections.state import State
+from dreamledger.projections.ledger import Reached
 from dreamledger.replay.fold import Step, step
-from dreamledger.replay.history import Reached, seal_at
-from dreamledger.replay.subjects import PROFILE, subject_named, unknown
+from dreamledger.replay.history import seal_at
+from dreamledger.replay.subjects import subject_named, unknown
 from dreamledger.replay.timeline import Timeline
 
 _ORDERS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
@@ -47,10 +49,12 @@ class Bisection(Struct, frozen=True):
     holds: bool
 
 
-def bisect(timeline: Timeline, state: State, upto: int, text: str, reached: Reached) -> Bisection:
+def bisect(
+    timeline: Timeline[State], state: State, upto: int, text: str, reached: Reached
+) -> Bisection:
     """The condition is tested at the end of each command, the only states anyone could see."""
-    subject, test = _parse(state, text)
-    initial = subject.value_in(State())
+    subject, test = _parse(timeline.schema, state, text)
+    initial = subject.value_in(timeline.schema.state())
     spans = [Span(0, None)] if test(initial) else []
     first = None
     life = timeline.life_of(subject, upto, reached)
@@ -70,7 +74,7 @@ def bisect(timeline: Timeline, state: State, upto: int, text: str, reached: Reac
     return Bisection(spans[0].start, first, spans, spans[-1].end is None)
 
 
-def _parse(state: State, text: str) -> tuple[Subject, Callable[[Any], bool]]:
+def _parse(schema: Schema[State], state: State, text: str) -> tuple[Subject, Callable[[Any], bool]]:
     parts = _CONDITION.fullmatch(" ".join(text.split()))
     if not parts:
         raise InvalidInput(
@@ -79,9 +83,9 @@ def _parse(state: State, text: str) -> tuple[Subject, Callable[[Any], bool]]:
             " such as 'hag.hp < 10', 'hag.life == dead' or 'level >= 3'.",
         )
     name, field, sign = _unquoted(parts["subject"] or ""), parts["field"], parts["sign"]
-    subject = subject_named(state, name) if name else PROFILE
+    subject = subject_named(schema, state, name or "profile")
     if subject is None:
-        raise unknown(state, name)
+        raise unknown(schema, state, name)
 
     def known(value: Any) -> Facts:
         if subject.shelf == "achievements":

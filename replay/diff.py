@@ -5,8 +5,10 @@ from __future__ import annotations
 from msgspec import Struct
 from msgspec.structs import replace
 
+from dreamledger.domain.ledger.state import State
 from dreamledger.projections.changes import Change, change, touched
-from dreamledger.replay.history import Reached, entries, texts_at
+from dreamledger.projections.ledger import Reached
+from dreamledger.replay.history import entries, texts_at
 from dreamledger.replay.timeline import Timeline
 
 
@@ -19,11 +21,13 @@ class Difference(Struct, frozen=True):
     changes: list[Change]
 
 
-def diff(timeline: Timeline, start: int, end: int, limit: int, reached: Reached) -> Difference:
+def diff(
+    timeline: Timeline[State], start: int, end: int, limit: int, reached: Reached
+) -> Difference:
     before = timeline.state_at(start)
     after = before.overlay()
     for entry in entries(timeline.history, start, end, reached=reached):
-        after.evolve(entry)
+        after.evolve(entry.event, entry.seal)
     counts: dict[str, int] = {}
     changes = []
     for subject, new in touched(after):

@@ -6,21 +6,19 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.chain import Block, Broken, Row
 from dreamledger.domain.ledger.errors import Refused, quoted
 from dreamledger.domain.ledger.record import Entry, Seal, Texts, position_in
+from dreamledger.domain.ledger.schema import Schema
 from dreamledger.projections.events import EventView, event_view
-from dreamledger.projections.state import CATALOG
+from dreamledger.projections.ledger import Reached
 
 END = 2**63 - 1
 BLOCK = 500
 """Records that a replay or a verification takes at once, while all is well."""
-
-Reached = Callable[[int], None]
-"""Told from time to time which position long work has reached."""
 
 
 class Checkpoint(NamedTuple):
@@ -31,6 +29,9 @@ class Checkpoint(NamedTuple):
 
 
 class History(Protocol):
+    schema: Schema[Any]
+    """What its records are read by."""
+
     def head(self) -> Checkpoint:
         """The last position and the hash stored there; the origin if there is no ledger."""
 
@@ -57,8 +58,8 @@ def rows(
         reached(after)
 
 
-def rows_backwards(history: History, upto: int) -> Iterator[Row]:
-    while page := history.page(0, upto, reverse=True):
+def rows_backwards(history: History, upto: int, after: int = 0) -> Iterator[Row]:
+    while page := history.page(after, upto, reverse=True):
         yield from page
         upto = page[-1][0] - 1
 
@@ -70,7 +71,7 @@ def entries(
 
     `prev` is the hash at `after`, where the caller knows it.
     """
-    unseal, decode = chain.unseal, CATALOG.decode
+    unseal, decode = chain.unseal, history.schema.decode
     for position, _, record in rows(history, after, upto, reached):
         after += 1
         if position != after:
@@ -123,7 +124,7 @@ def view_at(history: History, position: int) -> EventView:
     seal = chain.peek(record)
     if seal is None:
         raise Broken.at(position, "cannot be read")
-    return event_view(position, record, seal)
+    return event_view(history.schema, position, record, seal)
 
 
 def position_named(history: History, name: str, upto: int) -> int:

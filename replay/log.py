@@ -52,7 +52,7 @@ class Log(Struct, frozen=True):
 def log_back(history: History, wanted: Filter, upto: int, limit: int, within: int | None) -> Log:
     """The last matches, among no more than `within` events."""
     candidates = islice(rows_backwards(history, upto), within)
-    events = list(islice(_matches(candidates, wanted), limit))[::-1]
+    events = list(islice(_matches(history, candidates, wanted), limit))[::-1]
     if len(events) == limit:
         reached = events[0].position if events else upto + 1
     else:
@@ -62,13 +62,15 @@ def log_back(history: History, wanted: Filter, upto: int, limit: int, within: in
 
 def log(history: History, wanted: Filter, after: int, upto: int, limit: int) -> Log:
     """The first matches after a position."""
-    events = list(islice(_matches(rows(history, after, upto), wanted), limit))
+    events = list(islice(_matches(history, rows(history, after, upto), wanted), limit))
     if len(events) < limit:
         return Log(events, max(after, upto))
     return Log(events, events[-1].position if events else after)
 
 
-def _matches(candidates: Iterable[chain.Row], wanted: Filter) -> Iterator[EventView]:
+def _matches(
+    history: History, candidates: Iterable[chain.Row], wanted: Filter
+) -> Iterator[EventView]:
     needle = (wanted.text or "").casefold()
     for position, type, record in candidates:
         if not type.startswith(wanted.types):
@@ -77,6 +79,6 @@ def _matches(candidates: Iterable[chain.Row], wanted: Filter) -> Iterator[EventV
         if seal is None:
             raise chain.Broken.at(position, "cannot be read")
         if wanted.admits(seal):
-            view = event_view(position, record, seal)
+            view = event_view(history.schema, position, record, seal)
             if any(needle in said.casefold() for said in (view.summary, *view.text.values())):
                 yield view

@@ -8,9 +8,9 @@ from itertools import pairwise
 
 from msgspec import Struct
 
+from dreamledger.domain.dream.state import DreamState
 from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.record import Seal
-from dreamledger.projections.state import State
 from dreamledger.replay.history import History, record_at
 
 _SAMPLES_A_BUCKET = 4
@@ -51,7 +51,7 @@ class Outline(Struct, frozen=True):
     dreams: list[DreamMark]
 
 
-def outline(history: History, state: State | None, length: int, most: int) -> Outline:
+def outline(history: History, state: DreamState | None, length: int, most: int) -> Outline:
     count = min(most, length)
     edges = [length * n // count for n in range(count + 1)] if count else []
     buckets: list[Bucket] = []
@@ -91,7 +91,7 @@ def _sessions(samples: list[Seal]) -> list[SessionSpan]:
     return spans
 
 
-def _dreams(state: State, buckets: list[Bucket]) -> list[DreamMark]:
+def _dreams(state: DreamState, buckets: list[Bucket]) -> list[DreamMark]:
     marks: list[DreamMark] = []
     for bucket in reversed(buckets):
         if marks and marks[-1].position <= bucket.end:

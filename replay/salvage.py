@@ -14,6 +14,7 @@ import msgspec
 from msgspec.structs import replace
 
 from dreamledger.domain.ledger import chain
+from dreamledger.domain.ledger.catalog import Catalog
 from dreamledger.domain.ledger.chain import Broken, Row
 from dreamledger.domain.ledger.events import EventLost, LedgerCreated, TextErased
 from dreamledger.domain.ledger.record import FORMAT, Draft, Entry, Seal
@@ -23,10 +24,9 @@ from dreamledger.domain.memory.events import (
     MemoryObserved,
     ProjectNamed,
 )
-from dreamledger.projections.state import CATALOG
 
 
-def _readable(rows: Iterable[Row]) -> Iterator[Entry]:
+def _readable(catalog: Catalog, rows: Iterable[Row]) -> Iterator[Entry]:
     """A sealed part is believed if its own hash line vouches for it, or the next record does."""
     for (position, _, record), (_, _, following) in pairwise(joined(rows, [(0, "", b"")])):
         stored, sealed, text_part = chain.split(record)
@@ -34,7 +34,7 @@ def _readable(rows: Iterable[Row]) -> Iterator[Entry]:
         if hash.encode() == stored or f'"{hash}"'.encode() in following:
             try:
                 seal, _, _ = chain.unseal(position, chain.join(hash.encode(), sealed, b""))
-                yield Entry(seal, CATALOG.decode(seal), hash, text_part)
+                yield Entry(seal, catalog.decode(seal), hash, text_part)
             except Broken:
                 continue
 
@@ -42,8 +42,10 @@ def _readable(rows: Iterable[Row]) -> Iterator[Entry]:
 class Salvage:
     """`fresh` gives random hex digits. The lists are complete once `rows` has been read through."""
 
-    def __init__(self, source: Callable[[], Iterable[Row]], fresh: Callable[[], str]) -> None:
-        self._source, self._fresh = source, fresh
+    def __init__(
+        self, catalog: Catalog, source: Callable[[], Iterable[Row]], fresh: Callable[[], str]
+    ) -> None:
+        self._catalog, self._source, self._fresh = catalog, source, fresh
         self.lost: list[int] = []
         self.unlinked: list[int] = []
         """Events that do not follow the one before: one of the two was changed and hashed anew."""
@@ -60,7 +62,7 @@ class Salvage:
         self._survey()
 
     def _survey(self) -> None:
-        for entry in _readable(self._source()):
+        for entry in _readable(self._catalog, self._source()):
             event, self.kept = entry.event, self.kept + 1
             if entry.seal.text:
                 self._with_text.add(entry.seal.position)
@@ -70,7 +72,7 @@ class Salvage:
                 self._project_positions.add(event.project)
 
     def rows(self) -> Iterator[Row]:
-        for entry in _readable(self._source()):
+        for entry in _readable(self._catalog, self._source()):
             seal = entry.seal
             if self.length == seal.position - 1 and seal.prev != self.head:
                 self.unlinked.append(seal.position)

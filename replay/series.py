@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from msgspec import Struct
 
 from dreamledger.domain.ledger.errors import Refused
+from dreamledger.domain.ledger.state import State
 from dreamledger.domain.memory.policy import Policy
 from dreamledger.domain.memory.strength import retention
 from dreamledger.domain.sagas.animus import relaxed
@@ -68,7 +69,7 @@ def _measure(subject: Subject, policy: Policy) -> Measure:
 
 
 def series(
-    timeline: Timeline,
+    timeline: Timeline[State],
     subject: Subject,
     upto: int,
     policy: Policy,
@@ -99,18 +100,18 @@ def _spread(items: Sequence[T], most: int) -> list[T]:
     return [items[-1 - (len(items) - 1) * n // max(most - 1, 1)] for n in reversed(range(most))]
 
 
-def _as_saved(timeline: Timeline, subject: Subject, snapshot: int) -> _Held:
+def _as_saved(timeline: Timeline[State], subject: Subject, snapshot: int) -> _Held:
     value = timeline.snapshots.shelf(subject.shelf, snapshot).find(subject.key)
     return _Held(snapshot, seal_at(timeline.history, snapshot).happened, value)
 
 
-def _changes(timeline: Timeline, subject: Subject, end: int) -> Iterator[_Held]:
+def _changes(timeline: Timeline[State], subject: Subject, end: int) -> Iterator[_Held]:
     """Those between a position and the snapshot before it."""
     snapshot = timeline.snapshots.nearest(end - 1)
     state = timeline.state_of(snapshot)
     last, written = None, state.shelves[subject.shelf]
     for entry in entries(timeline.history, snapshot.position, end, snapshot.hash):
-        state.evolve(entry)
+        state.evolve(entry.event, entry.seal)
         if (value := written.get(subject.key)) is not last:
             yield _Held(entry.seal.position, entry.seal.happened, last := value)
 

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Generic, NamedTuple, Protocol
 
 from dreamledger.domain.ledger.record import Entry
+from dreamledger.domain.ledger.schema import S_co, Schema
 from dreamledger.domain.ledger.shelf import Overlay, Source
+from dreamledger.domain.ledger.state import State
 from dreamledger.projections.changes import Subject, touched
-from dreamledger.projections.state import State
-from dreamledger.replay.history import Checkpoint, History, Reached, entries, unwatched
+from dreamledger.projections.ledger import Reached
+from dreamledger.replay.history import Checkpoint, History, entries, unwatched
 
 
 class Snapshots(Protocol):
@@ -31,19 +33,22 @@ class Turn(NamedTuple):
     after: Any
 
 
-class Timeline:
+class Timeline(Generic[S_co]):
     def __init__(self, history: History, snapshots: Snapshots) -> None:
         self.history = history
         self.snapshots = snapshots
+        self.schema: Schema[S_co] = history.schema
 
-    def state_of(self, snapshot: Checkpoint) -> State:
-        return State(lambda name: Overlay(self.snapshots.shelf(name, snapshot.position)))
+    def state_of(self, snapshot: Checkpoint) -> S_co:
+        return self.schema.state(
+            lambda name: Overlay(self.snapshots.shelf(name, snapshot.position))
+        )
 
-    def state_at(self, position: int) -> State:
+    def state_at(self, position: int) -> S_co:
         snapshot = self.snapshots.nearest(position)
         state = self.state_of(snapshot)
         for entry in entries(self.history, snapshot.position, position, snapshot.hash):
-            state.evolve(entry)
+            state.evolve(entry.event, entry.seal)
         return state
 
     def life_of(self, subject: Subject, upto: int, reached: Reached = unwatched) -> Iterator[Turn]:
@@ -54,7 +59,7 @@ class Timeline:
             state = self.state_of(snapshot)
             before, changes = subject.value_in(state), state.shelves[subject.shelf]
             for entry in entries(self.history, snapshot.position, end, snapshot.hash):
-                state.evolve(entry)
+                state.evolve(entry.event, entry.seal)
                 after = changes.get(subject.key, before)
                 if after is not before:
                     yield Turn(entry, before, after)
@@ -66,7 +71,7 @@ def walk(state: State, events: Iterable[Entry]) -> Iterator[tuple[Entry, dict[Su
     """Evolves `state` one event at a time, telling what each event touched."""
     overlay = state.overlay()
     for entry in events:
-        overlay.evolve(entry)
+        overlay.evolve(entry.event, entry.seal)
         turns = {each: Turn(entry, each.value_in(state), new) for each, new in touched(overlay)}
         for name, shelf in overlay.shelves.items():
             if shelf:

@@ -12,7 +12,8 @@ from dreamledger.domain.ledger.chain import Anchor, Block, Row
 from dreamledger.domain.ledger.errors import REMEDY, StorageError, quoted
 from dreamledger.domain.ledger.events import LedgerCreated, LedgerForked, TextErased
 from dreamledger.domain.ledger.record import FORMAT, Seal
-from dreamledger.replay.history import BLOCK, END, History, Reached, unwatched
+from dreamledger.projections.ledger import Reached
+from dreamledger.replay.history import BLOCK, END, History, unwatched
 
 
 class Problem(msgspec.Struct, frozen=True):

@@ -7,11 +7,12 @@ from collections import deque
 from msgspec import Struct
 
 from dreamledger.domain.ledger.record import position_in
+from dreamledger.domain.ledger.state import State
 from dreamledger.domain.memory.events import MemoriesRecalled, MemoriesShown
 from dreamledger.projections.changes import Facts, facts
-from dreamledger.projections.state import State
+from dreamledger.projections.ledger import Reached
 from dreamledger.replay.fold import Step, step
-from dreamledger.replay.history import History, Reached, entries, position_named, seal_at
+from dreamledger.replay.history import History, entries, position_named, seal_at
 from dreamledger.replay.subjects import subject_named, unknown
 from dreamledger.replay.timeline import Timeline, Turn, walk
 
@@ -30,15 +31,15 @@ class Explanation(Struct, frozen=True):
 
 
 def why(
-    timeline: Timeline, state: State, upto: int, name: str, limit: int, reached: Reached
+    timeline: Timeline[State], state: State, upto: int, name: str, limit: int, reached: Reached
 ) -> Explanation:
     history = timeline.history
-    subject = subject_named(state, name)
+    subject = subject_named(timeline.schema, state, name)
     if subject is None:
         if position_in(f"{name.removeprefix('#')}-") is None:
-            raise unknown(state, name)
+            raise unknown(timeline.schema, state, name)
         seal = seal_at(history, position_named(history, name, upto))
-        subject = subject_named(state, seal.id)
+        subject = subject_named(timeline.schema, state, seal.id)
         if subject is None:
             behind = sorted({seal.position, *_with_causes(history, list(seal.causes))})
             return Explanation("event", seal.id, None, 1, [step(history, at, ()) for at in behind])
@@ -55,7 +56,7 @@ def why(
     return Explanation(subject.kind, subject.id_given(value), now, count, steps)
 
 
-def effect_of(timeline: Timeline, position: int) -> Step:
+def effect_of(timeline: Timeline[State], position: int) -> Step:
     """One event, with all that it changed."""
     event = entries(timeline.history, position - 1, position)
     [(_, turns)] = walk(timeline.state_at(position - 1), event)

@@ -11,10 +11,10 @@ from typing import Any
 from msgspec import inspect
 
 from dreamledger.adapters.cli.derive import applies, arguments_of, description
+from dreamledger.domain.ledger.schema import Schema
 from dreamledger.engine.operations import Operation
 from dreamledger.engine.validation import bare
-from dreamledger.features.registry import OPERATIONS
-from dreamledger.projections.state import EVOLVE
+from dreamledger.features.domains import BUILT_IN, OPERATIONS
 
 ROOT = Path(__file__).parents[1]
 DOMAINS = ROOT / "domain"
@@ -118,7 +118,7 @@ def page() -> Iterator[str]:
     for row in OPERATIONS.values():
         yield from operation(row)
     yield "## Events\n\n| Type | Version | Sealed fields | Notes |\n|---|--:|---|---|"
-    for event in EVOLVE:
+    for event in Schema(BUILT_IN).evolve:
         fields = ", ".join(f"`{name}`" for name in event.__struct_fields__)
         yield f"| `{event.wire}` | {event.version} | {fields} | {said(event)} |"
     yield "\n## Errors\n\n| Python class | Exit status | Codes |\n|---|--:|---|"

@@ -14,9 +14,9 @@ from dreamledger.adapters.cli.main import cli
 from dreamledger.adapters.config import Config
 from dreamledger.adapters.http.openapi import openapi
 from dreamledger.adapters.mcp import tools
+from dreamledger.domain.ledger.schema import Schema
 from dreamledger.engine.validation import bare
-from dreamledger.features.registry import OPERATIONS
-from dreamledger.projections.state import EVOLVE
+from dreamledger.features.domains import BUILT_IN, OPERATIONS
 
 SHARED = ("key", "time", "at")
 
@@ -53,7 +53,7 @@ def data() -> Iterator[str]:
             if field.name not in SHARED:
                 yield from shape(f"takes {name} {field.name}", field.type, nested)
         yield from shape(f"gives {name}", inspect.type_info(row.result), nested)
-    for event in EVOLVE:
+    for event in Schema(BUILT_IN).evolve:
         yield f"event {event.wire} {event.version} needs: {required(event)}"
         for field in inspect.type_info(event).fields:
             yield from shape(f"event {event.wire} {event.version} {field.name}", field.type, nested)
@@ -79,7 +79,7 @@ def names() -> Iterator[str]:
             yield from (f"python Ledger.{name}{verb}" for verb in verbs)
     yield from (
         f"route {verb} {path}"
-        for path, it in openapi()["paths"].items()
+        for path, it in openapi(OPERATIONS)["paths"].items()
         for verb in it
         if "/ops/" not in path
     )
@@ -87,7 +87,9 @@ def names() -> Iterator[str]:
     for source in (path.read_text("utf-8") for path in SOURCES):
         yield from (f"environment {it}" for it in re.findall(r'"(DREAMLEDGER_\w+)"', source))
         yield from (f"path {it}" for it in re.findall(r'\bRoute\("(/[^"{]*)"', source))
-    yield from (f"tool {name} {tool}" for name in tools.SETS for tool in tools.offered([name]))
+    yield from (
+        f"tool {name} {tool}" for name in tools.SETS for tool in tools.offered([name], OPERATIONS)
+    )
 
 
 def commands(command: click.Command, words: str) -> Iterator[str]:

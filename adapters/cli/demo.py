@@ -15,8 +15,7 @@ import click
 import msgspec
 
 from dreamledger.adapters.cli.demo_story import set_the_scene, tell_the_week_before
-from dreamledger.adapters.cli.main import run
-from dreamledger.adapters.cli.session import Session, global_options
+from dreamledger.adapters.cli.session import Session, global_options, run
 from dreamledger.adapters.cli.terminal import Styled, bold, dim, print_json
 from dreamledger.adapters.store import sqlite
 from dreamledger.api.ledger import Ledger
@@ -60,8 +59,9 @@ def _tour(session: Session, ledger: Ledger, quest: str, scratch: Path) -> None:
     def show(*words: str, folder: str | Path = folder, status: int = 0) -> None:
         out.say()
         out.say(Styled(f"$ dreamledger {shlex.join(words)}", "green"))
+        root = click.get_current_context().find_root().command
         with redirect_stderr(sys.stdout):  # A refusal here is part of the show.
-            if run(["--ledger", str(folder), *words]) != status:
+            if run(root, ["--ledger", str(folder), *words]) != status:
                 raise click.ClickException(f"The demo went wrong at `{words[0]}`.")
 
     out.say(bold("The lamp at Gull Point"), ": a week of play, as the ledger remembers it.")

@@ -119,7 +119,10 @@ def mcp(session: Session, tools: str, project: str | None, all_projects: bool) -
 
     if session.role == "player":
         raise Refused("forbidden", "MCP acts as the agent, so the player may not use it.")
-    sets, first = sets_in(tools), os.environ.get("CLAUDE_CODE_SESSION_ID")
+    sets, first = (
+        sets_in(tools, session.engine.operations),
+        os.environ.get("CLAUDE_CODE_SESSION_ID"),
+    )
     folder, here = config.ledger_folder(session.folder), Path.cwd()
     # With no folder open, an editor leaves its variable as it was written.
     if not project or project.startswith("${"):
@@ -178,7 +181,7 @@ def install(
     from dreamledger.adapters.mcp.tools import sets_in
 
     folder, it = _as_owner(session), harnesses.harness(harness, Path.cwd() if project else None)
-    sets_in(tools)
+    sets_in(tools, session.engine.operations)
     named = session.folder or os.environ.get("DREAMLEDGER_DIR")
     options = ["--tools", tools] * (tools != "memory") + ["--all-projects"] * all_projects
     edits = harnesses.edits(it, harnesses.our_command(it, folder if named else None), options)

@@ -6,19 +6,19 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import closing, suppress
-from typing import Any
+from contextlib import suppress
+from itertools import pairwise
 
 import click
 
 from dreamledger.adapters.cli.derive import command_for
-from dreamledger.adapters.cli.session import Session, global_options
-from dreamledger.adapters.cli.terminal import note, print_json
-from dreamledger.adapters.replies import failure
-from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput, did_you_mean, quoted
-from dreamledger.features.registry import HOMES, OPERATIONS, about_group
+from dreamledger.adapters.cli.session import Session, global_options, run
+from dreamledger.adapters.cli.terminal import note
+from dreamledger.domain.ledger.errors import did_you_mean, quoted
+from dreamledger.engine.operations import OperationTable
+from dreamledger.features.domains import OPERATIONS
 
-GROUPS = [group for group in HOMES if group != "ledger"]
+GROUPS = [group for group in OPERATIONS.groups if group != "ledger"]
 SECTIONS = {
     "Everyday": ("observe", "recall", "brief", "ingest", *GROUPS),
     "Programs and files": ("call", "append"),
@@ -32,6 +32,14 @@ SECTIONS = {
 }
 _SHORT_FORMS = {verb: f"memory.{verb}" for verb in ("observe", "recall", "brief", "ingest")}
 _STREAMS = ("call", "append", "log", "replay", "sql", "export")
+
+
+def _sections() -> dict[str, Sequence[str]]:
+    """An operation that no section names is still listed."""
+    listed = {name for names in SECTIONS.values() for name in names}
+    verbs = (name.removeprefix("ledger.") for name in OPERATIONS if name.startswith("ledger."))
+    more = [verb for verb in verbs if verb not in listed]
+    return {**SECTIONS, **({"More": more} if more else {})}
 
 
 class _Group(click.Group):
@@ -48,8 +56,12 @@ class _Group(click.Group):
 
 
 class _Domain(_Group):
+    def __init__(self, name: str, operations: OperationTable = OPERATIONS) -> None:
+        super().__init__(name, help=operations.about(name), params=global_options())
+        self._operations = operations
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        names = (name.partition(".") for name in OPERATIONS)
+        names = (name.partition(".") for name in self._operations)
         return [verb.replace("_", "-") for domain, _, verb in names if domain == self.name]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
@@ -59,19 +71,17 @@ class _Domain(_Group):
 
             if name in COMMANDS:
                 return COMMANDS[name]()
-        operation = OPERATIONS.get(name)
+        operation = self._operations.get(name)
         return None if operation is None else command_for(operation, cmd_name)
 
 
 class _Root(_Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [
-            name for names in SECTIONS.values() for name in names if self.get_command(ctx, name)
-        ]
+        return [name for names in _sections().values() for name in names]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in GROUPS:
-            return _Domain(cmd_name, help=about_group(cmd_name), params=global_options())
+            return _Domain(cmd_name)
         if cmd_name in _STREAMS:
             from dreamledger.adapters.cli.streams import COMMANDS
 
@@ -97,10 +107,17 @@ class _Root(_Group):
         if bare and args[1:] not in (["-h"], ["--help"]) and not ctx.resilient_parsing:
             verbs = _Domain("dream").list_commands(ctx)
             args = args if set(verbs) & set(args) else ["dream", "run", *args[1:]]
+        if self.get_command(ctx, args[0]) is None and not ctx.resilient_parsing:
+            # It may be a plugin's, and which those are depends on the ledger.
+            session = ctx.ensure_object(Session)
+            words = [it for arg in args for it in arg.split("=", 1)]
+            session.folder = dict(pairwise(words)).get("--ledger", session.folder)
+            if args[0] in (operations := session.engine.operations).groups:
+                return args[0], _Domain(args[0], operations), args[1:]
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, names in SECTIONS.items():
+        for title, names in _sections().items():
             commands = [(name, self.get_command(ctx, name)) for name in names]
             with formatter.section(title):
                 formatter.write_dl(
@@ -136,38 +153,11 @@ def completion(shell: str) -> None:
     click.echo(script(cli, {}, "dreamledger", "_DREAMLEDGER_COMPLETE").source())
 
 
-def run(argv: Sequence[str] | None = None) -> int:
-    """Runs one command line, and gives its exit status."""
-    with closing(Session()) as session:
-        try:
-            status: Any = cli.main(argv, "dreamledger", standalone_mode=False, obj=session)
-            sys.stdout.flush()
-            return status or 0
-        except DreamledgerError as error:
-            return _report(session, error)
-        except click.ClickException as error:
-            if session.json:
-                return _report(session, InvalidInput("usage", error.format_message()))
-            error.show(shown := io.StringIO())
-            note(shown.getvalue().rstrip())
-            return error.exit_code
-        except click.Abort:
-            note("Interrupted.")
-            return 130
-
-
-def _report(session: Session, error: DreamledgerError) -> int:
-    if session.json:
-        print_json(failure(error))
-    note(f"Error: {error.message}")
-    return 2 if isinstance(error, InvalidInput) else 1
-
-
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        sys.exit(run())
+        sys.exit(run(cli))
     except OSError as error:
         # Most likely standard output is closed or full. Python would try it again on the way out.
         with suppress(OSError):

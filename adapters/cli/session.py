@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from contextlib import suppress
+import io
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import closing, suppress
 from functools import cached_property
 from typing import Any, get_args
 
@@ -14,10 +16,11 @@ from dreamledger.adapters.bootstrap import open_engine
 from dreamledger.adapters.cli.terminal import Terminal, note, print_json, progress
 from dreamledger.adapters.config import ledger_folder
 from dreamledger.adapters.projects import locate
-from dreamledger.adapters.replies import masking_notice
+from dreamledger.adapters.replies import failure, masking_notice
+from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput
 from dreamledger.domain.ledger.record import Role
 from dreamledger.engine.execute import Engine
-from dreamledger.features.registry import operation_named
+from dreamledger.features.domains import OPERATIONS
 
 _DAEMON_WAIT = 600
 _ROLES = get_args(Role)
@@ -55,7 +58,7 @@ class Session:
         given = {**arguments, "project": place.name if place else project}
         with suppress(UnicodeError):
             if result := ask(ledger_folder(self.folder), self.role, name, given, _DAEMON_WAIT):
-                return msgspec.json.decode(result, type=operation_named(name).result)
+                return msgspec.json.decode(result, type=OPERATIONS[name].result)
         return None
 
     def show(self, name: str, result: Any) -> None:
@@ -66,7 +69,7 @@ class Session:
         else:
             from dreamledger.adapters.cli.render import renderer
 
-            renderer(name)(self.terminal, result)
+            renderer(name, type(result))(self.terminal, result)
         if getattr(result, "ok", True) is False:
             raise click.exceptions.Exit(1)
 
@@ -98,3 +101,30 @@ def global_options(hidden: bool = True) -> list[click.Parameter]:
             help="Act with less than the owner's rights.",
         ),
     ]  # fmt: skip
+
+
+def run(cli: click.Command, argv: Sequence[str] | None = None) -> int:
+    """Runs one command line, and gives its exit status."""
+    with closing(Session()) as session:
+        try:
+            status: Any = cli.main(argv, "dreamledger", standalone_mode=False, obj=session)
+            sys.stdout.flush()
+            return status or 0
+        except DreamledgerError as error:
+            return _report(session, error)
+        except click.ClickException as error:
+            if session.json:
+                return _report(session, InvalidInput("usage", error.format_message()))
+            error.show(shown := io.StringIO())
+            note(shown.getvalue().rstrip())
+            return error.exit_code
+        except click.Abort:
+            note("Interrupted.")
+            return 130
+
+
+def _report(session: Session, error: DreamledgerError) -> int:
+    if session.json:
+        print_json(failure(error))
+    note(f"Error: {error.message}")
+    return 2 if isinstance(error, InvalidInput) else 1

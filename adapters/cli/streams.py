@@ -20,7 +20,7 @@ from dreamledger.adapters.files.text import open_text
 from dreamledger.adapters.replies import answer, failure
 from dreamledger.domain.ledger.errors import DreamledgerError
 from dreamledger.domain.ledger.limits import TEXT_CHARS
-from dreamledger.features.registry import OPERATIONS, operation_in
+from dreamledger.features.domains import OPERATIONS
 from dreamledger.replay.log import Log
 
 _SCREENFUL = 40
@@ -39,7 +39,7 @@ def call(session: Session) -> None:
     with open_text("-") as text:
         for _, line in jsonl.lines(text):
             try:
-                operation, given = operation_in(jsonl.parse(line))
+                operation, given = engine.operations.asked_by(jsonl.parse(line))
                 print_json(answer(engine, session.role, operation.name, given))
             except DreamledgerError as error:
                 failed = True

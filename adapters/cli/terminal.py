@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import click
 import msgspec
 
-from dreamledger.replay.history import Reached
+from dreamledger.projections.ledger import Reached
 
 # Controls, line separators, the marks that reorder text, and bytes that were not Unicode.
 _UNSAFE = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"

@@ -12,13 +12,13 @@ from typing import Any, BinaryIO, TypeVar
 import msgspec
 
 from dreamledger.adapters import disk
-from dreamledger.adapters.config import user_path
+from dreamledger.adapters.disk import user_path
 from dreamledger.adapters.faults import shown, storage_error
 from dreamledger.adapters.files.jsonl import read_values
 from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.chain import Anchor, Row
 from dreamledger.domain.ledger.errors import InvalidInput, Refused
-from dreamledger.engine.ports import Progress
+from dreamledger.projections.ledger import Progress
 
 T = TypeVar("T")
 

@@ -13,7 +13,7 @@ import msgspec
 from dreamledger.adapters.files.text import open_text
 from dreamledger.domain.ledger import limits
 from dreamledger.domain.ledger.errors import InvalidInput
-from dreamledger.engine.ports import Progress
+from dreamledger.projections.ledger import Progress
 
 _BLANK = " \t\n\ufeff\x1a"
 _BLOCK = 1 << 16

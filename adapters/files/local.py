@@ -12,13 +12,14 @@ from pathlib import Path
 from typing import IO
 
 from dreamledger.adapters import config
+from dreamledger.adapters.disk import user_path
 from dreamledger.adapters.faults import shown, storage_error
 from dreamledger.adapters.files import exports, replacement
 from dreamledger.adapters.store.remains import remains
 from dreamledger.adapters.store.sqlite import SqliteStore
 from dreamledger.domain.ledger.chain import Anchor, Row
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, StorageError
-from dreamledger.engine.ports import Check, Progress
+from dreamledger.projections.ledger import Check, Progress
 
 _SPOOL_IN_MEMORY = 8 << 20
 
@@ -39,8 +40,13 @@ class LocalFiles:
         return exports.read_export(file, self._progress)
 
     def back_up(self, folder: str) -> None:
-        target = config.user_path(folder)
-        with closing(SqliteStore(target, config.load(target).lock_timeout)) as copy, copy.lock():
+        target = user_path(folder)
+        with (
+            closing(
+                SqliteStore(target, config.load(target).lock_timeout, self._store.schema)
+            ) as copy,
+            copy.lock(),
+        ):
             if copy.path.exists():
                 raise Refused(
                     "exists", f"There is already a ledger in {copy.place}. Name a new folder."
@@ -50,27 +56,25 @@ class LocalFiles:
             self.copy_companions(folder)
 
     def copy_companions(self, folder: str) -> None:
-        replacement.copy_companions(self._folder, config.user_path(folder))
+        replacement.copy_companions(self._folder, user_path(folder))
 
     def remains(self, scratch: str) -> AbstractContextManager[Callable[[], Iterable[Row]]]:
         if not self._store.path.exists():
             raise InvalidInput("no_ledger", f"There is no ledger in {self._store.place}.")
-        return remains(
-            self._store.path, config.user_path(scratch), self._store.kept_before_a_loss()
-        )
+        return remains(self._store.path, user_path(scratch), self._store.kept_before_a_loss())
 
     def kept_before_a_loss(self) -> str | None:
         return shown(kept) if (kept := self._store.kept_before_a_loss()) else None
 
     def replace_with(self, folder: str, aside: str | None) -> str | None:
-        source = config.user_path(folder)
+        source = user_path(folder)
         if source.resolve() == self._folder.resolve() or config.load(source).store:
             raise Refused("not_a_backup", f"{shown(source)} is a ledger in use. Name a backup.")
         kept = replacement.place_aside(self._folder, aside) if self._store.path.exists() else None
         if kept:
             replacement.copy_companions(self._folder, kept)
         replacement.copy_companions(source, self._folder)
-        with closing(SqliteStore(source, 0)) as backup:
+        with closing(SqliteStore(source, 0, self._store.schema)) as backup:
             self._store.replace_with(backup, kept)
         return str(kept) if kept else None
 

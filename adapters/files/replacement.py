@@ -7,6 +7,7 @@ from datetime import datetime
 from pathlib import Path
 
 from dreamledger.adapters import config
+from dreamledger.adapters.disk import user_path
 from dreamledger.adapters.faults import shown
 from dreamledger.adapters.store.sqlite import FILE
 from dreamledger.adapters.table import keys, libraries
@@ -16,7 +17,7 @@ from dreamledger.domain.ledger.errors import Refused
 def place_aside(folder: Path, given: str | None) -> Path:
     """Beside the ledger's folder, since an erasure promises that nothing inside holds the text."""
     if given is not None:
-        aside = config.user_path(given)
+        aside = user_path(given)
         if (aside / FILE).exists() or aside.resolve().is_relative_to(folder.resolve()):
             raise Refused("exists", f"Cannot keep a ledger in {shown(aside)}. Name a new folder.")
         return aside

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TextIO, cast
 
-from dreamledger.adapters.config import user_path
+from dreamledger.adapters.disk import user_path
 from dreamledger.adapters.faults import shown
 from dreamledger.domain.ledger.errors import InvalidInput
 

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from dreamledger.adapters import disk
-from dreamledger.adapters.config import user_path
+from dreamledger.adapters.disk import user_path
 from dreamledger.adapters.faults import shown, storage_error
 from dreamledger.adapters.files.text import open_text
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, quoted

@@ -17,8 +17,8 @@ from dreamledger.adapters.config import state_folder
 from dreamledger.adapters.faults import storage_error
 from dreamledger.domain.ledger.masking import masked
 from dreamledger.domain.memory.state import EVERY_SESSION
-from dreamledger.engine.ports import Check
 from dreamledger.features.memory.ports import Said
+from dreamledger.projections.ledger import Check
 
 _LOG_BYTES, _RECENT = 64_000, 86_400
 _INCOGNITO = "incognito.json"

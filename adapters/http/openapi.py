@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from functools import cache
 from importlib.metadata import version
 from typing import Any
 
 import msgspec
 
 from dreamledger.adapters.schemas import without
-from dreamledger.features.registry import OPERATIONS
+from dreamledger.engine.operations import OperationTable
 
 Json = dict[str, Any]
 
@@ -39,9 +38,8 @@ def _route(id: str, summary: str, reply: Json, body: Json | None = None, **more:
     return {"operationId": id, "summary": summary, **request, "responses": responses, **more}
 
 
-@cache
-def openapi() -> Json:
-    rows = list(OPERATIONS.values())
+def openapi(operations: OperationTable) -> Json:
+    rows = list(operations.values())
     references, schemas = msgspec.json.schema_components(
         [shape for row in rows for shape in (row.arguments, row.result)],
         ref_template="#/components/schemas/{name}",

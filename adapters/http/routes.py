@@ -132,7 +132,7 @@ def application(
     app = Starlette(
         routes=[
             Route("/health", lambda _: json_response({"ok": True})),
-            Route("/openapi.json", lambda _: json_response(openapi())),
+            Route("/openapi.json", lambda _: json_response(openapi(pool.operations))),
             Route("/api/v1/role", lambda request: json_response({"role": request.state.role})),
             Route("/api/v1/ops/{name}", routes.operation, methods=["POST"]),
             Route("/api/v1/events", routes.events),

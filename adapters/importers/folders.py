@@ -12,7 +12,7 @@ from pathlib import Path
 
 import zstandard
 
-from dreamledger.adapters.config import user_path
+from dreamledger.adapters.disk import user_path
 from dreamledger.adapters.faults import shown
 from dreamledger.adapters.files import jsonl
 from dreamledger.adapters.files.text import encoding_of
@@ -20,8 +20,8 @@ from dreamledger.adapters.importers import claude_code, codex, documents
 from dreamledger.adapters.importers.turns import Conversation, Unknown, sound
 from dreamledger.domain.ledger.errors import InvalidInput
 from dreamledger.domain.memory import limits
-from dreamledger.engine.ports import Progress
 from dreamledger.features.memory.ports import Read, Said, Skipped
+from dreamledger.projections.ledger import Progress
 
 _TRANSCRIPTS, _DOCUMENTS = (".jsonl", ".zst"), (".md", ".markdown", ".mdx", ".txt", ".text", ".rst")
 _OTHERS_FOLDERS = {"node_modules", "site-packages", "__pycache__", "vendor", "venv", "plugins"}

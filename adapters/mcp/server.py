@@ -22,8 +22,8 @@ from dreamledger.adapters.schemas import input_schema
 from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput, did_you_mean, quoted
 from dreamledger.engine.context import Confined
 from dreamledger.engine.operations import Operation
+from dreamledger.features.domains import OPERATIONS
 from dreamledger.features.memory.recall import Recalled
-from dreamledger.features.registry import OPERATIONS
 from dreamledger.projections.memory.views import Hit
 
 Request = ServerRequestContext[Any, Any]
@@ -68,7 +68,8 @@ def mcp_server(pool: Pool, sets: list[str], caller: Caller) -> Server[Any]:
 
     def asked(request: Request) -> tuple[dict[str, Operation[..., Any]], Caller]:
         query = getattr(request.request, "query_params", {})
-        offered = tools.offered(tools.sets_in(query["tools"]) if "tools" in query else sets)
+        chosen = tools.sets_in(query["tools"], pool.operations) if "tools" in query else sets
+        offered = tools.offered(chosen, pool.operations)
         if "project" in query:
             return offered, Caller(query["project"], query.get("all_projects") == "true")
         return offered, caller
@@ -105,6 +106,7 @@ def mcp_server(pool: Pool, sets: list[str], caller: Caller) -> Server[Any]:
         if isinstance(found, Recalled):
             found = replace(found, hits=[_to_the_point(hit) for hit in found.hits])
         result = _lean(msgspec.to_builtins(found, str_keys=True))
+        result = result if isinstance(result, dict) else {"result": result}
         if "masked" in reply:
             result["masked"] = reply["masked"]
         text = types.TextContent(text=msgspec.json.encode(result).decode())

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from dreamledger.domain.ledger.errors import InvalidInput, did_you_mean, quoted
-from dreamledger.engine.operations import Operation
-from dreamledger.features.registry import OPERATIONS
+from dreamledger.engine.operations import Operation, OperationTable
+from dreamledger.features.domains import OPERATIONS
 
 SETS = {
     "memory": tuple(
@@ -37,23 +37,29 @@ INSTRUCTIONS = {
 }
 
 
-def sets_in(text: str) -> list[str]:
+def _sets(operations: OperationTable) -> dict[str, tuple[str, ...]]:
+    """Each group of a plugin's is a set of its own."""
+    return {**SETS, **{it: (it,) for it in operations.groups if it not in OPERATIONS.groups}}
+
+
+def sets_in(text: str, operations: OperationTable) -> list[str]:
+    sets = _sets(operations)
     names = [name.strip() for name in text.split(",")]
     for name in names:
-        if name not in SETS and name != "all":
-            hint = did_you_mean(name, SETS) or f" The sets are {', '.join(SETS)}, and all."
+        if name not in sets and name != "all":
+            hint = did_you_mean(name, sets) or f" The sets are {', '.join(sets)}, and all."
             raise InvalidInput(
                 "invalid_argument", f"There is no set of tools {quoted(name)}.{hint}"
             )
-    return list(SETS) if "all" in names else names
+    return list(sets) if "all" in names else names
 
 
-def offered(sets: Iterable[str]) -> dict[str, Operation[..., Any]]:
+def offered(sets: Iterable[str], operations: OperationTable) -> dict[str, Operation[..., Any]]:
     """By tool name, which may not have a dot."""
-    wanted = {each for name in sets for each in SETS[name]}
+    wanted = {each for name in sets for each in _sets(operations)[name]}
     return {
         name.replace(".", "_"): operation
-        for name, operation in OPERATIONS.items()
+        for name, operation in operations.items()
         if "agent" in operation.roles and not wanted.isdisjoint((name, name.partition(".")[0]))
     }
 

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from dreamledger.adapters.config import load, user_path
+from dreamledger.adapters.config import load
+from dreamledger.adapters.disk import user_path
 from dreamledger.adapters.faults import shown
 from dreamledger.adapters.files.local import LocalFiles
 from dreamledger.adapters.files.replacement import place_aside
@@ -16,19 +17,19 @@ from dreamledger.adapters.table.keys import KeyFile
 from dreamledger.adapters.table.libraries import LibraryFiles
 from dreamledger.domain.ledger.chain import Row
 from dreamledger.domain.ledger.errors import Refused
-from dreamledger.engine.ports import Check, Progress
+from dreamledger.projections.ledger import Check, Progress
 from dreamledger.replay.history import rows
 
 
 class PostgresFiles(LocalFiles):
     def __init__(self, store: PostgresStore, folder: Path, progress: Progress) -> None:
-        super().__init__(SqliteStore(folder, 0), progress)
+        super().__init__(SqliteStore(folder, 0, store.schema), progress)
         self._server = store
 
     def back_up(self, folder: str) -> None:
         """A backup is an ordinary folder, which opens with no server and so has no settings."""
         target = user_path(folder)
-        with closing(SqliteStore(target, 10)) as copy, copy.lock():
+        with closing(SqliteStore(target, 10, self._store.schema)) as copy, copy.lock():
             if copy.path.exists() or load(target).store:
                 raise Refused("exists", f"There is already a ledger in {copy.place}.")
             with self._server.still():
@@ -55,7 +56,7 @@ class PostgresFiles(LocalFiles):
         for commitment, key in KeyFile(source).all():
             self._server.keep(commitment, key)
         LibraryFiles(source).copy_to(str(self._folder))
-        with closing(SqliteStore(source, 0)) as backup, backup.still():
+        with closing(SqliteStore(source, 0, self._store.schema)) as backup, backup.still():
             self._server.replace_all(rows(backup))
         return kept
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
 from typing import Any
 from weakref import finalize
 
@@ -40,6 +40,17 @@ _ADDITIONS = f"""
     CREATE TABLE {SCHEMA}.dice_keys (commitment text PRIMARY KEY, key bytea NOT NULL)"""
 
 
+class _Datastore(PostgresDatastore):
+    """Keeps to one connection, which has the locks and the transaction."""
+
+    held: psycopg.Connection[Any] | None = None
+
+    @contextmanager
+    def get_connection(self) -> Iterator[psycopg.Connection[Any]]:
+        with nullcontext(self.held) if self.held else super().get_connection() as connection:
+            yield connection
+
+
 class LedgerRecorder(PostgresAggregateRecorder):
     """The version is the position. Notification ids are not used, because they have gaps."""
 
@@ -49,9 +60,7 @@ class LedgerRecorder(PostgresAggregateRecorder):
         settings |= conninfo_to_dict(url)
         # Made first and directly, since the pool would hide the reason for a failure.
         with psycopg.connect(**settings, autocommit=True) as first, ExitStack() as stack:
-            datastore = PostgresDatastore(
-                "", "", "", "", "", schema=SCHEMA, originator_id_type="text"
-            )
+            datastore = _Datastore("", "", "", "", "", schema=SCHEMA, originator_id_type="text")
             stack.callback(datastore.close)
             assert isinstance(datastore.pool.kwargs, dict)
             datastore.pool.kwargs = {
@@ -68,7 +77,7 @@ class LedgerRecorder(PostgresAggregateRecorder):
                             first.execute(statement)
                         first.execute(_ADDITIONS)
             datastore.register_type_adapters()
-            self.connection = stack.enter_context(datastore.get_connection())
+            self.connection = datastore.held = stack.enter_context(datastore.get_connection())
             self.connection.execute("SET tcp_keepalives_idle = 30")
             # Also at exit, where the pool would otherwise be torn down before its connection.
             self.close = finalize(self, stack.pop_all().close)
@@ -83,7 +92,7 @@ class LedgerRecorder(PostgresAggregateRecorder):
         if [row[0] for row in rows] != list(range(first, first + len(rows))):
             raise IntegrityError(f"the next position is {first}, and none may be skipped")
         events = [StoredEvent(SEQUENCE, *row) for row in rows]
-        self._insert_stored_events(self.connection.cursor(), events)
+        self.insert_events(events)
 
 
 def _is_set_up(connection: psycopg.Connection[Any]) -> bool:

@@ -18,6 +18,7 @@ from dreamledger.adapters.postgres.recorder import EVENTS, LOCK_KEY, OWN, SCHEMA
 from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.chain import Block, Row
 from dreamledger.domain.ledger.errors import StorageError
+from dreamledger.domain.ledger.schema import Schema
 from dreamledger.replay.history import Checkpoint
 
 _FAULTS = (psycopg.Error, PersistenceError)
@@ -63,7 +64,8 @@ class PostgresStore:
         " projections when they next write."
     )
 
-    def __init__(self, url: str, folder: Path, lock_timeout: float) -> None:
+    def __init__(self, url: str, folder: Path, lock_timeout: float, schema: Schema[Any]) -> None:
+        self.schema = schema
         # A password may be in the query or before the host, and either may hold the other's sign.
         self.place = re.sub(r"(?<=://).*@", "", re.sub(r"\?\w+=.*", "", url))
         self._url, self._lock_timeout = url, lock_timeout

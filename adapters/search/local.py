@@ -14,7 +14,7 @@ from typing import Any
 
 from dreamledger.adapters.faults import warn
 from dreamledger.domain.memory.policy import Embedding
-from dreamledger.features.memory.ports import ModelUnavailable, Vector
+from dreamledger.projections.models import ModelUnavailable, Vector
 
 _FILES = ("onnx/model.onnx", "model.onnx", "model_optimized.onnx")
 _registering = Lock()

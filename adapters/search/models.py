@@ -16,8 +16,8 @@ from dreamledger.adapters import disk
 from dreamledger.adapters.faults import warn
 from dreamledger.adapters.search.vectors import NO_LANCEDB
 from dreamledger.domain.memory.policy import Embedding, Policy
-from dreamledger.engine.ports import Check
-from dreamledger.features.memory.ports import Embedder, ModelUnavailable, Vector
+from dreamledger.projections.ledger import Check
+from dreamledger.projections.models import Embedder, ModelUnavailable, Vector
 
 _REST, _BETWEEN_DOWNLOADS = 30, 3600
 """Seconds before a model is looked for again, and before the hub is asked again."""

@@ -9,8 +9,7 @@ from msgspec import Struct
 
 from dreamledger.adapters.models.http import Rejected, endpoint, key_from, post_json
 from dreamledger.domain.memory.policy import Embedding
-from dreamledger.features.memory.ports import ModelUnavailable, Vector
-from dreamledger.projections.models import ModelFailed
+from dreamledger.projections.models import ModelFailed, ModelUnavailable, Vector
 
 _AT_ONCE, _TIMEOUT, _RETRIES, _REPLY_BYTES = 32, 60, 1, 16 << 20
 _TOO_LONG = (400, 413, 422, 500)

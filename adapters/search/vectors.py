@@ -16,8 +16,9 @@ from dreamledger.adapters.faults import storage_error
 from dreamledger.adapters.store.caches import CacheFolder
 from dreamledger.domain.ledger.errors import StorageError
 from dreamledger.engine.ports import CacheLost
-from dreamledger.features.memory.ports import Embedded, ModelUnavailable, Scope, Vector
+from dreamledger.features.memory.ports import Embedded, Scope
 from dreamledger.projections.memory.passages import PART_BITS
+from dreamledger.projections.models import ModelUnavailable, Vector
 from dreamledger.replay.history import Checkpoint
 
 _WORTH_AN_INDEX = 4096

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import pickle
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from threading import Timer
 from typing import Any
@@ -14,8 +15,7 @@ import msgspec
 from dreamledger.adapters.sql.worker import too_large, too_slow
 from dreamledger.domain.ledger import limits
 from dreamledger.domain.ledger.errors import InvalidInput, Refused
-from dreamledger.engine.ports import Rows
-from dreamledger.projections.relations import views
+from dreamledger.projections.relations import Rows
 
 # Read-only alone would still let a query read and write other files.
 _SETTINGS: dict[str, Any] = {
@@ -35,9 +35,9 @@ _NESTED = {"list", "array", "struct", "map"}
 _DAMAGE = (duckdb.IOException, duckdb.FatalException, duckdb.SerializationException)
 
 
-def run(path: Path, sql: str, upto: int, limit: int, timeout: float) -> Rows:
+def run(path: Path, sql: str, views: Mapping[str, str], limit: int, timeout: float) -> Rows:
     with duckdb.connect(path, read_only=True, config=_SETTINGS) as db:
-        for name, definition in views(upto).items():
+        for name, definition in views.items():
             db.execute(f"CREATE TEMP VIEW {name} AS {definition}")
         db.execute("SET TimeZone = 'UTC'")  # As the stored times are, so that now() agrees.
         db.execute("SET enable_progress_bar = false; SET lock_configuration = true")
@@ -55,9 +55,7 @@ def run(path: Path, sql: str, upto: int, limit: int, timeout: float) -> Rows:
             if isinstance(error, _DAMAGE) or "Corrupt" in type(error).__name__:
                 raise
             hint = (
-                f"\nThe tables are {', '.join(views(0))}."
-                if "Table with name" in str(error)
-                else ""
+                f"\nThe tables are {', '.join(views)}." if "Table with name" in str(error) else ""
             )
             raise InvalidInput("bad_sql", f"{str(error)[:2000]}{hint}") from None
         finally:

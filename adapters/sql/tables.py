@@ -14,8 +14,8 @@ from dreamledger.adapters.faults import shown, storage_error
 from dreamledger.adapters.store.caches import CacheFolder
 from dreamledger.domain.ledger import limits
 from dreamledger.domain.ledger.errors import StorageError
-from dreamledger.engine.ports import CacheLost, Rows
-from dreamledger.projections.relations import TABLES
+from dreamledger.engine.ports import CacheLost
+from dreamledger.projections.relations import Rows
 from dreamledger.replay.history import Checkpoint
 
 if TYPE_CHECKING:
@@ -27,8 +27,8 @@ NO_EXTENSIONS = {"autoinstall_known_extensions": False, "autoload_known_extensio
 class DuckTables:
     """DuckDB is imported on opening, so that an erasure can discard this without loading it."""
 
-    def __init__(self, folder: CacheFolder, timeout: float) -> None:
-        self._folder = folder
+    def __init__(self, folder: CacheFolder, tables: Mapping[str, str], timeout: float) -> None:
+        self._folder, self._tables = folder, tables
         self._path = folder.path / "tables.duckdb"
         self._timeout = timeout
         self._writer: DuckDBPyConnection | None = None
@@ -67,7 +67,7 @@ class DuckTables:
         self._folder.clear()
         disk.make_folder(self._folder.path)
         db = self._db().begin().execute("CREATE SCHEMA stored")
-        for name, columns in TABLES.items():
+        for name, columns in self._tables.items():
             db.execute(f"CREATE TABLE stored.{name} ({columns})")
         db.execute("CREATE TABLE stored.checkpoint (version TEXT, position BIGINT, hash TEXT)")
         db.execute("INSERT INTO stored.checkpoint VALUES (?, ?, ?)", [version, *Checkpoint()])
@@ -75,7 +75,7 @@ class DuckTables:
 
     def extend(self, rows: Iterable[tuple[str, Mapping[str, Any]]], checkpoint: Checkpoint) -> None:
         # DuckDB loads a file hundreds of times as fast as it takes rows one by one.
-        staged = {name: self._folder.path / f"{name}.jsonl" for name in TABLES}
+        staged = {name: self._folder.path / f"{name}.jsonl" for name in self._tables}
         encode = msgspec.json.Encoder().encode
         with ExitStack() as stack:
             files = {name: stack.enter_context(path.open("wb")) for name, path in staged.items()}
@@ -95,11 +95,11 @@ class DuckTables:
             path.unlink()
         db.execute("UPDATE stored.checkpoint SET position = ?, hash = ?", list(checkpoint)).commit()
 
-    def query(self, sql: str, upto: int, limit: int) -> Rows:
+    def query(self, sql: str, views: Mapping[str, str], limit: int) -> Rows:
         from dreamledger.adapters.sql.worker import Worker
 
         self._disconnect()
-        return Worker.take().run(self._path, sql, upto, limit, self._timeout)
+        return Worker.take().run(self._path, sql, views, limit, self._timeout)
 
     def discard(self) -> None:
         self._folder.discard()

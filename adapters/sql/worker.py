@@ -12,6 +12,7 @@ import pickle
 import subprocess
 import sys
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from threading import Event, Thread
@@ -20,7 +21,7 @@ import psutil
 
 from dreamledger.domain.ledger import limits
 from dreamledger.domain.ledger.errors import Refused, StorageError
-from dreamledger.engine.ports import Rows
+from dreamledger.projections.relations import Rows
 
 _MB = 1 << 20
 _WATCHED_EVERY, _GRACE = 0.005, 2
@@ -71,7 +72,9 @@ class Worker:
             return worker
         return Worker()
 
-    def run(self, path: Path, sql: str, upto: int, limit: int, timeout: float) -> Rows:
+    def run(
+        self, path: Path, sql: str, views: Mapping[str, str], limit: int, timeout: float
+    ) -> Rows:
         process, done = self._process, Event()
         assert process.stdin and process.stdout
         watcher = Thread(target=self._watch, args=(done, timeout), daemon=True)
@@ -82,7 +85,7 @@ class Worker:
                 own = psutil.Process(process.pid)
                 self._watched = [own, *(own.children() if os.name == "nt" else ())]
                 watcher.start()
-                pickle.dump((path, sql, upto, limit, timeout), process.stdin)
+                pickle.dump((path, sql, views, limit, timeout), process.stdin)
                 process.stdin.flush()
                 answer = pickle.load(process.stdout)
         finally:

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, ExitStack, closing
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from weakref import finalize
 
-from eventsourcing.persistence import IntegrityError
+from eventsourcing.persistence import IntegrityError, StoredEvent
 from eventsourcing.sqlite import (
-    SQLiteApplicationRecorder,
+    SQLiteAggregateRecorder,
+    SQLiteConnection,
     SQLiteCursor,
     SQLiteDatastore,
 )
 
-from dreamledger.adapters.store.inserting import insert_rows
 from dreamledger.domain.ledger.chain import Row
 
 SEQUENCE = "ledger"
@@ -34,21 +34,36 @@ _SCHEMA = [
 ]
 
 
-class LedgerRecorder(SQLiteApplicationRecorder):
-    """Holds one connection, so that a long transaction can read what it has written.
+class _Datastore(SQLiteDatastore):
+    """Holds one connection, so that several inserts are one transaction that can read its own."""
 
-    The version is the row id, which spares an index and makes it the notification id as well.
-    """
+    held: SQLiteConnection
+    cursor: SQLiteCursor | None = None
+
+    @contextmanager
+    def transaction(self, *, commit: bool) -> Iterator[SQLiteCursor]:
+        if self.cursor:
+            yield self.cursor
+            return
+        try:
+            with self.held.transaction(commit=commit) as self.cursor:
+                yield self.cursor
+        finally:
+            self.cursor = None
+
+
+class LedgerRecorder(SQLiteAggregateRecorder):
+    """The version is the position and the row id, which spares an index."""
 
     def __init__(self, path: Path, options: str) -> None:
         uri = f"{path.as_uri()}?{options}"
-        super().__init__(SQLiteDatastore(uri, originator_id_type="text"))
+        super().__init__(datastore := _Datastore(uri, originator_id_type="text"))
         # Tried first, since the pool leaves a connection open if its first statement fails.
         with closing(sqlite3.connect(uri, uri=True)) as trial, ExitStack() as stack:
             trial.execute("PRAGMA journal_mode").fetchall()
-            stack.callback(self.datastore.close)
-            self._connection = stack.enter_context(self.datastore.get_connection(commit=False))
-            self.raw: sqlite3.Connection = self._connection.cursor().sqlite_cursor.connection
+            stack.callback(datastore.close)
+            datastore.held = stack.enter_context(datastore.get_connection(commit=False))
+            self.raw: sqlite3.Connection = datastore.held.cursor().sqlite_cursor.connection
             self.raw.row_factory = None
             self.raw.execute("PRAGMA synchronous = FULL")
             self.raw.execute("PRAGMA fullfsync = ON")  # Without it, macOS only asks the drive.
@@ -61,15 +76,9 @@ class LedgerRecorder(SQLiteApplicationRecorder):
     def construct_create_table_statements(self) -> list[str]:
         return _SCHEMA
 
-    def transaction(self) -> AbstractContextManager[SQLiteCursor]:
-        return self._connection.transaction(commit=True)
-
-    def insert(self, cursor: SQLiteCursor, rows: Sequence[Row]) -> None:
+    def append(self, rows: Sequence[Row]) -> None:
         # The recorder itself would accept a gap.
-        first = (self._max_notification_id(cursor) or 0) + 1
-        if [row[0] for row in rows] != list(range(first, first + len(rows))):
-            raise IntegrityError(f"the next position is {first}, and none may be skipped")
-        fields: list[object] = []
-        for position, name, record in rows:
-            fields += SEQUENCE, position, name, bytearray(record)
-        insert_rows(self.raw, f"INSERT INTO {self.events_table_name}", 4, fields)
+        [(last,)] = self.raw.execute("SELECT coalesce(max(rowid), 0) FROM stored_events")
+        if [row[0] for row in rows] != list(range(last + 1, last + 1 + len(rows))):
+            raise IntegrityError(f"the next position is {last + 1}, and none may be skipped")
+        self.insert_events([StoredEvent(SEQUENCE, *row) for row in rows])

@@ -20,30 +20,29 @@ import msgspec
 from dreamledger.adapters import disk
 from dreamledger.adapters.faults import is_damage, sqlite_code
 from dreamledger.adapters.store.caches import CacheFolder
-from dreamledger.adapters.store.inserting import insert_rows
 from dreamledger.domain.ledger.errors import StorageError
+from dreamledger.domain.ledger.schema import Schema
 from dreamledger.engine.ports import CacheLost
 from dreamledger.projections.changes import Subject
-from dreamledger.projections.state import SHELVES, VERSION
 from dreamledger.replay.history import END, Checkpoint
 
 _FILE = "state.db"
 _FAULTS = (sqlite3.Error, OSError, StorageError, UnicodeDecodeError)
-_SHELF = """CREATE TABLE {} (key, position INTEGER, value BLOB, crc INTEGER,
+_SHELF = """CREATE TABLE shelf_{} (key, position INTEGER, value BLOB, crc INTEGER,
     PRIMARY KEY (key, position)) WITHOUT ROWID;"""
-_SCHEMA = f"""
+_SCHEMA = """
     PRAGMA journal_mode = WAL;
     BEGIN;
     CREATE TABLE snapshots (position INTEGER PRIMARY KEY, hash TEXT);
-    {"".join(map(_SHELF.format, SHELVES))}
-    PRAGMA user_version = {VERSION};
+    {}
+    PRAGMA user_version = {};
     COMMIT"""
-_AS_OF = "FROM {} WHERE position <= ? AND key"
+_AS_OF = "FROM shelf_{} WHERE position <= ? AND key"
 _FIND = f"SELECT value, crc {_AS_OF} = ? ORDER BY position DESC LIMIT 1"
 _FIND_ALL = """WITH given AS (SELECT ? AS upto)
-    SELECT it.key, it.value, crc FROM given, json_each(?) AS wanted CROSS JOIN {0} AS it
+    SELECT it.key, it.value, crc FROM given, json_each(?) AS wanted CROSS JOIN shelf_{0} AS it
     ON it.key = +wanted.value AND position = (
-        SELECT max(position) FROM {0} WHERE key = +wanted.value AND position <= upto)"""
+        SELECT max(position) FROM shelf_{0} WHERE key = +wanted.value AND position <= upto)"""
 _SEEK = {
     False: [f"SELECT key {_AS_OF} {sign} ? ORDER BY key LIMIT 1" for sign in (">=", ">")],
     True: [f"SELECT key {_AS_OF} {sign} ? ORDER BY key DESC LIMIT 1" for sign in ("<=", "<")],
@@ -61,8 +60,8 @@ _encode = msgspec.msgpack.Encoder().encode
 class SqliteSnapshots:
     """A snapshot is a cache: when it cannot be read or written, work goes on without it."""
 
-    def __init__(self, folder: CacheFolder) -> None:
-        self._folder = folder
+    def __init__(self, folder: CacheFolder, schema: Schema[Any]) -> None:
+        self._folder, self.schema = folder, schema
         self._path = folder.path / _FILE
         self._connection: sqlite3.Connection | None = None
         self._identity: int | None = None
@@ -104,11 +103,11 @@ class SqliteSnapshots:
             ):
                 return self.nearest(snapshot.position) == snapshot
             for name, shelf in changes.items():
-                fields: list[Any] = []
-                for key, value in shelf.items():
-                    stored = bytearray(_encode(value))
-                    fields += key, snapshot.position, stored, crc32(stored)
-                insert_rows(connection, f"INSERT OR REPLACE INTO {name}", 4, fields)
+                stored = zip(shelf, map(_encode, shelf.values()), strict=True)
+                connection.executemany(
+                    f"INSERT OR REPLACE INTO shelf_{name} VALUES (?, ?, ?, ?)",
+                    [(key, snapshot.position, it, crc32(it)) for key, it in stored],
+                )
             connection.execute("INSERT INTO snapshots VALUES (?, ?)", snapshot)
         except _FAULTS as error:
             if sqlite_code(error) == sqlite3.SQLITE_BUSY:
@@ -162,11 +161,15 @@ class SqliteSnapshots:
     def _connect(self) -> sqlite3.Connection:
         with self._folder.held():
             self._connection = self._folder.connect(_FILE, timeout=0.25)
-            if self._connection.execute("PRAGMA user_version").fetchone() != (VERSION,):
+            if self._connection.execute("PRAGMA user_version").fetchone() != (self.schema.version,):
                 self.close()
                 self._folder.clear()
                 self._connection = self._folder.connect(_FILE, timeout=0.25)
-                self._connection.executescript(_SCHEMA)
+                self._connection.executescript(
+                    _SCHEMA.format(
+                        "".join(map(_SHELF.format, self.schema.shelves)), self.schema.version
+                    )
+                )
             self._connection.executescript(
                 """PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32768;
                 PRAGMA journal_size_limit = 16777216"""
@@ -232,10 +235,10 @@ class _StoredShelf:
     def _decoded(self, stored: object, crc: object) -> Any:
         if isinstance(stored, bytes) and crc32(stored) == crc:
             with suppress(ValueError):
-                return _decoder(self._name)(stored)
+                return _decoder(self._snapshots.schema.shelves[self._name].type)(stored)
         raise self._snapshots.lost(None)
 
 
 @cache
-def _decoder(shelf: str) -> Callable[[bytes], Any]:
-    return msgspec.msgpack.Decoder(SHELVES[shelf]).decode
+def _decoder(holds: Any) -> Callable[[bytes], Any]:
+    return msgspec.msgpack.Decoder(holds).decode

@@ -19,6 +19,7 @@ from dreamledger.adapters.store.recorder import SEQUENCE, LedgerRecorder
 from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.chain import Anchor, Block, Row
 from dreamledger.domain.ledger.errors import StorageError
+from dreamledger.domain.ledger.schema import Schema
 from dreamledger.replay.history import Checkpoint
 
 FILE = "ledger.db"
@@ -45,10 +46,14 @@ class SqliteStore:
     out_of_reach = ""
 
     def __init__(
-        self, folder: Path, lock_timeout: float, anchors: Callable[[], Sequence[Anchor]] = tuple
+        self,
+        folder: Path,
+        lock_timeout: float,
+        schema: Schema[Any],
+        anchors: Callable[[], Sequence[Anchor]] = tuple,
     ) -> None:
         """`anchors` gives those that are kept for this folder."""
-        self._anchors = anchors
+        self.schema, self._anchors = schema, anchors
         self.place = shown(folder)
         self.path = folder / FILE
         self._marker = folder / "erasure.pending"
@@ -170,8 +175,10 @@ class SqliteStore:
             recorder = self._recorder or self._connected() or self._create()
             if self._no_room:
                 raise self._no_room
-            self._cursor = self._cursor or self._transaction.enter_context(recorder.transaction())
-            recorder.insert(self._cursor, rows)
+            self._cursor = self._cursor or self._transaction.enter_context(
+                recorder.datastore.transaction(commit=True)
+            )
+            recorder.append(rows)
         except _FAULTS as error:
             raise storage_error(error, self.path) from None
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 
 from dreamledger.adapters import disk
-from dreamledger.adapters.config import user_path
+from dreamledger.adapters.disk import user_path
 from dreamledger.adapters.faults import shown, storage_error
 from dreamledger.domain.ledger.errors import InvalidInput
 from dreamledger.domain.table import limits

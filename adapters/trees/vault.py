@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from dreamledger.adapters import disk
-from dreamledger.adapters.config import user_path
+from dreamledger.adapters.disk import user_path
 from dreamledger.adapters.faults import shown, storage_error
 from dreamledger.adapters.files.text import encoding_of
 from dreamledger.adapters.mirrors.ownership import users_part

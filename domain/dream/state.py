@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from dreamledger.domain.dream.events import ChangeMade, ChangeUndone, DreamFinished, DreamStarted
 from dreamledger.domain.ledger.record import Stamp, event_id
-from dreamledger.domain.ledger.shelf import Holds, Shelf
-from dreamledger.domain.ledger.state import Evolve
+from dreamledger.domain.ledger.shelf import Index, Shelf
+from dreamledger.domain.ledger.state import Evolve, State
 
 MEMORY = "memory"
 """The subject of a dream that tidies memory."""
@@ -43,17 +43,12 @@ class Sleeper(Struct, frozen=True, gc=False):
     more: bool = False
 
 
-class DreamState:
+class DreamState(State):
     dreams: Shelf[int, Dream]
     changes: Shelf[int, Change]
-    starts: Shelf[int, datetime]
-    sleepers: Shelf[str, Sleeper]
-    marks: Shelf[str, int]
-
-
-SHELVES = {"dreams": Holds("dream", Dream), "changes": Holds("change", Change)}
-INDEXES: dict[str, type] = {"starts": datetime, "sleepers": Sleeper, "marks": int}
-VERSION = 3
+    starts: Index[int, datetime]
+    sleepers: Index[str, Sleeper]
+    marks: Index[str, int]
 
 
 def changes_of(state: DreamState, position: int, dream: Dream) -> Iterator[tuple[int, Change]]:

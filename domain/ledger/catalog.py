@@ -11,22 +11,16 @@ import msgspec
 
 from dreamledger.domain.ledger.chain import Broken, too_new
 from dreamledger.domain.ledger.errors import quoted
-from dreamledger.domain.ledger.record import FORMAT, Audience, Event, Instant, Seal
+from dreamledger.domain.ledger.record import FORMAT, Event, Seal, Stamped
 
 Upcasters = Mapping[type[Event], Callable[[Any], Event]]
 """For each retired shape, a function that gives the next version of the same event."""
 
 
-class Stamped(msgspec.Struct, gc=False, kw_only=True, tag_field="type"):
-    """An event with its stamp and its link: all that a replay needs of a sealed part."""
+class ForeignEvent(Event, frozen=True):
+    """Stands for an event of a domain that has not been loaded. It changes nothing."""
 
-    position: int
-    prev: str
-    command: str
-    session: str | None = None
-    audience: Audience = "all"
-    happened: Instant
-    data: Event
+    wire = "foreign"
 
 
 class Catalog:
@@ -35,6 +29,7 @@ class Catalog:
     def __init__(self, current: Iterable[type[Event]], upcasters: Upcasters) -> None:
         shapes = [*current, *upcasters]
         self._shapes = {(shape.wire, shape.version): shape for shape in shapes}
+        self._groups = {wire.partition(".")[0] for wire, _ in self._shapes}
         self._upcasters = upcasters
         if len(self._shapes) != len(shapes):
             raise ValueError("Two events share a wire name and version.")
@@ -76,6 +71,8 @@ class Catalog:
     def _decoder_for(self, seal: Seal) -> Callable[[msgspec.Raw], Event]:
         # Built on first use, so that a short command pays only for the events it meets.
         shape = self._shapes.get((seal.type, seal.version))
+        if shape is None and seal.type.partition(".")[0] not in self._groups:
+            return lambda _: ForeignEvent()
         if shape is None:
             raise too_new(f"Event #{seal.position} is {quoted(seal.type)} version {seal.version}")
         decode = self._decoders[seal.type, seal.version] = msgspec.json.Decoder(shape).decode

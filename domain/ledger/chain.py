@@ -13,12 +13,10 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 
 from dreamledger.domain.ledger.errors import REMEDY, StorageError
-from dreamledger.domain.ledger.record import FORMAT, Seal, Texts
+from dreamledger.domain.ledger.record import FORMAT, Seal, Stamped, Texts
 
 if TYPE_CHECKING:
     from hashlib import _Hash
-
-    from dreamledger.domain.ledger.catalog import Stamped
 
 Row = tuple[int, str, bytes]
 """A record as the store holds it: position, wire name, bytes."""

@@ -76,6 +76,18 @@ class Stamp(Protocol):
     def happened(self) -> datetime: ...
 
 
+class Stamped(Struct, gc=False, kw_only=True, tag_field="type"):
+    """An event with its stamp and its link: all that a replay needs of a sealed part."""
+
+    position: int
+    prev: str
+    command: str
+    session: str | None = None
+    audience: Audience = "all"
+    happened: Instant
+    data: Event
+
+
 class Trial(Struct, frozen=True, gc=False):
     """The stamp of a draft that is being tried out on a copy of the state."""
 
@@ -113,6 +125,7 @@ class CommandContext(Struct, frozen=True, gc=False):
     command: str
     position: int
     """Where the decision's first event will stand."""
+    operation: str = ""
 
 
 def visible(audience: Audience, role: Role) -> bool:

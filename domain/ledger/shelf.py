@@ -10,7 +10,7 @@ import heapq
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from operator import ge, itemgetter, le
-from typing import NamedTuple, Protocol, TypeVar
+from typing import Annotated, NamedTuple, Protocol, TypeVar
 
 K = TypeVar("K", bound=int | str)
 V = TypeVar("V")
@@ -18,10 +18,13 @@ V_co = TypeVar("V_co", covariant=True)
 
 
 class Holds(NamedTuple):
-    """What a shelf holds: the word that people know it by, and the type of its values."""
+    """What a shelf holds. A state's annotation may give one, and otherwise its type says."""
 
-    kind: str
-    type: type
+    kind: str | None
+    """The word that people know a value by. None for an index, which is only bookkeeping."""
+    type: type = object
+    initial: object = None
+    """The value under `ONLY` before any event."""
 
 
 class Source(Protocol[K, V_co]):
@@ -48,6 +51,10 @@ class Shelf(dict[K, V]):
         if start is not None:
             keys = [key for key in keys if (le if reverse else ge)(key, start)]
         return zip(keys, map(self.__getitem__, keys), strict=True)
+
+
+Index = Annotated[Shelf[K, V], Holds(None)]
+"""A shelf that only helps to find things. It is in no digest, diff or SQL table."""
 
 
 class Overlay(Shelf[K, V]):

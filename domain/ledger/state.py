@@ -1,9 +1,9 @@
-"""The ledger's own bookkeeping."""
+"""The state that every domain extends, with the ledger's own bookkeeping."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, ClassVar, Self
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -17,7 +17,7 @@ from dreamledger.domain.ledger.events import (
     TextErased,
 )
 from dreamledger.domain.ledger.record import Event, Stamp
-from dreamledger.domain.ledger.shelf import Shelf
+from dreamledger.domain.ledger.shelf import Holds, Index, Overlay, Shelf
 
 Evolve = Mapping[type[Event], Callable[[Any, Any, Stamp], None]]
 """For each event of a domain, how it changes the state. These functions never raise."""
@@ -32,37 +32,57 @@ class Identity(Struct, frozen=True, gc=False):
     last_erasure: int = 0
 
 
-class LedgerState:
-    identity: Shelf[str, Identity]
-    erased: Shelf[int, int]
+class State:
+    """Shelves under their names. A domain's state extends this, and annotates its own shelves.
+
+    A `Schema` joins the states of all the domains into one class, and fills in these two.
+    """
+
+    SHELVES: ClassVar[Mapping[str, Holds]]
+    EVOLVE: ClassVar[Evolve]
+
+    identity: Index[str, Identity]
+    erased: Index[int, int]
     """From the position of an erased text to the position of its erasure."""
-    keys: Shelf[str, int]
+    keys: Index[str, int]
     """From the hash of an idempotency key to the end of its command."""
 
+    def __init__(self, shelf: Callable[[str], Shelf[Any, Any]] = lambda _: Shelf()) -> None:
+        self.shelves = {name: shelf(name) for name in self.SHELVES}
+        vars(self).update(self.shelves)
 
-def identity(state: LedgerState) -> Identity:
+    def evolve(self, event: Event, stamp: Stamp) -> None:
+        if evolve := self.EVOLVE.get(type(event)):
+            evolve(self, event, stamp)
+
+    def overlay(self) -> Self:
+        """A state that reads through to this one and keeps its own changes apart."""
+        return type(self)(lambda name: Overlay(self.shelves[name]))
+
+
+def identity(state: State) -> Identity:
     return state.identity.find(ONLY) or Identity()
 
 
-def _created(state: LedgerState, event: LedgerCreated, stamp: Stamp) -> None:
+def _created(state: State, event: LedgerCreated, stamp: Stamp) -> None:
     state.identity[ONLY] = Identity(event.ledger)
 
 
-def _forked(state: LedgerState, event: LedgerForked, stamp: Stamp) -> None:
+def _forked(state: State, event: LedgerForked, stamp: Stamp) -> None:
     state.identity[ONLY] = replace(identity(state), id=event.ledger, parent=event.parent)
 
 
-def _erased(state: LedgerState, event: TextErased, stamp: Stamp) -> None:
+def _erased(state: State, event: TextErased, stamp: Stamp) -> None:
     state.identity[ONLY] = replace(identity(state), last_erasure=stamp.position)
     for position in event.positions:
         state.erased[position] = stamp.position
 
 
-def _key_used(state: LedgerState, event: KeyUsed, stamp: Stamp) -> None:
+def _key_used(state: State, event: KeyUsed, stamp: Stamp) -> None:
     """The key is in the seal, where the writer notes it as it does for any command."""
 
 
-def _noted(state: LedgerState, event: Event, stamp: Stamp) -> None:
+def _noted(state: State, event: Event, stamp: Stamp) -> None:
     """It is there for whoever reads the history."""
 
 

@@ -89,3 +89,8 @@ def erase(
         *(Draft(MemoryRestored(position), causes=(erasure,)) for position in sorted(freed)),
         *(Draft(SessionErased(), causes=(erasure,), session=each) for each in sorted(sessions)),
     ]
+
+
+def admit(state: MemoryState) -> None:
+    """While the whole ledger is incognito, no domain's command is recorded."""
+    require_recording(state, EVERY_SESSION)

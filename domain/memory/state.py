@@ -9,8 +9,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dreamledger.domain.ledger.record import Audience, Stamp, event_id
-from dreamledger.domain.ledger.shelf import Holds, Shelf
-from dreamledger.domain.ledger.state import Evolve
+from dreamledger.domain.ledger.shelf import Index, Shelf
+from dreamledger.domain.ledger.state import Evolve, State
 from dreamledger.domain.memory import events
 from dreamledger.domain.memory.events import Layer, Source
 from dreamledger.domain.memory.strength import Strength, reviewed
@@ -81,21 +81,12 @@ class Privacy(Struct, frozen=True, gc=False):
         return bool(self.incognito) and self.incognito[-1][1] is None
 
 
-class MemoryState:
+class MemoryState(State):
     projects: Shelf[int, Project]
     memories: Shelf[int, Memory]
     privacy: Shelf[str, Privacy]
-    notable: Shelf[int, int]
+    notable: Index[int, int]
     """The project, or 0, of each memory that has ever been more than a raw turn."""
-
-
-SHELVES = {
-    "projects": Holds("project", Project),
-    "memories": Holds("memory", Memory),
-    "privacy": Holds("privacy", Privacy),
-}
-INDEXES: dict[str, type] = {"notable": int}
-VERSION = 4
 
 
 def group(state: MemoryState, position: int, memory: Memory) -> dict[int, Memory]:

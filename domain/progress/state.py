@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from datetime import UTC, datetime, timedelta
+from typing import Annotated
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from dreamledger.domain.ledger.record import Stamp, event_id
-from dreamledger.domain.ledger.shelf import Holds, Shelf
-from dreamledger.domain.ledger.state import ONLY, Evolve
+from dreamledger.domain.ledger.shelf import Holds, Index, Shelf
+from dreamledger.domain.ledger.state import ONLY, Evolve, State
 from dreamledger.domain.progress import events, limits
+from dreamledger.domain.progress.levels import rank_at
 
 UNDATED_SPAN = timedelta(hours=48)
 _LAST_START = datetime.max.replace(tzinfo=UTC) - UNDATED_SPAN
@@ -41,6 +43,11 @@ class Standing(Struct, frozen=True, gc=False):
     rescues: int = 0
     explored: tuple[str, ...] = ()
 
+    @property
+    def derived(self) -> dict[str, str]:
+        """Shown and searched as if they were fields."""
+        return {"rank": rank_at(self.level)}
+
 
 class Unlock(Struct, frozen=True, gc=False):
     id: str
@@ -51,20 +58,11 @@ Agenda = tuple[tuple[datetime, int], ...]
 """The deadline and position of each open quest, earliest first. One value, so one cheap read."""
 
 
-class ProgressState:
+class ProgressState(State):
     quests: Shelf[int, Quest]
-    profile: Shelf[str, Standing]
-    achievements: Shelf[str, Unlock]
-    agenda: Shelf[str, Agenda]
-
-
-SHELVES = {
-    "quests": Holds("quest", Quest),
-    "profile": Holds("profile", Standing),
-    "achievements": Holds("achievement", Unlock),
-}
-INDEXES: dict[str, type] = {"agenda": Agenda}
-VERSION = 3
+    profile: Annotated[Shelf[str, Standing], Holds("profile", initial=Standing())]
+    achievements: Annotated[Shelf[str, Unlock], Holds("achievement")]
+    agenda: Index[str, Agenda]
 
 
 def standing(state: ProgressState) -> Standing:

@@ -7,8 +7,8 @@ from datetime import datetime
 from msgspec import Struct
 
 from dreamledger.domain.ledger.record import Audience, Stamp, event_id
-from dreamledger.domain.ledger.shelf import Holds, Shelf
-from dreamledger.domain.ledger.state import Evolve
+from dreamledger.domain.ledger.shelf import Index, Shelf
+from dreamledger.domain.ledger.state import Evolve, State
 from dreamledger.domain.sagas import events
 from dreamledger.domain.sagas.events import Kind
 
@@ -35,17 +35,12 @@ class Animus(Struct, frozen=True, gc=False):
     sagas: int
 
 
-class SagasState:
+class SagasState(State):
     sagas: Shelf[int, Saga]
     animi: Shelf[str, Animus]
     """By `agent_key`."""
-    lessons: Shelf[int, int]
+    lessons: Index[int, int]
     """From the position of a memory to that of the saga that taught it."""
-
-
-SHELVES = {"sagas": Holds("saga", Saga), "animi": Holds("animus", Animus)}
-INDEXES: dict[str, type] = {"lessons": int}
-VERSION = 2
 
 
 def agent_key(agent: str) -> str:

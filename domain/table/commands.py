@@ -13,8 +13,7 @@ from dreamledger.domain.ledger.record import TABLE_SESSION, CommandContext, Draf
 from dreamledger.domain.table import events as ev
 from dreamledger.domain.table import limits
 from dreamledger.domain.table.combat.vitals import RULES
-from dreamledger.domain.table.dice import fair
-from dreamledger.domain.table.play import Play, Sources
+from dreamledger.domain.table.play import Play
 from dreamledger.domain.table.state import Campaign, TableState
 
 CampaignName = Annotated[str, Meta(pattern=PLAIN_NO_SLASH, max_length=ledger_limits.HANDLE_CHARS)]
@@ -46,7 +45,7 @@ class AddPhrase(AtTable, frozen=True):
 
 
 def open_table(
-    state: TableState, command: Open, call: CommandContext, sources: Sources
+    state: TableState, command: Open, call: CommandContext, commitment: str
 ) -> list[Draft]:
     campaign = state.campaigns.find(command.campaign)
     if campaign and campaign.session:
@@ -54,7 +53,7 @@ def open_table(
             "already_open", f"{quoted(campaign.name)} is already open, as {campaign.session}."
         )
     session = TABLE_SESSION + event_id(call.position, call.command)
-    event = ev.TableOpened(command.campaign, RULES, fair.commitment(sources.new_key()))
+    event = ev.TableOpened(command.campaign, RULES, commitment)
     return [Draft(event, session=session)]
 
 

@@ -60,9 +60,6 @@ class Sources(Protocol):
 
     def key(self, commitment: str) -> bytes | None: ...
 
-    def new_key(self) -> bytes:
-        """A dice key that has been put away safely."""
-
     def rulebook(self, campaign: Campaign) -> Rulebook | None: ...
 
     def command_at(self, id: str) -> Sequence[PastEvent]:
@@ -80,7 +77,13 @@ class _Scratch(TableState):
         return shelf
 
 
+class KeyLost(Exception):
+    """The session's dice key is gone. Decide again, with a spare one."""
+
+
 class Play:
+    spare_key: bytes | None = None
+
     def __init__(
         self, state: TableState, campaign: Campaign, call: CommandContext, sources: Sources
     ) -> None:

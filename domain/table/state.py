@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Annotated, Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -134,37 +134,18 @@ class Template(Struct, frozen=True, gc=False):
 
 class TableState(WorldState):
     campaigns: Shelf[str, Campaign]
-    sittings: Shelf[str, Sitting]
+    sittings: Annotated[Shelf[str, Sitting], Holds("session")]
     creatures: Shelf[str, Creature]
-    dice: Shelf[str, Dice]
+    dice: Annotated[Shelf[str, Dice], Holds("dice key")]
     rolls: Shelf[int, Roll]
     declarations: Shelf[int, Declaration]
-    attempts: Shelf[str, Attempts]
+    attempts: Annotated[Shelf[str, Attempts], Holds("attempt")]
     fights: Shelf[str, Fight]
-    proposals: Shelf[int, Proposal]
+    proposals: Annotated[Shelf[int, Proposal], Holds("ruling")]
     corrections: Shelf[int, Correction]
     templates: Shelf[str, Template]
     masters: Shelf[str, Master]
-    recipes: Shelf[str, Recipe]
-
-
-SHELVES = {
-    "campaigns": Holds("campaign", Campaign),
-    "sittings": Holds("session", Sitting),
-    "creatures": Holds("creature", Creature),
-    "dice": Holds("dice key", Dice),
-    "rolls": Holds("roll", Roll),
-    "declarations": Holds("declaration", Declaration),
-    "attempts": Holds("attempt", Attempts),
-    "fights": Holds("fight", Fight),
-    "proposals": Holds("ruling", Proposal),
-    "corrections": Holds("correction", Correction),
-    "templates": Holds("template", Template),
-    "masters": Holds("master", Master),
-    "recipes": Holds("build", Recipe),
-    **world_state.SHELVES,
-}
-VERSION = 2
+    recipes: Annotated[Shelf[str, Recipe], Holds("build")]
 
 
 def creature_key(campaign: str, name: str) -> str:

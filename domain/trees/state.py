@@ -9,8 +9,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dreamledger.domain.ledger.record import Stamp, event_id
-from dreamledger.domain.ledger.shelf import Holds, Shelf
-from dreamledger.domain.ledger.state import Evolve
+from dreamledger.domain.ledger.shelf import Index, Shelf
+from dreamledger.domain.ledger.state import Evolve, State
 from dreamledger.domain.trees import events
 from dreamledger.domain.trees.events import By, Candidate, IdeaSource, Stage
 
@@ -77,23 +77,13 @@ class Summary(Struct, frozen=True, gc=False, array_like=True):
     revision: int
 
 
-class TreesState:
-    trees: Shelf[int, Tree]
+class TreesState(State):
     nodes: Shelf[int, Node]
+    trees: Shelf[int, Tree]
     notes: Shelf[int, Note]
     summaries: Shelf[str, Summary]
-    perspectives: Shelf[int, int]
+    perspectives: Index[int, int]
     """The tree of each."""
-
-
-SHELVES = {
-    "trees": Holds("tree", Tree),
-    "nodes": Holds("node", Node),
-    "notes": Holds("note", Note),
-    "summaries": Holds("summary", Summary),
-}
-INDEXES: dict[str, type] = {"perspectives": int}
-VERSION = 2
 
 
 def summary_key(node: int, perspective: int | None) -> str:

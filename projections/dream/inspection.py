@@ -1,9 +1,10 @@
-"""One line for each event of dreams."""
+"""How the log, SQL and the debugger show dreams."""
 
 from dreamledger.domain.dream import events
-from dreamledger.projections.ledger import Summaries, listed
+from dreamledger.domain.ledger.declaration import Summaries, Views
+from dreamledger.projections.ledger import listed
 
-SUMMARIES: Summaries = {
+_SUMMARIES: Summaries = {
     events.DreamStarted: lambda e: e.subject,
     events.ChangeMade: lambda e: f"{e.kind} {listed(e.subjects)}: {e.reason}",
     events.DreamFinished: lambda e: (
@@ -13,14 +14,17 @@ SUMMARIES: Summaries = {
 }
 
 
-TABLES = {
+_TABLES = {
     "dreams": """position BIGINT, key TEXT, id TEXT, subject TEXT, time TIMESTAMP,
         finished BOOLEAN, changes INTEGER, undone INTEGER, energy INTEGER""",
     "changes": """position BIGINT, key TEXT, id TEXT, dream BIGINT, kind TEXT, reason TEXT,
         subjects BIGINT[], model TEXT, undone BOOLEAN""",
 }
 
-VIEWS = {
+_SQL = {
     "dreams": "SELECT key::BIGINT AS position, * EXCLUDE (position, key) FROM {latest[dreams]}",
     "dream_changes": "SELECT * EXCLUDE (position, key) FROM {latest[changes]} ORDER BY key::BIGINT",
 }
+
+
+VIEWS = Views(summaries=_SUMMARIES, tables=_TABLES, sql=_SQL)

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from dreamledger.domain.dream.state import Change
 from dreamledger.domain.ledger.record import Texts
-from dreamledger.projections.state import State
+from dreamledger.projections.dream.state import DreamtState
 
 _CHARS, _WITH_TEXT = 300, 5
 _SHELVES = ("memories", "nodes")
@@ -68,7 +68,7 @@ class Undone(Struct, frozen=True):
 
 
 def change_view(
-    state: State, position: int, change: Change, texts_at: Callable[[int], Texts]
+    state: DreamtState, position: int, change: Change, texts_at: Callable[[int], Texts]
 ) -> ChangeView:
     def touched(at: int, with_text: bool = True) -> Touched | None:
         for name in _SHELVES:

@@ -1,11 +1,12 @@
-"""One line for each event of memory."""
+"""How the log, SQL and the debugger show memory."""
 
 from __future__ import annotations
 
+from dreamledger.domain.ledger.declaration import Summaries, Views
 from dreamledger.domain.memory import events
-from dreamledger.projections.ledger import Summaries, listed
+from dreamledger.projections.ledger import listed
 
-SUMMARIES: Summaries = {
+_SUMMARIES: Summaries = {
     events.ProjectNamed: lambda e: "",
     events.ProjectSeen: lambda e: f"#{e.project} {'has moved' if e.moved else 'is also here'}",
     events.MemoryObserved: lambda e: "" if e.layer == "episodic" else e.layer,
@@ -30,17 +31,23 @@ SUMMARIES: Summaries = {
 }
 
 
-TABLES = {
+_TABLES = {
+    "projects": "position BIGINT, key TEXT, renamed BIGINT",
     "memories": """position BIGINT, key TEXT, id TEXT, layer TEXT, status TEXT, source TEXT,
         session TEXT, project BIGINT, happened TIMESTAMP, recalls INTEGER, pinned BOOLEAN,
         spread INTEGER, successor BIGINT""",
 }
 
-VIEWS = {
+_SQL = {
     "memories": """
         SELECT e.position, m.id, e.text, e.texts ->> 'speaker' AS speaker, m.layer, m.status,
             m.source, m.session, p.text AS project, m.happened, m.recalls,
             m.pinned, m.spread, m.successor
         FROM {latest[memories]} m JOIN stored.events e ON e.position = m.key::BIGINT
-        LEFT JOIN stored.events p ON p.position = m.project ORDER BY e.position""",
+        LEFT JOIN {latest[projects]} r ON r.key::BIGINT = m.project
+        LEFT JOIN stored.events p ON p.position = coalesce(r.renamed, m.project)
+        ORDER BY e.position""",
 }
+
+
+VIEWS = Views(summaries=_SUMMARIES, tables=_TABLES, sql=_SQL)

@@ -1,10 +1,12 @@
-"""One line for each event of quests and progress."""
+"""How the log, SQL and the debugger show quests and progress."""
 
 from __future__ import annotations
 
+from dreamledger.domain.ledger.declaration import Summaries, Views
+from dreamledger.domain.ledger.state import ONLY
 from dreamledger.domain.progress import events
-from dreamledger.domain.progress.achievements import name_of
-from dreamledger.projections.ledger import Summaries
+from dreamledger.domain.progress.achievements import ACHIEVEMENTS, name_of
+from dreamledger.domain.progress.state import ProgressState
 
 
 def _completed(event: events.QuestCompleted) -> str:
@@ -12,7 +14,7 @@ def _completed(event: events.QuestCompleted) -> str:
     return f"#{event.quest} {verb}, streak {event.streak}"
 
 
-SUMMARIES: Summaries = {
+_SUMMARIES: Summaries = {
     events.QuestOpened: lambda e: f"due {e.due:%Y-%m-%d %H:%M} UTC" if e.due else "",
     events.QuestHealed: lambda e: f"#{e.quest} healed {e.amount} by {e.by}",
     events.QuestAlerted: lambda e: f"#{e.quest} has begun to crack",
@@ -25,7 +27,7 @@ SUMMARIES: Summaries = {
 }
 
 
-TABLES = {
+_TABLES = {
     "quests": """position BIGINT, key TEXT, id TEXT, opened TIMESTAMP, due TIMESTAMP,
         campaign TEXT, completed TIMESTAMP, abandoned TIMESTAMP""",
     "profile": """position BIGINT, key TEXT, xp BIGINT, level INTEGER, rank TEXT, streak INTEGER,
@@ -33,7 +35,7 @@ TABLES = {
     "achievements": "position BIGINT, key TEXT, id TEXT, unlocked TIMESTAMP",
 }
 
-VIEWS = {
+_SQL = {
     "quests": """
         SELECT e.position, q.id, e.text AS title, q.opened, q.due, q.campaign, q.completed,
             q.abandoned
@@ -43,3 +45,19 @@ VIEWS = {
     "profile_history": "SELECT * EXCLUDE (key) FROM {history[profile]}",
     "achievements": "SELECT * EXCLUDE (key) FROM {history[achievements]}",
 }
+
+
+def _find(state: ProgressState, name: str) -> tuple[str, str] | None:
+    for badge in ACHIEVEMENTS.values():
+        if name.casefold() in (badge.id, badge.name.casefold()):
+            return "achievements", badge.id
+    return ("profile", ONLY) if name == "xp" else None
+
+
+VIEWS = Views(
+    summaries=_SUMMARIES,
+    tables=_TABLES,
+    sql=_SQL,
+    find=_find,
+    names=lambda _: [*ACHIEVEMENTS, "profile"],
+)

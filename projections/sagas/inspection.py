@@ -1,7 +1,8 @@
-"""One line for each event of sagas."""
+"""How the log, SQL and the debugger show sagas."""
 
+from dreamledger.domain.ledger.declaration import Summaries, Views
 from dreamledger.domain.sagas import events
-from dreamledger.projections.ledger import Summaries
+from dreamledger.domain.sagas.state import SagasState, agent_key
 
 
 def _told(event: events.SagaTold) -> str:
@@ -9,7 +10,7 @@ def _told(event: events.SagaTold) -> str:
     return f"{event.agent}: {outcome}, lessons {len(event.lessons)}"
 
 
-SUMMARIES: Summaries = {
+_SUMMARIES: Summaries = {
     events.SagaBegun: lambda _: "",
     events.StepLogged: lambda _: "",
     events.RunCritiqued: lambda e: f"by the {e.by}",
@@ -20,16 +21,25 @@ SUMMARIES: Summaries = {
 }
 
 
-TABLES = {
+_TABLES = {
     "sagas": """position BIGINT, key TEXT, id TEXT, agent TEXT, kind TEXT, success BOOLEAN,
         happened TIMESTAMP""",
     "animi": """position BIGINT, key TEXT, agent TEXT, resistance DOUBLE, magnetism DOUBLE,
         since TIMESTAMP, sagas INTEGER""",
 }
 
-VIEWS = {
+_SQL = {
     "sagas": """
         SELECT s.* EXCLUDE (key), e.text AS commands
         FROM {history[sagas]} s JOIN stored.events e USING (position) ORDER BY position""",
     "animus_history": "SELECT * EXCLUDE (key) FROM {history[animi]}",
 }
+
+
+def _find(state: SagasState, name: str) -> tuple[str, str] | None:
+    """An agent is `name` or, if something else has that name, `agent:name`."""
+    agent = agent_key(name.removeprefix("agent:"))
+    return ("animi", agent) if state.animi.find(agent) else None
+
+
+VIEWS = Views(summaries=_SUMMARIES, tables=_TABLES, sql=_SQL, find=_find)

@@ -1,11 +1,13 @@
-"""One line for each event at the table."""
+"""How the log, SQL and the debugger show the table."""
 
 from __future__ import annotations
 
+from dreamledger.domain.ledger.declaration import Summaries, Views
+from dreamledger.domain.ledger.errors import Refused, quoted
 from dreamledger.domain.table import events as ev
 from dreamledger.domain.table.characters.sheets import Vitals
 from dreamledger.domain.table.notation import clock_of, span_of
-from dreamledger.projections.ledger import Summaries
+from dreamledger.domain.table.state import TableState, creature_key
 
 _FACES_SHOWN = 20
 _ROLLS = {"concentration": "concentration save", "death": "death save", "effect": "save"}
@@ -80,7 +82,7 @@ def _proposed(event: ev.RulingProposed) -> str:
     return f"{event.op} {', '.join(given)}".rstrip()
 
 
-SUMMARIES: Summaries = {
+_SUMMARIES: Summaries = {
     ev.TableOpened: lambda e: f"{e.campaign}, dice key {e.commitment[:12]}…",
     ev.KeyReplaced: lambda e: f"a new dice key, {e.commitment[:12]}…",
     ev.PhraseAdded: lambda e: f"the dice now depend on: {e.phrase}",
@@ -129,7 +131,7 @@ SUMMARIES: Summaries = {
 }
 
 
-TABLES = {
+_TABLES = {
     "creatures": """position BIGINT, key TEXT, campaign TEXT, name TEXT, kind TEXT, hp INTEGER,
         max_hp INTEGER, max_bonus INTEGER, temp_hp INTEGER, ac INTEGER, life TEXT,
         conditions TEXT[], exhaustion INTEGER, concentration TEXT, zone TEXT, run_by TEXT""",
@@ -138,7 +140,7 @@ TABLES = {
 
 _CREATURE = "EXCLUDE ({}max_bonus) REPLACE (max_hp + max_bonus AS max_hp)"
 
-VIEWS = {
+_SQL = {
     "creatures": f"SELECT * {_CREATURE.format('position, key, ')}"
     " FROM {latest[creatures]} ORDER BY key",
     "creature_history": f"SELECT * {_CREATURE.format('key, ')} FROM {{history[creatures]}}",
@@ -159,3 +161,24 @@ VIEWS = {
         FROM {latest[canon]} c JOIN stored.events e ON e.position = c.key::BIGINT
         ORDER BY e.position""",
 }
+
+
+def _find(state: TableState, name: str) -> tuple[str, str] | None:
+    """A creature, as `name` or `campaign/name`, or a campaign."""
+    keys = [name, *(creature_key(campaign, name) for campaign, _ in state.campaigns.scan())]
+    keys = [key for key in keys if state.creatures.find(key)]
+    if len(keys) > 1:
+        choices = ", ".join(quoted(key) for key in keys[:10])
+        raise Refused("ambiguous", f"Several campaigns have {quoted(name)}. Say which: {choices}.")
+    if keys:
+        return "creatures", keys[0]
+    return ("campaigns", name) if state.campaigns.find(name) else None
+
+
+VIEWS = Views(
+    summaries=_SUMMARIES,
+    tables=_TABLES,
+    sql=_SQL,
+    find=_find,
+    names=lambda state: (it.name for _, it in state.creatures.scan()),
+)

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from hashlib import sha256
 
 from dreamledger.domain.ledger import chain
-from dreamledger.domain.ledger.record import Entry
+from dreamledger.domain.ledger.record import Entry, Event
 from dreamledger.domain.table import events as ev
 from dreamledger.domain.table.notation import clock_of
 from dreamledger.domain.table.state import Creature, Sitting, is_seen, roster
-from dreamledger.projections.summaries import summary
 from dreamledger.projections.table import views
 from dreamledger.projections.table.lore import ERASED, Lore
 
@@ -71,7 +70,9 @@ def session_path(sitting: Sitting) -> str:
     return f"sessions/{sitting.number:04}.md"
 
 
-def session_page(sitting: Sitting, session: str, entries: Iterable[Entry]) -> str:
+def session_page(
+    sitting: Sitting, session: str, entries: Iterable[Entry], summary: Callable[[Event], str]
+) -> str:
     told, record, closing = [], [], ""
     for entry in entries:
         seal, event = entry.seal, entry.event

@@ -1,9 +1,9 @@
-"""One line for each event of trees."""
+"""How the log, SQL and the debugger show trees."""
 
+from dreamledger.domain.ledger.declaration import Summaries, Views
 from dreamledger.domain.trees import events
-from dreamledger.projections.ledger import Summaries
 
-SUMMARIES: Summaries = {
+_SUMMARIES: Summaries = {
     events.NodeAdded: lambda e: f"under #{e.parent}" if e.parent else "a new tree",
     events.NodeRenamed: lambda e: f"#{e.node}",
     events.NodeMoved: lambda e: f"#{e.node} to #{e.parent}: {e.reason} ({e.confidence:.2f})",
@@ -23,14 +23,14 @@ SUMMARIES: Summaries = {
 }
 
 
-TABLES = {
+_TABLES = {
     "nodes": """position BIGINT, key TEXT, id TEXT, tree BIGINT, parent BIGINT, named BIGINT,
         generated BOOLEAN, pinned BOOLEAN, deleted BOOLEAN""",
     "notes": """position BIGINT, key TEXT, id TEXT, tree BIGINT, parent BIGINT, status TEXT,
         reason TEXT, confidence DOUBLE, pinned BOOLEAN, source TEXT, attempts INTEGER""",
 }
 
-VIEWS = {
+_SQL = {
     "tree_nodes": """
         SELECT n.key::BIGINT AS position, n.id, e.text AS name, n.tree, n.parent, n.generated,
             n.pinned
@@ -41,3 +41,6 @@ VIEWS = {
             n.confidence, n.pinned, n.source, n.attempts
         FROM {latest[notes]} n JOIN stored.events e ON e.position = n.key::BIGINT ORDER BY 1""",
 }
+
+
+VIEWS = Views(summaries=_SUMMARIES, tables=_TABLES, sql=_SQL)

@@ -11,16 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dreamledger.domain.ledger.record import Texts
-from dreamledger.domain.ledger.state import Identity, identity
-from dreamledger.engine.context import Context
-from dreamledger.features.memory.ports import ModelUnavailable
-from dreamledger.projections.dream.plan import SKETCHED
+from dreamledger.projections.dream.plan import PLANNED
+from dreamledger.projections.ledger import Progress
+from dreamledger.projections.models import ModelUnavailable, SearchModels, TreeVectors
 from dreamledger.projections.trees import words
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.intp]
 
-UNRECORDED = SKETCHED
+UNRECORDED = PLANNED
 """The position of a text that is not in the ledger, and whose vector must not be stored."""
 NOBODYS = 0
 """The position of a text that comes with the program, and so is never erased."""
@@ -38,21 +37,22 @@ class IndexedText(NamedTuple):
 
 
 class Library:
-    def __init__(self, context: Context, texts_at: Callable[[int], Texts]) -> None:
-        self._ports, self._texts_at = context.ports, texts_at
-        self._models = context.ports.memory().models
-        self.edition: Identity = identity(context.live.state)
+    def __init__(
+        self,
+        models: SearchModels,
+        cache: TreeVectors,
+        texts_at: Callable[[int], Texts],
+        progress: Progress,
+    ) -> None:
+        self._models, self._cache, self._texts_at, self._progress = (
+            models,
+            cache,
+            texts_at,
+            progress,
+        )
         self.vocabulary: dict[str, int] = {}
         self._readings: dict[int, IndexedText] = {}
         self._vectors: dict[str, Floats] = {}
-
-    @staticmethod
-    def kept(context: Context) -> Library:
-        """One that lasts from call to call, until something is erased."""
-        ports = context.ports.trees()
-        if ports.library is None or ports.library.edition != identity(context.live.state):
-            ports.library = Library(context, context.texts_at)
-        return ports.library
 
     def at(self, position: int) -> IndexedText:
         """Of a name, a note or a summary. It is empty if that has been erased."""
@@ -75,13 +75,13 @@ class Library:
         texts = [it.prose[:_EMBEDDED_CHARS] for it in readings]
         places = {t: it.at for t, it in zip(texts, readings, strict=True) if t not in self._vectors}
         keys = {t: sha256(f"{embedder.name}\n{t}".encode()).digest()[:16] for t in places}
-        cache = self._ports.trees().vectors
+        cache = self._cache
         stored = cache.find(list(keys.values())) if keys else {}
         for text, key in keys.items():
             if key in stored:
                 self._vectors[text] = np.frombuffer(stored[key], np.float32)
         missing = sorted((text for text, key in keys.items() if key not in stored), key=len)
-        with self._ports.progress("Embedding", len(missing)) as reached:
+        with self._progress("Embedding", len(missing)) as reached:
             for start in range(0, len(missing), _EMBEDDED_AT_ONCE):
                 some = missing[start : start + _EMBEDDED_AT_ONCE]
                 try:
@@ -99,4 +99,4 @@ class Library:
     def _purge_late(self, stored: set[int]) -> None:
         """Embedding is slow and holds no lock, so an erasure may have come and gone meanwhile."""
         if erased := {at for at in stored if not self._texts_at(at)}:
-            self._ports.trees().vectors.purge(erased)
+            self._cache.purge(erased)

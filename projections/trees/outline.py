@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
-from dreamledger.domain.trees.state import Node, Note, Summary, summary_key
-from dreamledger.projections.state import State
+from dreamledger.domain.trees.state import Node, Note, Summary, TreesState, summary_key
 
 
 class Outline:
     """Erased notes are in `erased` alone."""
 
-    def __init__(self, state: State, root: int) -> None:
+    def __init__(self, state: TreesState, root: int) -> None:
         self.root = root
         self._state = state
         self.nodes: dict[int, Node] = {

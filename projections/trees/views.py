@@ -11,7 +11,7 @@ from dreamledger.domain.ledger.record import Texts
 from dreamledger.domain.trees.commands import lineage, living, node_at, tree_at
 from dreamledger.domain.trees.events import IdeaSource, Stage
 from dreamledger.domain.trees.state import Note, Status
-from dreamledger.projections.state import State
+from dreamledger.projections.dream.state import DreamtState
 from dreamledger.projections.trees.outline import Outline
 
 TextsAt = Callable[[int], Texts]
@@ -81,15 +81,15 @@ class Idea(Struct, frozen=True, kw_only=True):
     candidates: list[CandidateView]
 
 
-def name_of(state: State, node: int, texts_at: TextsAt) -> str | None:
+def name_of(state: DreamtState, node: int, texts_at: TextsAt) -> str | None:
     return texts_at(node_at(state, node).named).get("name")
 
 
-def path_to(state: State, node: int | None, texts_at: TextsAt) -> list[str | None]:
+def path_to(state: DreamtState, node: int | None, texts_at: TextsAt) -> list[str | None]:
     return [name_of(state, each, texts_at) for each in [*lineage(state, node)][-2::-1]]
 
 
-def tree_view(state: State, root: int, texts_at: TextsAt) -> TreeView:
+def tree_view(state: DreamtState, root: int, texts_at: TextsAt) -> TreeView:
     tree = tree_at(state, root)
     last = state.sleepers.find(tree.id)
     return TreeView(
@@ -105,7 +105,7 @@ def tree_view(state: State, root: int, texts_at: TextsAt) -> TreeView:
 
 
 def shown(
-    state: State, top: int, depth: int | None, perspective: int | None, texts_at: TextsAt
+    state: DreamtState, top: int, depth: int | None, perspective: int | None, texts_at: TextsAt
 ) -> Shown:
     outline = Outline(state, node_at(state, top).tree)
     summaries, nodes = outline.summaries(perspective), []
@@ -134,7 +134,7 @@ def shown(
     return Shown(tree_view(state, outline.root, texts_at), nodes, len(outline.waiting()))
 
 
-def idea_view(state: State, at: int, note: Note, texts_at: TextsAt) -> Idea:
+def idea_view(state: DreamtState, at: int, note: Note, texts_at: TextsAt) -> Idea:
     text = texts_at(at).get("text")
     homes = ((living(state, it.node), it.confidence) for it in note.candidates)
     return Idea(

@@ -16,8 +16,6 @@ from dreamledger.domain.table import events as ev
 from dreamledger.domain.table import limits
 from dreamledger.domain.table.combat.vitals import RULES
 from dreamledger.domain.table.state import Campaign, TableState, roster
-from dreamledger.projections.state import State
-from dreamledger.projections.summaries import summary
 from dreamledger.projections.table import views
 from dreamledger.projections.table.fairness import Select, fairness
 from dreamledger.projections.table.reports import Audit, Finding, Verdict
@@ -38,8 +36,9 @@ class Watcher(Protocol):
 class Auditor:
     """After a discrepancy it goes on from what was recorded, so that one fudge is one finding."""
 
-    def __init__(self, timeline: Timeline, state: State, for_player: bool) -> None:
+    def __init__(self, timeline: Timeline[TableState], state: TableState, for_player: bool) -> None:
         self._state, self._for_player = state, for_player
+        self._summary = timeline.schema.summary
         self._found: dict[str, list[Finding]] = {name: [] for name in _LISTS}
         self._counts: Counter[str] = Counter(dict.fromkeys(_LISTS, 0))
         self._hidden: set[int] = set()
@@ -71,7 +70,7 @@ class Auditor:
                 self._check(entry, event, campaign)
                 if watcher:
                     watcher.before(state, campaign, entry)
-                state.evolve(entry)
+                state.evolve(entry.event, entry.seal)
                 if watcher:
                     watcher.after(state, entry)
             if not seal.more:
@@ -102,7 +101,7 @@ class Auditor:
         if not is_ruling and not isinstance(event, ev.RulingProposed | ev.RulingAnswered):
             return
         reason = chain.read_texts(seal, entry.text_part).get("reason")
-        said = summary(event) + (f" ({reason[:200]})" if reason else "")
+        said = self._summary(event) + (f" ({reason[:200]})" if reason else "")
         if isinstance(event, ev.RulingProposed):
             self._proposals[seal.position] = Finding(seal.position, "unanswered", said)
             return

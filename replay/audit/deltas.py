@@ -47,7 +47,7 @@ _WORDS: dict[type[ev.Delta], str] = {
 
 
 class Deltas:
-    def __init__(self, state: TableState, timeline: Timeline, report: Report) -> None:
+    def __init__(self, state: TableState, timeline: Timeline[TableState], report: Report) -> None:
         self._state, self._timeline, self._report = state, timeline, report
         self._changes: dict[int, tuple[Vitals, Vitals]] = {}
         self._due: dict[int, _Due] = {}

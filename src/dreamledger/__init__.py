@@ -4,9 +4,10 @@
         ledger.memory.observe("CI runs on GitHub Actions")
         print(ledger.memory.recall("where does CI run?").hits[0].text)
 
-The names in `__all__`, and what they return, are the public API. Submodules are not.
+The public API is the names in `__all__`, `dreamledger.types` and `dreamledger.extend`.
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput, Refused, StorageError
@@ -24,6 +25,8 @@ else:
             from importlib.metadata import version
 
             return version(__name__)
+        if name in ("types", "extend"):
+            return import_module(f"{__name__}.{name}")
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         from dreamledger.api import ledger

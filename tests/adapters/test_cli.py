@@ -1,25 +1,24 @@
+from typing import Any
+
 import pytest
 
 import dreamledger
-from dreamledger.adapters.cli.render import renderer
-from dreamledger.features.registry import OPERATIONS
-from dreamledger.projections.state import EVOLVE
-from dreamledger.projections.summaries import SUMMARIES
+from dreamledger.features.domains import BUILT_IN, OPERATIONS
 from support.processes import as_lines, run_here
 
 
 @pytest.mark.parametrize("name", OPERATIONS)
-def test_every_operation_has_a_command_a_method_and_a_rendering(ledger, name):
+def test_every_operation_has_a_command_a_method_and_a_type_of_result(ledger, name):
     group, verb = name.split(".")
     words = [verb] if group == "ledger" else [group, verb]
     assert run_here(*(word.replace("_", "-") for word in words), "--help").status == 0
     holder = ledger if group == "ledger" else getattr(ledger, group)
     assert (getattr(holder, verb, None) or getattr(holder, verb + "_")).__name__ == name
-    assert callable(renderer(name))
+    assert OPERATIONS[name].result is not Any
 
 
 def test_every_event_has_a_summary():
-    assert SUMMARIES.keys() == EVOLVE.keys()
+    assert all(it.views.summaries.keys() == it.evolve.keys() for it in BUILT_IN)
 
 
 def test_call_answers_each_line_and_goes_on_after_a_refusal(cli):

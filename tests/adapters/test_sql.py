@@ -5,7 +5,6 @@ import os
 import pytest
 
 from dreamledger import DreamledgerError
-from dreamledger.projections.relations import VIEWS
 from support.ledgers import fails, hurt, open_ledger
 from support.processes import run_apart
 
@@ -21,7 +20,8 @@ def test_views_follow_the_ledger_and_answer_from_the_past(story):
 
 
 def test_every_view_can_be_read(story):
-    assert all(story.sql(f"from {name}").columns for name in VIEWS)
+    views = [name for [name] in story.sql("show tables").rows]
+    assert len(views) > 10 and all(story.sql(f"from {name}").columns for name in views)
 
 
 def test_the_sandbox_reads_and_writes_nothing_else(story, tmp_path):

@@ -5,7 +5,7 @@ import pytest
 
 import dreamledger
 from dreamledger.domain.ledger import limits
-from dreamledger.features.registry import OPERATIONS
+from dreamledger.features.domains import OPERATIONS
 from support.ledgers import fails, length, open_ledger
 
 

@@ -15,7 +15,8 @@ import pytest
 from dreamledger import Ledger
 from dreamledger.adapters.bootstrap import open_engine
 from dreamledger.adapters.hooks.spool import Spool
-from dreamledger.projections.state import EVOLVE
+from dreamledger.domain.ledger.schema import Schema
+from dreamledger.features.domains import BUILT_IN
 from support.ledgers import ROOT, open_ledger, real_clock, records
 from support.processes import run_apart
 
@@ -101,7 +102,7 @@ def test_every_event_has_a_fixture(tmp_path):
             for it in records(shutil.copytree(path, tmp_path / path.name))
         )
         stored |= {(seal["type"], seal["version"]) for seal in seals}
-    assert {(event.wire, event.version) for event in EVOLVE} - stored == set()
+    assert {(event.wire, event.version) for event in Schema(BUILT_IN).evolve} - stored == set()
 
 
 def facts(surface):

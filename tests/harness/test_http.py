@@ -6,7 +6,7 @@ from itertools import islice, takewhile
 import pytest
 
 from dreamledger.domain.ledger import limits
-from dreamledger.features.registry import OPERATIONS
+from dreamledger.features.domains import OPERATIONS
 from support.daemon import serving
 from support.ledgers import open_ledger
 from support.processes import run_apart, run_here

@@ -8,7 +8,6 @@ from dreamledger.domain.ledger import chain
 from dreamledger.domain.memory import events, state
 from dreamledger.domain.table import events as table
 from dreamledger.engine import writer
-from dreamledger.projections.state import EVOLVE
 
 
 def snapshots_forget_a_shelf():
@@ -36,7 +35,7 @@ def replay_decides_again():
         observed(it, event, stamp)
         state._change(it, stamp.position, recalls=next(calls))
 
-    EVOLVE[events.MemoryObserved] = unsteady
+    state.EVOLVE[events.MemoryObserved] = unsteady
 
 
 def the_dice_are_fudged():

@@ -21,7 +21,6 @@ from moves import Moves
 from dreamledger import DreamledgerError, StorageError
 from dreamledger.engine import live
 from dreamledger.features.progress import titles
-from dreamledger.projections.state import digest
 from dreamledger.replay import fold, verify
 from support.ledgers import START, Clock, files_holding, open_ledger
 
@@ -125,7 +124,9 @@ class Simulation:
         replayed = ledger.replay(limit=0)
         with open_ledger(self.folder) as cold:
             for which, it in (("live", ledger), ("snapshot", cold)):
-                held = it._engine.perform(lambda context, _: digest(context.state), None)
+                held = it._engine.perform(
+                    lambda context, _: context.schema.digest(context.state), None
+                )
                 assert held == replayed.digest, f"the {which} state differs from a replay"
         self.seen[replayed.position] = replayed.digest, self.views()
         at = self.chance.choice(list(self.seen))

@@ -5,9 +5,11 @@ from datetime import timedelta
 import msgspec
 
 from dreamledger.domain.ledger.record import CommandContext, Seal, event_id
-from dreamledger.projections.state import CATALOG, EVOLVE, State
+from dreamledger.domain.ledger.schema import Schema
+from dreamledger.features.domains import BUILT_IN
 from support.ledgers import START
 
+SCHEMA = Schema(BUILT_IN)
 COMMAND = "0123456789"
 
 
@@ -15,7 +17,7 @@ class Story:
     """Each `when` decides on the state that the ones before it left, and gives its events."""
 
     def __init__(self):
-        self.state, self.position, self.now = State(), 0, START
+        self.state, self.position, self.now = SCHEMA.state(), 0, START
 
     def after(self, **span):
         self.now += timedelta(**span)
@@ -47,6 +49,6 @@ class Story:
             happened=self.now,
             data=msgspec.Raw(msgspec.json.encode(draft.event)),
         )
-        event = CATALOG.decode(seal)
-        EVOLVE[type(event)](self.state, event, seal)
+        event = SCHEMA.decode(seal)
+        self.state.evolve(event, seal)
         return event

@@ -8,7 +8,8 @@ from contextlib import redirect_stderr, redirect_stdout
 from typing import NamedTuple
 from unittest.mock import patch
 
-from dreamledger.adapters.cli.main import run
+from dreamledger.adapters.cli.main import cli
+from dreamledger.adapters.cli.session import run
 
 COMMAND = [sys.executable, "-m", "dreamledger"]
 
@@ -31,7 +32,7 @@ def run_here(*words, stdin=b""):
     out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
     given = io.TextIOWrapper(io.BytesIO(stdin.encode() if isinstance(stdin, str) else stdin))
     with redirect_stdout(out), redirect_stderr(err), patch("sys.stdin", given):
-        status = run([str(word) for word in words])
+        status = run(cli, [str(word) for word in words])
     return Ran(status, out.buffer.getvalue().decode(), err.buffer.getvalue().decode())
 
 

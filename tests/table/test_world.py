@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from dreamledger.features.registry import OPERATIONS
+from dreamledger.features.domains import OPERATIONS
 from support.ledgers import fails, hurt
 from support.table import everything_the_player_can_read, ruled, seen
 

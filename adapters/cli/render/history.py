@@ -11,13 +11,14 @@ from dreamledger.adapters.cli.render.memory import memory_table
 from dreamledger.adapters.cli.render.progress import standing
 from dreamledger.adapters.cli.render.table import table
 from dreamledger.adapters.cli.terminal import Part, Styled, Terminal, bold, dim, note, plural
-from dreamledger.engine.ports import Rows
 from dreamledger.features.history.browse import Page
+from dreamledger.features.history.replay import Replayed
 from dreamledger.projections.changes import Change, Facts
 from dreamledger.projections.events import EventView
+from dreamledger.projections.relations import Rows
 from dreamledger.replay.bisect import Bisection
 from dreamledger.replay.diff import Difference
-from dreamledger.replay.fold import Replayed, Step
+from dreamledger.replay.fold import Step
 from dreamledger.replay.log import Log
 from dreamledger.replay.outline import Outline
 from dreamledger.replay.series import Series

@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from dreamledger.adapters.cli.terminal import Part, Terminal, dim, note, plural
+from dreamledger.adapters.cli.terminal import Part, Styled, Terminal, bold, dim, note, plural
 from dreamledger.adapters.replies import masking_notice
 from dreamledger.features.memory.operations import Changed, Memories
 from dreamledger.projections.memory.views import MemoryView
 
 if TYPE_CHECKING:
     from dreamledger.features.memory.ingest import Ingested
+    from dreamledger.features.memory.recall import Dossier, Recalled
+    from dreamledger.projections.memory.brief import Brief
 
 
 def _words(memory: MemoryView) -> Part:
@@ -67,6 +69,46 @@ _TENDING = (
     "incognito",
 )
 
+
+_PARTS = ("keywords", "meaning", "context", "that_day")
+
+
+def _recalled(out: Terminal, recalled: Recalled) -> None:
+    for hit in recalled.hits:
+        text = f"… {hit.passage.strip()} …" if hit.passage else hit.text or "(erased)"
+        for number, line in enumerate(filter(None, text.split("\n"))):
+            out.say(bold(f"{hit.speaker}: " if hit.speaker and not number else ""), line)
+        facts = [hit.id, out.time(hit.time), hit.layer, marks(hit), hit.origin or hit.project]
+        out.say(dim("  " + " · ".join([*filter(None, facts), f"score {hit.score:.3g}"])))
+        if hit.disputed_with:
+            out.say(Styled(f"  Disputed by {', '.join(hit.disputed_with)}", "yellow"))
+        if hit.factors:
+            said = {name: f"{name} {factor:.2f}" for name, factor in hit.factors.items()}
+            out.say(dim(f"  = ({' + '.join(said.pop(name) for name in _PARTS)})"))
+            out.say(dim(f"    × {' × '.join(said.values())}"))
+    if not recalled.hits:
+        note("Nothing matches.")
+
+
+def brief(out: Terminal, it: Brief) -> None:
+    for line in it.text.split("\n") if it.text else ():
+        out.say(bold(line) if line.startswith("## ") else line)
+    if not it.text:
+        note("There is nothing to tell yet.")
+
+
+def _dossier(out: Terminal, it: Dossier) -> None:
+    if it.first is None or it.last is None:
+        note(f"Nothing mentions {it.entity}.")
+        return
+    span = f"{out.time(it.first)} to {out.time(it.last)}"
+    out.say(bold(it.entity), dim(f"  {plural(it.count, 'memory')}, {span}"))
+    for title in ("known", "disputed", "former", "mentions", "said"):
+        if memories := getattr(it, title):
+            out.say(title.capitalize())
+            memory_table(out, memories, "  ")
+
+
 RENDERERS: dict[str, Callable[[Terminal, Any], None]] = {
     **{
         f"memory.{verb}": lambda out, it: out.say(it.id)
@@ -75,4 +117,8 @@ RENDERERS: dict[str, Callable[[Terminal, Any], None]] = {
     **{f"memory.{verb}": _changed for verb in _TENDING},
     "memory.list": _memories,
     "memory.ingest": _ingested,
+    "memory.recall": _recalled,
+    "memory.brief": brief,
+    "memory.dossier": _dossier,
+    "memory.remind": brief,
 }

@@ -13,7 +13,7 @@ from dreamledger.projections.table.lore import ERASED, Canon, Map
 from dreamledger.projections.table.views import CreatureView, OwedView, TableView
 
 if TYPE_CHECKING:
-    from dreamledger.domain.table.characters.builds import Build
+    from dreamledger.domain.table.characters.masters import Build
     from dreamledger.features.table.library import Found
     from dreamledger.features.table.narration import Narration
     from dreamledger.features.table.sessions import Closed, Opened

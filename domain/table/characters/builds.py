@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 from msgspec.structs import replace
 
 from dreamledger.domain.ledger.arguments import Arguments, FileName, Handle, Text, about
@@ -17,37 +17,6 @@ from dreamledger.domain.table.characters.sheets import Ability, ClassName, Runne
 from dreamledger.domain.table.commands import AtTable, Lines, Names, Who
 from dreamledger.domain.table.play import Play
 from dreamledger.domain.table.state import creature_key
-
-
-class Gained(Struct, frozen=True):
-    """At this level of the class `of`, or else of the character."""
-
-    name: str
-    level: int
-    of: ClassName | None
-
-
-class Build(Struct, frozen=True, kw_only=True):
-    """`cantrips` and `prepared` are how many the tables allow. `notes` want the DM's eye."""
-
-    name: str
-    level: int
-    classes: dict[ClassName, int]
-    subclasses: dict[ClassName, str]
-    subclass_levels: dict[ClassName, list[int]]
-    abilities: dict[Ability, int]
-    max_hp: int
-    ac: int
-    proficiency: int
-    features: list[Gained]
-    increases: list[Gained]
-    slots: dict[str, int]
-    pact_slots: dict[str, int]
-    cantrips: int
-    prepared: int
-    spells: list[str]
-    loadout: dict[str, int]
-    notes: list[str]
 
 
 class ImportMaster(Arguments, frozen=True):

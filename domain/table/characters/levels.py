@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from dreamledger.domain.ledger.errors import Refused, quoted
 from dreamledger.domain.table.characters import classes, equipment
-from dreamledger.domain.table.characters.builds import Build, Gained
 from dreamledger.domain.table.characters.chassis import chassis
 from dreamledger.domain.table.characters.classes import (
     CLASSES,
@@ -17,7 +16,14 @@ from dreamledger.domain.table.characters.classes import (
     EPIC_BOON_LEVEL,
     INCREASE,
 )
-from dreamledger.domain.table.characters.masters import Gain, KnownSpell, Master, Recipe
+from dreamledger.domain.table.characters.masters import (
+    Build,
+    Gain,
+    Gained,
+    KnownSpell,
+    Master,
+    Recipe,
+)
 from dreamledger.domain.table.characters.sheets import (
     ABILITIES,
     Ability,

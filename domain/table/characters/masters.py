@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from msgspec import field
+from msgspec import Struct, field
 
 from dreamledger.domain.table.characters.sheets import (
     Ability,
@@ -65,3 +65,34 @@ class Recipe(Value, frozen=True):
     loadout: dict[str, int]
     ac: int | None = None
     spells: tuple[str, ...] = ()
+
+
+class Gained(Struct, frozen=True):
+    """At this level of the class `of`, or else of the character."""
+
+    name: str
+    level: int
+    of: ClassName | None
+
+
+class Build(Struct, frozen=True, kw_only=True):
+    """`cantrips` and `prepared` are how many the tables allow. `notes` want the DM's eye."""
+
+    name: str
+    level: int
+    classes: dict[ClassName, int]
+    subclasses: dict[ClassName, str]
+    subclass_levels: dict[ClassName, list[int]]
+    abilities: dict[Ability, int]
+    max_hp: int
+    ac: int
+    proficiency: int
+    features: list[Gained]
+    increases: list[Gained]
+    slots: dict[str, int]
+    pact_slots: dict[str, int]
+    cantrips: int
+    prepared: int
+    spells: list[str]
+    loadout: dict[str, int]
+    notes: list[str]

@@ -18,7 +18,7 @@ from dreamledger.domain.table.commands import AtTable
 from dreamledger.domain.table.dice import d20, fair
 from dreamledger.domain.table.dice import expressions as dice
 from dreamledger.domain.table.dice.expressions import Fall
-from dreamledger.domain.table.play import Play
+from dreamledger.domain.table.play import KeyLost, Play
 from dreamledger.domain.table.state import Creature
 
 Notation = Annotated[Label, about("Such as 2d6+3, 4d6kh3, 1d20+5 adv, 2d6ro<3, 1d6! or d%.")]
@@ -49,7 +49,8 @@ def draw(play: Play, written: str, purpose: str, terms: ev.RollDeclared | None) 
     assert current is not None
     key = play.sources.key(current.commitment)
     if key is None:
-        key = play.sources.new_key()
+        if (key := play.spare_key) is None:
+            raise KeyLost
         play.record(ev.KeyReplaced(play.name, fair.commitment(key)))
     counter = current.rolls + 1
     faces = fair.drawing(key, current.phrase, counter, fair.declaration(written, purpose, terms))

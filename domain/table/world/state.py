@@ -8,8 +8,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dreamledger.domain.ledger.record import Stamp, event_id
-from dreamledger.domain.ledger.shelf import Holds, Shelf
-from dreamledger.domain.ledger.state import Evolve
+from dreamledger.domain.ledger.shelf import Shelf
+from dreamledger.domain.ledger.state import Evolve, State
 from dreamledger.domain.table import events as ev
 
 
@@ -57,19 +57,13 @@ class Front(Struct, frozen=True, gc=False):
     unwatched: int = 0
 
 
-class WorldState:
+class WorldState(State):
     worlds: Shelf[str, World]
     canon: Shelf[int, Fact]
     places: Shelf[int, Place]
     fronts: Shelf[int, Front]
 
 
-SHELVES = {
-    "worlds": Holds("world", World),
-    "canon": Holds("fact", Fact),
-    "places": Holds("place", Place),
-    "fronts": Holds("front", Front),
-}
 _EMPTY = World()
 
 

@@ -9,14 +9,14 @@ from dreamledger.domain.dream.commands import Proposal
 from dreamledger.domain.dream.language.comparison import Verdict, compare
 from dreamledger.domain.memory.consolidation import DEPTH, is_misdated
 from dreamledger.projections.dream.memory import opinions
-from dreamledger.projections.dream.memory.statements import Readings
-from dreamledger.projections.dream.plan import Sketch
+from dreamledger.projections.dream.memory.statements import Statements
+from dreamledger.projections.dream.plan import Plan
 
 
 class Consolidation:
-    def __init__(self, sketch: Sketch, readings: Readings) -> None:
-        self._sketch, self._readings, self._asker = sketch, readings, sketch.asker
-        self._memory = sketch.memory
+    def __init__(self, plan: Plan, readings: Statements) -> None:
+        self._plan, self._readings, self._asker = plan, readings, plan.asker
+        self._memory = plan.memory
         self._duplicates: dict[int, list[tuple[int, Verdict, str | None]]] = {}
         self._survivor: dict[int, int] = {}
 
@@ -26,7 +26,7 @@ class Consolidation:
 
     def _standing_for(self, nominees: Iterable[int]) -> Iterator[int]:
         for position in nominees:
-            memory = self._sketch.state.memories.find(position)
+            memory = self._plan.state.memories.find(position)
             while memory and memory.status == "merged" and memory.successor:
                 position, memory = memory.successor, self._memory(memory.successor)
             if memory and memory.current and self._readings.texts(position):
@@ -46,7 +46,7 @@ class Consolidation:
             if other in memory.drawn_from or position in self._memory(other).drawn_from:
                 continue
             older, newer = sorted((other, position), key=self._said)
-            if is_misdated(self._memory(newer), self._sketch.context.now):
+            if is_misdated(self._memory(newer), self._plan.view.now):
                 older, newer = sorted((other, position))
             verdict, model = self._judge(older, newer)
             if verdict.relation == "same" and other not in self._memory(position).rivals:
@@ -57,11 +57,11 @@ class Consolidation:
                 verdicts.append((verdict, (older, newer), model))
         for verdict, pair, model in verdicts:
             replaces = Proposal("supersede", verdict.reason, pair, model=model)
-            if verdict.relation == "update" and self._sketch.propose(replaces):
+            if verdict.relation == "update" and self._plan.propose(replaces):
                 layer = self._memory(pair[0]).layer
-                self._sketch.propose(Proposal("promote", "it replaces one there", pair[1:], layer))
+                self._plan.propose(Proposal("promote", "it replaces one there", pair[1:], layer))
             else:
-                self._sketch.propose(Proposal("dispute", verdict.reason, pair, model=model))
+                self._plan.propose(Proposal("dispute", verdict.reason, pair, model=model))
 
     def _judge(self, older: int, newer: int) -> tuple[Verdict, str | None]:
         first, second = self._readings.of(older), self._readings.of(newer)
@@ -88,11 +88,11 @@ class Consolidation:
         group = [first, *(position for position, *_ in duplicates)]
         model = next((model for *_, model in duplicates if model), None)
         reason = duplicates[0][1].reason if len(duplicates) == 1 else "they all say the same"
-        marks, current = self._sketch.state.marks, [at for at in group if self._memory(at).current]
+        marks, current = self._plan.state.marks, [at for at in group if self._memory(at).current]
         if (successor := self._memory(first).successor) is not None:
             # What they repeat was superseded later in this dream.
             for position in current:
-                self._sketch.propose(
+                self._plan.propose(
                     Proposal("supersede", "it repeats a superseded memory", (position, successor))
                 )
             return successor
@@ -109,7 +109,7 @@ class Consolidation:
         if len(members) == 1 and (worded := self._reworded(into, members[0], reason)):
             return worded
         if members:
-            self._sketch.propose(Proposal("merge", reason, (into, *members), model=model))
+            self._plan.propose(Proposal("merge", reason, (into, *members), model=model))
         return into
 
     def _reworded(self, one: int, other: int, reason: str) -> int | None:
@@ -133,9 +133,7 @@ class Consolidation:
             return None
         said = {"text": text} | ({"speaker": speaker} if speaker else {})
         layer = "consolidated" if kept.layer == "episodic" else kept.layer
-        made = self._sketch.propose(
-            Proposal("merge", reason, (one, other), layer, said, model.name)
-        )
+        made = self._plan.propose(Proposal("merge", reason, (one, other), layer, said, model.name))
         if made:
             self._readings.know(made, said)
         return made

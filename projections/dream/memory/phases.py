@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager
 from itertools import groupby
 
@@ -11,12 +12,13 @@ from dreamledger.domain.dream.language.statements import Statement, extract
 from dreamledger.domain.dream.state import MEMORY
 from dreamledger.domain.ledger.times import local
 from dreamledger.domain.memory.events import MemoriesRecalled, MemoryDerived, MemoryObserved
+from dreamledger.domain.memory.policy import Policy
 from dreamledger.domain.memory.state import Memory
 from dreamledger.projections.dream.memory import opinions, placement
 from dreamledger.projections.dream.memory.consolidation import Consolidation
-from dreamledger.projections.dream.memory.statements import Readings, is_raw_record
-from dreamledger.projections.dream.plan import Sketch
-from dreamledger.replay.history import Reached, entries
+from dreamledger.projections.dream.memory.statements import Statements, is_raw_record
+from dreamledger.projections.dream.plan import Plan
+from dreamledger.projections.ledger import Reached
 
 _NOMINEES, _ARCHIVED_AT_ONCE = 6, 200
 _NEARLY_ALL = 0.75
@@ -27,16 +29,25 @@ def _is_all_of(found: list[Statement], text: str) -> bool:
     return nearly_all and not placement.leans_on_its_day(found[0])
 
 
-class Phases:
-    def __init__(self, sketch: Sketch, readings: Readings) -> None:
-        self._sketch, self._readings, self._asker = sketch, readings, sketch.asker
-        self._memory = sketch.memory
-        self._now = sketch.context.now
+Members = Callable[[Collection[int], int], dict[int, tuple[int, ...]]]
+"""Who has these cells, among the memories up to a position."""
+
+
+def propose(plan: Plan, readings: Statements, members: Members, policy: Policy) -> None:
+    _Phases(plan, readings, members, policy).run()
+
+
+class _Phases:
+    def __init__(self, plan: Plan, readings: Statements, members: Members, policy: Policy) -> None:
+        self._members, self._policy = members, policy
+        self._plan, self._readings, self._asker = plan, readings, plan.asker
+        self._memory = plan.memory
+        self._now = plan.view.now
         self._whole: dict[int, Statement] = {}
         """The turns that are one statement and little else."""
 
     def run(self) -> None:
-        last = self._sketch.state.sleepers.find(MEMORY)
+        last = self._plan.state.sleepers.find(MEMORY)
         since = last.scanned if last else 0
         new, used = self._scan(since)
         with self._progress("Classifying", len(new)) as reached:
@@ -46,7 +57,7 @@ class Phases:
                 reached(done)
         statements.sort(key=lambda at: (self._memory(at).happened, at))
         nominees = self._place(statements, since)
-        consolidation = Consolidation(self._sketch, self._readings)
+        consolidation = Consolidation(self._plan, self._readings)
         with self._progress("Consolidating", len(statements)) as reached:
             for done, position in enumerate(statements):
                 consolidation.compare(position, nominees[position])
@@ -58,12 +69,12 @@ class Phases:
         self._prune()
 
     def _progress(self, label: str, total: int) -> AbstractContextManager[Reached]:
-        return self._sketch.context.ports.progress(label, total)
+        return self._plan.view.progress(label, total)
 
     def _scan(self, since: int) -> tuple[list[int], list[int]]:
         """What is new, the user's latest words first; and what has been recalled."""
-        sketch, new, used = self._sketch, [], list[int]()
-        for entry in entries(sketch.context.ports.store, since, sketch.upto):
+        plan, new, used = self._plan, [], list[int]()
+        for entry in plan.view.events_after(since):
             event = entry.event
             if isinstance(event, MemoriesRecalled):
                 used += event.memories
@@ -71,22 +82,22 @@ class Phases:
                 isinstance(event, MemoryDerived) and self._is_unfinished(entry.seal.position)
             ):
                 new.append(entry.seal.position)
-        found = sketch.state.memories.find_all(new)
-        sketch.state.memories.update(found)  # Or each would be fetched again, alone.
+        found = plan.state.memories.find_all(new)
+        plan.state.memories.update(found)  # Or each would be fetched again, alone.
         new = [at for at, it in found.items() if it.current and not is_raw_record(it)]
         new.sort(key=lambda at: (found[at].source == "user", found[at].happened, at), reverse=True)
         return new, used
 
     def _is_unfinished(self, derived: int) -> bool:
         """A finished dream has consolidated its own output. One that was killed may not have."""
-        state = self._sketch.state
+        state = self._plan.state
         change = state.changes.find(derived - 1)
         dream = change and state.dreams.find(change.made.dream)
         return not (dream and dream.finished)
 
     def _classify(self, position: int) -> list[int]:
         """The statements in a memory: itself, or those drawn from it."""
-        memory, texts = self._memory(position), self._sketch.texts_at(position)
+        memory, texts = self._memory(position), self._plan.texts_at(position)
         if not texts:
             return []
         text, speaker = texts["text"], texts.get("speaker")
@@ -108,12 +119,12 @@ class Phases:
             layer, proposed = placement.home(statement, memory, speaker)
             said = {"text": statement.text.removeprefix(f"{speaker}: "), "quote": statement.quote}
             if placement.leans_on_its_day(statement):
-                day = local(memory.happened, self._sketch.context.ports.zone).date()
+                day = local(memory.happened, self._plan.view.zone).date()
                 said["text"] += f" (said on {day})"
             said |= {"speaker": speaker} if speaker else {}
             reason, by = f"a {statement.kind} in a raw turn", model.name if model else None
             proposal = Proposal("extract", reason, (position,), layer, said, by, number)
-            if made := self._sketch.propose(proposal):
+            if made := self._plan.propose(proposal):
                 self._readings.know(made, said)
                 drawn.append(made)
                 if proposed:
@@ -122,12 +133,13 @@ class Phases:
 
     def _propose(self, position: int) -> None:
         reason = "it reads as a rule, but is not surely the user's"
-        self._sketch.propose(Proposal("propose", reason, (position,)))
+        self._plan.propose(Proposal("propose", reason, (position,)))
 
     def _place(self, statements: list[int], since: int) -> dict[int, list[int]]:
         """Lifts whole statements out of the raw turns. Returns the nominees for each statement."""
         coded = {at: self._readings.code(at, self._memory(at)) for at in statements}
-        cells = self._readings.cells({cell for code in coded.values() for cell in code}, since)
+        wanted = {cell for code in coded.values() for cell in code}
+        cells = self._members(wanted, since) if wanted and since else {}
         nominees = {}
         for position, code in coded.items():
             nominees[position], novelty = (
@@ -140,7 +152,7 @@ class Phases:
                 salience = placement.salience(statement.confidence, novelty)
                 if layer != "consolidated" or proposed or salience >= placement.CONSOLIDATED:
                     reason = f"a {statement.kind}, with novelty {novelty:.2f}"
-                    self._sketch.propose(Proposal("promote", reason, (position,), layer))
+                    self._plan.propose(Proposal("promote", reason, (position,), layer))
                 if proposed:
                     self._propose(position)
         return nominees
@@ -160,7 +172,7 @@ class Phases:
                 if support >= placement.SEMANTIC and not memory.rivals
                 else "consolidated"
             )
-            self._sketch.propose(Proposal("promote", reason, (position,), layer))
+            self._plan.propose(Proposal("promote", reason, (position,), layer))
 
     def _is_statement(self, position: int, memory: Memory) -> bool:
         """An order or a report is no more lasting for being repeated."""
@@ -175,13 +187,13 @@ class Phases:
         )
 
     def _prune(self) -> None:
-        policy = self._sketch.context.ports.policy
+        policy = self._policy
         stale = sorted(
             (memory.session or "", memory.layer, memory.audience, position)
-            for position, memory in self._sketch.state.memories.scan()
+            for position, memory in self._plan.state.memories.scan()
             if placement.is_stale(memory, policy, self._now)
         )
-        spared = self._sketch.state.marks.find_all([f"archive {each[-1]}" for each in stale])
+        spared = self._plan.state.marks.find_all([f"archive {each[-1]}" for each in stale])
         for (_, layer, _), alike in groupby(stale, lambda each: each[:3]):
             positions = [at for *_, at in alike if f"archive {at}" not in spared]
             reason = (
@@ -189,4 +201,4 @@ class Phases:
             )
             for start in range(0, len(positions), _ARCHIVED_AT_ONCE):
                 some = tuple(positions[start : start + _ARCHIVED_AT_ONCE])
-                self._sketch.propose(Proposal("archive", reason, some))
+                self._plan.propose(Proposal("archive", reason, some))

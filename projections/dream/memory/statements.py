@@ -2,18 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Callable
 
 from dreamledger.domain.dream import codes
 from dreamledger.domain.dream.codes import Code
 from dreamledger.domain.dream.language.comparison import Reading, read
 from dreamledger.domain.ledger.record import TABLE_SESSION, Texts
-from dreamledger.domain.memory.events import MemoryDerived, MemoryObserved
 from dreamledger.domain.memory.state import Memory
-from dreamledger.engine.context import Context
-from dreamledger.engine.projector import current, version_of
-from dreamledger.replay.history import rows
 
 
 def is_raw_record(memory: Memory) -> bool:
@@ -22,9 +17,9 @@ def is_raw_record(memory: Memory) -> bool:
     return memory.layer == "episodic" and (memory.source == "tool" or at_the_table)
 
 
-class Readings:
-    def __init__(self, context: Context, texts_at: Callable[[int], Texts]) -> None:
-        self._context, self._texts_at = context, texts_at
+class Statements:
+    def __init__(self, texts_at: Callable[[int], Texts], is_lesson: Callable[[int], bool]) -> None:
+        self._texts_at, self.is_lesson = texts_at, is_lesson
         self._texts: dict[int, Texts] = {}
         self._readings: dict[int, Reading] = {}
         self._codes: dict[int, Code] = {}
@@ -43,9 +38,6 @@ class Readings:
             self._readings[position] = read(texts["text"], texts.get("speaker"))
         return self._readings[position]
 
-    def is_lesson(self, position: int) -> bool:
-        return self._context.state.lessons.find(position) is not None
-
     def code(self, position: int, memory: Memory) -> Code:
         """Empty for what is never compared."""
         if position not in self._codes:
@@ -58,27 +50,3 @@ class Readings:
                     code = codes.code_of_wording(it.fingerprint, scope)
             self._codes[position] = code
         return self._codes[position]
-
-    def cells(self, wanted: Collection[int], upto: int) -> dict[int, tuple[int, ...]]:
-        """Who has these cells, among the memories that earlier dreams have seen or made."""
-        if not wanted or not upto:
-            return {}
-        with self._indexed(upto):
-            return self._context.ports.dream().cells.members(wanted)
-
-    def index(self) -> None:
-        """Done at the end of a dream, while the readings are at hand, so the next starts warm."""
-        with self._indexed(self._context.position):
-            pass
-
-    def _indexed(self, upto: int) -> AbstractContextManager[None]:
-        context, types = self._context, (MemoryObserved.wire, MemoryDerived.wire)
-
-        def coded(start: int, end: int) -> Iterator[tuple[int, Code]]:
-            made = [at for at, type, _ in rows(context.ports.store, start, end) if type in types]
-            for position, memory in sorted(context.state.memories.find_all(made).items()):
-                if memory.status != "merged":
-                    yield position, self.code(position, memory)
-
-        version, cells = version_of(context, codes.VERSION), context.ports.dream().cells
-        return current(context, cells, "Coding", version, coded, upto=upto)

@@ -97,7 +97,7 @@ def renames(plan: TreePlan) -> Iterator[Proposal]:
     """A name that a dream made is erased with any note that it was drawn from."""
     outline = plan.outline()
     generated = {it.named: at for at, it in outline.nodes.items() if it.generated}
-    nameless = [generated[it] for it in plan.sketch.state.erased.find_all(list(generated))]
+    nameless = [generated[it] for it in plan.dream.state.erased.find_all(list(generated))]
     corpus = plan.corpus() if nameless else None
     for at in sorted(nameless):
         if corpus and (items := [*outline.children[at], *outline.filed[at]]):

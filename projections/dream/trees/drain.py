@@ -37,8 +37,8 @@ class Drain:
             and outline.notes[at].status == "pending"
         ]
         if len(pending) > limits.DRAINED:
-            plan.sketch.more = True
-            plan.sketch.problems.append("Some ideas are left for the next dream.")
+            plan.dream.more = True
+            plan.dream.problems.append("Some ideas are left for the next dream.")
         self._pending = dict.fromkeys(pending[: limits.DRAINED])
         self._escalated = dict.fromkeys(escalated[-limits.DRAINED :])
         """These are not tried again, but may join a new idea that is like them."""
@@ -110,7 +110,7 @@ class Drain:
         self._propose(Proposal("place", reason, subjects, model=model, scores=scores), ideas)
 
     def _propose(self, proposal: Proposal, ideas: Sequence[int]) -> None:
-        if self._plan.sketch.propose(proposal):
+        if self._plan.dream.propose(proposal):
             for at in ideas:
                 self._pending.pop(at, None)
                 self._escalated.pop(at, None)

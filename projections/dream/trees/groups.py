@@ -49,7 +49,7 @@ def _long_lists(plan: TreePlan, outline: Outline) -> Iterator[tuple[int, list[in
         ):
             most = max(most, _IN_A_GROUP) if node.generated else most
             if len(items) > most:
-                undone = plan.sketch.state.marks.find_all([f"group {at} {parent}" for at in items])
+                undone = plan.dream.state.marks.find_all([f"group {at} {parent}" for at in items])
                 free = [
                     at
                     for at in items

@@ -17,7 +17,7 @@ from dreamledger.projections.dream.trees.summaries import Understanding
 Proposer = Callable[[TreePlan], Iterator[Proposal]]
 
 
-def dream(plan: TreePlan, budget: int | None) -> None:
+def propose(plan: TreePlan, budget: int | None) -> None:
     if _needs_cleanup(plan):
         _clean_up(plan)
     Drain(plan).run()
@@ -26,7 +26,7 @@ def dream(plan: TreePlan, budget: int | None) -> None:
 
 def _needs_cleanup(plan: TreePlan) -> bool:
     """A tree that nobody has touched is left as the last dream left it, whatever a model thinks."""
-    state = plan.sketch.state
+    state = plan.dream.state
     last = state.sleepers.find(plan.tree.id)
     if (
         last is None
@@ -55,15 +55,15 @@ def _clean_up(plan: TreePlan) -> None:
             return
         steps = usual
     if changes == limits.CHANGES_PER_PASS:
-        plan.sketch.more = True
-        plan.sketch.problems.append("Cleanup reached its limit. The next dream does the rest.")
+        plan.dream.more = True
+        plan.dream.problems.append("Cleanup reached its limit. The next dream does the rest.")
 
 
 def _one_pass(plan: TreePlan, steps: list[Proposer]) -> int:
     changes = 0
     for step in steps:
         for proposal in step(plan):
-            changes += plan.sketch.propose(proposal) is not None
+            changes += plan.dream.propose(proposal) is not None
             if changes == limits.CHANGES_PER_PASS:
                 return changes
     return changes

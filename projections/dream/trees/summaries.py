@@ -51,10 +51,10 @@ class Understanding:
         self._summaries = {at: it.at for at, it in known.items()}
 
     def run(self, budget: int | None) -> None:
-        sketch, due = self._plan.sketch, self._stale[:budget]
+        dream, due = self._plan.dream, self._stale[:budget]
         if left := len(self._stale) - len(due):
-            sketch.problems.append(f"The energy ran out with {left:,} nodes still to understand.")
-        with sketch.context.ports.progress("Understanding", len(due)) as reached:
+            dream.problems.append(f"The energy ran out with {left:,} nodes still to understand.")
+        with dream.view.progress("Understanding", len(due)) as reached:
             for done, node in enumerate(due):
                 # When a model cannot be asked about every node, it is kept for those at the top.
                 may_ask = len(due) - done <= self._plan.asker.left
@@ -65,12 +65,12 @@ class Understanding:
                     texts={"summary": "".join(it.text for it in parts).strip()},
                     sources=tuple(sorted(sources - {0})), model=model, energy=1,
                 )  # fmt: skip
-                if at := sketch.propose(proposal):
+                if at := dream.propose(proposal):
                     self._summaries[node] = at
                 reached(done)
 
     def _part(self, at: int) -> Part:
-        text = next(iter(self._plan.sketch.texts_at(at).values()), "")
+        text = next(iter(self._plan.dream.texts_at(at).values()), "")
         return Part(at if text else 0, text)
 
     def _read(self, at: int) -> Part:

@@ -4,53 +4,80 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from os import PathLike, fspath
-from typing import Any, Self, get_args
+from typing import Any, Generic, Self, TypeVar, cast, get_args
 
 import msgspec
 
 from dreamledger.adapters.bootstrap import open_engine
-from dreamledger.api.calling import Method
-from dreamledger.api.dream import DreamMethods
-from dreamledger.api.memory import MemoryMethods
-from dreamledger.api.progress import ProgressMethods
-from dreamledger.api.sagas import SagasMethods
-from dreamledger.api.table import TableMethods
-from dreamledger.api.trees import TreesMethods
-from dreamledger.domain.ledger.errors import InvalidInput, quoted
+from dreamledger.adapters.faults import warn
+from dreamledger.adapters.plugins import Plugins
+from dreamledger.adapters.replies import masking_notice
+from dreamledger.api.recorder import Recorder
+from dreamledger.domain.ledger.declaration import Domain
+from dreamledger.domain.ledger.errors import InvalidInput, Refused, quoted
 from dreamledger.domain.ledger.record import Role
 from dreamledger.engine.bulk import Appended, Request
-from dreamledger.features.history import operations as history
-from dreamledger.features.upkeep import operations as upkeep
+from dreamledger.engine.execute import Engine
+from dreamledger.engine.operations import Caller, Operations
+from dreamledger.features.dream.operations import DreamOperations
+from dreamledger.features.history.operations import HistoryOperations
+from dreamledger.features.memory.ingest import IngestOperations
+from dreamledger.features.memory.operations import MemoryOperations
+from dreamledger.features.memory.recall import RecallOperations
+from dreamledger.features.progress.operations import ProgressOperations, QuestOperations
+from dreamledger.features.sagas.operations import SagaOperations
+from dreamledger.features.table.operations import TableOperations
+from dreamledger.features.table.sessions import AuditOperations
+from dreamledger.features.table.world import CanonOperations, LibraryOperations, WorldOperations
+from dreamledger.features.trees.operations import TreeOperations
+from dreamledger.features.upkeep.operations import UpkeepOperations
+from dreamledger.projections.relations import Projection
+
+G = TypeVar("G", bound=Operations)
 
 
-class Ledger(
-    MemoryMethods, TableMethods, ProgressMethods, TreesMethods, DreamMethods, SagasMethods
-):
+class _Group(Generic[G]):
+    """The methods that share the first half of their name, as in `ledger.memory.observe`."""
+
+    def __init__(self, methods: type[G]) -> None:
+        self._methods = methods
+
+    def __get__(self, ledger: Caller | None, owner: type | None = None) -> G:
+        # On the class, as `help` and mocks look it up.
+        return cast(G, self._methods) if ledger is None else self._methods(ledger)
+
+
+class _Memory(MemoryOperations, RecallOperations, IngestOperations):
+    pass
+
+
+class Ledger(HistoryOperations, UpkeepOperations, AuditOperations):
     """An open ledger, from `dreamledger.open`. Threads and other processes may use it at once."""
 
-    log = Method(history.LOG)
-    show = Method(history.SHOW)
-    browse = Method(history.BROWSE)
-    step = Method(history.STEP)
-    timeline = Method(history.TIMELINE)
-    series = Method(history.SERIES)
-    replay = Method(history.REPLAY)
-    diff = Method(history.DIFF)
-    why = Method(history.WHY)
-    bisect = Method(history.BISECT)
-    sql = Method(history.SQL)
-    verify = Method(upkeep.VERIFY)
-    anchor = Method(upkeep.ANCHOR)
-    fork = Method(upkeep.FORK)
-    export = Method(upkeep.EXPORT)
-    import_ = Method(upkeep.IMPORT)
-    backup = Method(upkeep.BACKUP)
-    restore = Method(upkeep.RESTORE)
-    salvage = Method(upkeep.SALVAGE)
-    reanchor = Method(upkeep.REANCHOR)
-    rebuild = Method(upkeep.REBUILD)
-    doctor = Method(upkeep.DOCTOR)
-    erase = Method(upkeep.ERASE)
+    memory, dream, saga = _Group(_Memory), _Group(DreamOperations), _Group(SagaOperations)
+    quest, progress = _Group(QuestOperations), _Group(ProgressOperations)
+    table, canon = _Group(TableOperations), _Group(CanonOperations)
+    world, library = _Group(WorldOperations), _Group(LibraryOperations)
+    tree = _Group(TreeOperations)
+
+    def __init__(self, engine: Engine, role: Role) -> None:
+        self._engine, self._role = engine, role
+        for group, parts in engine.operations.groups.items():
+            if group != "ledger" and not hasattr(Ledger, group):
+                setattr(self, group, type(group, tuple(it.load() for it in parts), {})(self))
+
+    def _execute(self, name: str, given: Mapping[str, Any]) -> Any:
+        reply = self._engine.execute(self._role, name, given)
+        if reply.masked and not hasattr(reply.result, "masked"):
+            warn(f"{name}: {masking_notice(reply.masked)}")
+        return reply.result
+
+    @property
+    def recorder(self) -> Recorder:
+        """The store as an eventsourcing recorder, for reading."""
+        if self._role == "player":
+            raise Refused("forbidden", "The recorder shows every event, so it is not the player's.")
+        return Recorder(self._engine)
 
     def call(self, name: str, /, **arguments: Any) -> dict[str, Any]:
         """Runs an operation by name, and gives its result as JSON would hold it."""
@@ -80,18 +107,24 @@ class Ledger(
 
 
 def open(
-    path: str | PathLike[str] | None = None, *, role: Role = "owner", create: bool = False
+    path: str | PathLike[str] | None = None,
+    *,
+    role: Role = "owner",
+    create: bool = False,
+    domains: Iterable[Domain] = (),
+    projections: Iterable[Projection] = (),
 ) -> Ledger:
     """Opens the ledger in a folder: `path`, else `DREAMLEDGER_DIR`, else the user's data folder.
 
     The first write creates the ledger, and reading before that is an error. With `create` it is
-    made at once, for a program that begins by reading.
+    made at once, for a program that begins by reading. `domains` and `projections` are your own;
+    `dreamledger.extend` has what they are made of.
     """
     if role not in get_args(Role):
         raise InvalidInput(
             "invalid_argument", f"role is owner, agent or player, not {quoted(role)}."
         )
-    engine = open_engine(path)
+    engine = open_engine(path, plugins=Plugins(list(domains), list(projections)))
     if create:
         engine.create()
     return Ledger(engine, role)

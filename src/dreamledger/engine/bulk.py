@@ -11,16 +11,16 @@ import msgspec
 from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput, Refused
 from dreamledger.domain.ledger.record import Role
 from dreamledger.engine.context import Context
-from dreamledger.engine.operations import Decision
-from dreamledger.engine.ports import Ports
+from dreamledger.engine.operations import OperationTable, Write
+from dreamledger.engine.ports import Ports, Scratch
 from dreamledger.engine.validation import validate
 from dreamledger.engine.writer import writing
-from dreamledger.features.registry import operation_in, operation_named
 
 Request = tuple[str, Mapping[str, Any]]
 """Where an operation stands in the input, such as "line 7", and the operation."""
 
 _CHUNK_BYTES = 128 << 10
+_decode_item = msgspec.msgpack.Decoder(tuple[str, str, msgspec.Raw]).decode
 
 
 class Appended(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -47,7 +47,9 @@ class Batch(NamedTuple):
 
 
 @contextmanager
-def spooled(ports: Ports, role: Role, requests: Iterable[Request]) -> Iterator[Batch]:
+def spooled(
+    ports: Ports, table: OperationTable, role: Role, requests: Iterable[Request]
+) -> Iterator[Batch]:
     """Validates all the input and sets it aside, so that a slow pipe never holds the lock."""
     size = masked = 0
 
@@ -57,8 +59,8 @@ def spooled(ports: Ports, role: Role, requests: Iterable[Request]) -> Iterator[B
         room = _CHUNK_BYTES
         for place, request in requests:
             try:
-                operation, given = operation_in(request)
-                if not isinstance(operation.handler, Decision):
+                operation, given = table.asked_by(request)
+                if not isinstance(operation.handler, Write):
                     raise InvalidInput(
                         "not_appendable",
                         f"{operation.name} is not a plain write. Use call for it, not append.",
@@ -76,11 +78,11 @@ def spooled(ports: Ports, role: Role, requests: Iterable[Request]) -> Iterator[B
                 chunk, room = _Chunk(), _CHUNK_BYTES
         yield encode(chunk)
 
-    with ports.files().spool(chunks()) as spool:
+    with ports.adapter(Scratch).spool(chunks()) as spool:
         yield Batch(size, masked, spool)
 
 
-def apply(context: Context, batch: Batch) -> Appended:
+def apply(context: Context[Any], table: OperationTable, batch: Batch) -> Appended:
     if not batch.size:
         return Appended(0, 0, 0, context.ports.store.head().position)
     done = repeated = events = 0
@@ -88,12 +90,14 @@ def apply(context: Context, batch: Batch) -> Appended:
         for stored in batch.chunks:
             chunk = msgspec.msgpack.decode(stored, type=_Chunk)
             writer.expect(chunk.keys)
-            for place, name, given in map(msgspec.msgpack.Decoder().decode, chunk.items):
-                operation = operation_named(name)
-                assert isinstance(operation.handler, Decision)
+            for place, name, given in map(_decode_item, chunk.items):
+                operation = table[name]
+                assert isinstance(operation.handler, Write)
                 try:
                     entries, again = writer.run(
-                        name, operation.handler, operation.arguments(**given)
+                        name,
+                        operation.handler,
+                        msgspec.msgpack.decode(given, type=operation.arguments),
                     )
                 except (InvalidInput, Refused) as error:
                     raise error.located(place) from None

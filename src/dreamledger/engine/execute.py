@@ -16,13 +16,12 @@ from dreamledger.domain.ledger.times import parse_time, parse_when
 from dreamledger.engine import bulk
 from dreamledger.engine.context import Confined, Context
 from dreamledger.engine.live import Live
-from dreamledger.engine.operations import Decision
+from dreamledger.engine.operations import OperationTable, Write
 from dreamledger.engine.ports import CacheLost, Ports
 from dreamledger.engine.results import Created
 from dreamledger.engine.validation import validate
 from dreamledger.engine.writer import commit, writing
-from dreamledger.features.registry import operation_named
-from dreamledger.features.upkeep import erasure
+from dreamledger.replay.history import History
 
 G = TypeVar("G")
 T = TypeVar("T")
@@ -40,9 +39,14 @@ class Reply(NamedTuple):
 class Engine:
     """One open ledger. Threads may share it; their calls take turns."""
 
-    def __init__(self, ports: Ports) -> None:
-        self.ports = ports
-        self._live = Live(ports)
+    def __init__(
+        self,
+        ports: Ports,
+        operations: OperationTable,
+        finish_erasure: Callable[[Context[Any]], object],
+    ) -> None:
+        self.ports, self.operations, self._finish_erasure = ports, operations, finish_erasure
+        self._live: Live[Any] = Live(ports)
         self._turn = RLock()
         self._closed = False
         self._cleared: int | None = None
@@ -52,7 +56,7 @@ class Engine:
     ) -> Reply:
         """`role` and `confined` come from the transport, never from what the caller sent."""
         zone = self.ports.zone
-        operation = operation_named(name)
+        operation = self.operations.named(name)
         arguments, masked = validate(operation, given, role, zone)
         time = None if arguments.time is None else parse_time("time", arguments.time, zone)
         at = None if arguments.at is None else parse_when("at", arguments.at, zone)
@@ -62,7 +66,7 @@ class Engine:
                 Context(engine.ports, engine._live, role, time, at, confined),
                 operation.handler,
             )
-            if isinstance(handler, Decision):
+            if isinstance(handler, Write):
                 engine._before_writing(context)
                 result = commit(context, name, handler, arguments)
             else:
@@ -73,21 +77,23 @@ class Engine:
 
         if not operation.long:
             return self._in_turn(lambda: run(self))
-        with closing(Engine(self._in_turn(self.ports.again))) as apart:
+        with closing(
+            Engine(self._in_turn(self.ports.again), self.operations, self._finish_erasure)
+        ) as apart:
             return apart._in_turn(lambda: run(apart))
 
     def append(self, role: Role, requests: Iterable[bulk.Request]) -> bulk.Appended:
         """Applies write operations, all or none. They are validated before the lock is taken."""
-        with bulk.spooled(self.ports, role, requests) as batch:
+        with bulk.spooled(self.ports, self.operations, role, requests) as batch:
 
             def run() -> bulk.Appended:
                 context = Context(self.ports, self._live, role)
                 self._before_writing(context)
-                return bulk.apply(context, batch)
+                return bulk.apply(context, self.operations, batch)
 
             return self._in_turn(run)
 
-    def perform(self, work: Callable[[Context, G], T], given: G) -> T:
+    def perform(self, work: Callable[[Context[Any], G], T], given: G) -> T:
         """As the owner, for an adapter whose work is no operation of its own."""
 
         def run() -> T:
@@ -95,6 +101,9 @@ class Engine:
             return work(context, given)
 
         return self._in_turn(run)
+
+    def read(self, work: Callable[[History], T]) -> T:
+        return self._in_turn(lambda: work(self.ports.store))
 
     def create(self) -> None:
         """Makes sure that there is a ledger."""
@@ -111,13 +120,14 @@ class Engine:
             self._closed = True
             self.ports.close()
 
-    def _before_writing(self, context: Context) -> None:
+    def _before_writing(self, context: Context[Any]) -> None:
         # If it cannot finish now, trying before every write would only slow them. So it is tried
         # once, and again after each erasure, which may have been another machine's.
         last = identity(self._live.state).last_erasure
         if self._cleared != last:
             self._cleared = last
-            erasure.finish(context)
+            if self.ports.store.scrub_due():
+                self._finish_erasure(context)
 
     def _in_turn(self, run: Callable[[], T]) -> T:
         with self._turn:

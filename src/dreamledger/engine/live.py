@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any, Generic
 
 from dreamledger.domain.ledger.record import Entry, Seal
+from dreamledger.domain.ledger.schema import S_co
 from dreamledger.domain.ledger.shelf import Overlay
 from dreamledger.engine.ports import Ports
-from dreamledger.projections.state import State
 from dreamledger.replay.history import END, Checkpoint, entries, hash_at, seal_at
 from dreamledger.replay.timeline import Timeline
 
@@ -16,14 +17,16 @@ SNAPSHOT_EVERY = 500
 """Events between snapshots, and so about the most that a command replays."""
 
 
-class Live:
+class Live(Generic[S_co]):
     def __init__(self, ports: Ports) -> None:
         self._ports = ports
-        self.timeline = Timeline(ports.store, ports.snapshots)
+        self.timeline: Timeline[S_co] = Timeline(ports.store, ports.snapshots)
         self._start_from(Checkpoint())
 
     def _start_from(self, snapshot: Checkpoint) -> None:
-        self.state: State = self.timeline.state_of(snapshot)
+        self.state = self.timeline.state_of(snapshot)
+        self.kept: dict[str, Any] = {}
+        """What features have worked out from this state, to use again while it lasts."""
         self.position, self.hash = self._base = snapshot
         self.last: Seal | None = None
         self._next_snapshot = (snapshot.position // SNAPSHOT_EVERY + 1) * SNAPSHOT_EVERY
@@ -79,7 +82,7 @@ class Live:
         """The one path by which events reach the live state, as they are written or read."""
         seal = entry.seal
         self.position, self.hash, self.last = seal.position, entry.hash, seal
-        self.state.evolve(entry)
+        self.state.evolve(entry.event, entry.seal)
         if seal.key:
             self.state.keys[seal.key.hash] = seal.position
         if seal.position >= self._next_snapshot and not seal.more:

@@ -1,83 +1,234 @@
-"""One row of the operation table."""
+"""Operations. One definition gives the Python method, the command, the tool and the route."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
+from importlib import import_module
 from itertools import takewhile
-from typing import Any, Generic, Literal, ParamSpec, TypeVar
+from typing import (
+    Any,
+    ClassVar,
+    Generic,
+    Literal,
+    NamedTuple,
+    ParamSpec,
+    Protocol,
+    Self,
+    TypeVar,
+    get_type_hints,
+)
 
 import msgspec
 
 from dreamledger.domain.ledger.arguments import Arguments
+from dreamledger.domain.ledger.declaration import Domain, OperationGroup
+from dreamledger.domain.ledger.errors import InvalidInput, did_you_mean, quoted
 from dreamledger.domain.ledger.record import CommandContext, Draft, Entry, Role
 from dreamledger.engine.context import Context
+from dreamledger.engine.results import Created
 
 P = ParamSpec("P")
 A = TypeVar("A", bound=Arguments)
 R = TypeVar("R")
 
 Effect = Literal["read", "write", "destructive"]
+Drafting = Callable[[Context[Any], A, CommandContext], list[Draft]]
+Replying = Callable[[Context[Any], Sequence[Entry]], R]
 
 OWNER: tuple[Role, ...] = ("owner",)
 OWNER_AND_AGENT: tuple[Role, ...] = ("owner", "agent")
 EVERYONE: tuple[Role, ...] = ("owner", "agent", "player")
 
 
-class Decision(Generic[A, R]):
-    """A write that is nothing but a decision, and so can be part of a bulk append.
+class Write(Generic[A, R]):
+    """A write that is one command, and so can be part of a bulk append.
 
+    `draft` runs under the lock. It looks up what a domain's decision needs, and calls it.
     `reply` sees only the recorded events and the state just after them. That is how a retry gets
     the first reply without any reply being stored.
+    `prepare` may do slow work, such as asking a model, before the lock is taken, and gives the
+    `draft` to use. A bulk append holds the lock throughout, and goes without it.
+    An `unguarded` write is recorded whatever the domains would admit.
+    `afterwards` runs once the write has been committed.
     """
 
     def __init__(
         self,
-        decide: Callable[[Context, A, CommandContext], list[Draft]],
-        reply: Callable[[Context, Sequence[Entry]], R],
+        draft: Drafting[A],
+        reply: Replying[R],
+        *,
+        prepare: Callable[[Context[Any], A], Drafting[A]] | None = None,
+        unguarded: bool = False,
+        afterwards: Callable[[Context[Any]], None] | None = None,
     ) -> None:
-        self.decide = decide
-        self.reply = reply
+        self.draft, self.reply, self.prepare = draft, reply, prepare
+        self.unguarded, self.afterwards = unguarded, afterwards
 
-    @staticmethod
-    def unanswered(
-        decide: Callable[[Context, A, CommandContext], list[Draft]],
-    ) -> Decision[A, None]:
-        """One step of a longer operation."""
-        return Decision(decide, lambda *_: None)
+
+def step(draft: Drafting[A], *, unguarded: bool = False) -> Write[A, Sequence[Entry]]:
+    """One command of a longer operation. Its reply is its events."""
+    return Write(draft, lambda _, entries: entries, unguarded=unguarded)
+
+
+def deciding(
+    decide: Callable[[Any, A, CommandContext], list[Draft]], reply: Replying[R]
+) -> Write[A, R]:
+    """A write that is nothing but a pure decision, on the state and the command."""
+    return Write(lambda context, command, call: decide(context.state, command, call), reply)
+
+
+def created(context: Context[Any], entries: Sequence[Entry]) -> Created:
+    """Replies with the id of the first event, which is empty if there was nothing to change."""
+    return Created(entries[0].seal.id if entries else "")
+
+
+class Caller(Protocol):
+    def _execute(self, name: str, given: Mapping[str, Any]) -> Any: ...
+
+
+class Operations:
+    """A subclass holds operations as attributes. An instance offers them as methods."""
+
+    group: ClassVar[str]
+    """The first half of their names."""
+
+    def __init__(self, ledger: Caller) -> None:
+        self._ledger = ledger
+
+    def _execute(self, name: str, given: Mapping[str, Any]) -> Any:
+        return self._ledger._execute(name, given)
+
+    @classmethod
+    def load(cls) -> type[Self]:
+        return cls
+
+
+class Deferred(NamedTuple):
+    """Operations at `module:Class`, imported when needed. A command has no time to load all."""
+
+    group: str
+    place: str
+
+    def load(self) -> Any:
+        module, _, name = self.place.partition(":")
+        return getattr(import_module(module), name)
 
 
 class Operation(Generic[P, R]):
-    """`P` and `R` carry the arguments and the result into the typed Python API."""
+    """`P` and `R` carry the arguments and the result into the typed Python method."""
 
     def __init__(
         self,
-        name: str,
-        summary: str,
         arguments: Callable[P, A],
-        result: type[R],
-        handler: Callable[[Context, A], R] | Decision[A, R],
-        effect: Effect,
-        roles: tuple[Role, ...],
+        handler: Callable[[Context[Any], A], R] | Write[A, R],
+        summary: str,
+        roles: tuple[Role, ...] = OWNER_AND_AGENT,
         *,
-        takes_at: bool | None = None,
+        effect: Effect = "write",
+        takes_at: bool = False,
         long: bool = False,
     ) -> None:
         """A `long` one runs on a connection of its own, so that other threads need not wait."""
         assert isinstance(arguments, type) and issubclass(arguments, Arguments)
-        self.name = name
-        self.summary = summary
         self.arguments: type[Arguments] = arguments
         self.fields = frozenset(arguments.__struct_fields__)
-        self.result = result
-        self.handler: Callable[[Context, Any], R] | Decision[Any, R] = handler
-        self.effect = effect
-        self.roles = roles
-        self.long = long
-        self.takes_at = effect == "read" if takes_at is None else takes_at
+        self.handler: Callable[[Context[Any], Any], R] | Write[Any, R] = handler
+        self.summary, self.roles, self.effect = summary, roles, effect
+        self.takes_at, self.long = takes_at, long
+
+    def __set_name__(self, owner: type[Operations], name: str) -> None:
+        self.name, self.module = f"{owner.group}.{name.removesuffix('_')}", owner.__module__
+
+    def __get__(self, caller: Operations, owner: type | None = None) -> Callable[P, R]:
+        def method(*values: P.args, **named: P.kwargs) -> R:
+            names = self.arguments.__match_args__
+            if len(values) > len(names):
+                raise TypeError(f"{self.name} takes only ({', '.join(names)}) by position.")
+            given = dict(zip(names, values, strict=False), **named)
+            if len(given) < len(values) + len(named):
+                twice = next(name for name in names if name in named)
+                raise TypeError(f"{self.name} was given {twice} twice.")
+            result: R = caller._execute(self.name, given)
+            return result
+
+        method.__name__, method.__doc__ = self.name, self.summary
+        vars(method)["__wrapped__"] = self.arguments  # So that `help` shows its signature.
+        return method
+
+    @cached_property
+    def result(self) -> Any:
+        """The type that its handler is annotated to return."""
+        replying = self.handler.reply if isinstance(self.handler, Write) else self.handler
+        return get_type_hints(replying).get("return", Any)
 
     @cached_property
     def positional(self) -> tuple[str, ...]:
         """The required arguments that lead the list, which callers may give without a name."""
         leading = takewhile(lambda field: field.required, msgspec.structs.fields(self.arguments))
         return tuple(field.name for field in leading)
+
+
+writes = Operation
+
+
+def reads(
+    arguments: Callable[P, A],
+    handler: Callable[[Context[Any], A], R],
+    summary: str,
+    roles: tuple[Role, ...] = OWNER_AND_AGENT,
+    *,
+    takes_at: bool = True,
+) -> Operation[P, R]:
+    return Operation(arguments, handler, summary, roles, effect="read", takes_at=takes_at)
+
+
+class OperationTable(Mapping[str, Operation[..., Any]]):
+    """The operations of some domains, by name. It loads no more than it takes to find one."""
+
+    def __init__(self, domains: Sequence[Domain]) -> None:
+        self.groups: dict[str, list[OperationGroup]] = {}
+        self._found: dict[str, Operation[..., Any]] = {}
+        for operations in (it for domain in domains for it in domain.operations):
+            self.groups.setdefault(operations.group, []).append(operations)
+
+    def _in(self, group: str) -> Iterator[Operation[..., Any]]:
+        for operations in self.groups.get(group, ()):
+            yield from (it for it in vars(operations.load()).values() if isinstance(it, Operation))
+
+    def __getitem__(self, name: str) -> Operation[..., Any]:
+        if name not in self._found:
+            for operation in self._in(name.partition(".")[0]):
+                if operation.name == name:
+                    return self._found.setdefault(name, operation)
+        return self._found[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return (operation.name for group in self.groups for operation in self._in(group))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def about(self, group: str) -> str:
+        return str(self.groups[group][0].load().__doc__ or "")
+
+    def named(self, name: str) -> Operation[..., Any]:
+        try:
+            return self[name]
+        except KeyError:
+            hint = did_you_mean(name, self) or " `dreamledger --help` lists them."
+            raise InvalidInput(
+                "unknown_operation", f"There is no operation {quoted(name)}.{hint}"
+            ) from None
+
+    def asked_by(self, request: Any) -> tuple[Operation[..., Any], dict[str, Any]]:
+        """The operation that a request names, and the arguments it gives."""
+        if not isinstance(request, dict | Mapping):
+            raise InvalidInput(
+                "malformed", 'An operation is an object, such as {"op": "quest.list"}.'
+            )
+        given = dict(request)
+        name = given.pop("op", None)
+        if not isinstance(name, str):
+            raise InvalidInput("malformed", 'It needs "op": the name of an operation, as a string.')
+        return self.named(name), given

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
 from typing import Any, TypeVar
 
 from dreamledger.domain.ledger.state import identity
 from dreamledger.engine.context import Context
-from dreamledger.engine.ports import Projection, SqlEngine
-from dreamledger.projections import relations, state
-from dreamledger.replay.history import Checkpoint, entries, hash_at
-from dreamledger.replay.timeline import walk
+from dreamledger.engine.ports import ProjectionStore
+from dreamledger.replay.history import Checkpoint, hash_at
 
 R = TypeVar("R")
 
@@ -20,28 +18,16 @@ _BATCH = 20_000
 _WORTH_A_CHECKPOINT = 32
 
 
-@contextmanager
-def sql_engine(context: Context) -> Iterator[SqlEngine]:
-    def rows(start: int, end: int) -> Iterator[tuple[str, Mapping[str, Any]]]:
-        events = entries(context.ports.store, start, end)
-        for entry, turns in walk(context.timeline.state_at(start), events):
-            yield from relations.rows(entry, {each: turn.after for each, turn in turns.items()})
-
-    engine = context.ports.sql()
-    with current(context, engine, "Loading SQL", version_of(context, relations.VERSION), rows):
-        yield engine
-
-
-def version_of(context: Context, own_version: int) -> str:
+def version_of(context: Context[Any], own_version: int) -> str:
     """An erasure makes a new version, so that its text is never served from a stale copy."""
     context.timeline  # noqa: B018  Brings the live state up to date.
-    return f"{own_version}.{state.VERSION}.{identity(context.live.state).last_erasure}"
+    return f"{own_version}.{context.schema.version}.{identity(context.live.state).last_erasure}"
 
 
 @contextmanager
 def current(
-    context: Context,
-    projection: Projection[R],
+    context: Context[Any],
+    projection: ProjectionStore[R],
     label: str,
     version: str,
     rows: Callable[[int, int], Iterable[R]],

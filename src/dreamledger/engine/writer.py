@@ -18,49 +18,28 @@ from dreamledger.domain.ledger.events import KeyUsed, LedgerCreated, TextErased
 from dreamledger.domain.ledger.record import FORMAT, CommandContext, Draft, Entry, Key, Seal
 from dreamledger.domain.ledger.state import identity
 from dreamledger.domain.ledger.times import parse_time
-from dreamledger.domain.memory.privacy import incognito_sessions, is_incognito, require_recording
-from dreamledger.domain.memory.state import EVERY_SESSION
 from dreamledger.engine import kept_anchors
 from dreamledger.engine.context import Context
-from dreamledger.engine.operations import A, Decision, R
-from dreamledger.projections.state import CATALOG
+from dreamledger.engine.operations import A, R, Write
 from dreamledger.replay.history import command_ending_at
 
 _encode = msgspec.json.Encoder().encode
 # Sorted and without defaults, so that a later release with more arguments still knows a retry.
 _encode_request = msgspec.json.Encoder(order="sorted").encode
-_EVEN_INCOGNITO = frozenset(
-    {"memory.incognito", "ledger.erase", "ledger.fork", "ledger.salvage", "ledger.reanchor"}
-)
 
 Outcome = tuple[Sequence[Entry], bool]
 """A command's events, and whether they were there already."""
 
 
-class Prepared(Decision[A, R]):
-    """A decision that may do slow work, such as asking a model, before the lock is taken.
-
-    A bulk append holds the lock throughout, so there it is decided without that work.
-    """
-
-    def __init__(
-        self, plain: Decision[A, R], prepare: Callable[[Context, A], Decision[A, R]]
-    ) -> None:
-        super().__init__(plain.decide, plain.reply)
-        self.prepare = prepare
-
-
 class Writer:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context[Any]) -> None:
         self._context = context
         self._ports = context.ports
-        self._live = context.live
+        self._live, self._schema = context.live, context.schema
         self._random = _random_hex(context.ports.entropy)
         self._key_hashes: dict[str, str] = {}
         self._used: dict[str, int] = {}
-        self.set_incognito = False
-        self._recording = False
-        """Known not to be incognito, which holds until a command that could change that."""
+        self.afterwards: set[Callable[[Context[Any]], None]] = set()
 
     def expect(self, keys: Iterable[str]) -> None:
         """Looks up the keys of the coming commands together, which is cheaper than one by one."""
@@ -71,13 +50,8 @@ class Writer:
         """The end of the command that used one of the expected keys."""
         return self._used.get(self._key_hashes[key])
 
-    def run(
-        self, op: str, decision: Decision[A, Any], arguments: A, *, late: bool = False
-    ) -> Outcome:
-        """Decides one command and records its events, unless its key has been used.
-
-        A `late` command tells of a time when the ledger was not incognito.
-        """
+    def run(self, op: str, write: Write[A, Any], arguments: A) -> Outcome:
+        """Decides one command and records its events, unless its key has been used."""
         live, key, time = self._live, arguments.key, arguments.time
         if not live.position:
             self.create()
@@ -87,13 +61,12 @@ class Writer:
             key_hash = self._key_hashes[key]
             if key_hash in self._used:
                 return self._first_time(op, arguments, self._used[key_hash]), True
-        exempt = late or op in _EVEN_INCOGNITO
-        if not self._recording and not exempt:
-            require_recording(live.state, EVERY_SESSION)
-        self._recording = not exempt
-        self.set_incognito |= op == "memory.incognito"
-        recorded, call = self._occasion(parse_time("time", time, None) if time else None)
-        drafts = decision.decide(self._context, arguments, call)
+        for admit in () if write.unguarded else self._schema.guards:
+            admit(live.state)
+        if write.afterwards:
+            self.afterwards.add(write.afterwards)
+        recorded, call = self._begin(op, parse_time("time", time, None) if time else None)
+        drafts = write.draft(self._context, arguments, call)
         if not key:
             return self._record(drafts, call, recorded), False
         request = key_hash, op, _encode_request(arguments)
@@ -103,14 +76,14 @@ class Writer:
 
     def create(self) -> None:
         if not self._live.position:
-            recorded, call = self._occasion(None)
+            recorded, call = self._begin("", None)
             self._record([Draft(LedgerCreated(self.new_ledger_id()))], call, recorded)
 
     def new_ledger_id(self) -> str:
         return next(self._random)[:16]
 
-    def _occasion(self, happened: datetime | None) -> tuple[datetime, CommandContext]:
-        """The time of recording, which never goes back even if the clock does, and the occasion."""
+    def _begin(self, op: str, happened: datetime | None) -> tuple[datetime, CommandContext]:
+        """The time of recording, which never goes back even if the clock does, and the context."""
         recorded = now = self._ports.clock()
         last = self._live.last
         if last is not None:
@@ -119,7 +92,7 @@ class Writer:
             if recorded < last.recorded:
                 recorded = last.recorded
         command, position = next(self._random)[:10], self._live.position + 1
-        return recorded, CommandContext(self._context.role, happened or now, command, position)
+        return recorded, CommandContext(self._context.role, happened or now, command, position, op)
 
     def _record(
         self,
@@ -146,7 +119,7 @@ class Writer:
             )  # fmt: skip
             hash, record = chain.close(seal, part)
             # Structs do not validate when built, so the state is evolved from the decoded bytes.
-            entry = Entry(seal, CATALOG.decode(seal), hash, part)
+            entry = Entry(seal, self._schema.decode(seal), hash, part)
             store.append((position, event.wire, record))
             live.apply(entry)
             entries.append(entry)
@@ -177,7 +150,7 @@ def _random_hex(entropy: Callable[[int], bytes]) -> Iterator[str]:
 
 
 @contextmanager
-def writing(context: Context, *, anew: bool = False) -> Iterator[Writer]:
+def writing(context: Context[Any], *, anew: bool = False) -> Iterator[Writer]:
     """All that the writer records is committed together at the end, or none of it.
 
     With `anew`, the history that this place held before is given up on purpose.
@@ -185,32 +158,34 @@ def writing(context: Context, *, anew: bool = False) -> Iterator[Writer]:
     live, store = context.live, context.ports.store
     with store.lock():
         live.refresh()
-        context.stand_at(live.position, live.state)
+        context.stand_at(live.position)
         start = live.position
         with live.tentatively(), store.transaction():
             yield (writer := Writer(context))
             head = Anchor(identity(live.state).id, live.position, live.hash)
         if head.length != start:
             (kept_anchors.restart if anew else kept_anchors.advance)(context.ports, head)
-        if writer.set_incognito:
-            context.ports.spool().refuse(incognito_sessions(context.state))
+        for follow in writer.afterwards:
+            follow(context)
 
 
-def _will_decide(context: Context, arguments: Arguments) -> bool:
-    """False for a retry, and while the ledger is incognito."""
+def will_decide(context: Context[Any], arguments: Arguments) -> bool:
+    """False for a retry, and if the command would not be admitted."""
     context.live.refresh()
-    state, key = context.live.state, arguments.key
-    context.stand_at(context.live.position, state)
-    return not (is_incognito(state, None) or (key and state.keys.find(chain.key_hash(key))))
+    context.stand_at(context.live.position)
+    try:
+        for admit in context.schema.guards:
+            admit(context.state)
+    except Refused:
+        return False
+    return not context.has_used(arguments.key)
 
 
-def commit(context: Context, op: str, decision: Decision[A, R], arguments: A) -> R:
-    if isinstance(decision, Prepared) and _will_decide(context, arguments):
-        decision = decision.prepare(context, arguments)
+def commit(context: Context[Any], op: str, write: Write[A, R], arguments: A) -> R:
+    if write.prepare and will_decide(context, arguments):
+        write = Write(write.prepare(context, arguments), write.reply)
     with writing(context) as writer:
-        entries, repeated = writer.run(op, decision, arguments)
-        live = context.live
-        end = entries[-1].seal.position if repeated else live.position
-        context.stand_at(end, live.state if end == live.position else live.timeline.state_at(end))
+        entries, repeated = writer.run(op, write, arguments)
+        context.stand_at(entries[-1].seal.position if repeated else context.live.position)
         # Built before the commit: nothing may fail between storing a command and answering it.
-        return decision.reply(context, entries)
+        return write.reply(context, entries)

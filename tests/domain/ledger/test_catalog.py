@@ -44,7 +44,7 @@ def test_every_version_is_read_as_the_current_one(version, data):
     assert event == Walked(10, "normal")
 
 
-@pytest.mark.parametrize("type, version", [("walked", 4), ("flew", 1)])
+@pytest.mark.parametrize("type, version", [("walked", 4), ("walked.far", 1)])
 def test_an_unknown_event_asks_for_an_upgrade(type, version):
     with fails("too_new", "upgrade dreamledger"):
         Catalog([Walked], UPCASTERS).decode(sealed(type, version, b"{}"))

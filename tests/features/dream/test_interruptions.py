@@ -14,14 +14,14 @@ FACT = "The API listens on port 8080"
 
 
 def after_planning(monkeypatch, act):
-    plan = MemoryDreamer.plan
+    propose = MemoryDreamer.propose
 
-    def planned(self, sketch):
-        plan(self, sketch)
+    def planned(self, plan):
+        propose(self, plan)
         with ThreadPoolExecutor(1) as pool:
             pool.submit(act).result(timeout=60)
 
-    monkeypatch.setattr(MemoryDreamer, "plan", planned)
+    monkeypatch.setattr(MemoryDreamer, "propose", planned)
 
 
 def test_others_write_during_a_dream_but_do_not_dream(ledger, monkeypatch):

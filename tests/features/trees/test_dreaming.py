@@ -155,17 +155,17 @@ def test_a_tree_2000_deep_dreams(ledger, tmp_path):
 
 
 def test_a_write_during_a_dream_is_kept(ledger, folder, clock, monkeypatch):
-    ids, plan = plant(ledger, {**LIFE, "Unused": []}), TreeDreamer.plan
+    ids, propose = plant(ledger, {**LIFE, "Unused": []}), TreeDreamer.propose
     clock.advance(days=4)
 
-    def interrupted(self, sketch):
-        plan(self, sketch)
+    def interrupted(self, plan):
+        propose(self, plan)
         with open_ledger(folder, clock=clock) as other:
             other.tree.note(ids["Unused"], "Just in time.")
             with fails("already_dreaming"):
                 other.tree.dream("Life", force=True)
 
-    monkeypatch.setattr(TreeDreamer, "plan", interrupted)
+    monkeypatch.setattr(TreeDreamer, "propose", interrupted)
     assert ledger.tree.dream("Life").changes == []
     assert shape(ledger, "Life")["Unused"] == ["Just in time."]
 

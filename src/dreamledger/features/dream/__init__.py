@@ -1,1 +1,15 @@
-"""x"""
+"""Running a dream, reviewing it and undoing it."""
+
+from dreamledger.domain.dream import state
+from dreamledger.domain.ledger.declaration import Domain
+from dreamledger.engine.operations import Deferred
+from dreamledger.projections.dream.inspection import VIEWS
+
+DOMAIN = Domain(
+    "dream",
+    state.DreamState,
+    state.EVOLVE,
+    [Deferred("dream", f"{__name__}.operations:DreamOperations")],
+    version=3,
+    views=VIEWS,
+)

@@ -1,82 +1,65 @@
-"""The dream that tidies memory."""
+"""The dream that tidies memory: its pass, joined to the index of codes and to the mirrors."""
 
-from __future__ import annotations
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import AbstractContextManager
 
-from collections.abc import Callable, Sequence
-from datetime import datetime
-from typing import cast
-
-from dreamledger.domain.dream.commands import Proposal
-from dreamledger.domain.dream.events import ChangeMade
+from dreamledger.domain.dream import codes
 from dreamledger.domain.dream.state import MEMORY
 from dreamledger.domain.ledger.errors import StorageError
-from dreamledger.domain.ledger.record import Draft, Entry
-from dreamledger.domain.memory import consolidation as rules
-from dreamledger.domain.memory.curation import Target
-from dreamledger.domain.memory.events import Layer, MemoriesMerged
-from dreamledger.engine.context import Context
+from dreamledger.domain.memory.events import MemoryDerived, MemoryObserved
+from dreamledger.domain.memory.policy import Policy
 from dreamledger.engine.ports import CacheLost
+from dreamledger.engine.projector import current, version_of
+from dreamledger.features.domains import Context
 from dreamledger.features.dream.mirrors import sync
-from dreamledger.projections.dream.plan import Decided, Sketch
-from dreamledger.projections.state import State
+from dreamledger.features.dream.ports import Cells
+from dreamledger.projections.dream.memory.changes import MemoryChanges
+from dreamledger.projections.dream.memory.phases import propose
+from dreamledger.projections.dream.memory.statements import Statements
+from dreamledger.projections.dream.plan import Plan
+from dreamledger.replay.history import rows
 
 
-class MemoryDreamer:
+class MemoryDreamer(MemoryChanges):
     subject = MEMORY
+    models: Sequence[tuple[str, str]] = ()
 
-    def __init__(self, now: datetime) -> None:
-        self._now = now
-        self._index: Callable[[], None] = lambda: None
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.now)
+        self._context = context
+        self._statements: Statements | None = None
 
-    def models(self, state: State) -> Sequence[tuple[str, str]]:
-        return ()
+    def propose(self, plan: Plan) -> None:
+        context = self._context
+        read = Statements(plan.texts_at, lambda at: context.state.lessons.find(at) is not None)
 
-    def plan(self, sketch: Sketch) -> None:
-        from dreamledger.projections.dream.memory.phases import Phases
-        from dreamledger.projections.dream.memory.statements import Readings
+        def members(cells: Collection[int], upto: int) -> dict[int, tuple[int, ...]]:
+            with _coded(context, read, upto):
+                return context.port(Cells).members(cells)
 
-        readings = Readings(sketch.context, sketch.texts_at)
-        Phases(sketch, readings).run()
-        self._index = readings.index
+        propose(plan, read, members, context.port(Policy))
+        self._statements = read
 
-    def decide(self, state: State, proposal: Proposal, at: int) -> Decided:
-        found = state.memories.find_all(proposal.subjects)
-        first, *rest = targets = [Target(each, found[each]) for each in proposal.subjects]
-        layer, texts = cast(Layer, proposal.after), proposal.texts
-        marks = [f"{proposal.kind} {each}" for each in proposal.subjects]
-        match proposal.kind:
-            case "extract" if texts:
-                mark = f"extract {first.position} {proposal.number}"
-                return Decided(rules.derive(targets, layer, texts), [mark])
-            case "promote":
-                mark = f"promote {first.position} {layer}"
-                return Decided(rules.promote(first, layer), [mark], first.memory.layer)
-            case "propose":
-                return Decided(rules.propose(first), marks)
-            case "merge" if texts:
-                if any(rules.is_protected(it.memory) or it.memory.rivals for it in targets):
-                    return Decided([])
-                drafts = rules.derive(targets, layer, texts)
-                merged = first.draft(MemoriesMerged(proposal.subjects, at), at)
-                return Decided(drafts and [*drafts, merged], marks)
-            case "merge":
-                return Decided(rules.merge(first, rest), marks[1:])
-            case "supersede" | "dispute":
-                mark = "pair {} {}".format(*sorted(proposal.subjects))
-                if proposal.kind == "dispute":
-                    return Decided(rules.dispute(first, rest[0]), [mark])
-                return Decided(rules.supersede(first, rest[0], self._now), [mark])
-            case "archive":
-                return Decided(rules.archive(targets), marks)
-        return Decided([])
-
-    def reverse(self, state: State, change: ChangeMade, effect: Entry) -> list[Draft]:
-        return rules.reverse(state, effect.event, effect.seal.position, cast(Layer, change.before))
-
-    def wake(self, context: Context) -> list[str]:
-        problems = sync(context).problems
+    def wake(self) -> list[str]:
+        """The codes are indexed while the statements are at hand, so the next dream starts warm."""
+        problems = sync(self._context).problems
         try:
-            self._index()
+            if self._statements:
+                with _coded(self._context, self._statements, self._context.position):
+                    pass
         except (CacheLost, StorageError) as error:  # The dream is done, and must be answered.
             problems.append(f"The next dream will be slower: {error}")
         return problems
+
+
+def _coded(context: Context, statements: Statements, upto: int) -> AbstractContextManager[None]:
+    types = MemoryObserved.wire, MemoryDerived.wire
+
+    def coded(start: int, end: int) -> Iterator[tuple[int, codes.Code]]:
+        made = [at for at, type, _ in rows(context.ports.store, start, end) if type in types]
+        for position, memory in sorted(context.state.memories.find_all(made).items()):
+            if memory.status != "merged":
+                yield position, statements.code(position, memory)
+
+    version = version_of(context, codes.VERSION)
+    return current(context, context.port(Cells), "Coding", version, coded, upto=upto)

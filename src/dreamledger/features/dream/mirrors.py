@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from dreamledger.domain.dream.settings import DreamSettings
 from dreamledger.domain.ledger.errors import StorageError
 from dreamledger.domain.ledger.record import position_in
 from dreamledger.domain.ledger.times import local
 from dreamledger.domain.memory.consolidation import DEPTH
 from dreamledger.domain.memory.state import Memory, Status
-from dreamledger.engine.context import Context
+from dreamledger.features.domains import Context
+from dreamledger.features.dream.ports import Mirrors
 from dreamledger.features.memory.scope import project_named, view
 
 
@@ -27,13 +29,13 @@ def _is_mirrored(memory: Memory) -> bool:
 
 def sync(context: Context, erasing: bool = False) -> Mirrored:
     """A mirror that cannot be written is reported, and stops nothing."""
-    ports, written, problems = context.ports.dream(), 0, []
-    if not ports.settings.mirrors:
+    mirrors, written, problems = context.port(DreamSettings).mirrors, 0, []
+    if not mirrors:
         return Mirrored(0, [])
     # The state is read inside the lock, or a slow sync could put back what was just erased.
     with context.ports.store.exclusive("mirrors", wait=True):
         context.live.refresh()
-        now = Context(context.ports, context.live, "owner")
+        now = context.at_the_head("owner")
         state = now.state
 
         def status_of(id: str) -> Status | None:
@@ -43,7 +45,7 @@ def sync(context: Context, erasing: bool = False) -> Mirrored:
         found = state.memories.find_all([position for position, _ in state.notable.scan()])
         kept = [pair for pair in found.items() if _is_mirrored(pair[1])]
         kept.sort(key=lambda it: (-DEPTH[it[1].layer], not it[1].pinned, -it[1].spread, -it[0]))
-        for mirror in ports.settings.mirrors:
+        for mirror in mirrors:
             project = project_named(now, mirror.project)
             everything = project is None and mirror.kind == "obsidian"
             memories = [
@@ -51,7 +53,7 @@ def sync(context: Context, erasing: bool = False) -> Mirrored:
             ]
             memories = [replace(it, time=local(it.time, now.ports.zone)) for it in memories]
             try:
-                synced = ports.mirrors.sync(mirror, memories, status_of)
+                synced = context.port(Mirrors).sync(mirror, memories, status_of)
             except StorageError as error:
                 problems.append(f"A mirror was not updated. {error.message}")
                 continue

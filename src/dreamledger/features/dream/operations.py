@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from msgspec import Struct
 from msgspec.structs import asdict
@@ -13,12 +13,19 @@ from dreamledger.domain.dream import commands
 from dreamledger.domain.dream.commands import Dreaming, OfDream
 from dreamledger.domain.dream.state import MEMORY
 from dreamledger.domain.ledger.arguments import Arguments, Count, NoArguments, about
-from dreamledger.engine.context import Context
-from dreamledger.engine.operations import OWNER, OWNER_AND_AGENT, Operation
+from dreamledger.engine.operations import (
+    OWNER,
+    Operations,
+    reads,
+    writes,
+)
+from dreamledger.features.domains import Context
+from dreamledger.features.dream.memory import MemoryDreamer
+from dreamledger.features.dream.mirrors import sync
+from dreamledger.features.dream.runner import Dreamer, run, undo
+from dreamledger.features.dream.schedule import run_due
+from dreamledger.features.trees.dreamer import TreeDreamer
 from dreamledger.projections.dream.views import Dreamed, DreamView, Undone, change_view
-
-if TYPE_CHECKING:
-    from dreamledger.projections.dream.plan import Dreamer
 
 
 class RunDream(Dreaming, frozen=True):
@@ -41,29 +48,20 @@ class Synced(Struct, frozen=True):
 
 
 def _dreamer(context: Context, subject: str) -> Dreamer:
-    from dreamledger.features.dream.memory import MemoryDreamer
-    from dreamledger.features.trees.dreamer import TreeDreamer
-
-    return MemoryDreamer(context.now) if subject == MEMORY else TreeDreamer(context, subject)
+    return MemoryDreamer(context) if subject == MEMORY else TreeDreamer(context, subject)
 
 
 def _run(context: Context, command: RunDream) -> Dreamed:
-    from dreamledger.features.dream.runner import run
-
     def check() -> None:
         commands.require_rested(context.state, MEMORY, context.ports.clock())
 
     commands.check_force(command, context.role)
     if command.due:
-        from dreamledger.features.dream.schedule import run_due
-
         return run_due(context, command, partial(_dreamer, context))
     return run(context, "dream.run", command, _dreamer(context, MEMORY), check)
 
 
 def _undo(context: Context, command: OfDream) -> Undone:
-    from dreamledger.features.dream.runner import undo
-
     return undo(context, command, partial(_dreamer, context))
 
 
@@ -79,31 +77,27 @@ def _show(context: Context, wanted: OfDream) -> Dreamed:
 
 
 def _sync(context: Context, _: NoArguments) -> Synced:
-    from dreamledger.features.dream.mirrors import sync
-
     context.require_ledger()
     return Synced(*sync(context))
 
 
-GROUPS = {"dream": "Tidy memory, review what a dream did, or undo it."}
+class DreamOperations(Operations):
+    """Tidy memory, review what a dream did, or undo it."""
 
-RUN = Operation(
-    "dream.run", "Extract, promote, merge and prune memories. `dream` alone does this.",
-    RunDream, Dreamed, _run, "write", OWNER_AND_AGENT, long=True,
-)  # fmt: skip
-JOURNAL = Operation(
-    "dream.journal", "List past dreams.",
-    ListDreams, Journal, _journal, "read", OWNER_AND_AGENT,
-)  # fmt: skip
-SHOW = Operation(
-    "dream.show", "Show what a dream changed, and why.",
-    OfDream, Dreamed, _show, "read", OWNER_AND_AGENT,
-)  # fmt: skip
-UNDO = Operation(
-    "dream.undo", "Reverse a dream or one change. Later writes stay, and no dream redoes it.",
-    OfDream, Undone, _undo, "write", OWNER,
-)  # fmt: skip
-SYNC = Operation(
-    "dream.sync", "Bring the mirrors up to date, without dreaming.",
-    NoArguments, Synced, _sync, "write", OWNER,
-)  # fmt: skip
+    group = "dream"
+
+    run = writes(
+        RunDream,
+        _run,
+        "Extract, promote, merge and prune memories. `dream` alone does this.",
+        long=True,
+    )
+    journal = reads(ListDreams, _journal, "List past dreams.")
+    show = reads(OfDream, _show, "Show what a dream changed, and why.")
+    undo = writes(
+        OfDream,
+        _undo,
+        "Reverse a dream or one change. Later writes stay, and no dream redoes it.",
+        OWNER,
+    )
+    sync = writes(NoArguments, _sync, "Bring the mirrors up to date, without dreaming.", OWNER)

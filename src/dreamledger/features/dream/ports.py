@@ -6,13 +6,13 @@ from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple, Protocol
 
 from dreamledger.domain.dream.codes import Code
-from dreamledger.domain.dream.settings import DreamSettings, Mirror
+from dreamledger.domain.dream.settings import Mirror
 from dreamledger.domain.memory.state import Status
-from dreamledger.engine.ports import Projection
+from dreamledger.engine.ports import ProjectionStore
 from dreamledger.projections.memory.views import MemoryView
 
 
-class Cells(Projection[tuple[int, Code]], Protocol):
+class Cells(ProjectionStore[tuple[int, Code]], Protocol):
     def members(self, cells: Collection[int]) -> dict[int, tuple[int, ...]]:
         """The latest first."""
 
@@ -32,9 +32,3 @@ class Mirrors(Protocol):
         status_of: Callable[[str], Status | None],
     ) -> Synced:
         """An id with no status is another ledger's, and is left alone. Raises `StorageError`."""
-
-
-class DreamPorts(NamedTuple):
-    settings: DreamSettings
-    cells: Cells
-    mirrors: Mirrors

@@ -5,26 +5,47 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from typing import Protocol
 
 from msgspec.structs import replace
 
 from dreamledger.domain.dream.commands import Dreaming, OfDream, Proposal, named
 from dreamledger.domain.dream.events import ChangeUndone, DreamFinished, DreamStarted
+from dreamledger.domain.dream.settings import DreamSettings
 from dreamledger.domain.dream.state import Change, changes_of
 from dreamledger.domain.ledger.arguments import Arguments, NoArguments
 from dreamledger.domain.ledger.errors import Refused, StorageError
 from dreamledger.domain.ledger.record import CommandContext, Draft, Entry
 from dreamledger.domain.memory.privacy import require_recording
 from dreamledger.domain.memory.state import EVERY_SESSION
-from dreamledger.engine.context import Context
-from dreamledger.engine.operations import Decision
+from dreamledger.engine.operations import Write, step
 from dreamledger.engine.writer import Writer, commit, writing
-from dreamledger.projections.dream.plan import SKETCHED, Dreamer, Sketch, journaled, try_out
+from dreamledger.features.domains import Context
+from dreamledger.features.progress.badges import model_answered
+from dreamledger.projections.dream.plan import PLANNED, Changes, Plan, View, journaled, try_out
+from dreamledger.projections.dream.questions import Asker
 from dreamledger.projections.dream.views import ChangeView, Dreamed, Undone, change_view
-from dreamledger.replay.history import command_starting_at
+from dreamledger.projections.models import Models
+from dreamledger.replay.history import command_starting_at, entries
 
 _EVENTS_AT_ONCE = 1000
 """Between letting go of the write lock."""
+
+
+class Dreamer(Changes, Protocol):
+    """One kind of dream. The runner gives it a lock, a journal, a dry run and an undo."""
+
+    subject: str
+
+    @property
+    def models(self) -> Sequence[tuple[str, str]]:
+        """The stages that have a model of their own, with its name."""
+
+    def propose(self, plan: Plan) -> None:
+        """No lock is held, so it may take its time and ask a model."""
+
+    def wake(self) -> list[str]:
+        """What follows a real dream or an undo. Returns the problems that it met."""
 
 
 @contextmanager
@@ -40,14 +61,34 @@ def _alone(context: Context, subject: str) -> Iterator[None]:
                 "already_dreaming", "Another dream is under way. Try again later."
             ) from None
         context.live.refresh()
-        context.stand_at(context.live.position, context.live.state)
+        context.stand_at(context.live.position)
         yield
 
 
-def _planned(context: Context, dreamer: Dreamer) -> Sketch:
-    dreamer.plan(sketch := Sketch(context, dreamer))
-    sketch.problems += sketch.asker.problems()
-    return sketch
+def asker_for(context: Context, chosen: Sequence[tuple[str, str]]) -> Asker:
+    return Asker(context.port(Models), context.port(DreamSettings).model_calls, chosen)
+
+
+def earn_badges(context: Context, asker: Asker) -> None:
+    """Once the work is recorded, and without the lock."""
+    for model in asker.answered.values():
+        model_answered(context, model)
+
+
+def _planned(context: Context, dreamer: Dreamer) -> Plan:
+    ports, upto = context.ports, context.position
+    view = View(
+        context.timeline.state_at(upto),
+        upto,
+        context.now,
+        ports.zone,
+        context.texts_at,
+        lambda after: entries(ports.store, after, upto),
+        ports.progress,
+    )
+    dreamer.propose(plan := Plan(view, dreamer, asker_for(context, dreamer.models)))
+    plan.problems += plan.asker.problems()
+    return plan
 
 
 def run(
@@ -56,20 +97,20 @@ def run(
     """`check` refuses a dream that is not due. It is skipped by force and by a dry run."""
     if command.dry_run:
         context.require_ledger()
-        sketch = _planned(context, dreamer)
-        planned = sketch.state.changes.scan(SKETCHED)
-        views = [change_view(sketch.state, *each, sketch.texts_at) for each in planned]
-        return Dreamed(None, views, sketch.problems, sum(it.energy for it, _ in sketch.plan))
+        plan = _planned(context, dreamer)
+        planned = plan.state.changes.scan(PLANNED)
+        views = [change_view(plan.state, *each, plan.texts_at) for each in planned]
+        return Dreamed(None, views, plan.problems, sum(it.energy for it, _ in plan.proposals))
     with _alone(context, dreamer.subject):
         if context.has_used(command.key):
-            return commit(context, op, Decision(lambda *_: [], _as_it_was), command)
+            return commit(context, op, Write(lambda *_: [], _as_it_was), command)
         require_recording(context.state, EVERY_SESSION)
         if not command.force:
             check()
         began = context.ports.clock()
-        sketch = _planned(context, dreamer)
+        plan = _planned(context, dreamer)
         last = context.live.last
-        idle = not sketch.plan and last is not None and last.type == DreamFinished.wire
+        idle = not plan.proposals and last is not None and last.type == DreamFinished.wire
         if (
             idle
             and command.force
@@ -77,18 +118,20 @@ def run(
             and context.state.sleepers.find(dreamer.subject)
         ):
             # Nothing has happened since a dream, so another would only make the ledger longer.
-            return Dreamed(None, [], sketch.problems + dreamer.wake(context), dreams=[])
+            return Dreamed(None, [], plan.problems + dreamer.wake(), dreams=[])
         # Nothing has been written so far, so a failure of the plan has changed nothing.
         with writing(context) as writer:
             [start] = _step(
                 context, writer, lambda _: [Draft(DreamStarted(dreamer.subject, began))]
             )
         dream = start.seal.position
-        views, energy = _apply(context, dreamer, sketch, dream)
-        finished = Draft(DreamFinished(dream, sketch.upto, energy, sketch.more), causes=(dream,))
-        commit(context, op, Decision.unanswered(lambda *_: [finished]), command)
-        sketch.asker.earn_badges()
-        return Dreamed(start.seal.id, views, sketch.problems + dreamer.wake(context), energy)
+        views, energy = _apply(context, dreamer, plan, dream)
+        finished = Draft(
+            DreamFinished(dream, plan.view.position, energy, plan.more), causes=(dream,)
+        )
+        commit(context, op, step(lambda *_: [finished]), command)
+        earn_badges(context, plan.asker)
+        return Dreamed(start.seal.id, views, plan.problems + dreamer.wake(), energy)
 
 
 def upkeep(context: Context, op: str, command: Arguments, dreamer: Dreamer) -> Dreamed:
@@ -97,22 +140,22 @@ def upkeep(context: Context, op: str, command: Arguments, dreamer: Dreamer) -> D
         energy, problems = 0, []
         if not context.has_used(command.key):
             require_recording(context.state, EVERY_SESSION)
-            sketch = _planned(context, dreamer)
-            energy, problems = _apply(context, dreamer, sketch, 0)[1], sketch.problems
-            sketch.asker.earn_badges()
-        commit(context, op, Decision.unanswered(lambda *_: []), command)
+            plan = _planned(context, dreamer)
+            energy, problems = _apply(context, dreamer, plan, 0)[1], plan.problems
+            earn_badges(context, plan.asker)
+        commit(context, op, step(lambda *_: []), command)
         return Dreamed(None, [], problems, energy)
 
 
 def _step(
     context: Context, writer: Writer, decide: Callable[[CommandContext], list[Draft]]
 ) -> Sequence[Entry]:
-    decision = Decision[NoArguments, None].unanswered(lambda _, __, call: decide(call))
+    decision: Write[NoArguments, object] = Write(lambda _, __, call: decide(call), lambda *_: None)
     return writer.run("dream.run", decision, NoArguments(time=context.now.isoformat()))[0]
 
 
 def _apply(
-    context: Context, dreamer: Dreamer, sketch: Sketch, dream: int
+    context: Context, dreamer: Dreamer, plan: Plan, dream: int
 ) -> tuple[list[ChangeView], int]:
     """Each change is one command, decided again on what other writers have done meanwhile."""
     real: dict[int, int] = {}
@@ -120,24 +163,24 @@ def _apply(
     def decide(proposal: Proposal, call: CommandContext) -> list[Draft]:
         subjects = tuple(real.get(each, each) for each in proposal.subjects)
         sources = tuple(real.get(each, each) for each in proposal.sources)
-        if max(subjects + sources, default=0) >= SKETCHED:
+        if max(subjects + sources, default=0) >= PLANNED:
             return []  # It builds on a change that was refused.
         proposal = replace(proposal, subjects=subjects, sources=sources)
         return journaled(context.state, dreamer, proposal, dream, call.position)
 
     views, energy, done = [], 0, 0
-    with context.ports.progress("Dreaming", len(sketch.plan)) as reached:
-        while done < len(sketch.plan):
+    with context.ports.progress("Dreaming", len(plan.proposals)) as reached:
+        while done < len(plan.proposals):
             made, count = [], 0
             with writing(context) as writer:
-                while count < _EVENTS_AT_ONCE and done < len(sketch.plan):
-                    proposal, sketched = sketch.plan[done]
+                while count < _EVENTS_AT_ONCE and done < len(plan.proposals):
+                    proposal, tried = plan.proposals[done]
                     recorded = _step(context, writer, partial(decide, proposal))
                     positions = [entry.seal.position for entry in recorded]
-                    real.update(zip(sketched, positions, strict=False))
+                    real.update(zip(tried, positions, strict=False))
                     made += positions[:1]
                     energy += proposal.energy if recorded else 0
-                    done, count = done + 1, count + len(sketched)
+                    done, count = done + 1, count + len(tried)
             # Done with the lock let go, which gives other writers their turn.
             for each in sorted(context.state.changes.find_all(made).items()):
                 views.append(change_view(context.state, *each, context.texts_at))
@@ -165,10 +208,10 @@ def undo(context: Context, command: OfDream, dreamer_of: Callable[[str], Dreamer
             waiting = [it for it in named(context.state, command.id)[1] if not it[1].undone]
             for position, change in () if repeated else reversed(waiting):
                 _reverse(context, writer, dreamer, position, change)
-            writer.run("dream.undo", Decision.unanswered(lambda *_: []), command)
-        context.stand_at(context.live.position, context.live.state)
+            writer.run("dream.undo", step(lambda *_: []), command)
+        context.stand_at(context.live.position)
         undone = [change.id for _, change in named(context.state, command.id)[1] if change.undone]
-        return Undone(undone, dreamer.wake(context))
+        return Undone(undone, dreamer.wake())
 
 
 def _reverse(
@@ -180,7 +223,7 @@ def _reverse(
     state, drafts = context.state.overlay(), list[Draft]()
     for effect in reversed(effects):
         more = dreamer.reverse(state, change.made, effect)
-        try_out(state, more, SKETCHED + len(drafts), context.now)
+        try_out(state, more, PLANNED + len(drafts), context.now)
         drafts += more
     once = list({it.event: it for it in drafts}.values())
     _step(context, writer, lambda _: [undone, *once])

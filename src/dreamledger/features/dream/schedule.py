@@ -11,10 +11,9 @@ from dreamledger.domain.dream.commands import Dreaming
 from dreamledger.domain.dream.state import MEMORY
 from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput, Refused
 from dreamledger.domain.memory.privacy import is_incognito
-from dreamledger.engine.context import Context
-from dreamledger.features.dream.runner import run
+from dreamledger.features.domains import Context
+from dreamledger.features.dream.runner import Dreamer, run
 from dreamledger.features.trees import calendar
-from dreamledger.projections.dream.plan import Dreamer
 from dreamledger.projections.dream.views import Dreamed
 
 _QUIET = ("not_due", "already_dreaming", "incognito")

@@ -9,19 +9,20 @@ from msgspec import Meta, Struct
 
 from dreamledger.domain.ledger.arguments import Arguments, Count, Handle, about
 from dreamledger.domain.ledger.errors import Refused
+from dreamledger.domain.ledger.state import ONLY
 from dreamledger.domain.memory.state import Memory
 from dreamledger.domain.progress.events import QuestCompleted
 from dreamledger.domain.progress.state import Quest
 from dreamledger.domain.table.state import Roll
-from dreamledger.engine.context import Context
+from dreamledger.features.domains import Context
 from dreamledger.features.memory import scope
+from dreamledger.projections.changes import Subject
 from dreamledger.projections.events import EventView
 from dreamledger.projections.memory.views import MemoryView
 from dreamledger.projections.progress.views import Card, QuestView, card, quest_view
 from dreamledger.projections.table.lore import FrontView, Lore
 from dreamledger.replay.history import command_starting_at, rows, view_at
 from dreamledger.replay.log import may_read
-from dreamledger.replay.subjects import PROFILE
 
 V = TypeVar("V")
 T = TypeVar("T")
@@ -142,7 +143,9 @@ def _rolls(context: Context, wanted: Browse, start: int) -> Page:
 def _rewards(context: Context, wanted: Browse, start: int) -> Page:
     """A kept quest changes the profile, so only stretches in which that changed are read."""
     store, snapshots = context.ports.store, context.timeline.snapshots
-    ends = dict.fromkeys((*snapshots.holding_changes(PROFILE, start), start))
+    ends = dict.fromkeys(
+        (*snapshots.holding_changes(Subject.on(context.state, "profile", ONLY), start), start)
+    )
     found: list[Reward] = []
     for looked, end in enumerate(reversed(ends)):
         if looked == _STRETCHES:

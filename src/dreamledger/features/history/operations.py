@@ -20,17 +20,22 @@ from dreamledger.domain.ledger.arguments import (
 from dreamledger.domain.ledger.chain import Broken
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, did_you_mean, quoted
 from dreamledger.domain.ledger.times import parse_end, parse_time, parse_when
-from dreamledger.engine.context import Context
-from dreamledger.engine.operations import EVERYONE, OWNER_AND_AGENT, Operation
-from dreamledger.engine.ports import Rows
-from dreamledger.engine.projector import sql_engine
-from dreamledger.features.history.browse import Browse, Page, browse
+from dreamledger.domain.memory.policy import Policy
+from dreamledger.engine.operations import (
+    EVERYONE,
+    Operations,
+    reads,
+)
+from dreamledger.features.domains import Context
+from dreamledger.features.history.browse import Browse, browse
+from dreamledger.features.history.replay import Replayed, replay
+from dreamledger.features.history.sql import query
 from dreamledger.projections.events import EventView
-from dreamledger.projections.state import CATALOG
+from dreamledger.projections.relations import Rows
 from dreamledger.replay.bisect import Bisection, bisect
 from dreamledger.replay.diff import Difference, diff
-from dreamledger.replay.fold import Replayed, Step, replay
-from dreamledger.replay.history import position_at, position_named, view_at
+from dreamledger.replay.fold import Step
+from dreamledger.replay.history import position_at, position_named, rows, view_at
 from dreamledger.replay.log import Filter, Log, log, log_back, may_read
 from dreamledger.replay.outline import Outline, outline
 from dreamledger.replay.series import Series, series
@@ -99,12 +104,20 @@ LOG_PAGE = 100
 """How many events `ledger.log` gives when it is not told."""
 
 
+def _is_stored(context: Context, type: str) -> bool:
+    """As the events of a plugin that is not loaded may be."""
+    return any(name.startswith(type) for _, name, _ in rows(context.ports.store))
+
+
 def _log(context: Context, wanted: FindEvents) -> Log:
-    zone = context.ports.zone
+    zone, known = context.ports.zone, context.schema.names
     types = tuple(each.strip().rstrip("*") for each in (wanted.type or "").split(","))
+    groups = {name.partition(".")[0] for name in known}
     for type in types:
-        if not any(name.startswith(type) for name in CATALOG.names):
-            hint = did_you_mean(type, CATALOG.names) or f" The types: {', '.join(CATALOG.names)}."
+        if not any(name.startswith(type) for name in known) and (
+            type.partition(".")[0] in groups or not _is_stored(context, type)
+        ):
+            hint = did_you_mean(type, known) or f" The types: {', '.join(known)}."
             raise InvalidInput("invalid_argument", f"No event type begins {quoted(type)}.{hint}")
     since = None if wanted.since is None else parse_time("since", wanted.since, zone)
     until = None if wanted.until is None else parse_end("until", wanted.until, zone)
@@ -143,10 +156,10 @@ def _timeline(context: Context, wanted: Survey) -> Outline:
 
 
 def _series(context: Context, wanted: Follow) -> Series:
-    subject = subject_named(context.state, wanted.id)
+    subject = subject_named(context.schema, context.state, wanted.id)
     if subject is None:
-        raise unknown(context.state, wanted.id)
-    moment = context.position, context.ports.policy, context.now
+        raise unknown(context.schema, context.state, wanted.id)
+    moment = context.position, context.port(Policy), context.now
     return series(context.timeline, subject, *moment, wanted.days, wanted.points)
 
 
@@ -182,52 +195,34 @@ def _bisect(context: Context, wanted: Bisect) -> Bisection:
 
 
 def _sql(context: Context, wanted: Sql) -> Rows:
-    with sql_engine(context) as engine:
-        return engine.query(wanted.query, context.position, wanted.limit)
+    return query(context, wanted.query, wanted.limit)
 
 
-LOG = Operation(
-    "ledger.log", "List events, oldest first.",
-    FindEvents, Log, _log, "read", EVERYONE,
-)  # fmt: skip
-SHOW = Operation(
-    "ledger.show", "Show one event whole.",
-    Show, EventView, _show, "read", EVERYONE,
-)  # fmt: skip
-BROWSE = Operation(
-    "ledger.browse", "Page through memories, quests, rewards, campaigns or rolls, newest first.",
-    Browse, Page, browse, "read", EVERYONE,
-)  # fmt: skip
 # What follows shows the whole state, so it is not for the player.
-STEP = Operation(
-    "ledger.step", "Show what one event changed.",
-    Show, Step, _step, "read", OWNER_AND_AGENT,
-)  # fmt: skip
-TIMELINE = Operation(
-    "ledger.timeline", "Outline the history: its pace, its sessions and its dreams.",
-    Survey, Outline, _timeline, "read", OWNER_AND_AGENT,
-)  # fmt: skip
-SERIES = Operation(
-    "ledger.series", "Follow hit points, a memory's retention, an Animus or XP over time.",
-    Follow, Series, _series, "read", OWNER_AND_AGENT,
-)  # fmt: skip
-REPLAY = Operation(
-    "ledger.replay", "Rebuild the state from the events alone, step by step.",
-    Replay, Replayed, _replay, "read", OWNER_AND_AGENT,
-)  # fmt: skip
-DIFF = Operation(
-    "ledger.diff", "Show what changed between two points.",
-    Diff, Difference, _diff, "read", OWNER_AND_AGENT,
-)  # fmt: skip
-WHY = Operation(
-    "ledger.why", "Show the events behind a memory, a creature, a quest or a badge.",
-    Why, Explanation, _why, "read", OWNER_AND_AGENT,
-)  # fmt: skip
-BISECT = Operation(
-    "ledger.bisect", "Find the first position at which a condition holds, and every later one.",
-    Bisect, Bisection, _bisect, "read", OWNER_AND_AGENT,
-)  # fmt: skip
-SQL = Operation(
-    "ledger.sql", "Query the events and the state with read-only SQL.",
-    Sql, Rows, _sql, "read", OWNER_AND_AGENT,
-)  # fmt: skip
+
+
+class HistoryOperations(Operations):
+    group = "ledger"
+
+    log = reads(FindEvents, _log, "List events, oldest first.", EVERYONE)
+    show = reads(Show, _show, "Show one event whole.", EVERYONE)
+    browse = reads(
+        Browse,
+        browse,
+        "Page through memories, quests, rewards, campaigns or rolls, newest first.",
+        EVERYONE,
+    )
+    step = reads(Show, _step, "Show what one event changed.")
+    timeline = reads(
+        Survey, _timeline, "Outline the history: its pace, its sessions and its dreams."
+    )
+    series = reads(
+        Follow, _series, "Follow hit points, a memory's retention, an Animus or XP over time."
+    )
+    replay = reads(Replay, _replay, "Rebuild the state from the events alone, step by step.")
+    diff = reads(Diff, _diff, "Show what changed between two points.")
+    why = reads(Why, _why, "Show the events behind a memory, a creature, a quest or a badge.")
+    bisect = reads(
+        Bisect, _bisect, "Find the first position at which a condition holds, and every later one."
+    )
+    sql = reads(Sql, _sql, "Query the events and the state with read-only SQL.")

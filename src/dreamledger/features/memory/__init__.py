@@ -1,1 +1,20 @@
-"""x"""
+"""Remembering, recalling and tending memories."""
+
+from dreamledger.domain.ledger.declaration import Domain
+from dreamledger.domain.memory import privacy, state
+from dreamledger.engine.operations import Deferred
+from dreamledger.projections.memory.inspection import VIEWS
+
+DOMAIN = Domain(
+    "memory",
+    state.MemoryState,
+    state.EVOLVE,
+    [
+        Deferred("memory", f"{__name__}.operations:MemoryOperations"),
+        Deferred("memory", f"{__name__}.recall:RecallOperations"),
+        Deferred("memory", f"{__name__}.ingest:IngestOperations"),
+    ],
+    version=4,
+    views=VIEWS,
+    admit=privacy.admit,
+)

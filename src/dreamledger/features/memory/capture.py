@@ -12,11 +12,12 @@ from dreamledger.domain.ledger.masking import masked
 from dreamledger.domain.ledger.record import CommandContext, Draft
 from dreamledger.domain.memory import commands, privacy
 from dreamledger.domain.memory.commands import Observe
-from dreamledger.engine.context import Context
-from dreamledger.engine.operations import Decision
+from dreamledger.domain.memory.policy import Policy
+from dreamledger.engine.operations import step
 from dreamledger.engine.writer import Writer, writing
-from dreamledger.features.memory.ports import Said
-from dreamledger.features.memory.scope import project_for_writing
+from dreamledger.features.domains import Context
+from dreamledger.features.memory.ports import HookSpool, Said
+from dreamledger.features.memory.scope import project_for_writing, warn_the_spool
 from dreamledger.features.progress.mentions import with_mentions
 from dreamledger.replay.history import seal_at
 
@@ -26,12 +27,12 @@ def record(
 ) -> int | None:
     """Returns where its command ends, or None if it was said incognito or has been erased.
 
-    Its text must have been masked.
+    Its text must have been masked. A `late` turn is stored even if incognito has begun since.
     """
     now = context.ports.clock()
     if said.origin is None and privacy.withheld(context.state, said.session, said.time, now):
         return None
-    policy = context.ports.policy
+    policy = context.port(Policy)
 
     def decide(context: Context, command: Observe, call: CommandContext) -> list[Draft]:
         project, drafts = project_for_writing(context, command.project, call)
@@ -54,7 +55,7 @@ def record(
         key=said.key,
         time=said.time.isoformat() if said.time else None,
     )
-    entries, _ = writer.run("memory.ingest", Decision.unanswered(decide), command, late=late)
+    entries, _ = writer.run("memory.ingest", step(decide, unguarded=late), command)
     return entries[-1].seal.position
 
 
@@ -73,10 +74,9 @@ def capture(context: Context, turns: Sequence[Said]) -> None:
 
 def capture_waiting(context: Context, _: None = None) -> None:
     """Empties the hooks' spool into the ledger. What was said incognito or erased is dropped."""
-    spool = context.ports.spool()
     if context.ports.store.head().position:
-        spool.refuse(privacy.incognito_sessions(context.state))
-    for turns in spool.waiting():
+        warn_the_spool(context)
+    for turns in context.port(HookSpool).waiting():
         capture(context, turns)
 
 

@@ -7,11 +7,12 @@ from contextlib import contextmanager
 from itertools import islice
 
 from dreamledger.domain.memory.events import MemoryDerived, MemoryMoved, MemoryObserved
-from dreamledger.engine.context import Context
 from dreamledger.engine.projector import current, version_of
-from dreamledger.features.memory.ports import Embedded, Embedder, KeywordIndex, VectorIndex
+from dreamledger.features.domains import Context
+from dreamledger.features.memory.ports import Embedded, KeywordIndex, VectorIndex
 from dreamledger.projections.memory import passages
 from dreamledger.projections.memory.passages import Document, Embeddable
+from dreamledger.projections.models import Embedder
 from dreamledger.replay.history import entries
 
 _KEYWORDS = 1
@@ -25,7 +26,7 @@ def keyword_index(context: Context) -> Iterator[KeywordIndex]:
     def rows(start: int, end: int) -> Iterable[Document]:
         return passages.documents(entries(context.ports.store, start, end))
 
-    index = context.ports.memory().keywords
+    index = context.port(KeywordIndex)
     version = version_of(context, passages.VERSION + _KEYWORDS)
     with current(context, index, "Indexing", version, rows, _INDEXED_AT_ONCE):
         yield index
@@ -42,7 +43,7 @@ def vector_index(context: Context, embedder: Embedder) -> Iterator[VectorIndex]:
             for each, vector in zip(some, vectors, strict=True):
                 yield Embedded(each.id, each.event, each.project, vector)
 
-    index, version = context.ports.memory().vectors, f"{passages.VERSION} {embedder.name}"
+    index, version = context.port(VectorIndex), f"{passages.VERSION} {embedder.name}"
     with current(context, index, "Embedding", version, rows, _EMBEDDED_AT_ONCE):
         yield index
 

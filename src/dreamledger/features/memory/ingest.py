@@ -14,11 +14,11 @@ from dreamledger.domain.ledger.arguments import Arguments, FileName, Label, NoAr
 from dreamledger.domain.ledger.masking import mask
 from dreamledger.domain.ledger.record import CommandContext, Draft
 from dreamledger.domain.memory.events import MemoryArchived, MemoryRestored
-from dreamledger.engine.context import Context
-from dreamledger.engine.operations import OWNER, Decision, Operation
+from dreamledger.engine.operations import OWNER, Operations, step, writes
 from dreamledger.engine.writer import Writer, writing
+from dreamledger.features.domains import Context
 from dreamledger.features.memory.capture import record
-from dreamledger.features.memory.ports import Read, Said, Skipped
+from dreamledger.features.memory.ports import Read, Said, Skipped, Sources
 from dreamledger.features.progress.badges import earn
 
 _AT_ONCE, _CHARS_AT_ONCE = 2000, 8 << 20
@@ -89,7 +89,7 @@ class _Run:
         report, skipped = self._report, Counter[str]()
         batch: list[Said] = []
         size = 0
-        for item in self._context.ports.memory().read(str(self._command.path)):
+        for item in self._context.port(Sources)(str(self._command.path)):
             if isinstance(item, Skipped):
                 skipped[item.reason] += 1
                 if skipped[item.reason] <= 3 and len(report.examples) < _EXAMPLES:
@@ -154,10 +154,10 @@ class _Run:
             return drafts
 
         with writing(self._context) as writer:
-            writer.run("memory.ingest", Decision.unanswered(decide), NoArguments())
+            writer.run("memory.ingest", step(decide), NoArguments())
 
 
-INGEST = Operation(
-    "memory.ingest", "Remember transcripts, memory files and notes.",
-    Ingest, Ingested, ingest, "write", OWNER,
-)  # fmt: skip
+class IngestOperations(Operations):
+    group = "memory"
+
+    ingest = writes(Ingest, ingest, "Remember transcripts, memory files and notes.", OWNER)

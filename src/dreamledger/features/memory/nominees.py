@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from dreamledger.engine.context import Context
+from dreamledger.domain.memory.policy import Policy
+from dreamledger.features.domains import Context
 from dreamledger.features.memory.indexes import keyword_index, vector_index
-from dreamledger.features.memory.ports import ModelUnavailable, Scope
+from dreamledger.features.memory.ports import Scope
 from dreamledger.projections.memory.passages import Passage
 from dreamledger.projections.memory.relevance import Meaning, Question, Statistics
+from dreamledger.projections.models import ModelUnavailable, SearchModels
 
 NOMINEES = 100
 _WITH_NEIGHBOURS = 20
@@ -41,8 +43,8 @@ def nominate(context: Context, question: Question, scope: Scope, count: int) -> 
 
 
 def _meaning(context: Context, query: str, scope: Scope, count: int) -> Meaning | None:
-    models = context.ports.memory().models
-    least = context.ports.policy.embedding.min_similarity
+    models = context.port(SearchModels)
+    least = context.port(Policy).embedding.min_similarity
     if (embedder := models.embedder()) is None:
         return None
     if not query.strip():

@@ -14,12 +14,21 @@ from dreamledger.domain.memory import commands, curation, privacy
 from dreamledger.domain.memory.commands import Observe, Propose
 from dreamledger.domain.memory.curation import CorrectMemory, MoveMemory, OfMemory, Target
 from dreamledger.domain.memory.events import Layer, MemoryObserved
+from dreamledger.domain.memory.policy import Policy
 from dreamledger.domain.memory.privacy import SetIncognito
 from dreamledger.domain.memory.state import Status
-from dreamledger.engine.context import Context
-from dreamledger.engine.operations import EVERYONE, OWNER, OWNER_AND_AGENT, Decision, Operation
+from dreamledger.engine.operations import (
+    EVERYONE,
+    OWNER,
+    Operations,
+    Write,
+    reads,
+    writes,
+)
 from dreamledger.engine.results import Created
+from dreamledger.features.domains import Context
 from dreamledger.features.memory import scope
+from dreamledger.features.memory.scope import warn_the_spool
 from dreamledger.features.progress.badges import with_badge
 from dreamledger.features.progress.mentions import with_mentions
 from dreamledger.projections.memory.views import MemoryView
@@ -54,7 +63,7 @@ class Changed(Struct, frozen=True):
 def _observe(context: Context, command: Observe, call: CommandContext) -> list[Draft]:
     scope.check_session(context, command.session)
     project, drafts = scope.project_for_writing(context, command.project, call)
-    drafts.append(commands.observe(context.ports.policy, command, call.role, project))
+    drafts.append(commands.observe(context.port(Policy), command, call.role, project))
     return with_mentions(context, drafts, call)
 
 
@@ -69,7 +78,7 @@ def _propose(context: Context, command: Propose, call: CommandContext) -> list[D
     scope.check_session(context, command.session)
     project, drafts = scope.project_for_writing(context, command.project, call)
     at = call.position + len(drafts)
-    return drafts + commands.propose(context.ports.policy, command, call, project, at)
+    return drafts + commands.propose(context.port(Policy), command, call, project, at)
 
 
 def _made(context: Context, entries: Sequence[Entry]) -> Created:
@@ -84,22 +93,22 @@ def _target(context: Context, command: OfMemory) -> Target:
     state = context.state
     if (memory := state.memories.find(position_in(command.id) or 0)) and memory.id == command.id:
         scope.check_reach(context, memory)
-    return curation.target(state, context.ports.policy, command.id, context.role)
+    return curation.target(state, context.port(Policy), command.id, context.role)
 
 
 def _resolve(context: Context, it: Target) -> list[Draft]:
     for rival in context.state.memories.find_all(it.memory.rivals).values():
         scope.check_reach(context, rival)
-    return curation.resolve(context.state, context.ports.policy, it, context.role)
+    return curation.resolve(context.state, context.port(Policy), it, context.role)
 
 
-def _tending(decide: Callable[[Context, Target], list[Draft]]) -> Decision[OfMemory, Changed]:
-    return Decision(lambda context, it, _: decide(context, _target(context, it)), _changed)
+def _tending(decide: Callable[[Context, Target], list[Draft]]) -> Write[OfMemory, Changed]:
+    return Write(lambda context, it, _: decide(context, _target(context, it)), _changed)
 
 
 def _correct(context: Context, command: CorrectMemory, call: CommandContext) -> list[Draft]:
     scope.check_session(context, command.session)
-    it, policy = _target(context, command), context.ports.policy
+    it, policy = _target(context, command), context.port(Policy)
     was = context.texts_at(it.position)
     return curation.correct(context.state, policy, it, command, was, call)
 
@@ -107,7 +116,7 @@ def _correct(context: Context, command: CorrectMemory, call: CommandContext) -> 
 def _moved(context: Context, it: Target, layer: Layer, project: int | None) -> list[Draft]:
     text = context.texts_at(it.position).get("text", "")
     return curation.move(
-        context.state, context.ports.policy, it, layer, project, text, context.role
+        context.state, context.port(Policy), it, layer, project, text, context.role
     )
 
 
@@ -141,58 +150,51 @@ def _list(context: Context, wanted: ListMemories) -> Memories:
     )
 
 
-GROUPS = {"memory": "Observe, recall, list and tend memories."}
+class MemoryOperations(Operations):
+    """Observe, recall, list and tend memories."""
 
-OBSERVE = Operation(
-    "memory.observe", "Remember something.",
-    Observe, Created, Decision(_observe, _made), "write", OWNER_AND_AGENT,
-)  # fmt: skip
-LIST = Operation(
-    "memory.list", "List memories, oldest first.",
-    ListMemories, Memories, _list, "read", EVERYONE,
-)  # fmt: skip
-CORRECT = Operation(
-    "memory.correct", "Supersede a memory with the right words.",
-    CorrectMemory, Created, Decision(_correct, _made), "write", OWNER_AND_AGENT,
-)  # fmt: skip
-MOVE = Operation(
-    "memory.move", "Move a memory to another layer or project.",
-    MoveMemory, Changed, Decision(_move, _changed), "write", OWNER_AND_AGENT,
-)  # fmt: skip
-PIN = Operation(
-    "memory.pin", "Keep a memory in the brief, and from decaying.", OfMemory, Changed,
-    _tending(lambda context, it: curation.pin(context.state, it, True)), "write", OWNER,
-)  # fmt: skip
-UNPIN = Operation(
-    "memory.unpin", "Let a pinned memory age again.", OfMemory, Changed,
-    _tending(lambda context, it: curation.pin(context.state, it, False)), "write", OWNER,
-)  # fmt: skip
-ARCHIVE = Operation(
-    "memory.archive", "Put a memory out of the brief. Recall still reaches it.", OfMemory, Changed,
-    _tending(lambda _, it: curation.archive(it)), "write", OWNER_AND_AGENT,
-)  # fmt: skip
-RESTORE = Operation(
-    "memory.restore", "Make a memory active again, on its own.", OfMemory, Changed,
-    _tending(lambda _, it: curation.restore(it)), "write", OWNER_AND_AGENT,
-)  # fmt: skip
-RESOLVE = Operation(
-    "memory.resolve", "Settle a dispute in this memory's favour.", OfMemory, Changed,
-    _tending(_resolve),
-    "write", OWNER_AND_AGENT,
-)  # fmt: skip
-PROPOSE = Operation(
-    "memory.propose", "Propose a rule, for the owner to approve.",
-    Propose, Created, Decision(_propose, _made), "write", OWNER_AND_AGENT,
-)  # fmt: skip
-APPROVE = Operation(
-    "memory.approve", "Make a proposed rule a directive.",
-    OfMemory, Changed, _tending(_approve), "write", OWNER,
-)  # fmt: skip
-REJECT = Operation(
-    "memory.reject", "Turn down a proposed rule, and archive it.",
-    OfMemory, Changed, _tending(lambda _, it: curation.reject(it)), "write", OWNER,
-)  # fmt: skip
-INCOGNITO = Operation(
-    "memory.incognito", "Stop recording, or start again.", SetIncognito, Changed,
-    Decision(_incognito, _changed), "write", OWNER,
-)  # fmt: skip
+    group = "memory"
+
+    observe = writes(Observe, Write(_observe, _made), "Remember something.")
+    list = reads(ListMemories, _list, "List memories, oldest first.", EVERYONE)
+    correct = writes(
+        CorrectMemory, Write(_correct, _made), "Supersede a memory with the right words."
+    )
+    move = writes(MoveMemory, Write(_move, _changed), "Move a memory to another layer or project.")
+    pin = writes(
+        OfMemory,
+        _tending(lambda context, it: curation.pin(context.state, it, True)),
+        "Keep a memory in the brief, and from decaying.",
+        OWNER,
+    )
+    unpin = writes(
+        OfMemory,
+        _tending(lambda context, it: curation.pin(context.state, it, False)),
+        "Let a pinned memory age again.",
+        OWNER,
+    )
+    archive = writes(
+        OfMemory,
+        _tending(lambda _, it: curation.archive(it)),
+        "Put a memory out of the brief. Recall still reaches it.",
+    )
+    restore = writes(
+        OfMemory,
+        _tending(lambda _, it: curation.restore(it)),
+        "Make a memory active again, on its own.",
+    )
+    resolve = writes(OfMemory, _tending(_resolve), "Settle a dispute in this memory's favour.")
+    propose = writes(Propose, Write(_propose, _made), "Propose a rule, for the owner to approve.")
+    approve = writes(OfMemory, _tending(_approve), "Make a proposed rule a directive.", OWNER)
+    reject = writes(
+        OfMemory,
+        _tending(lambda _, it: curation.reject(it)),
+        "Turn down a proposed rule, and archive it.",
+        OWNER,
+    )
+    incognito = writes(
+        SetIncognito,
+        Write(_incognito, _changed, unguarded=True, afterwards=warn_the_spool),
+        "Stop recording, or start again.",
+        OWNER,
+    )

@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Container, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from msgspec import Struct
 
 from dreamledger.domain.memory.events import Layer, Source
-from dreamledger.engine.ports import Check, Projection
+from dreamledger.engine.ports import ProjectionStore
+from dreamledger.projections.ledger import Check
+from dreamledger.projections.models import Vector
 
 if TYPE_CHECKING:
+    from dreamledger.domain.memory.projects import Place
     from dreamledger.projections.memory.dates import Period
     from dreamledger.projections.memory.passages import Document, Passage  # noqa: F401
     from dreamledger.projections.memory.relevance import Statistics
-
-Vector = Sequence[float]
-
-
-class ModelUnavailable(Exception):
-    """An embedding or reranking model cannot be had, or has failed."""
 
 
 class Scope(NamedTuple):
@@ -31,7 +28,7 @@ class Scope(NamedTuple):
     layer: Layer | None = None
 
 
-class KeywordIndex(Projection["Document"], Protocol):
+class KeywordIndex(ProjectionStore["Document"], Protocol):
     def statistics(self, terms: Sequence[str]) -> Statistics: ...
 
     def matches(self, statistics: Statistics, scope: Scope, limit: int) -> list[int]:
@@ -54,36 +51,12 @@ class Embedded(NamedTuple):
     vector: Vector
 
 
-class VectorIndex(Projection[Embedded], Protocol):
+class VectorIndex(ProjectionStore[Embedded], Protocol):
     def nearest(self, vector: Vector, scope: Scope, limit: int) -> dict[int, float]:
         """Cosine similarities by passage, best first."""
 
     def purge(self, erased: Container[int]) -> None:
         """Leaves no byte of these memories' vectors. Called outside `opened`."""
-
-
-class Embedder(Protocol):
-    name: str
-    """Differs whenever the vectors would."""
-
-    def passages(self, texts: Sequence[str]) -> Sequence[Vector]:
-        """Vectors of length 1."""
-
-    def query(self, text: str) -> Vector: ...
-
-
-class SearchModels(Protocol):
-    def embedder(self) -> Embedder | None: ...
-
-    def reranker(self) -> Callable[[str, Sequence[str]], Sequence[float]] | None: ...
-
-    def give_up(self, error: ModelUnavailable) -> None:
-        """Says so, unless it has been said, and does without the embedder for a while."""
-
-    def worked(self) -> None:
-        """A search by meaning has succeeded, indexing and all, so any failure is past."""
-
-    def check(self) -> Check: ...
 
 
 class Said(Struct, frozen=True, kw_only=True):
@@ -134,8 +107,11 @@ class Read(NamedTuple):
     session: str | None = None
 
 
-class MemoryPorts(Struct, frozen=True, kw_only=True):
-    keywords: KeywordIndex
-    vectors: VectorIndex
-    models: SearchModels
-    read: Callable[[str], Iterator[Said | Skipped | Read]]
+class Sources(Protocol):
+    def __call__(self, path: str, /) -> Iterator[Said | Skipped | Read]:
+        """What a file or a folder holds to be remembered."""
+
+
+class Locator(Protocol):
+    def __call__(self, name: str, mark: bool, /) -> Place:
+        """What a word for a project refers to. With `mark`, a repository is marked to be known."""

@@ -16,11 +16,17 @@ from dreamledger.domain.ledger.record import CommandContext, Draft, Entry
 from dreamledger.domain.memory import commands, limits, privacy
 from dreamledger.domain.memory.commands import Asker
 from dreamledger.domain.memory.events import MemoriesRecalled, Mode
+from dreamledger.domain.memory.policy import Policy
 from dreamledger.domain.progress.commands import alert
 from dreamledger.domain.sagas.commands import Agent
-from dreamledger.engine.context import Context
-from dreamledger.engine.operations import EVERYONE, OWNER_AND_AGENT, Decision, Operation
+from dreamledger.engine.operations import (
+    EVERYONE,
+    Operations,
+    step,
+    writes,
+)
 from dreamledger.engine.writer import commit
+from dreamledger.features.domains import Context
 from dreamledger.features.memory import scope
 from dreamledger.features.memory.operations import InLayer, InProject
 from dreamledger.features.memory.ports import Scope
@@ -112,7 +118,7 @@ def _record(
             return with_badge(context, given, badge, call.position)
         return []
 
-    decision = Decision[Asking, Sequence[Entry]](decide, lambda _, entries: entries)
+    decision = step(decide)
     try:
         return commit(context, op, decision, command)
     except StorageError as error:
@@ -157,7 +163,7 @@ def _brief(context: Context, command: AskBrief) -> Brief:
     from dreamledger.features.progress.brief import slipping
     from dreamledger.features.sagas.brief import lessons, stances
 
-    state, policy, project = context.state, context.ports.policy, _project(context, command)
+    state, policy, project = context.state, context.port(Policy), _project(context, command)
     allowed = scope.in_scope(context, project)
     positions = [
         at for at, owner in state.notable.scan() if project is None or owner in (0, project)
@@ -244,19 +250,22 @@ def _remind(context: Context, command: Remind) -> Brief:
     return composed
 
 
-RECALL = Operation(
-    "memory.recall", "Find memories by words and by meaning.",
-    Recall, Recalled, _recall, "write", EVERYONE, takes_at=True,
-)  # fmt: skip
-BRIEF = Operation(
-    "memory.brief", "Say what a new session should know, rules first.",
-    AskBrief, Brief, _brief, "write", OWNER_AND_AGENT, takes_at=True,
-)  # fmt: skip
-DOSSIER = Operation(
-    "memory.dossier", "Gather what is known about a person, a place or a thing.",
-    AskDossier, Dossier, _dossier, "write", EVERYONE, takes_at=True,
-)  # fmt: skip
-REMIND = Operation(
-    "memory.remind", "Give the few memories that bear on a prompt, or none.",
-    Remind, Brief, _remind, "write", OWNER_AND_AGENT, takes_at=True,
-)  # fmt: skip
+class RecallOperations(Operations):
+    group = "memory"
+
+    recall = writes(
+        Recall, _recall, "Find memories by words and by meaning.", EVERYONE, takes_at=True
+    )
+    brief = writes(
+        AskBrief, _brief, "Say what a new session should know, rules first.", takes_at=True
+    )
+    dossier = writes(
+        AskDossier,
+        _dossier,
+        "Gather what is known about a person, a place or a thing.",
+        EVERYONE,
+        takes_at=True,
+    )
+    remind = writes(
+        Remind, _remind, "Give the few memories that bear on a prompt, or none.", takes_at=True
+    )

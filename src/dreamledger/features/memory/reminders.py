@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dreamledger.domain.ledger.times import local
 from dreamledger.domain.memory.events import Mode
-from dreamledger.engine.context import Context
+from dreamledger.features.domains import Context
 from dreamledger.features.memory.ports import Scope
 from dreamledger.features.memory.search import Match, search
 from dreamledger.projections.memory.brief import Item, Section

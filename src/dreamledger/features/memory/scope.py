@@ -14,9 +14,31 @@ from dreamledger.domain.ledger.record import (
 )
 from dreamledger.domain.memory import privacy
 from dreamledger.domain.memory.events import Layer
+from dreamledger.domain.memory.policy import Policy
+from dreamledger.domain.memory.projects import Place, Projects
 from dreamledger.domain.memory.state import Memory
-from dreamledger.engine.context import Context
+from dreamledger.features.domains import Context
+from dreamledger.features.memory.ports import HookSpool, Locator
 from dreamledger.projections.memory.views import MemoryView, memory_view
+
+
+def _projects(context: Context) -> Projects:
+    """Names and places are text, so the state cannot hold them."""
+    named, projects = context.state.projects.scan(), Projects()
+    for at, project in sorted((at, first) for first, it in named for at in (first, *it.seen)):
+        projects.add(project, context.texts_at(at))
+    return projects
+
+
+def _places(context: Context) -> dict[tuple[str, bool], Place]:
+    return {}
+
+
+def _locate(context: Context, name: str, mark: bool = False) -> Place:
+    known = context.memo(_places)
+    if (name, mark) not in known:
+        known[name, False] = known[name, mark] = context.port(Locator)(name, mark)
+    return known[name, mark]
 
 
 def project_named(context: Context, name: str | None) -> int | None:
@@ -31,14 +53,14 @@ def find_project(context: Context, name: str) -> int | None:
     position = position_in(name)
     if position and (it := context.state.projects.find(position)) and it.id == name:
         return position if context.texts_at(position) else None
-    return context.projects.find(context.locate(name))
+    return context.memo(_projects).find(_locate(context, name))
 
 
 def _meant(context: Context, name: str | None) -> str | None:
     if context.confined is None:
         return name
     own = context.confined.project
-    if name is None or (own and context.locate(name).name == context.locate(own).name):
+    if name is None or (own and _locate(context, name).name == _locate(context, own).name):
         return own
     raise Refused(
         "forbidden",
@@ -54,14 +76,16 @@ def project_for_writing(
     if (name := _meant(context, name)) is None:
         return None, []
     if project := find_project(context, name):
-        return project, context.projects.follow(project, context.locate(name, mark=True))
-    return call.position, [context.projects.name(context.locate(name, mark=True), call.position)]
+        return project, context.memo(_projects).follow(project, _locate(context, name, mark=True))
+    return call.position, [
+        context.memo(_projects).name(_locate(context, name, mark=True), call.position)
+    ]
 
 
 def following(context: Context, name: str | None) -> list[Draft]:
     """For a reader, who may be the first to see that a project has moved."""
     if (name := _meant(context, name)) and (project := find_project(context, name)):
-        return context.projects.follow(project, context.locate(name, mark=True))
+        return context.memo(_projects).follow(project, _locate(context, name, mark=True))
     return []
 
 
@@ -69,7 +93,7 @@ def notice_of(context: Context, name: str | None) -> str | None:
     """What to tell a reader whose project matches nothing."""
     if name is None or project_named(context, name):
         return None
-    place, known = context.locate(name), context.projects.names
+    place, known = _locate(context, name), context.memo(_projects).names
     notice = f"No project is {quoted(place.name, 200)}, so this has only what is global."
     if context.role != "owner":
         return notice
@@ -111,7 +135,7 @@ def check_session(context: Context, session: str | None, writing: bool = True) -
 def in_scope(
     context: Context, project: int | None, layer: Layer | None = None
 ) -> Callable[[Memory], bool]:
-    role, policy = context.role, context.ports.policy
+    role, policy = context.role, context.port(Policy)
     layers = {each for each in policy.of if layer in (None, each) and policy.may_read(role, each)}
     return lambda memory: (
         memory.layer in layers
@@ -122,3 +146,7 @@ def in_scope(
 
 def view(context: Context, position: int, memory: Memory) -> MemoryView:
     return memory_view(context.state, position, memory, context.texts_at)
+
+
+def warn_the_spool(context: Context) -> None:
+    context.port(HookSpool).refuse(privacy.incognito_sessions(context.state))

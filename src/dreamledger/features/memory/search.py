@@ -7,8 +7,9 @@ from math import prod
 from typing import NamedTuple
 
 from dreamledger.domain.memory.events import Mode
+from dreamledger.domain.memory.policy import Policy
 from dreamledger.domain.memory.state import Memory, MemoryState
-from dreamledger.engine.context import Context
+from dreamledger.features.domains import Context
 from dreamledger.features.memory.nominees import NOMINEES, Nominees, nominate
 from dreamledger.features.memory.ports import Scope
 from dreamledger.features.memory.scope import in_scope
@@ -17,6 +18,7 @@ from dreamledger.projections.memory.passages import PART_BITS, Passage, spoken
 from dreamledger.projections.memory.relevance import Question, Relevance, relevance
 from dreamledger.projections.memory.standing import standing
 from dreamledger.projections.memory.terms import query_terms
+from dreamledger.projections.models import SearchModels
 
 _MOST_NOMINEES = 50_000
 _RERANKED, _RERANKER_WEIGHT = 20, 1.0
@@ -42,7 +44,7 @@ class Match(NamedTuple):
 def search(context: Context, query: str, scope: Scope, limit: int) -> tuple[list[Match], Mode]:
     terms = query_terms(query)
     question = Question(query, terms, period_in(query, context.now, context.ports.zone))
-    reranker = context.ports.memory().models.reranker()
+    reranker = context.port(SearchModels).reranker()
     wanted = max(limit, _RERANKED) if reranker else limit
     count = max(NOMINEES, 2 * limit)
     while True:
@@ -73,7 +75,7 @@ def _ranked(
         if (heir := _heir(state, position, memory)) and allowed(heir[1])
     }
     slots = {slot: passage for slot, passage in slots.items() if passage.id >> PART_BITS in heirs}
-    scored = relevance(question, slots, statistics, meaning, context.ports.policy)
+    scored = relevance(question, slots, statistics, meaning, context.port(Policy))
     return _distinct(_weighed(context, scored, heirs, wanted), wanted)
 
 
@@ -100,7 +102,7 @@ def _weighed(
         best.setdefault(position, (each, memory))
         if len(best) > 40 + 2 * wanted:
             break
-    policy, now = context.ports.policy, context.now
+    policy, now = context.port(Policy), context.now
     factors = {position: standing(memory, policy, now) for position, (_, memory) in best.items()}
     scores = {at: round(it.score * prod(factors[at].values()), 6) for at, (it, _) in best.items()}
     for at in sorted(best, key=lambda at: (scores[at], best[at][1].happened, at), reverse=True):

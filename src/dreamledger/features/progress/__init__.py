@@ -1,1 +1,18 @@
-"""x"""
+"""Quests, XP and badges."""
+
+from dreamledger.domain.ledger.declaration import Domain
+from dreamledger.domain.progress import state
+from dreamledger.engine.operations import Deferred
+from dreamledger.projections.progress.inspection import VIEWS
+
+DOMAIN = Domain(
+    "progress",
+    state.ProgressState,
+    state.EVOLVE,
+    [
+        Deferred("quest", f"{__name__}.operations:QuestOperations"),
+        Deferred("progress", f"{__name__}.operations:ProgressOperations"),
+    ],
+    version=3,
+    views=VIEWS,
+)

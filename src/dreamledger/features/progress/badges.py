@@ -12,10 +12,10 @@ from dreamledger.domain.ledger.record import CommandContext, Draft, Entry
 from dreamledger.domain.memory.privacy import is_incognito
 from dreamledger.domain.progress.rewards import explore
 from dreamledger.domain.progress.state import standing
-from dreamledger.engine.context import Context
-from dreamledger.engine.operations import Decision
+from dreamledger.engine.operations import step
 from dreamledger.engine.ports import CacheLost
 from dreamledger.engine.writer import commit
+from dreamledger.features.domains import Context
 
 if TYPE_CHECKING:
     from dreamledger.projections.models import Model
@@ -27,16 +27,11 @@ def with_badge(context: Context, drafts: list[Draft], event: str, start: int) ->
     return drafts + explore(context.state, event, at, (at - 1,) if drafts else ())
 
 
-def _at_the_head(context: Context) -> Context:
-    """So that the caller's context stays where it stands."""
-    return Context(context.ports, context.live, context.role)
-
-
 def is_owed(context: Context, event: str) -> bool:
     """Whether using the capability now would earn its badge."""
     if context.role != "player" and context.ports.store.head().position:
         with suppress(StorageError):
-            state = _at_the_head(context).state
+            state = context.at_the_head().state
             return event not in standing(state).explored and not is_incognito(state, None)
     return False
 
@@ -50,11 +45,11 @@ def earn(context: Context, event: str) -> Sequence[Entry]:
     def decide(context: Context, _: NoArguments, call: CommandContext) -> list[Draft]:
         return explore(context.state, event, call.position)
 
-    decision = Decision[NoArguments, Sequence[Entry]](decide, lambda _, entries: entries)
+    decision = step(decide)
     try:
         if is_owed(context, event):
             with suppress(StorageError, Refused):
-                return commit(_at_the_head(context), "progress.record", decision, NoArguments())
+                return commit(context.at_the_head(), "progress.record", decision, NoArguments())
     except CacheLost:  # Left to the engine, it would do the caller's work a second time.
         context.live.forget()
     return ()

@@ -6,7 +6,7 @@ from dreamledger.domain.ledger.times import local
 from dreamledger.domain.progress import commands
 from dreamledger.domain.progress.drift import decay, drift
 from dreamledger.domain.progress.state import Quest
-from dreamledger.engine.context import Context
+from dreamledger.features.domains import Context
 from dreamledger.projections.memory.brief import Item, Section
 
 TITLE = "Slipping quests"

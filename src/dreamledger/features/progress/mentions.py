@@ -3,21 +3,14 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
 from dreamledger.domain.ledger.record import CommandContext, Draft, position_in
 from dreamledger.domain.memory.events import MemoryObserved
 from dreamledger.domain.progress import commands, limits
 from dreamledger.domain.progress.state import agenda
-from dreamledger.engine.context import Context
-from dreamledger.projections.state import State
-
-if TYPE_CHECKING:
-    from dreamledger.features.progress.titles import Watch
+from dreamledger.features.domains import Context
 
 _ID = r"\b[0-9]{1,18}-[0-9a-f]{10}\b"
-_watches: WeakKeyDictionary[State, Watch] = WeakKeyDictionary()
 
 
 def with_mentions(context: Context, drafts: list[Draft], call: CommandContext) -> list[Draft]:
@@ -32,11 +25,11 @@ def with_mentions(context: Context, drafts: list[Draft], call: CommandContext) -
     said, texts = drafts[-1].event, drafts[-1].texts
     if not isinstance(said, MemoryObserved) or not texts or said.source == "tool" or said.echo:
         return drafts
-    if (watch := _watches.get(state)) is None:
+    if (watch := context.live.kept.get("titles")) is None:
         # Only once there is a quest to mention, for it brings in the stemmer.
         from dreamledger.features.progress.titles import Watch
 
-        watch = _watches[state] = Watch()
+        watch = context.live.kept["titles"] = Watch()
     if watch.agenda is not quests:
         watch.follow(context, quests)
     text = texts["text"][: limits.MENTION_CHARS]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 from msgspec import Struct
@@ -12,11 +12,19 @@ from dreamledger.domain.ledger.errors import Refused, quoted
 from dreamledger.domain.ledger.record import CommandContext, Draft, Entry
 from dreamledger.domain.progress import commands, events
 from dreamledger.domain.progress.commands import OfQuest, OpenQuest, RecordEvent
-from dreamledger.domain.progress.state import ProgressState, standing
+from dreamledger.domain.progress.state import standing
 from dreamledger.domain.table.commands import choose_campaign
-from dreamledger.engine.context import Context
-from dreamledger.engine.operations import EVERYONE, OWNER, OWNER_AND_AGENT, A, Decision, Operation
+from dreamledger.engine.operations import (
+    EVERYONE,
+    OWNER,
+    Operations,
+    Write,
+    deciding,
+    reads,
+    writes,
+)
 from dreamledger.engine.writer import commit
+from dreamledger.features.domains import Context
 from dreamledger.projections.progress import views
 from dreamledger.projections.progress.views import Card, Profile, QuestView, SavedProfile
 
@@ -56,12 +64,6 @@ class ProfileMerged(Recorded, frozen=True):
     """`ignored` is what the file says that could not be taken."""
 
     ignored: list[str] = []
-
-
-def _on_state(
-    decide: Callable[[ProgressState, A, CommandContext], list[Draft]],
-) -> Callable[[Context, A, CommandContext], list[Draft]]:
-    return lambda context, command, call: decide(context.state, command, call)
 
 
 def _open(context: Context, command: OpenQuest, call: CommandContext) -> list[Draft]:
@@ -125,6 +127,14 @@ def _recorded(context: Context, entries: Sequence[Entry]) -> Recorded:
     return Recorded(unlocked, views.profile(context.state))
 
 
+def _profile(context: Context, _: NoArguments) -> Profile:
+    return views.profile(context.state)
+
+
+def _export(context: Context, _: NoArguments) -> SavedProfile:
+    return views.saved(context.state)
+
+
 def _import(context: Context, command: ImportProfile) -> ProfileMerged:
     from dreamledger.domain.progress import saved_profiles
 
@@ -133,49 +143,45 @@ def _import(context: Context, command: ImportProfile) -> ProfileMerged:
     def decide(context: Context, _: ImportProfile, call: CommandContext) -> list[Draft]:
         return saved_profiles.merge(standing(context.state), claim, call.position)
 
-    recorded = commit(context, "progress.import", Decision(decide, _recorded), command)
+    recorded = commit(context, "progress.import", Write(decide, _recorded), command)
     return ProfileMerged(recorded.unlocked, recorded.saga, claim.ignored)
 
 
-GROUPS = {"quest": "Make and keep promises.", "progress": "XP, rank and achievements."}
+class QuestOperations(Operations):
+    """Make and keep promises."""
 
-OPEN_QUEST = Operation(
-    "quest.open", "Make a promise.",
-    OpenQuest, QuestView, Decision(_open, _quest), "write", OWNER_AND_AGENT,
-)  # fmt: skip
-TEND_QUEST = Operation(
-    "quest.tend", "Attend to a promise, which heals some of its decay.",
-    OfQuest, QuestView, Decision(_on_state(commands.tend), _quest), "write", OWNER_AND_AGENT,
-)  # fmt: skip
-COMPLETE_QUEST = Operation(
-    "quest.complete", "Keep a promise, and earn its XP.",
-    OfQuest, Kept, Decision(_on_state(commands.complete), _kept), "write", OWNER_AND_AGENT,
-)  # fmt: skip
-ABANDON_QUEST = Operation(
-    "quest.abandon", "Give up a promise, which ends the streak.",
-    OfQuest, QuestView, Decision(_on_state(commands.abandon), _quest), "write", OWNER_AND_AGENT,
-)  # fmt: skip
-LIST_QUESTS = Operation(
-    "quest.list", "List quests, with how far each has drifted.",
-    ListQuests, Quests, _list, "read", EVERYONE,
-)  # fmt: skip
-ALERTS = Operation(
-    "quest.alerts", "Tell of each quest that has begun to crack, once.",
-    NoArguments, Alerts, Decision(_alert, _alerts), "write", OWNER_AND_AGENT,
-)  # fmt: skip
-RECORD = Operation(
-    "progress.record", "Record the use of a capability, which may earn a badge.", RecordEvent,
-    Recorded, Decision(_on_state(commands.record), _recorded), "write", OWNER_AND_AGENT,
-)  # fmt: skip
-PROFILE = Operation(
-    "progress.profile", "Show XP, level, rank and achievements.",
-    NoArguments, Profile, lambda context, _: views.profile(context.state), "read", EVERYONE,
-)  # fmt: skip
-EXPORT_PROFILE = Operation(
-    "progress.export", "Give the profile as a saga.json.",
-    NoArguments, SavedProfile, lambda context, _: views.saved(context.state), "read", EVERYONE,
-)  # fmt: skip
-IMPORT_PROFILE = Operation(
-    "progress.import", "Merge a saga.json into the profile. Nothing falls.",
-    ImportProfile, ProfileMerged, _import, "write", OWNER,
-)  # fmt: skip
+    group = "quest"
+
+    open = writes(OpenQuest, Write(_open, _quest), "Make a promise.")
+    tend = writes(
+        OfQuest,
+        deciding(commands.tend, _quest),
+        "Attend to a promise, which heals some of its decay.",
+    )
+    complete = writes(
+        OfQuest, deciding(commands.complete, _kept), "Keep a promise, and earn its XP."
+    )
+    abandon = writes(
+        OfQuest, deciding(commands.abandon, _quest), "Give up a promise, which ends the streak."
+    )
+    list = reads(ListQuests, _list, "List quests, with how far each has drifted.", EVERYONE)
+    alerts = writes(
+        NoArguments, Write(_alert, _alerts), "Tell of each quest that has begun to crack, once."
+    )
+
+
+class ProgressOperations(Operations):
+    """XP, rank and achievements."""
+
+    group = "progress"
+
+    record = writes(
+        RecordEvent,
+        deciding(commands.record, _recorded),
+        "Record the use of a capability, which may earn a badge.",
+    )
+    profile = reads(NoArguments, _profile, "Show XP, level, rank and achievements.", EVERYONE)
+    export = reads(NoArguments, _export, "Give the profile as a saga.json.", EVERYONE)
+    import_ = writes(
+        ImportProfile, _import, "Merge a saga.json into the profile. Nothing falls.", OWNER
+    )

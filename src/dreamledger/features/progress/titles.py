@@ -9,7 +9,8 @@ from itertools import islice
 import msgspec
 
 from dreamledger.domain.progress.state import Agenda
-from dreamledger.engine.context import Context
+from dreamledger.features.domains import Context
+from dreamledger.features.progress.ports import Stash
 from dreamledger.projections.memory.terms import VERSION, query_terms
 from dreamledger.projections.progress.titles import Terms, Titles
 from dreamledger.replay.history import hash_at, texts_of
@@ -58,7 +59,7 @@ def _read(context: Context, quests: Iterable[int]) -> dict[int, Terms]:
 def _from_the_start(context: Context, wanted: set[int]) -> dict[int, Terms]:
     if len(wanted) < WORTH_STASHING:
         return _read(context, wanted)
-    stash, known = context.ports.titles(), {}
+    stash, known = context.port(Stash), {}
     with suppress(ValueError):
         version, position, hash, titles = msgspec.msgpack.decode(stash.load() or b"", type=_Stashed)
         if version == VERSION and hash_at(context.ports.store, position) == hash:

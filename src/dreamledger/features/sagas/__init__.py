@@ -1,1 +1,15 @@
-"""x"""
+"""The stories of runs, and their lessons."""
+
+from dreamledger.domain.ledger.declaration import Domain
+from dreamledger.domain.sagas import state
+from dreamledger.engine.operations import Deferred
+from dreamledger.projections.sagas.inspection import VIEWS
+
+DOMAIN = Domain(
+    "sagas",
+    state.SagasState,
+    state.EVOLVE,
+    [Deferred("saga", f"{__name__}.operations:SagaOperations")],
+    version=2,
+    views=VIEWS,
+)

@@ -7,10 +7,11 @@ from functools import partial
 from itertools import islice
 from math import log
 
+from dreamledger.domain.memory.policy import Policy
 from dreamledger.domain.memory.state import Memory
 from dreamledger.domain.sagas import limits
 from dreamledger.domain.sagas.state import agent_key
-from dreamledger.engine.context import Context
+from dreamledger.features.domains import Context
 from dreamledger.projections.memory.brief import Item, Section
 from dreamledger.projections.sagas.views import animus_view, stance_in_words
 
@@ -54,7 +55,7 @@ def lessons(
             continue
         if agent is not None and agent_key(agent) != agent_key(sagas[saga].agent):
             others.update([at] if at in taught else [])
-        elif context.ports.policy.of[memory.layer].in_brief:
+        elif context.port(Policy).of[memory.layer].in_brief:
             mine[at] = saga
 
     # Each wording once, since no dream may have merged them yet.

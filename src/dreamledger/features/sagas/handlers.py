@@ -17,11 +17,11 @@ from dreamledger.domain.sagas import language, narrative, procedures
 from dreamledger.domain.sagas.commands import Agent, Critique, Generate, Import, Instruct
 from dreamledger.domain.sagas.events import RunCritiqued
 from dreamledger.domain.sagas.tale import Lesson, Line, RunStep, Tale
-from dreamledger.engine.context import Context
+from dreamledger.features.domains import Context
 from dreamledger.features.progress.badges import event_for, with_badge
 from dreamledger.features.sagas import saga_events
 from dreamledger.features.sagas.runs import Run, gather
-from dreamledger.projections.models import Model, ModelFailed
+from dreamledger.projections.models import Model, ModelFailed, Models
 from dreamledger.projections.sagas import opinions
 from dreamledger.projections.sagas.procedures import steps_in
 
@@ -62,7 +62,7 @@ def generate(context: Context, command: Generate, may_ask: bool) -> Decide:
     run = gather(context, command.session, command.log, command.critiques)
     points = narrative.points_of(run.steps, command.success)
     plain = narrative.tell(command.agent, command.success, run.steps, points)
-    model = context.ports.models().for_stage("saga") if may_ask and points.readings else None
+    model = context.port(Models).for_stage("saga") if may_ask and points.readings else None
     answer = _ask(model, lambda it: opinions.retold(it, plain, run.steps, points, command.task))
 
     def decide(context: Context, call: CommandContext) -> list[Draft]:
@@ -78,7 +78,7 @@ def generate(context: Context, command: Generate, may_ask: bool) -> Decide:
 def critique(context: Context, command: Critique, may_ask: bool) -> Decide:
     run = gather(context, command.session, command.log)
     points = narrative.points_of(run.steps, False)
-    model = context.ports.models().for_stage("guide") if may_ask and points.readings else None
+    model = context.port(Models).for_stage("guide") if may_ask and points.readings else None
     answer = _ask(model, lambda it: opinions.guided(it, run.steps, points, command.task))
 
     def decide(context: Context, call: CommandContext) -> list[Draft]:

@@ -1,10 +1,10 @@
-"""Operations on sagas. What tells them is imported only when one is told."""
+"""Operations on sagas."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from msgspec import Struct
 from msgspec.structs import asdict
@@ -13,6 +13,7 @@ from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.arguments import Arguments, Count, Handle, about
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, quoted
 from dreamledger.domain.ledger.record import CommandContext, Draft, Entry, position_in, visible
+from dreamledger.domain.sagas import language
 from dreamledger.domain.sagas.commands import (
     Agent,
     Critique,
@@ -24,16 +25,21 @@ from dreamledger.domain.sagas.commands import (
 )
 from dreamledger.domain.sagas.events import Author, RunCritiqued, SagaTold
 from dreamledger.domain.sagas.state import Saga, agent_key
-from dreamledger.engine.context import Context
-from dreamledger.engine.operations import EVERYONE, OWNER_AND_AGENT, A, Decision, Operation, R
-from dreamledger.engine.writer import Prepared
+from dreamledger.engine.operations import (
+    EVERYONE,
+    A,
+    Drafting,
+    Operations,
+    R,
+    Write,
+    reads,
+    writes,
+)
+from dreamledger.features.domains import Context
 from dreamledger.features.memory.scope import may_see
+from dreamledger.features.sagas import handlers
 from dreamledger.projections.sagas.views import AnimusView, SagaHeading, SagaView, animus_view
-from dreamledger.projections.state import CATALOG
 from dreamledger.replay.history import seal_at
-
-if TYPE_CHECKING:
-    from dreamledger.features.sagas.handlers import Decide
 
 
 class OfAgent(Arguments, frozen=True):
@@ -71,47 +77,22 @@ class Validated(Struct, frozen=True):
 
 
 def _asking(
-    plan: Callable[[Context, A, bool], Decide], reply: Callable[[Context, Sequence[Entry]], R]
-) -> Prepared[A, R]:
+    plan: Callable[[Context, A, bool], handlers.Decide],
+    reply: Callable[[Context, Sequence[Entry]], R],
+) -> Write[A, R]:
     """`plan` is told whether it may ask a model."""
 
-    def prepare(context: Context, command: A) -> Decision[A, R]:
+    def prepare(context: Context, command: A) -> Drafting[A]:
         decide = plan(context, command, True)
-        return Decision(lambda context, _, call: decide(context, call), reply)
+        return lambda context, _, call: decide(context, call)
 
     def plain(context: Context, command: A, call: CommandContext) -> list[Draft]:
         return plan(context, command, False)(context, call)
 
-    return Prepared(Decision(plain, reply), prepare)
-
-
-def _generate(context: Context, command: Generate, may_ask: bool) -> Decide:
-    from dreamledger.features.sagas.handlers import generate
-
-    return generate(context, command, may_ask)
-
-
-def _critique(context: Context, command: Critique, may_ask: bool) -> Decide:
-    from dreamledger.features.sagas.handlers import critique
-
-    return critique(context, command, may_ask)
-
-
-def _instruct(context: Context, command: Instruct, call: CommandContext) -> list[Draft]:
-    from dreamledger.features.sagas.handlers import instruct
-
-    return instruct(context, command, call)
-
-
-def _import(context: Context, command: Import, call: CommandContext) -> list[Draft]:
-    from dreamledger.features.sagas.handlers import import_
-
-    return import_(context, command, call)
+    return Write(plain, reply, prepare=prepare)
 
 
 def _validate(context: Context, command: Validate) -> Validated:
-    from dreamledger.domain.sagas import language
-
     context.position = context.ports.store.head().position  # It needs no ledger.
     try:
         commands = language.parse(command.commands)
@@ -130,7 +111,7 @@ def _heading(context: Context, position: int, saga: Saga) -> SagaHeading:
 
 def _view(context: Context, position: int, saga: Saga) -> SagaView:
     store, texts = context.ports.store, context.texts_at(saga.told)
-    told = CATALOG.decode(seal_at(store, saga.told))
+    told = context.schema.decode(seal_at(store, saga.told))
     assert isinstance(told, SagaTold)
     commands = texts["commands"].split("\n") if texts else []
     return SagaView(
@@ -186,36 +167,39 @@ def _animus(context: Context, wanted: OfAgent) -> AnimusView:
     return animus_view(context.state, wanted.agent, context.now)
 
 
-GROUPS = {"saga": "Turn runs into stories and lessons."}
+class SagaOperations(Operations):
+    """Turn runs into stories and lessons."""
 
-GENERATE = Operation(
-    "saga.generate", "Tell the saga of a run, and keep its lessons.",
-    Generate, SagaView, _asking(_generate, _told), "write", OWNER_AND_AGENT, long=True,
-)  # fmt: skip
-CRITIQUE = Operation(
-    "saga.critique", "Ask the guide about a run that is under way.",
-    Critique, Critiqued, _asking(_critique, _critiqued), "write", OWNER_AND_AGENT, long=True,
-)  # fmt: skip
-INSTRUCT = Operation(
-    "saga.instruct", "Make an instructional or tactical saga of a written procedure.",
-    Instruct, SagaView, Decision(_instruct, _told), "write", OWNER_AND_AGENT,
-)  # fmt: skip
-IMPORT = Operation(
-    "saga.import", "Record a saga that was written elsewhere.",
-    Import, SagaView, Decision(_import, _told), "write", OWNER_AND_AGENT,
-)  # fmt: skip
-VALIDATE = Operation(
-    "saga.validate", "Parse a saga, and say how it falls short.",
-    Validate, Validated, _validate, "read", EVERYONE, takes_at=False,
-)  # fmt: skip
-SHOW = Operation(
-    "saga.show", "Show a saga, with the events behind each line.",
-    OfSaga, SagaView, _show, "read", EVERYONE,
-)  # fmt: skip
-LIST = Operation(
-    "saga.list", "List sagas, oldest first.", ListSagas, Sagas, _list, "read", EVERYONE,
-)  # fmt: skip
-ANIMUS = Operation(
-    "saga.animus", "Say how cautious and how confident an agent's sagas have left it.",
-    OfAgent, AnimusView, _animus, "read", EVERYONE,
-)  # fmt: skip
+    group = "saga"
+
+    generate = writes(
+        Generate,
+        _asking(handlers.generate, _told),
+        "Tell the saga of a run, and keep its lessons.",
+        long=True,
+    )
+    critique = writes(
+        Critique,
+        _asking(handlers.critique, _critiqued),
+        "Ask the guide about a run that is under way.",
+        long=True,
+    )
+    instruct = writes(
+        Instruct,
+        Write(handlers.instruct, _told),
+        "Make an instructional or tactical saga of a written procedure.",
+    )
+    import_ = writes(
+        Import, Write(handlers.import_, _told), "Record a saga that was written elsewhere."
+    )
+    validate = reads(
+        Validate, _validate, "Parse a saga, and say how it falls short.", EVERYONE, takes_at=False
+    )
+    show = reads(OfSaga, _show, "Show a saga, with the events behind each line.", EVERYONE)
+    list = reads(ListSagas, _list, "List sagas, oldest first.", EVERYONE)
+    animus = reads(
+        OfAgent,
+        _animus,
+        "Say how cautious and how confident an agent's sagas have left it.",
+        EVERYONE,
+    )

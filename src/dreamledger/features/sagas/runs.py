@@ -17,10 +17,8 @@ from dreamledger.domain.memory.state import Memory
 from dreamledger.domain.sagas import limits
 from dreamledger.domain.sagas.events import RunCritiqued
 from dreamledger.domain.sagas.tale import RunStep
-from dreamledger.engine.context import Context
+from dreamledger.features.domains import Context
 from dreamledger.features.memory.scope import in_scope, project_named
-from dreamledger.projections.state import CATALOG
-from dreamledger.projections.summaries import summary
 from dreamledger.replay.history import rows
 
 
@@ -89,13 +87,13 @@ def _steps_of(context: Context, session: str) -> Iterator[tuple[RunStep, Audienc
             if "text" in texts and all(map(may_read, _memories(context, seal.causes))):
                 yield RunStep(texts["text"], "critique", position), seal.audience
         elif not seal.type.startswith(("memory.", "saga.", "dream.")):
-            yield RunStep(_in_words(seal, texts), "step", position), seal.audience
+            yield RunStep(_in_words(context, seal, texts), "step", position), seal.audience
 
 
 def _memories(context: Context, positions: Sequence[int]) -> Iterable[Memory]:
     return context.state.memories.find_all(positions).values()
 
 
-def _in_words(seal: Seal, texts: Texts) -> str:
-    what = summary(CATALOG.decode(seal)) or seal.type
+def _in_words(context: Context, seal: Seal, texts: Texts) -> str:
+    what = context.schema.summary(context.schema.decode(seal)) or seal.type
     return ": ".join([what, *texts.values()])

@@ -7,13 +7,14 @@ from collections.abc import Iterable
 from dreamledger.domain.ledger.record import CommandContext, Draft, Event, Texts
 from dreamledger.domain.memory.commands import check_layer
 from dreamledger.domain.memory.events import MemoryObserved
+from dreamledger.domain.memory.policy import Policy
 from dreamledger.domain.sagas import events
 from dreamledger.domain.sagas.animus import perturb
 from dreamledger.domain.sagas.commands import Telling
 from dreamledger.domain.sagas.language import printed
 from dreamledger.domain.sagas.state import agent_key
 from dreamledger.domain.sagas.tale import Tale, clipped
-from dreamledger.engine.context import Context
+from dreamledger.features.domains import Context
 from dreamledger.features.memory.scope import project_for_writing
 from dreamledger.features.sagas.runs import Run
 
@@ -40,7 +41,7 @@ def drafts(
     about = f"{tale.agent}, on {clipped(command.task, 200)}" if command.task else tale.agent
     for words, cites in dict(tale.lessons).items():
         text = f"Lesson for {about}: {words}"
-        check_layer(context.ports.policy, call.role, "consolidated", text)
+        check_layer(context.port(Policy), call.role, "consolidated", text)
         causes = [saga, *shown, *(at[index] for index in cites)]
         lesson = MemoryObserved("consolidated", "assistant", project)
         lessons.append(emit(lesson, {"text": text}, causes))

@@ -1,1 +1,21 @@
-"""x"""
+"""A game table, with its canon, world and rules."""
+
+from dreamledger.domain.ledger.declaration import Domain
+from dreamledger.domain.table import state
+from dreamledger.engine.operations import Deferred
+from dreamledger.projections.table.inspection import VIEWS
+
+DOMAIN = Domain(
+    "table",
+    state.TableState,
+    state.EVOLVE,
+    [
+        Deferred("table", f"{__name__}.operations:TableOperations"),
+        Deferred("canon", f"{__name__}.world:CanonOperations"),
+        Deferred("world", f"{__name__}.world:WorldOperations"),
+        Deferred("library", f"{__name__}.world:LibraryOperations"),
+        Deferred("ledger", f"{__name__}.sessions:AuditOperations"),
+    ],
+    version=2,
+    views=VIEWS,
+)

@@ -11,14 +11,15 @@ from dreamledger.domain.ledger.errors import Refused, did_you_mean, quoted
 from dreamledger.domain.ledger.record import Draft, Entry
 from dreamledger.domain.table import events as ev
 from dreamledger.domain.table.characters import creatures
-from dreamledger.domain.table.characters.builds import Build, Devolve, ImportMaster, recipe_for
-from dreamledger.domain.table.characters.masters import Master
+from dreamledger.domain.table.characters.builds import Devolve, ImportMaster, recipe_for
+from dreamledger.domain.table.characters.masters import Build, Master
 from dreamledger.domain.table.characters.sheets import ClassName, Whereabouts
 from dreamledger.domain.table.play import Play
-from dreamledger.engine.context import Context
-from dreamledger.engine.operations import Decision
+from dreamledger.engine.operations import Write
 from dreamledger.engine.writer import commit
+from dreamledger.features.domains import Context
 from dreamledger.features.table.play import playing
+from dreamledger.features.table.ports import Documents
 
 
 class MasterKept(Struct, frozen=True):
@@ -27,14 +28,14 @@ class MasterKept(Struct, frozen=True):
 
 
 def import_master(context: Context, command: ImportMaster) -> MasterKept:
-    event = ev.MasterImported(context.ports.table().documents().master(str(command.file)))
+    event = ev.MasterImported(context.port(Documents).master(str(command.file)))
 
     def reply(context: Context, entries: Sequence[Entry]) -> MasterKept:
         stored = entries[0].event
         assert isinstance(stored, ev.MasterImported)
         return MasterKept(stored.master.name, stored.master.classes)
 
-    decision = Decision[ImportMaster, MasterKept](lambda *_: [Draft(event, audience="dm")], reply)
+    decision = Write[ImportMaster, MasterKept](lambda *_: [Draft(event, audience="dm")], reply)
     return commit(context, "table.import_master", decision, command)
 
 
@@ -46,7 +47,7 @@ def _master(context: Context, name: str) -> Master:
     else:
         context.position, known = 0, []
     if context.role == "owner" and (not known or set(name) & set("./\\")):
-        return context.ports.table().documents().master(name)
+        return context.port(Documents).master(name)
     hint = did_you_mean(name, known) or " The owner brings one in with table.import_master."
     raise Refused("not_found", f"There is no master {quoted(name)}.{hint}")
 

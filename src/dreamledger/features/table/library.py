@@ -16,9 +16,10 @@ from dreamledger.domain.table import events as ev
 from dreamledger.domain.table.commands import AtTable, choose_campaign, in_play
 from dreamledger.domain.table.notation import folded
 from dreamledger.domain.table.play import Play
-from dreamledger.engine.context import Context
 from dreamledger.engine.writer import commit
-from dreamledger.features.table.play import playing, sources_of
+from dreamledger.features.domains import Context
+from dreamledger.features.table.play import LedgerSources, playing
+from dreamledger.features.table.ports import Libraries
 
 _LONGEST_HIT = 6000
 _ASKING = ("how", "what", "when", "can", "work", "works", "rule", "rules", "happens")
@@ -58,7 +59,7 @@ def import_library(context: Context, command: ImportLibrary) -> Pinned:
     from dreamledger.domain.table.characters.rulebook import Rulebook
 
     in_play(context.state, command.campaign)
-    libraries = context.ports.table().libraries()
+    libraries = context.port(Libraries)
     files = libraries.read(str(command.path))
     book, hash = Rulebook(files), libraries.keep(files)
     counts = len(book.sections), len(book.monster_names()), len(book.spell_names())
@@ -85,7 +86,7 @@ def search(context: Context, wanted: Search) -> Found:
     from dreamledger.domain.table.narration.words import FILLER
 
     campaign = choose_campaign(context.state, wanted.campaign)
-    book = sources_of(context).rulebook(campaign)
+    book = context.memo(LedgerSources).rulebook(campaign)
     if book is None:
         raise Refused("no_library", "This campaign has no rules library. See library.import.")
     said = list(dict.fromkeys(re.findall(r"[^\W_]+", wanted.query.casefold())))
@@ -97,7 +98,7 @@ def search(context: Context, wanted: Search) -> Found:
         if folded(each.title.partition(" [")[0]) in (folded(wanted.query), " ".join(terms))
     ]
     entries = [(each.title, each.markdown) for each in sections]
-    libraries = context.ports.table().libraries()
+    libraries = context.port(Libraries)
     ranked = libraries.rank(entries, terms[: limits.QUERY_TERMS], wanted.limit) if terms else []
     named.sort(key=lambda index: -len(sections[index].markdown))
     hits = []

@@ -19,9 +19,8 @@ from dreamledger.domain.table.commands import AtTable, Prose
 from dreamledger.domain.table.play import Play
 from dreamledger.domain.table.state import creature_key, fight_in, is_seen, roster
 from dreamledger.domain.table.world.state import world_of
-from dreamledger.engine.context import Context
+from dreamledger.features.domains import Context
 from dreamledger.features.table.play import begin
-from dreamledger.projections.state import CATALOG
 from dreamledger.replay import history
 
 if TYPE_CHECKING:
@@ -99,7 +98,7 @@ def _recent(context: Context, play: Play) -> list[Entry]:
             seal, hash, text_part = chain.unseal(position, record)
             if seal.session != session:
                 continue
-            event = CATALOG.decode(seal)
+            event = context.schema.decode(seal)
             if isinstance(event, ev.Narrated) and acted:
                 stretches, acted = stretches + 1, False
             found.append(Entry(seal, event, hash, text_part))
@@ -135,7 +134,7 @@ def _figures(context: Context, play: Play, recent: Sequence[Entry], off_stage: b
     for entry in recent:
         event = entry.event
         if state and isinstance(event, ev.Delta | ev.CreatureAdded):
-            state.evolve(entry)
+            state.evolve(entry.event, entry.seal)
             name = event.target if isinstance(event, ev.Delta) else event.name
             if name not in unseen and (it := state.creatures.find(creature_key(play.name, name))):
                 figures.see([it], current=entry.seal.position > turn)

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
-from weakref import WeakKeyDictionary
 
-import msgspec
 from msgspec import Struct
 
 from dreamledger.domain.ledger import chain
@@ -23,18 +21,14 @@ from dreamledger.domain.table import events as ev
 from dreamledger.domain.table.combat import proposals
 from dreamledger.domain.table.commands import AtTable, in_play
 from dreamledger.domain.table.dice import fair
-from dreamledger.domain.table.play import PastEvent, Play
+from dreamledger.domain.table.play import KeyLost, PastEvent, Play
 from dreamledger.domain.table.state import Campaign, creature_key
-from dreamledger.engine.context import Context
-from dreamledger.engine.operations import Decision
-from dreamledger.engine.ports import Ports
-from dreamledger.engine.results import Created
-from dreamledger.features.registry import operation_named
+from dreamledger.engine.operations import Write
+from dreamledger.features.domains import Context
+from dreamledger.features.table.ports import Keys, Libraries
 from dreamledger.projections.table import views
-from dreamledger.projections.table.inspection import SUMMARIES
 from dreamledger.projections.table.views import CreatureView, FightView, OwedView
 from dreamledger.replay import history
-from dreamledger.replay.timeline import Timeline
 
 if TYPE_CHECKING:
     from dreamledger.domain.table.characters.rulebook import Rulebook
@@ -78,8 +72,8 @@ class Rolled(Played, frozen=True, kw_only=True):
 class LedgerSources:
     """One serves a whole batch, so what it has worked out once it keeps."""
 
-    def __init__(self, ports: Ports, timeline: Timeline) -> None:
-        self._ports, self._timeline = ports, timeline
+    def __init__(self, context: Context) -> None:
+        self._ports, self._timeline = context.ports, context.live.timeline
         self._secrets: tuple[tuple[int, ...], Secrets] | None = None
         self._keys: dict[str, bytes] = {}
         self._books: dict[str, Rulebook] = {}
@@ -95,15 +89,10 @@ class LedgerSources:
         return self._secrets[1]
 
     def key(self, commitment: str) -> bytes | None:
-        key = self._keys.get(commitment) or self._ports.table().keys.find(commitment)
+        key = self._keys.get(commitment) or self._ports.adapter(Keys).find(commitment)
         if key is None or fair.commitment(key) != commitment:
             return None
         return self._keys.setdefault(commitment, key)
-
-    def new_key(self) -> bytes:
-        key = self._ports.entropy(fair.KEY_BYTES)
-        self._ports.table().keys.keep(fair.commitment(key), key)
-        return key
 
     def rulebook(self, campaign: Campaign) -> Rulebook | None:
         if campaign.library is None:
@@ -111,7 +100,7 @@ class LedgerSources:
         from dreamledger.domain.table.characters.rulebook import Rulebook
 
         if campaign.library not in self._books:
-            files = self._ports.table().libraries().find(campaign.library)
+            files = self._ports.adapter(Libraries).find(campaign.library)
             if files is None:
                 raise Refused(
                     "library_missing",
@@ -132,19 +121,9 @@ class LedgerSources:
             if isinstance(event, ev.Delta | ev.ItemChanged):
                 key = creature_key(event.campaign, event.target)
             before = state.creatures.find(key)
-            state.evolve(entry)
+            state.evolve(entry.event, entry.seal)
             steps.append(PastEvent(entry.seal.position, event, before, state.creatures.find(key)))
         return steps
-
-
-_SOURCES: WeakKeyDictionary[Context, LedgerSources] = WeakKeyDictionary()
-
-
-def sources_of(context: Context) -> LedgerSources:
-    found = _SOURCES.get(context)
-    if found is None:
-        found = _SOURCES[context] = LedgerSources(context.ports, context.live.timeline)
-    return found
 
 
 def begin(context: Context, name: str | None, call: CommandContext) -> Play:
@@ -157,53 +136,44 @@ def begin(context: Context, name: str | None, call: CommandContext) -> Play:
                 "after_a_roll",
                 "Only the owner's batch may go on at a table after a roll. Use call.",
             )
-    return Play(context.state, campaign, call, sources_of(context))
+    return Play(context.state, campaign, call, context.memo(LedgerSources))
+
+
+def _decided(
+    context: Context, act: Callable[[Play, C], object], command: C, call: CommandContext
+) -> Play:
+    try:
+        act(play := begin(context, command.campaign, call), command)
+    except KeyLost:
+        play = begin(context, command.campaign, call)
+        play.spare_key = key = context.ports.entropy(fair.KEY_BYTES)
+        context.port(Keys).keep(fair.commitment(key), key)
+        act(play, command)
+    return play
 
 
 def playing(
     act: Callable[[Play, C], object], reply: Callable[[Context, Sequence[Entry]], R]
-) -> Decision[C, R]:
+) -> Write[C, R]:
     def decide(context: Context, command: C, call: CommandContext) -> list[Draft]:
-        play = begin(context, command.campaign, call)
-        act(play, command)
-        return play.drafts
+        return _decided(context, act, command, call).drafts
 
-    return Decision(decide, reply)
+    return Write(decide, reply)
 
 
-_RULABLE: dict[str, tuple[type[AtTable], Callable[[Play, Any], None]]] = {}
-
-
-def rulable(op: str, shape: type[C], act: Callable[[Play, C], None]) -> Decision[C, Played]:
+class Rulable(Write[C, Played]):
     """A command that may turn out to be a ruling. An agent's is then only proposed."""
-    _RULABLE[op] = shape, act
 
-    def decide(context: Context, command: C, call: CommandContext) -> list[Draft]:
-        play = begin(context, command.campaign, call)
-        act(play, command)
+    def __init__(self, act: Callable[[Play, C], None]) -> None:
+        super().__init__(self._draft, played)
+        self.act: Callable[[Play, C], None] = act
+
+    def _draft(self, context: Context, command: C, call: CommandContext) -> list[Draft]:
+        play = _decided(context, self.act, command, call)
         if play.is_ruling and call.role != "owner":
             tried, play = play, begin(context, command.campaign, call)
-            proposals.propose(play, tried, op, command)
+            proposals.propose(play, tried, call.operation, command)
         return play.drafts
-
-    return Decision(decide, played)
-
-
-def answer(play: Play, command: proposals.Answer) -> None:
-    """An accepted ruling is decided afresh, for the table may have changed meanwhile."""
-    proposal = proposals.answer(play, command)
-    if command.reject:
-        return
-    operation_named(proposal.op)  # Its module may not have been loaded yet.
-    shape, act = _RULABLE[proposal.op]
-    reason = play.texts_at(proposal.worded).get("reason", "An accepted ruling.")
-    try:
-        act(play, msgspec.convert(proposal.arguments | {"reason": reason}, shape))
-    except Refused as error:
-        why = "" if error.code in ("leak", "not_found") else f" {error.message}"
-        raise Refused(
-            "no_longer_possible", f"That ruling can no longer be applied.{why} Reject it instead."
-        ) from None
 
 
 def view_for(context: Context, asked: views.View | None = None) -> views.View:
@@ -243,7 +213,7 @@ def _fields(context: Context, entries: Sequence[Entry]) -> dict[str, Any]:
         "id": entries[0].seal.id,
         "status": status,
         "events": [
-            Line(it.seal.id, it.seal.type, SUMMARIES[type(it.event)](it.event), _is_hidden(it))
+            Line(it.seal.id, it.seal.type, context.schema.summary(it.event), _is_hidden(it))
             for it in shown
         ],
         "creatures": {each.name: views.creature_view(each, campaign) for each in creatures},
@@ -254,10 +224,6 @@ def _fields(context: Context, entries: Sequence[Entry]) -> dict[str, Any]:
 
 def played(context: Context, entries: Sequence[Entry]) -> Played:
     return Played(**_fields(context, entries))
-
-
-def created(context: Context, entries: Sequence[Entry]) -> Created:
-    return Created(entries[0].seal.id)
 
 
 def added(context: Context, entries: Sequence[Entry]) -> CreatureView:

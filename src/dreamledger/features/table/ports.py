@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Protocol
-
-from msgspec import Struct
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
     from dreamledger.domain.table.characters.masters import Master
-    from dreamledger.projections.table.fairness import Select
     from dreamledger.replay.audit.transcript import Passage
 
 
@@ -59,11 +56,6 @@ class Documents(Protocol):
     def guide(self, name: str) -> str: ...
 
 
-class TablePorts(Struct, frozen=True, kw_only=True):
-    """The callables import their adapter when called."""
-
-    keys: Keys
-    libraries: Callable[[], Libraries]
-    worlds: Callable[[], Worlds]
-    documents: Callable[[], Documents]
-    statistics: Callable[[], Select]
+class Statistics(Protocol):
+    def __call__(self, queries: Sequence[str], rolls: str, /) -> list[list[Any]]:
+        """The rows of each query, whose one parameter is `rolls`."""

@@ -13,10 +13,12 @@ from dreamledger.domain.ledger.record import TABLE_SESSION, CommandContext, Draf
 from dreamledger.domain.table import commands
 from dreamledger.domain.table import events as ev
 from dreamledger.domain.table.commands import AtTable, Close, Open
+from dreamledger.domain.table.dice import fair
 from dreamledger.domain.table.state import Campaign, Sitting
-from dreamledger.engine.context import Context
-from dreamledger.features.table.play import begin, campaign_of, sources_of
-from dreamledger.projections.state import State
+from dreamledger.engine.operations import EVERYONE, Operations, reads
+from dreamledger.features.domains import Context
+from dreamledger.features.table.play import begin, campaign_of
+from dreamledger.features.table.ports import Documents, Keys, Statistics, Worlds
 from dreamledger.projections.table.reports import Audit
 from dreamledger.projections.table.views import View
 from dreamledger.replay.history import entries as entries_of
@@ -58,7 +60,10 @@ class Written(Struct, frozen=True):
 
 
 def open_table(context: Context, command: Open, call: CommandContext) -> list[Draft]:
-    return commands.open_table(context.state, command, call, sources_of(context))
+    key = context.ports.entropy(fair.KEY_BYTES)
+    drafts = commands.open_table(context.state, command, call, fair.commitment(key))
+    context.port(Keys).keep(fair.commitment(key), key)
+    return drafts
 
 
 def opened(context: Context, entries: Sequence[Entry]) -> Opened:
@@ -83,7 +88,7 @@ def closed(context: Context, entries: Sequence[Entry]) -> Closed:
     session, campaign = entries[0].seal.session or "", campaign_of(context, entries)
     sitting = _sitting(context, session)
     auditor = _audited(context, sitting, context.position, None)
-    report = auditor.result(context.ports.table().statistics())
+    report = auditor.result(context.port(Statistics))
     world = unwritten = None
     try:
         world = _write(context, campaign, session)
@@ -104,7 +109,7 @@ def _write(context: Context, campaign: Campaign, only: str | None) -> str:
     from dreamledger.projections.table import pages
     from dreamledger.projections.table.lore import Lore
 
-    worlds, name = context.ports.table().worlds(), pages.file_name(campaign.name)
+    worlds, name = context.port(Worlds), pages.file_name(campaign.name)
     if context.position != context.live.position:
         return worlds.write(name, {})  # A retry answers from the past, and must not write it.
     state = context.state
@@ -115,7 +120,7 @@ def _write(context: Context, campaign: Campaign, only: str | None) -> str:
         if sitting.campaign == campaign.name and wanted:
             end = sitting.closed or context.position
             told = entries_of(context.ports.store, sitting.opened, end)
-            found[page] = pages.session_page(sitting, session, told)
+            found[page] = pages.session_page(sitting, session, told, context.schema.summary)
     return worlds.write(name, found)
 
 
@@ -135,7 +140,7 @@ def _audited(
     from dreamledger.replay.audit.auditor import Auditor
 
     timeline, start = context.live.timeline, sitting.opened - 1 if sitting else 0
-    state = timeline.state_at(start) if sitting else State()
+    state = timeline.state_at(start) if sitting else context.schema.state()
     auditor = Auditor(timeline, state, context.role == "player")
     with context.ports.progress("Auditing", upto - start) as reached:
         read = entries_of(context.ports.store, start, upto, reached=lambda at: reached(at - start))
@@ -143,20 +148,26 @@ def _audited(
     return auditor
 
 
-def audit(context: Context, wanted: RunAudit) -> Audit:
+def _audit(context: Context, wanted: RunAudit) -> Audit:
     from dreamledger.replay.audit.transcript import Witness
 
     if wanted.transcript is not None and context.role != "owner":
         raise Refused("forbidden", "Only the owner may name a file. Leave transcript out.")
-    upto, ports = context.position, context.ports.table()
+    upto = context.position
     context.live.refresh()
     passages = witness = read = None
     if wanted.transcript is not None:
-        passages, witness = ports.documents().transcript(str(wanted.transcript)), Witness()
+        passages, witness = context.port(Documents).transcript(str(wanted.transcript)), Witness()
     sitting = None if wanted.session is None else _sitting(context, wanted.session)
     auditor = _audited(context, sitting, (sitting and sitting.closed) or upto, witness)
     if witness and passages:
         read, findings = witness.examine(passages, context.texts_at)
         for finding in findings:
             auditor.report("problems", finding)
-    return auditor.result(ports.statistics(), read)
+    return auditor.result(context.port(Statistics), read)
+
+
+class AuditOperations(Operations):
+    group = "ledger"
+
+    audit = reads(RunAudit, _audit, "Recompute every roll and every change at the table.", EVERYONE)

@@ -1,1 +1,15 @@
-"""x"""
+"""Trees of notes that file and tidy themselves."""
+
+from dreamledger.domain.ledger.declaration import Domain
+from dreamledger.domain.trees import state
+from dreamledger.engine.operations import Deferred
+from dreamledger.projections.trees.inspection import VIEWS
+
+DOMAIN = Domain(
+    "trees",
+    state.TreesState,
+    state.EVOLVE,
+    [Deferred("tree", f"{__name__}.operations:TreeOperations")],
+    version=2,
+    views=VIEWS,
+)

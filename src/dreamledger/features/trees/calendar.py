@@ -9,7 +9,7 @@ from dreamledger.domain.ledger.record import position_in
 from dreamledger.domain.trees import schedule
 from dreamledger.domain.trees.commands import node_at, tree_at
 from dreamledger.domain.trees.state import Tree
-from dreamledger.engine.context import Context
+from dreamledger.features.domains import Context
 
 
 def zone_named(name: str) -> tzinfo:

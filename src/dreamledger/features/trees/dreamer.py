@@ -1,99 +1,43 @@
-"""The dream that tidies one tree."""
+"""The dream that tidies one tree: its pass, joined to the embedding model."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
-
-from dreamledger.domain.dream.commands import Proposal
-from dreamledger.domain.dream.events import ChangeMade
-from dreamledger.domain.ledger.record import Draft, Entry, position_in
-from dreamledger.domain.trees import cleanup, events
-from dreamledger.domain.trees.commands import node_at, tree_at
-from dreamledger.engine.context import Context
-from dreamledger.projections.dream.plan import Decided, Sketch
-from dreamledger.projections.state import State
+from dreamledger.domain.ledger.record import position_in
+from dreamledger.domain.trees.commands import tree_at
+from dreamledger.features.domains import Context
+from dreamledger.projections.dream.plan import Plan
+from dreamledger.projections.dream.trees.changes import TreeChanges
+from dreamledger.projections.models import SearchModels, TreeVectors
 
 
-class TreeDreamer:
-    """`energy` overrides the tree's own cap."""
-
-    def __init__(self, context: Context, subject: str, energy: int | None = None) -> None:
-        self.subject = subject
-        self._root, self._now, self._energy = position_in(subject) or 0, context.now, energy
-        self._perspective: int | None = None
-
-    def models(self, state: State) -> Sequence[tuple[str, str]]:
-        return tree_at(state, self._root).models
-
-    def _budget(self, state: State) -> int | None:
-        return tree_at(state, self._root).budget if self._energy is None else self._energy
-
-    def plan(self, sketch: Sketch) -> None:
-        from dreamledger.projections.dream.trees.phases import dream
-        from dreamledger.projections.dream.trees.plan import TreePlan
-
-        dream(TreePlan(sketch, self._root), self._budget(sketch.state))
-
-    def decide(self, state: State, proposal: Proposal, at: int) -> Decided:
-        if proposal.sources and state.erased.find_all(proposal.sources):
-            return Decided([])  # It would bring erased words back.
-        first, *rest = proposal.subjects
-        texts, sources, scores = proposal.texts or {}, proposal.sources, proposal.scores
-        rules = cleanup.Tidying(state, self._now, proposal.reason, scores[0] if scores else 1)
-
-        def rounds(kind: str, ideas: list[int]) -> list[str]:
-            return [f"{kind} {n} {it.retries}" for n, it in state.notes.find_all(ideas).items()]
-
-        match proposal.kind:
-            case "merge":
-                mark = "merge {} {}".format(*sorted((first, rest[0])))
-                return Decided(rules.merge(first, rest[0], rest[1:]), [mark])
-            case "move":
-                return Decided(rules.move(rest[0], rest[1], first), [f"move {rest[0]}"])
-            case "delete":
-                branch = proposal.subjects[: proposal.number]
-                drafts = rules.delete(branch, proposal.subjects[proposal.number :])
-                return Decided(drafts, [f"delete {each}" for each in branch])
-            case "group":
-                name = cleanup.new_node(state, first, rest, texts, sources)
-                marks = [f"group {each} {first}" for each in rest]
-                return Decided(rules.group(first, rest, name, at), marks)
-            case "place":
-                return Decided(rules.place(first, rest), rounds("place", rest))
-            case "build":
-                name = cleanup.new_node(state, first, rest, texts, sources)
-                return Decided(rules.build(first, rest, name, at), rounds("place", rest))
-            case "escalate":
-                candidates = list(map(events.Candidate, rest, scores))
-                return Decided(rules.escalate(first, candidates), rounds("escalate", [first]))
-            case "rename" if state.erased.find(node_at(state, first).named):
-                return Decided([Draft(events.NodeRenamed(first, "dream"), texts, sources)])
-            case "understand" if node_at(state, first).revision == proposal.number:
-                event = events.NodeUnderstood(
-                    first, self._perspective, proposal.energy, proposal.model
-                )
-                return Decided([Draft(event, texts, sources)])
-        return Decided([])
-
-    def reverse(self, state: State, change: ChangeMade, effect: Entry) -> list[Draft]:
-        return cleanup.reverse(state, effect.event, effect.seal.position)
-
-    def wake(self, context: Context) -> list[str]:
-        return []
-
-
-class Understander(TreeDreamer):
-    """The last phase alone, from any perspective."""
+class TreeDreamer(TreeChanges):
+    """`energy` overrides the tree's own cap. `only_summaries` runs the last phase alone."""
 
     def __init__(
-        self, context: Context, subject: str, energy: int | None, perspective: int | None
+        self,
+        context: Context,
+        subject: str,
+        energy: int | None = None,
+        perspective: int | None = None,
+        only_summaries: bool = False,
     ) -> None:
-        super().__init__(context, subject, energy)
-        self._perspective = perspective
+        super().__init__(context.now, perspective)
+        self.subject, self._context, self._only_summaries = subject, context, only_summaries
+        self._root = position_in(subject) or 0
+        tree = tree_at(context.state, self._root)
+        self.models, self._energy = tree.models, tree.budget if energy is None else energy
 
-    def plan(self, sketch: Sketch) -> None:
+    def propose(self, plan: Plan) -> None:
+        # They need NumPy, which a look at what is due can do without.
+        from dreamledger.projections.dream.trees import phases, summaries
         from dreamledger.projections.dream.trees.plan import TreePlan
-        from dreamledger.projections.dream.trees.summaries import Understanding
+        from dreamledger.projections.trees.library import Library
 
-        plan = TreePlan(sketch, self._root)
-        Understanding(plan, self._perspective).run(self._budget(sketch.state))
+        port, progress = self._context.port, plan.view.progress
+        library = Library(port(SearchModels), port(TreeVectors), plan.texts_at, progress)
+        tree = TreePlan(plan, self._root, library)
+        if self._only_summaries:
+            summaries.Understanding(tree, self._perspective).run(self._energy)
+        else:
+            phases.propose(tree, self._energy)
+
+    def wake(self) -> list[str]:
+        return []

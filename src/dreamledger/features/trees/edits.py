@@ -7,8 +7,9 @@ from dreamledger.domain.ledger.record import CommandContext, Draft
 from dreamledger.domain.trees import commands, events, schedule
 from dreamledger.domain.trees.commands import tree_at
 from dreamledger.domain.trees.state import Note
-from dreamledger.engine.context import Context
+from dreamledger.features.domains import Context
 from dreamledger.features.trees import calendar, lookup, notes
+from dreamledger.projections.models import Models
 from dreamledger.projections.trees.outline import Outline
 
 
@@ -85,7 +86,7 @@ def set_schedule(context: Context, command: commands.Schedule, _: CommandContext
 def assign(context: Context, command: commands.Assign, _: CommandContext) -> list[Draft]:
     root = lookup.tree(context, command.tree)
     if command.model:  # Refuses a name that config.toml lacks, now and not at night.
-        context.ports.models().for_stage(command.stage, {command.stage: command.model})
+        context.port(Models).for_stage(command.stage, {command.stage: command.model})
     return [Draft(events.ModelAssigned(root, command.stage, command.model))]
 
 

@@ -6,7 +6,7 @@ from dreamledger.domain.ledger.errors import Refused, did_you_mean, quoted
 from dreamledger.domain.ledger.record import position_in
 from dreamledger.domain.trees.commands import item_at, living, named, node_at
 from dreamledger.domain.trees.state import Node, Note
-from dreamledger.engine.context import Context
+from dreamledger.features.domains import Context
 from dreamledger.projections.trees.views import name_of
 
 

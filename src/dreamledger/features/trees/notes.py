@@ -7,13 +7,14 @@ from collections.abc import Iterable
 from dreamledger.domain.ledger.record import Draft
 from dreamledger.domain.memory.commands import Observe, observe
 from dreamledger.domain.memory.events import MemoryArchived, MemoryRestored
+from dreamledger.domain.memory.policy import Policy
 from dreamledger.domain.trees.events import NotePlaced
-from dreamledger.engine.context import Context
+from dreamledger.features.domains import Context
 
 
 def remember(context: Context, text: str) -> Draft:
     """As a raw record: a memory dream never merges one, or makes a rule of it."""
-    return observe(context.ports.policy, Observe(text, source="tool"), context.role, None)
+    return observe(context.port(Policy), Observe(text, source="tool"), context.role, None)
 
 
 def filed(context: Context, text: str, at: int, node: int, reason: str) -> list[Draft]:

@@ -14,12 +14,21 @@ from dreamledger.domain.ledger.record import Draft, Entry
 from dreamledger.domain.trees import commands, events
 from dreamledger.domain.trees.commands import WhichNode, WhichTree, node_at
 from dreamledger.domain.trees.state import Node, Status, summary_key
-from dreamledger.engine.context import Context
-from dreamledger.engine.operations import OWNER, OWNER_AND_AGENT, Decision, Operation
-from dreamledger.engine.results import Created
+from dreamledger.engine.operations import (
+    OWNER,
+    Operations,
+    Write,
+    created,
+    reads,
+    step,
+    writes,
+)
 from dreamledger.engine.writer import commit
+from dreamledger.features.domains import Context
+from dreamledger.features.dream.runner import run, upkeep
 from dreamledger.features.memory.operations import Changed
 from dreamledger.features.trees import calendar, edits, lookup, transfer
+from dreamledger.features.trees.dreamer import TreeDreamer
 from dreamledger.projections.dream.views import Dreamed
 from dreamledger.projections.trees import views
 from dreamledger.projections.trees.views import Idea, Shown, TreeView
@@ -86,10 +95,6 @@ class Understood(Struct, frozen=True):
     problems: list[str]
 
 
-def _made(context: Context, entries: Sequence[Entry]) -> Created:
-    return Created(entries[0].seal.id)
-
-
 def _changed(context: Context, entries: Sequence[Entry]) -> Changed:
     return Changed(any(entry.event.wire.startswith("tree.") for entry in entries))
 
@@ -148,8 +153,6 @@ def _holdings(context: Context, wanted: ListHoldings) -> Holdings:
 
 
 def _dream(context: Context, command: DreamTree) -> Dreamed:
-    from dreamledger.features.dream.runner import run
-    from dreamledger.features.trees.dreamer import TreeDreamer
 
     check_force(command, context.role)
     if command.energy is not None and context.role != "owner":
@@ -164,110 +167,115 @@ def _dream(context: Context, command: DreamTree) -> Dreamed:
 
 
 def _understand(context: Context, command: Understand) -> Understood:
-    from dreamledger.features.dream.runner import upkeep
-    from dreamledger.features.trees.dreamer import Understander
 
     root, perspective = lookup.tree(context, command.tree), None
     if about := command.perspective:
         named = [Draft(events.PerspectiveNamed(root), {"perspective": about})]
-        naming = Decision[NoArguments, None].unanswered(
+        naming: Write[NoArguments, Sequence[Entry]] = step(
             lambda it, *_: [] if lookup.perspective(it, root, about) else named
         )
         commit(context, "tree.understand", naming, NoArguments(time=command.time))
         perspective = lookup.perspective(context, root, about)
-    dreamer = Understander(context, node_at(context.state, root).id, command.energy, perspective)
+    dreamer = TreeDreamer(
+        context, node_at(context.state, root).id, command.energy, perspective, True
+    )
     done = upkeep(context, "tree.understand", command, dreamer)
     summary = context.state.summaries.find(summary_key(root, perspective))
     encoding = context.texts_at(summary.at).get("summary") if summary else None
     return Understood(encoding, done.energy, done.problems)
 
 
-GROUPS = {"tree": "Keep notes in trees that file and tidy themselves."}
+class TreeOperations(Operations):
+    """Keep notes in trees that file and tidy themselves."""
 
-CREATE = Operation(
-    "tree.create", "Start a tree.",
-    commands.CreateTree, Created, Decision(edits.create, _made), "write", OWNER,
-)  # fmt: skip
-ADD = Operation(
-    "tree.add", "Add a node.",
-    commands.AddNode, Created, Decision(edits.add, _made), "write", OWNER,
-)  # fmt: skip
-NOTE = Operation(
-    "tree.note", "Put a note in a node.",
-    commands.AddNote, Created, Decision(edits.note, _made), "write", OWNER_AND_AGENT,
-)  # fmt: skip
-PLACE = Operation(
-    "tree.place", "File an idea if its home is clear, or hold it for the next dream.",
-    commands.Place, Idea, _place, "write", OWNER_AND_AGENT,
-)  # fmt: skip
-LIST = Operation(
-    "tree.list", "List the trees.", NoArguments, Trees, _list, "read", OWNER_AND_AGENT,
-)  # fmt: skip
-SHOW = Operation(
-    "tree.show", "Show a tree or a branch, with its notes and summaries.",
-    ShowTree, Shown, _show, "read", OWNER_AND_AGENT,
-)  # fmt: skip
-SEARCH = Operation(
-    "tree.search", "Find nodes and notes in a tree.",
-    SearchTree, TreeHits, _search, "read", OWNER_AND_AGENT,
-)  # fmt: skip
-RENAME = Operation(
-    "tree.rename", "Rename a tree or a node.",
-    commands.Rename, Changed, Decision(edits.rename, _changed), "write", OWNER,
-)  # fmt: skip
-MOVE = Operation(
-    "tree.move", "Move a node or a note, or place an idea that waits.",
-    commands.MoveItem, Changed, Decision(edits.move, _changed), "write", OWNER,
-)  # fmt: skip
-DELETE = Operation(
-    "tree.delete", "Delete a tree, a node or a note. Its words stay in the ledger until erased.",
-    commands.Delete, Changed, Decision(edits.delete, _changed), "write", OWNER,
-)  # fmt: skip
-PIN = Operation(
-    "tree.pin", "Keep dreams from rearranging a branch or a note.",
-    commands.OfItem, Changed, Decision(edits.pin, _changed), "write", OWNER,
-)  # fmt: skip
-UNPIN = Operation(
-    "tree.unpin", "Let dreams tidy a branch or a note again.",
-    commands.OfItem, Changed, Decision(edits.unpin, _changed), "write", OWNER,
-)  # fmt: skip
-HOLDINGS = Operation(
-    "tree.holdings", "List the ideas that wait, or once did.",
-    ListHoldings, Holdings, _holdings, "read", OWNER_AND_AGENT,
-)  # fmt: skip
-RETRY = Operation(
-    "tree.retry", "Have the next dream try an idea again.",
-    commands.OfIdea, Changed, Decision(edits.retry, _changed), "write", OWNER,
-)  # fmt: skip
-DISMISS = Operation(
-    "tree.dismiss", "Give up on an idea that waits.",
-    commands.OfIdea, Changed, Decision(edits.dismiss, _changed), "write", OWNER,
-)  # fmt: skip
-DREAM = Operation(
-    "tree.dream", "Clean up a tree, drain what waits, and refresh its summaries.",
-    DreamTree, Dreamed, _dream, "write", OWNER_AND_AGENT, long=True,
-)  # fmt: skip
-UNDERSTAND = Operation(
-    "tree.understand", "Summarize a tree from the leaves up, from any perspective.",
-    Understand, Understood, _understand, "write", OWNER, long=True,
-)  # fmt: skip
-SCHEDULE = Operation(
-    "tree.schedule", "Set the time at which a tree dreams each day, or none.",
-    commands.Schedule, TreeView, Decision(edits.set_schedule, _settings), "write", OWNER,
-)  # fmt: skip
-ASSIGN = Operation(
-    "tree.assign", "Choose a tree's language model for one stage.",
-    commands.Assign, TreeView, Decision(edits.assign, _settings), "write", OWNER,
-)  # fmt: skip
-BUDGET = Operation(
-    "tree.budget", "Cap the energy that one of a tree's dreams may spend.",
-    commands.Budget, TreeView, Decision(edits.budget, _settings), "write", OWNER,
-)  # fmt: skip
-IMPORT = Operation(
-    "tree.import", "Make a tree from a folder of Markdown, by folder, file and heading.",
-    transfer.ImportTree, transfer.TreeImported, transfer.import_tree, "write", OWNER,
-)  # fmt: skip
-EXPORT = Operation(
-    "tree.export", "Write a tree or a branch as a folder of Markdown.",
-    transfer.ExportTree, transfer.Exported, transfer.export_tree, "read", OWNER,
-)  # fmt: skip
+    group = "tree"
+
+    create = writes(commands.CreateTree, Write(edits.create, created), "Start a tree.", OWNER)
+    add = writes(commands.AddNode, Write(edits.add, created), "Add a node.", OWNER)
+    note = writes(commands.AddNote, Write(edits.note, created), "Put a note in a node.")
+    place = writes(
+        commands.Place, _place, "File an idea if its home is clear, or hold it for the next dream."
+    )
+    list = reads(NoArguments, _list, "List the trees.")
+    show = reads(ShowTree, _show, "Show a tree or a branch, with its notes and summaries.")
+    search = reads(SearchTree, _search, "Find nodes and notes in a tree.")
+    rename = writes(
+        commands.Rename, Write(edits.rename, _changed), "Rename a tree or a node.", OWNER
+    )
+    move = writes(
+        commands.MoveItem,
+        Write(edits.move, _changed),
+        "Move a node or a note, or place an idea that waits.",
+        OWNER,
+    )
+    delete = writes(
+        commands.Delete,
+        Write(edits.delete, _changed),
+        "Delete a tree, a node or a note. Its words stay in the ledger until erased.",
+        OWNER,
+    )
+    pin = writes(
+        commands.OfItem,
+        Write(edits.pin, _changed),
+        "Keep dreams from rearranging a branch or a note.",
+        OWNER,
+    )
+    unpin = writes(
+        commands.OfItem,
+        Write(edits.unpin, _changed),
+        "Let dreams tidy a branch or a note again.",
+        OWNER,
+    )
+    holdings = reads(ListHoldings, _holdings, "List the ideas that wait, or once did.")
+    retry = writes(
+        commands.OfIdea,
+        Write(edits.retry, _changed),
+        "Have the next dream try an idea again.",
+        OWNER,
+    )
+    dismiss = writes(
+        commands.OfIdea, Write(edits.dismiss, _changed), "Give up on an idea that waits.", OWNER
+    )
+    dream = writes(
+        DreamTree,
+        _dream,
+        "Clean up a tree, drain what waits, and refresh its summaries.",
+        long=True,
+    )
+    understand = writes(
+        Understand,
+        _understand,
+        "Summarize a tree from the leaves up, from any perspective.",
+        OWNER,
+        long=True,
+    )
+    schedule = writes(
+        commands.Schedule,
+        Write(edits.set_schedule, _settings),
+        "Set the time at which a tree dreams each day, or none.",
+        OWNER,
+    )
+    assign = writes(
+        commands.Assign,
+        Write(edits.assign, _settings),
+        "Choose a tree's language model for one stage.",
+        OWNER,
+    )
+    budget = writes(
+        commands.Budget,
+        Write(edits.budget, _settings),
+        "Cap the energy that one of a tree's dreams may spend.",
+        OWNER,
+    )
+    import_ = writes(
+        transfer.ImportTree,
+        transfer.import_tree,
+        "Make a tree from a folder of Markdown, by folder, file and heading.",
+        OWNER,
+    )
+    export = reads(
+        transfer.ExportTree,
+        transfer.export_tree,
+        "Write a tree or a branch as a folder of Markdown.",
+        OWNER,
+    )

@@ -8,15 +8,17 @@ import numpy as np
 
 from dreamledger.domain.ledger.errors import Refused
 from dreamledger.domain.ledger.record import CommandContext, Draft, Entry
+from dreamledger.domain.ledger.state import identity
 from dreamledger.domain.memory.privacy import is_incognito
 from dreamledger.domain.trees.commands import Place, living, tree_at
 from dreamledger.domain.trees.events import IdeaHeld, IdeaSource, NotePlaced
-from dreamledger.engine.context import Context
-from dreamledger.engine.operations import Decision
+from dreamledger.engine.operations import Write
 from dreamledger.engine.writer import commit
+from dreamledger.features.domains import Context
+from dreamledger.features.dream.runner import asker_for, earn_badges
 from dreamledger.features.trees import notes
-from dreamledger.projections.dream.questions import Asker
 from dreamledger.projections.dream.trees import opinions
+from dreamledger.projections.models import SearchModels, TreeVectors
 from dreamledger.projections.trees import home_search
 from dreamledger.projections.trees.corpus import Corpus
 from dreamledger.projections.trees.library import Library
@@ -24,8 +26,19 @@ from dreamledger.projections.trees.outline import Outline
 from dreamledger.projections.trees.views import Idea, idea_view
 
 
+def _library(context: Context) -> Library:
+    """One that lasts from call to call, until something is erased."""
+    edition, kept = identity(context.live.state), context.live.kept
+    if kept.get("edition") != edition:
+        models, cache = context.port(SearchModels), context.port(TreeVectors)
+        kept["library"] = Library(models, cache, context.texts_at, context.ports.progress)
+        kept["edition"] = edition
+    library: Library = kept["library"]
+    return library
+
+
 def _with(context: Context, root: int, text: str, summaries: bool) -> tuple[Corpus, int]:
-    outline, library = Outline(context.state, root), Library.kept(context)
+    outline, library = Outline(context.state, root), _library(context)
     corpus = Corpus(library, outline, summaries=summaries, extra=library.read(text))
     return corpus, len(corpus.rows) - 1
 
@@ -34,7 +47,7 @@ def place(context: Context, root: int, command: Place) -> Idea:
     corpus, row = _with(context, root, command.text, summaries=True)
     homes = home_search.scout(corpus, [row])
     home, reason = home_search.clear(corpus, homes), "the texts most like it are there"
-    asker = Asker(context, tree_at(context.state, root).models)
+    asker = asker_for(context, tree_at(context.state, root).models)
     may_ask = home is None and not is_incognito(context.state, None)
     if may_ask and (chosen := opinions.choose(asker, "placement", corpus, row, homes)):
         home, reason = chosen[0], f"the model {chosen[1]} chose among its likely homes"
@@ -48,8 +61,8 @@ def place(context: Context, root: int, command: Place) -> Idea:
             return [words, Draft(NotePlaced(at, None, node, "placement", reason, home.confidence))]
         return [words, Draft(IdeaHeld(at, root, source, home_search.candidates(homes)))]
 
-    idea = commit(context, "tree.place", Decision(decide, _placed), command)
-    asker.earn_badges()
+    idea = commit(context, "tree.place", Write(decide, _placed), command)
+    earn_badges(context, asker)
     return idea
 
 

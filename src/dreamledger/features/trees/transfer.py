@@ -12,11 +12,11 @@ from dreamledger.domain.ledger.record import CommandContext, Draft, Entry
 from dreamledger.domain.trees import commands, limits
 from dreamledger.domain.trees.commands import Name, WhichNode, node_at
 from dreamledger.domain.trees.events import NodeAdded, NotePlaced
-from dreamledger.engine.context import Context
-from dreamledger.engine.operations import Decision
+from dreamledger.engine.operations import Write
 from dreamledger.engine.writer import commit
+from dreamledger.features.domains import Context
 from dreamledger.features.trees import lookup, notes
-from dreamledger.features.trees.ports import Section
+from dreamledger.features.trees.ports import Section, Vault
 from dreamledger.projections.trees.outline import Outline
 
 
@@ -49,7 +49,7 @@ class Exported(Struct, frozen=True):
 
 def import_tree(context: Context, command: ImportTree) -> TreeImported:
     """One command, so it is all there or none of it is."""
-    sections, skipped, masked = context.ports.trees().vault.read(str(command.folder))
+    sections, skipped, masked = context.port(Vault).read(str(command.folder))
 
     def decide(context: Context, _: ImportTree, call: CommandContext) -> list[Draft]:
         drafts, positions = list[Draft](), list[int]()
@@ -69,7 +69,7 @@ def import_tree(context: Context, command: ImportTree) -> TreeImported:
             entries[0].seal.id, kinds.count(NodeAdded), kinds.count(NotePlaced), skipped, masked
         )
 
-    return commit(context, "tree.import", Decision(decide, reply), command)
+    return commit(context, "tree.import", Write(decide, reply), command)
 
 
 def export_tree(context: Context, command: ExportTree) -> Exported:
@@ -87,5 +87,5 @@ def export_tree(context: Context, command: ExportTree) -> Exported:
         sections.append(Section(parent, name, node.heading, texts(outline.filed[at])))
     if top == outline.root and (waiting := texts(outline.waiting())):
         sections.append(Section(0, "Waiting ideas", None, waiting))
-    files = context.ports.trees().vault.write(str(command.folder), sections)
+    files = context.port(Vault).write(str(command.folder), sections)
     return Exported(files, sum(len(it.notes) for it in sections))

@@ -6,10 +6,11 @@ from contextlib import closing
 
 from dreamledger.domain.ledger.chain import Anchor
 from dreamledger.engine import kept_anchors
-from dreamledger.engine.context import Context
+from dreamledger.features.domains import Context
 from dreamledger.features.progress.badges import earn, is_owed
 from dreamledger.features.upkeep import copies
 from dreamledger.features.upkeep.doctor import verified
+from dreamledger.features.upkeep.ports import Files
 from dreamledger.replay.history import rows
 from dreamledger.replay.verify import Verification
 
@@ -17,7 +18,7 @@ from dreamledger.replay.verify import Verification
 def back_up(context: Context, folder: str) -> Verification:
     """Only a sound backup earns the badge, whose events are then added to it."""
     context.require_ledger()
-    context.ports.files().back_up(folder)
+    context.port(Files).back_up(folder)
     with closing(context.ports.elsewhere(folder)) as copy:
         result = verified(copy).result()
         earned = earn(context, "backup") if result.ok else ()

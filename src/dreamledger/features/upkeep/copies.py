@@ -12,12 +12,13 @@ from dreamledger.domain.ledger.events import LedgerForked
 from dreamledger.domain.ledger.record import CommandContext, Draft
 from dreamledger.domain.ledger.state import identity
 from dreamledger.engine import kept_anchors
-from dreamledger.engine.context import Context
-from dreamledger.engine.live import Live
-from dreamledger.engine.operations import Decision
+from dreamledger.engine.operations import step
 from dreamledger.engine.writer import writing
+from dreamledger.features.domains import Context
+from dreamledger.features.table.ports import Libraries
 from dreamledger.features.upkeep import erasure
 from dreamledger.features.upkeep.doctor import verified
+from dreamledger.features.upkeep.ports import Files
 from dreamledger.replay.history import rows
 from dreamledger.replay.verify import Problem, Verification, Verifier
 
@@ -27,7 +28,7 @@ def export(context: Context, file: str) -> Verification:
     ports, verifier = context.ports, Verifier()
     with ports.store.still(), ports.progress("Exporting", context.position) as reached:
         checked = verifier.passing(rows(ports.store, reached=reached))
-        ports.files().write_export(file, checked, lambda: verifier.result().anchor)
+        ports.adapter(Files).write_export(file, checked, lambda: verifier.result().anchor)
     return verifier.result()
 
 
@@ -35,7 +36,7 @@ def import_(context: Context, file: str) -> Verification:
     store, verifier, anchors = context.ports.store, Verifier(), []
 
     def checked() -> Iterator[Row]:
-        for item in context.ports.files().read_export(file):
+        for item in context.port(Files).read_export(file):
             if isinstance(item, Anchor):
                 anchors.append(item)
                 continue
@@ -88,24 +89,24 @@ def fork(context: Context, folder: str) -> tuple[Anchor, Anchor]:
             raise unsound("The ledger", problems[0], REMEDY)
         carried = sorted(text for text, by in verifier.erased.items() if text <= cut < by)
 
-        live = Live(ports)
-        with writing(child := Context(ports, live, context.role), anew=True) as writer:
+        live = (child := context.of_another(ports)).live
+        with writing(child, anew=True) as writer:
             if live.position:
                 raise occupied(ports.store.place)
             with ports.progress("Copying", cut) as reached:
                 for row in rows(store, 0, cut, reached):
                     ports.store.append(row)
             live.catch_up()
-            child.stand_at(cut, live.state)
+            child.stand_at(cut)
             parent = Anchor(identity(live.state).id, cut, live.hash)
             forked = LedgerForked(writer.new_ledger_id(), parent.ledger, cut, parent.head)
 
             def decide(child: Context, _: NoArguments, call: CommandContext) -> list[Draft]:
                 return [Draft(forked), *erasure.drafts(child.state, carried, call.position + 1)]
 
-            writer.run("ledger.fork", Decision(decide, lambda *_: None), NoArguments())
+            writer.run("ledger.fork", step(decide, unguarded=True), NoArguments())
             # Its rules go with it. Its dice keys do not, or it could see the parent's next rolls.
-            context.ports.table().libraries().copy_to(folder)
+            context.port(Libraries).copy_to(folder)
             return parent, Anchor(forked.ledger, live.position, live.hash)
 
 

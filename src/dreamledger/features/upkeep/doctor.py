@@ -10,10 +10,13 @@ from msgspec.structs import replace
 from dreamledger.domain.ledger.chain import Anchor
 from dreamledger.domain.ledger.errors import StorageError
 from dreamledger.engine import kept_anchors
-from dreamledger.engine.context import Context
-from dreamledger.engine.ports import Check, Ports
+from dreamledger.engine.ports import Ports
+from dreamledger.features.domains import Context
+from dreamledger.features.memory.ports import HookSpool
 from dreamledger.features.upkeep import erasure
-from dreamledger.projections.state import digest
+from dreamledger.features.upkeep.ports import Files
+from dreamledger.projections.ledger import Check
+from dreamledger.projections.models import SearchModels
 from dreamledger.replay.fold import fold
 from dreamledger.replay.history import seal_at
 from dreamledger.replay.verify import Verification, Verifier
@@ -36,7 +39,7 @@ def verified(ports: Ports, anchors: Sequence[Anchor] = (), kept: Sequence[Anchor
 def verification(ports: Ports, anchors: Sequence[Anchor] = ()) -> Verification:
     """Against the kept anchors too."""
     result = verified(ports, anchors, kept_anchors.kept(ports)).result()
-    if result.anchor_problems and (kept := ports.files().kept_before_a_loss()):
+    if result.anchor_problems and (kept := ports.adapter(Files).kept_before_a_loss()):
         remedy = (
             f"The database's log was damaged, and is kept in {kept}. `dreamledger salvage DIR`"
             " reads it too. If events were written since, salvage that folder by itself."
@@ -47,7 +50,7 @@ def verification(ports: Ports, anchors: Sequence[Anchor] = ()) -> Verification:
 
 def checks(context: Context) -> Iterator[Check]:
     context.require_ledger()
-    yield from context.ports.files().checks()
+    yield from context.port(Files).checks()
     try:
         result = verification(context.ports)
     except StorageError as error:
@@ -58,8 +61,8 @@ def checks(context: Context) -> Iterator[Check]:
     yield _attempt("clock", _clock, context)
     yield _attempt("snapshots", _snapshots, context)
     yield _attempt("erasures", _erasures, context)
-    yield context.ports.memory().models.check()
-    yield context.ports.spool().check()
+    yield context.port(SearchModels).check()
+    yield context.port(HookSpool).check()
 
 
 def _attempt(name: str, check: Callable[[Context], tuple[bool, str]], context: Context) -> Check:
@@ -98,8 +101,8 @@ def _clock(context: Context) -> tuple[bool, str]:
 
 def _snapshots(context: Context) -> tuple[bool, str]:
     with context.ports.progress("Replaying", context.position) as reached:
-        replayed = digest(fold(context.ports.store, context.position, reached))
-    if digest(context.state) != replayed:
+        replayed = context.schema.digest(fold(context.ports.store, context.position, reached))
+    if context.schema.digest(context.state) != replayed:
         return False, "The state differs from a replay. Run `dreamledger rebuild`."
     return True, "the state equals a replay"
 

@@ -11,10 +11,13 @@ from dreamledger.domain.ledger.events import TextErased
 from dreamledger.domain.ledger.record import CommandContext, Draft, Seal, position_in
 from dreamledger.domain.memory import privacy
 from dreamledger.domain.table.events import TextWithheld
-from dreamledger.engine.context import Context
 from dreamledger.engine.ports import CacheLost
+from dreamledger.features.domains import Context, State
+from dreamledger.features.dream.mirrors import sync
+from dreamledger.features.memory.ports import HookSpool, VectorIndex
 from dreamledger.features.memory.scope import find_project
-from dreamledger.projections.state import State
+from dreamledger.features.upkeep.caches import discard_vectors, discard_words
+from dreamledger.projections.models import TreeVectors
 from dreamledger.replay.history import rows, seal_at
 
 Kind = Literal["session", "project"]
@@ -109,28 +112,20 @@ def finish(context: Context) -> str | None:
     ports = context.ports
 
     def clear_projections() -> None:
-        memory = ports.memory()
-        ports.spool().scrub()
-        memory.keywords.discard()
-        ports.sql().discard()
-        ports.titles().discard()
-        ports.dream().cells.discard()
-        ports.table().worlds().discard()
+        context.port(HookSpool).scrub()
+        discard_words(context)
         try:
             context.live.refresh()
             erased = {position for position, _ in context.live.state.erased.scan()}
         except CacheLost:
             context.live.forget()
-            memory.vectors.discard()
-            ports.trees().discard()
+            discard_vectors(context)
         else:
-            memory.vectors.purge(erased)
-            ports.trees().discard(erased)
+            context.port(VectorIndex).purge(erased)
+            context.port(TreeVectors).purge(erased)
 
     if not ports.store.scrub_due():
         return None
-    from dreamledger.features.dream.mirrors import sync
-
     try:
         with ports.store.lock():
             left = sync(context, erasing=True).problems

@@ -14,12 +14,22 @@ from dreamledger.domain.ledger.errors import REMEDY, Refused, StorageError
 from dreamledger.domain.ledger.events import TextErased
 from dreamledger.domain.ledger.record import CommandContext, Draft, Entry
 from dreamledger.domain.ledger.state import identity
-from dreamledger.engine.context import Context
-from dreamledger.engine.operations import EVERYONE, OWNER, Decision, Operation
-from dreamledger.engine.ports import Check
+from dreamledger.engine.operations import (
+    EVERYONE,
+    OWNER,
+    Operations,
+    Write,
+    reads,
+    writes,
+)
 from dreamledger.engine.writer import commit
+from dreamledger.features.domains import Context
 from dreamledger.features.memory.capture import capture_waiting
+from dreamledger.features.memory.indexes import keyword_index
 from dreamledger.features.upkeep import backups, copies, doctor, erasure, recovery
+from dreamledger.features.upkeep.caches import discard_projections
+from dreamledger.features.upkeep.ports import Files
+from dreamledger.projections.ledger import Check
 from dreamledger.replay.fold import fold
 from dreamledger.replay.history import hash_at, seal_at
 from dreamledger.replay.verify import Verification
@@ -85,7 +95,7 @@ def _verify(context: Context, wanted: Verify) -> Verification:
     if wanted.anchor is not None:
         if context.role != "owner":
             raise Refused("forbidden", "Only the owner may name a file. Leave anchor out.")
-        anchors = context.ports.files().read_anchors(str(wanted.anchor))
+        anchors = context.port(Files).read_anchors(str(wanted.anchor))
     result = doctor.verification(context.ports, anchors)
     if not result.length and result.ok:
         context.require_ledger()
@@ -104,6 +114,14 @@ def _fork(context: Context, wanted: ToFolder) -> Forked:
     return Forked(str(wanted.folder), *backups.fork(context, str(wanted.folder)))
 
 
+def _export(context: Context, wanted: ToFile) -> Verification:
+    return copies.export(context, str(wanted.file))
+
+
+def _import(context: Context, wanted: ToFile) -> Verification:
+    return copies.import_(context, str(wanted.file))
+
+
 def _backup(context: Context, wanted: ToFolder) -> Verification:
     return backups.back_up(context, str(wanted.folder))
 
@@ -118,8 +136,6 @@ def _restore(context: Context, wanted: Restore) -> recovery.Restored:
 
 
 def _rebuild(context: Context, _: NoArguments) -> Rebuilt:
-    from dreamledger.features.memory.indexes import keyword_index
-
     position, ports = context.position, context.ports
     # What is thrown away may be all that keeps a damaged ledger in use.
     if problems := doctor.verified(ports).result().problems:
@@ -130,7 +146,7 @@ def _rebuild(context: Context, _: NoArguments) -> Rebuilt:
         )
     with ports.progress("Replaying", position) as reached:
         fold(ports.store, position, reached)
-    recovery.discard_projections(context)
+    discard_projections(context)
     with keyword_index(context):
         return Rebuilt(position)
 
@@ -143,7 +159,9 @@ def _doctor(context: Context, _: NoArguments) -> Diagnosis:
 def _erase(context: Context, command: Erase) -> Receipt:
     capture_waiting(context)  # Once they are in the ledger, the erasure can reach them.
     context.require_ledger()
-    receipt = commit(context, "ledger.erase", Decision(_decide_erasure, _receipt), command)
+    receipt = commit(
+        context, "ledger.erase", Write(_decide_erasure, _receipt, unguarded=True), command
+    )
     beyond = receipt.out_of_reach + context.ports.store.out_of_reach
     unfinished = erasure.finish(context)
     try:
@@ -163,51 +181,57 @@ def _receipt(context: Context, entries: Sequence[Entry]) -> Receipt:
     return Receipt([seal_at(context.ports.store, position).id for position in positions])
 
 
-VERIFY = Operation(
-    "ledger.verify", "Check the chain, and say where it first fails.",
-    Verify, Verification, _verify, "read", EVERYONE, takes_at=False,
-)  # fmt: skip
-ANCHOR = Operation(
-    "ledger.anchor", "Print an anchor, to keep where the agent cannot write.",
-    NoArguments, Anchor, _anchor, "read", EVERYONE,
-)  # fmt: skip
-FORK = Operation(
-    "ledger.fork", "Start a new ledger from a point in this one.",
-    ToFolder, Forked, _fork, "write", OWNER, takes_at=True,
-)  # fmt: skip
-EXPORT = Operation(
-    "ledger.export", "Write every record to a file, byte for byte.",
-    ToFile, Verification, lambda context, it: copies.export(context, str(it.file)), "write", OWNER,
-)  # fmt: skip
-IMPORT = Operation(
-    "ledger.import", "Make a ledger from an export, verifying it on the way in.",
-    ToFile, Verification, lambda context, it: copies.import_(context, str(it.file)), "write", OWNER,
-)  # fmt: skip
-BACKUP = Operation(
-    "ledger.backup", "Copy the ledger while others write, and verify the copy.",
-    ToFolder, Verification, _backup, "write", OWNER,
-)  # fmt: skip
-RESTORE = Operation(
-    "ledger.restore", "Put a backup in the ledger's place, and keep what it replaces aside.",
-    Restore, recovery.Restored, _restore, "destructive", OWNER,
-)  # fmt: skip
-SALVAGE = Operation(
-    "ledger.salvage", "Make a sound ledger from every readable event of a damaged one.",
-    ToFolder, recovery.Salvaged, _salvage, "write", OWNER,
-)  # fmt: skip
-REANCHOR = Operation(
-    "ledger.reanchor", "Record that events are gone for good, and anchor the ledger as it is.",
-    NoArguments, recovery.Reanchored, lambda context, _: recovery.reanchor(context), "write", OWNER,
-)  # fmt: skip
-REBUILD = Operation(
-    "ledger.rebuild", "Throw away every projection and snapshot, and make them anew.",
-    NoArguments, Rebuilt, _rebuild, "write", OWNER,
-)  # fmt: skip
-DOCTOR = Operation(
-    "ledger.doctor", "Check the folder, the database, the chain, its anchor and the snapshots.",
-    NoArguments, Diagnosis, _doctor, "write", OWNER,
-)  # fmt: skip
-ERASE = Operation(
-    "ledger.erase", "Remove for good the text of a memory, a session or a project.",
-    Erase, Receipt, _erase, "destructive", OWNER,
-)  # fmt: skip
+class UpkeepOperations(Operations):
+    group = "ledger"
+
+    verify = reads(
+        Verify, _verify, "Check the chain, and say where it first fails.", EVERYONE, takes_at=False
+    )
+    anchor = reads(
+        NoArguments, _anchor, "Print an anchor, to keep where the agent cannot write.", EVERYONE
+    )
+    fork = writes(
+        ToFolder, _fork, "Start a new ledger from a point in this one.", OWNER, takes_at=True
+    )
+    export = writes(ToFile, _export, "Write every record to a file, byte for byte.", OWNER)
+    import_ = writes(
+        ToFile, _import, "Make a ledger from an export, verifying it on the way in.", OWNER
+    )
+    backup = writes(
+        ToFolder, _backup, "Copy the ledger while others write, and verify the copy.", OWNER
+    )
+    restore = writes(
+        Restore,
+        _restore,
+        "Put a backup in the ledger's place, and keep what it replaces aside.",
+        OWNER,
+        effect="destructive",
+    )
+    salvage = writes(
+        ToFolder, _salvage, "Make a sound ledger from every readable event of a damaged one.", OWNER
+    )
+    reanchor = writes(
+        NoArguments,
+        recovery.reanchor,
+        "Record that events are gone for good, and anchor the ledger as it is.",
+        OWNER,
+    )
+    rebuild = writes(
+        NoArguments,
+        _rebuild,
+        "Throw away every projection and snapshot, and make them anew.",
+        OWNER,
+    )
+    doctor = writes(
+        NoArguments,
+        _doctor,
+        "Check the folder, the database, the chain, its anchor and the snapshots.",
+        OWNER,
+    )
+    erase = writes(
+        Erase,
+        _erase,
+        "Remove for good the text of a memory, a session or a project.",
+        OWNER,
+        effect="destructive",
+    )

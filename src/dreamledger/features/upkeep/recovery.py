@@ -13,14 +13,15 @@ from dreamledger.domain.ledger.errors import InvalidInput, Refused, StorageError
 from dreamledger.domain.ledger.events import LossRecorded
 from dreamledger.domain.ledger.record import CommandContext, Draft
 from dreamledger.engine import kept_anchors
-from dreamledger.engine.context import Context
-from dreamledger.engine.live import Live
-from dreamledger.engine.operations import Decision
+from dreamledger.engine.operations import step
 from dreamledger.engine.ports import Ports
 from dreamledger.engine.writer import writing
+from dreamledger.features.domains import Context
 from dreamledger.features.upkeep import erasure
+from dreamledger.features.upkeep.caches import discard_projections
 from dreamledger.features.upkeep.copies import occupied, unsound
 from dreamledger.features.upkeep.doctor import verified
+from dreamledger.features.upkeep.ports import Files
 from dreamledger.replay.history import hash_at, seal_at
 from dreamledger.replay.salvage import Salvage
 from dreamledger.replay.verify import Verification
@@ -66,7 +67,7 @@ def salvage(context: Context, folder: str) -> Salvaged:
     with closing(context.ports.elsewhere(folder)) as ports:
         if ports.store.head().position:
             raise occupied(ports.store.place)
-        with context.ports.files().remains(folder) as source:
+        with context.port(Files).remains(folder) as source:
             origin = next((kept_anchors.origin_in(record) for _, _, record in source()), None)
             anchors = context.ports.anchors.read(origin)
             found = {
@@ -74,15 +75,15 @@ def salvage(context: Context, folder: str) -> Salvaged:
                 for at, _, record in source()
                 if any(at == it.length for it in anchors)
             }
-            saved = Salvage(source, lambda: ports.entropy(16).hex())
+            saved = Salvage(ports.store.schema, source, lambda: ports.entropy(16).hex())
             if not saved.kept:
                 raise Refused(
                     "not_found",
                     f"No event in {context.ports.store.place} can be read. Put a backup in its"
                     " place with `dreamledger restore DIR`.",
                 )
-            loss = _write_mended(ports, saved, anchors)
-        context.ports.files().copy_companions(folder)
+            loss = _write_saved(context.of_another(ports), saved, anchors)
+        context.port(Files).copy_companions(folder)
         result = verified(ports).result()
     context.position = result.length
     return Salvaged(
@@ -99,9 +100,9 @@ def salvage(context: Context, folder: str) -> Salvaged:
     )
 
 
-def _write_mended(ports: Ports, saved: Salvage, anchors: Sequence[Anchor]) -> LossRecorded:
-    live = Live(ports)
-    with writing(child := Context(ports, live, "owner"), anew=True) as writer:
+def _write_saved(child: Context, saved: Salvage, anchors: Sequence[Anchor]) -> LossRecorded:
+    ports, live = child.ports, child.live
+    with writing(child, anew=True) as writer:
         if live.position:
             raise occupied(ports.store.place)
         with ports.progress("Salvaging", saved.kept) as reached:
@@ -109,7 +110,7 @@ def _write_mended(ports: Ports, saved: Salvage, anchors: Sequence[Anchor]) -> Lo
                 ports.store.append(row)
                 reached(min(row[0], saved.kept))
         live.catch_up()
-        child.stand_at(live.position, live.state)
+        child.stand_at(live.position)
         length, head = max([(saved.length, saved.head), *((a.length, a.head) for a in anchors)])
         texts = tuple(saved.lost_texts)
         loss = LossRecorded(length, head, tuple(saved.lost), texts, tuple(saved.unlinked))
@@ -117,7 +118,7 @@ def _write_mended(ports: Ports, saved: Salvage, anchors: Sequence[Anchor]) -> Lo
         def decide(child: Context, _: NoArguments, call: CommandContext) -> list[Draft]:
             return [Draft(loss), *erasure.drafts(child.state, texts, call.position + 1)]
 
-        writer.run("ledger.salvage", Decision.unanswered(decide), NoArguments())
+        writer.run("ledger.salvage", step(decide, unguarded=True), NoArguments())
     return loss
 
 
@@ -137,7 +138,7 @@ def restore(context: Context, folder: str, aside: str | None) -> Restored:
         with ports.store.lock():
             unerased, first = _erased_since(ports, backup), kept_anchors.origin(ports)
             other = first not in (None, kept_anchors.origin(backup))
-            aside = ports.files().replace_with(folder, aside)
+            aside = ports.adapter(Files).replace_with(folder, aside)
             kept_anchors.restart(ports, result.anchor)
             discard_projections(context)
     context.position = result.length
@@ -157,28 +158,12 @@ def _erased_since(ports: Ports, backup: Ports) -> list[str]:
     return found
 
 
-def discard_projections(context: Context) -> None:
-    ports, memory = context.ports, context.ports.memory()
-    for cache in (
-        ports.snapshots,
-        memory.keywords,
-        memory.vectors,
-        ports.dream().cells,
-        ports.sql(),
-        ports.titles(),
-        ports.trees(),
-        ports.table().worlds(),
-    ):
-        cache.discard()
-    context.live.forget()
-
-
-def reanchor(context: Context) -> Reanchored:
+def reanchor(context: Context, _: NoArguments) -> Reanchored:
     context.require_ledger()
     ports = context.ports
     with writing(context, anew=True) as writer:
         broken = kept_anchors.broken(ports)
         drafts = [Draft(LossRecorded(it.length, it.head)) for it in broken]
-        writer.run("ledger.reanchor", Decision.unanswered(lambda *_: drafts), NoArguments())
+        writer.run("ledger.reanchor", step(lambda *_: drafts, unguarded=True), NoArguments())
     context.position = context.live.position
     return Reanchored(broken)

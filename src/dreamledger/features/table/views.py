@@ -8,8 +8,9 @@ from msgspec import Meta, Struct
 
 from dreamledger.domain.ledger.arguments import Arguments, about
 from dreamledger.domain.table.commands import AtTable, choose_campaign
-from dreamledger.engine.context import Context
+from dreamledger.features.domains import Context
 from dreamledger.features.table.play import view_for
+from dreamledger.features.table.ports import Documents
 from dreamledger.projections.table import scene as scenes
 from dreamledger.projections.table.lore import Canon, Lore, Map
 from dreamledger.projections.table.views import TableView, View, table_view
@@ -58,6 +59,6 @@ def players_map(context: Context, wanted: AtTable) -> Map:
 
 def guide(context: Context, wanted: AskGuide) -> Guide:
     context.position = context.ports.store.head().position  # It is the same with no ledger.
-    documents = context.ports.table().documents()
+    documents = context.port(Documents)
     names = [wanted.name] if wanted.name else ["contract", "persona"]
     return Guide("\n".join(map(documents.guide, names)))

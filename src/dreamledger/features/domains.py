@@ -1,0 +1,31 @@
+"""The built-in domains, composed. A new one is added here, and nowhere else."""
+
+from dreamledger.domain.ledger import state as ledger
+from dreamledger.domain.ledger.declaration import Domain
+from dreamledger.domain.progress.state import ProgressState
+from dreamledger.domain.table.state import TableState
+from dreamledger.engine import context
+from dreamledger.engine.operations import Deferred, OperationTable
+from dreamledger.features import dream, memory, progress, sagas, table, trees
+from dreamledger.projections.dream.state import DreamtState
+from dreamledger.projections.ledger import VIEWS
+
+_LEDGER = Domain(
+    "ledger",
+    ledger.State,
+    ledger.EVOLVE,
+    [
+        Deferred("ledger", "dreamledger.features.history.operations:HistoryOperations"),
+        Deferred("ledger", "dreamledger.features.upkeep.operations:UpkeepOperations"),
+    ],
+    views=VIEWS,
+)
+BUILT_IN = (_LEDGER, *(it.DOMAIN for it in (memory, dream, table, progress, sagas, trees)))
+OPERATIONS = OperationTable(BUILT_IN)
+
+
+class State(DreamtState, TableState, ProgressState):
+    """Their shelves, for the type checker."""
+
+
+Context = context.Context[State]

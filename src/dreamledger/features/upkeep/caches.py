@@ -1,0 +1,29 @@
+"""Throwing away what can be rebuilt from the events."""
+
+from dreamledger.features.domains import Context
+from dreamledger.features.dream.ports import Cells
+from dreamledger.features.history.sql import SqlEngine
+from dreamledger.features.memory.ports import KeywordIndex, VectorIndex
+from dreamledger.features.progress.ports import Stash
+from dreamledger.features.table.ports import Worlds
+from dreamledger.projections.models import TreeVectors
+
+
+def discard_words(context: Context) -> None:
+    """Every projection that holds words."""
+    context.live.kept.clear()
+    port = context.port
+    for cache in (port(KeywordIndex), port(SqlEngine), port(Stash), port(Cells), port(Worlds)):
+        cache.discard()
+
+
+def discard_vectors(context: Context) -> None:
+    context.port(VectorIndex).discard()
+    context.port(TreeVectors).purge(None)
+
+
+def discard_projections(context: Context) -> None:
+    context.ports.snapshots.discard()
+    discard_words(context)
+    discard_vectors(context)
+    context.live.forget()
