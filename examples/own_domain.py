@@ -61,10 +61,9 @@ def decide_pay(state: OrderBook, command: Pay, call: dl.CommandContext) -> list[
     return [dl.Draft(OrderPaid(command.number, command.cents))]
 
 
-class Orders(dl.Operations):
+class Orders(dl.Operations, group="order"):
     """Take orders and payments."""
 
-    group = "order"
     place = dl.writes(Place, dl.deciding(decide_place, dl.created), "Take an order.")
     pay = dl.writes(Pay, dl.deciding(decide_pay, dl.created), "Take a payment.")
 

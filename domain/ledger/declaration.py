@@ -1,7 +1,7 @@
 """How a domain is declared. The built-in ones and a user's own are declared alike."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Protocol
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
@@ -27,13 +27,11 @@ class Views(Struct, frozen=True, kw_only=True):
     """The names to suggest when none is found."""
 
 
-class OperationGroup(Protocol):
-    """Operations whose names begin alike. `engine.operations` has the two kinds."""
+class Deferred(NamedTuple):
+    """Operations at `module:Class`, imported when needed. A command has no time to load all."""
 
-    @property
-    def group(self) -> str: ...
-
-    def load(self) -> Any: ...
+    group: str
+    place: str
 
 
 class Domain(Struct, frozen=True):
@@ -41,7 +39,8 @@ class Domain(Struct, frozen=True):
     state: type[State]
     evolve: Evolve
     """Its events, each with how it changes the state."""
-    operations: Sequence[OperationGroup] = ()
+    operations: Sequence[type | Deferred] = ()
+    """Subclasses of `Operations`."""
     version: int = 1
     """Raise it when the shelves, or how events change them, differ. What is cached is rebuilt."""
     upcasters: Upcasters = {}

@@ -62,9 +62,9 @@ class Ledger(HistoryOperations, UpkeepOperations, AuditOperations):
 
     def __init__(self, engine: Engine, role: Role) -> None:
         self._engine, self._role = engine, role
-        for group, parts in engine.operations.groups.items():
+        for group in engine.operations.groups:
             if group != "ledger" and not hasattr(Ledger, group):
-                setattr(self, group, type(group, tuple(it.load() for it in parts), {})(self))
+                setattr(self, group, type(group, tuple(engine.operations.classes(group)), {})(self))
 
     def _execute(self, name: str, given: Mapping[str, Any]) -> Any:
         reply = self._engine.execute(self._role, name, given)

@@ -11,10 +11,8 @@ from typing import (
     ClassVar,
     Generic,
     Literal,
-    NamedTuple,
     ParamSpec,
     Protocol,
-    Self,
     TypeVar,
     get_type_hints,
 )
@@ -22,7 +20,7 @@ from typing import (
 import msgspec
 
 from dreamledger.domain.ledger.arguments import Arguments
-from dreamledger.domain.ledger.declaration import Domain, OperationGroup
+from dreamledger.domain.ledger.declaration import Deferred, Domain
 from dreamledger.domain.ledger.errors import InvalidInput, did_you_mean, quoted
 from dreamledger.domain.ledger.record import CommandContext, Draft, Entry, Role
 from dreamledger.engine.context import Context
@@ -90,8 +88,15 @@ class Caller(Protocol):
 class Operations:
     """A subclass holds operations as attributes. An instance offers them as methods."""
 
-    group: ClassVar[str]
-    """The first half of their names."""
+    _group: ClassVar[str]
+
+    def __init_subclass__(cls, group: str | None = None) -> None:
+        """`group` is the first half of their names."""
+        if group is not None:
+            cls._group = group
+            for name, it in vars(cls).items():
+                if isinstance(it, Operation):
+                    it.name, it.module = f"{group}.{name.removesuffix('_')}", cls.__module__
 
     def __init__(self, ledger: Caller) -> None:
         self._ledger = ledger
@@ -99,24 +104,12 @@ class Operations:
     def _execute(self, name: str, given: Mapping[str, Any]) -> Any:
         return self._ledger._execute(name, given)
 
-    @classmethod
-    def load(cls) -> type[Self]:
-        return cls
-
-
-class Deferred(NamedTuple):
-    """Operations at `module:Class`, imported when needed. A command has no time to load all."""
-
-    group: str
-    place: str
-
-    def load(self) -> Any:
-        module, _, name = self.place.partition(":")
-        return getattr(import_module(module), name)
-
 
 class Operation(Generic[P, R]):
     """`P` and `R` carry the arguments and the result into the typed Python method."""
+
+    name: str
+    module: str
 
     def __init__(
         self,
@@ -136,9 +129,6 @@ class Operation(Generic[P, R]):
         self.handler: Callable[[Context[Any], Any], R] | Write[Any, R] = handler
         self.summary, self.roles, self.effect = summary, roles, effect
         self.takes_at, self.long = takes_at, long
-
-    def __set_name__(self, owner: type[Operations], name: str) -> None:
-        self.name, self.module = f"{owner.group}.{name.removesuffix('_')}", owner.__module__
 
     def __get__(self, caller: Operations, owner: type | None = None) -> Callable[P, R]:
         def method(*values: P.args, **named: P.kwargs) -> R:
@@ -187,14 +177,24 @@ class OperationTable(Mapping[str, Operation[..., Any]]):
     """The operations of some domains, by name. It loads no more than it takes to find one."""
 
     def __init__(self, domains: Sequence[Domain]) -> None:
-        self.groups: dict[str, list[OperationGroup]] = {}
+        self.groups: dict[str, list[Any]] = {}
         self._found: dict[str, Operation[..., Any]] = {}
         for operations in (it for domain in domains for it in domain.operations):
-            self.groups.setdefault(operations.group, []).append(operations)
+            group = (
+                operations.group if isinstance(operations, Deferred) else vars(operations)["_group"]
+            )
+            self.groups.setdefault(group, []).append(operations)
+
+    def classes(self, group: str) -> Iterator[type[Operations]]:
+        for it in self.groups.get(group, ()):
+            if isinstance(it, Deferred):
+                module, _, name = it.place.partition(":")
+                it = getattr(import_module(module), name)
+            yield it
 
     def _in(self, group: str) -> Iterator[Operation[..., Any]]:
-        for operations in self.groups.get(group, ()):
-            yield from (it for it in vars(operations.load()).values() if isinstance(it, Operation))
+        for operations in self.classes(group):
+            yield from (it for it in vars(operations).values() if isinstance(it, Operation))
 
     def __getitem__(self, name: str) -> Operation[..., Any]:
         if name not in self._found:
@@ -210,7 +210,7 @@ class OperationTable(Mapping[str, Operation[..., Any]]):
         return sum(1 for _ in self)
 
     def about(self, group: str) -> str:
-        return str(self.groups[group][0].load().__doc__ or "")
+        return str(next(self.classes(group)).__doc__ or "")
 
     def named(self, name: str) -> Operation[..., Any]:
         try:

@@ -1,11 +1,11 @@
 """The built-in domains, composed. A new one is added here, and nowhere else."""
 
 from dreamledger.domain.ledger import state as ledger
-from dreamledger.domain.ledger.declaration import Domain
+from dreamledger.domain.ledger.declaration import Deferred, Domain
 from dreamledger.domain.progress.state import ProgressState
 from dreamledger.domain.table.state import TableState
 from dreamledger.engine import context
-from dreamledger.engine.operations import Deferred, OperationTable
+from dreamledger.engine.operations import OperationTable
 from dreamledger.features import dream, memory, progress, sagas, table, trees
 from dreamledger.projections.dream.state import DreamtState
 from dreamledger.projections.ledger import VIEWS

@@ -1,8 +1,7 @@
 """Running a dream, reviewing it and undoing it."""
 
 from dreamledger.domain.dream import state
-from dreamledger.domain.ledger.declaration import Domain
-from dreamledger.engine.operations import Deferred
+from dreamledger.domain.ledger.declaration import Deferred, Domain
 from dreamledger.projections.dream.inspection import VIEWS
 
 DOMAIN = Domain(

@@ -81,10 +81,8 @@ def _sync(context: Context, _: NoArguments) -> Synced:
     return Synced(*sync(context))
 
 
-class DreamOperations(Operations):
+class DreamOperations(Operations, group="dream"):
     """Tidy memory, review what a dream did, or undo it."""
-
-    group = "dream"
 
     run = writes(
         RunDream,

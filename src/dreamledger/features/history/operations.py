@@ -201,9 +201,7 @@ def _sql(context: Context, wanted: Sql) -> Rows:
 # What follows shows the whole state, so it is not for the player.
 
 
-class HistoryOperations(Operations):
-    group = "ledger"
-
+class HistoryOperations(Operations, group="ledger"):
     log = reads(FindEvents, _log, "List events, oldest first.", EVERYONE)
     show = reads(Show, _show, "Show one event whole.", EVERYONE)
     browse = reads(

@@ -1,8 +1,7 @@
 """Remembering, recalling and tending memories."""
 
-from dreamledger.domain.ledger.declaration import Domain
+from dreamledger.domain.ledger.declaration import Deferred, Domain
 from dreamledger.domain.memory import privacy, state
-from dreamledger.engine.operations import Deferred
 from dreamledger.projections.memory.inspection import VIEWS
 
 DOMAIN = Domain(

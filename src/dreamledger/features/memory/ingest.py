@@ -157,7 +157,5 @@ class _Run:
             writer.run("memory.ingest", step(decide), NoArguments())
 
 
-class IngestOperations(Operations):
-    group = "memory"
-
+class IngestOperations(Operations, group="memory"):
     ingest = writes(Ingest, ingest, "Remember transcripts, memory files and notes.", OWNER)

@@ -150,10 +150,8 @@ def _list(context: Context, wanted: ListMemories) -> Memories:
     )
 
 
-class MemoryOperations(Operations):
+class MemoryOperations(Operations, group="memory"):
     """Observe, recall, list and tend memories."""
-
-    group = "memory"
 
     observe = writes(Observe, Write(_observe, _made), "Remember something.")
     list = reads(ListMemories, _list, "List memories, oldest first.", EVERYONE)

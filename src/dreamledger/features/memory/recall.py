@@ -250,9 +250,7 @@ def _remind(context: Context, command: Remind) -> Brief:
     return composed
 
 
-class RecallOperations(Operations):
-    group = "memory"
-
+class RecallOperations(Operations, group="memory"):
     recall = writes(
         Recall, _recall, "Find memories by words and by meaning.", EVERYONE, takes_at=True
     )

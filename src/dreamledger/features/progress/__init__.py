@@ -1,8 +1,7 @@
 """Quests, XP and badges."""
 
-from dreamledger.domain.ledger.declaration import Domain
+from dreamledger.domain.ledger.declaration import Deferred, Domain
 from dreamledger.domain.progress import state
-from dreamledger.engine.operations import Deferred
 from dreamledger.projections.progress.inspection import VIEWS
 
 DOMAIN = Domain(

@@ -147,10 +147,8 @@ def _import(context: Context, command: ImportProfile) -> ProfileMerged:
     return ProfileMerged(recorded.unlocked, recorded.saga, claim.ignored)
 
 
-class QuestOperations(Operations):
+class QuestOperations(Operations, group="quest"):
     """Make and keep promises."""
-
-    group = "quest"
 
     open = writes(OpenQuest, Write(_open, _quest), "Make a promise.")
     tend = writes(
@@ -170,10 +168,8 @@ class QuestOperations(Operations):
     )
 
 
-class ProgressOperations(Operations):
+class ProgressOperations(Operations, group="progress"):
     """XP, rank and achievements."""
-
-    group = "progress"
 
     record = writes(
         RecordEvent,

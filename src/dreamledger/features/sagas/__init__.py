@@ -1,8 +1,7 @@
 """The stories of runs, and their lessons."""
 
-from dreamledger.domain.ledger.declaration import Domain
+from dreamledger.domain.ledger.declaration import Deferred, Domain
 from dreamledger.domain.sagas import state
-from dreamledger.engine.operations import Deferred
 from dreamledger.projections.sagas.inspection import VIEWS
 
 DOMAIN = Domain(

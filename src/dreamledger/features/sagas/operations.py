@@ -167,10 +167,8 @@ def _animus(context: Context, wanted: OfAgent) -> AnimusView:
     return animus_view(context.state, wanted.agent, context.now)
 
 
-class SagaOperations(Operations):
+class SagaOperations(Operations, group="saga"):
     """Turn runs into stories and lessons."""
-
-    group = "saga"
 
     generate = writes(
         Generate,

@@ -1,8 +1,7 @@
 """A game table, with its canon, world and rules."""
 
-from dreamledger.domain.ledger.declaration import Domain
+from dreamledger.domain.ledger.declaration import Deferred, Domain
 from dreamledger.domain.table import state
-from dreamledger.engine.operations import Deferred
 from dreamledger.projections.table.inspection import VIEWS
 
 DOMAIN = Domain(

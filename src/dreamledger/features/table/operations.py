@@ -58,10 +58,8 @@ def _answer(play: Play, command: proposals.Answer) -> None:
         ) from None
 
 
-class TableOperations(Operations):
+class TableOperations(Operations, group="table"):
     """Run a game table whose dice and numbers are owned by code."""
-
-    group = "table"
 
     open = writes(
         commands.Open,

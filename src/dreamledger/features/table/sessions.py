@@ -167,7 +167,5 @@ def _audit(context: Context, wanted: RunAudit) -> Audit:
     return auditor.result(context.port(Statistics), read)
 
 
-class AuditOperations(Operations):
-    group = "ledger"
-
+class AuditOperations(Operations, group="ledger"):
     audit = reads(RunAudit, _audit, "Recompute every roll and every change at the table.", EVERYONE)

@@ -16,10 +16,8 @@ from dreamledger.features.table import library, sessions, views
 from dreamledger.features.table.play import played, playing
 
 
-class CanonOperations(Operations):
+class CanonOperations(Operations, group="canon"):
     """Keep what is true apart from what the player knows."""
-
-    group = "canon"
 
     establish = writes(
         canon.Establish,
@@ -34,10 +32,8 @@ class CanonOperations(Operations):
     list = reads(views.Look, views.canon, "List the canon.", EVERYONE)
 
 
-class WorldOperations(Operations):
+class WorldOperations(Operations, group="world"):
     """Places, maps, and fronts with clocks."""
-
-    group = "world"
 
     place = writes(
         places.Describe, playing(places.describe, played), "Make a place, or add to one."
@@ -62,10 +58,8 @@ class WorldOperations(Operations):
     )
 
 
-class LibraryOperations(Operations):
+class LibraryOperations(Operations, group="library"):
     """Rules to look up, with their monsters and spells."""
-
-    group = "library"
 
     import_ = writes(
         library.ImportLibrary,

@@ -1,8 +1,7 @@
 """Trees of notes that file and tidy themselves."""
 
-from dreamledger.domain.ledger.declaration import Domain
+from dreamledger.domain.ledger.declaration import Deferred, Domain
 from dreamledger.domain.trees import state
-from dreamledger.engine.operations import Deferred
 from dreamledger.projections.trees.inspection import VIEWS
 
 DOMAIN = Domain(

@@ -185,10 +185,8 @@ def _understand(context: Context, command: Understand) -> Understood:
     return Understood(encoding, done.energy, done.problems)
 
 
-class TreeOperations(Operations):
+class TreeOperations(Operations, group="tree"):
     """Keep notes in trees that file and tidy themselves."""
-
-    group = "tree"
 
     create = writes(commands.CreateTree, Write(edits.create, created), "Start a tree.", OWNER)
     add = writes(commands.AddNode, Write(edits.add, created), "Add a node.", OWNER)

@@ -181,9 +181,7 @@ def _receipt(context: Context, entries: Sequence[Entry]) -> Receipt:
     return Receipt([seal_at(context.ports.store, position).id for position in positions])
 
 
-class UpkeepOperations(Operations):
-    group = "ledger"
-
+class UpkeepOperations(Operations, group="ledger"):
     verify = reads(
         Verify, _verify, "Check the chain, and say where it first fails.", EVERYONE, takes_at=False
     )
