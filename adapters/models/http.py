@@ -5,22 +5,22 @@ No message holds any part of a reply: servers echo keys and prompts in their err
 
 from __future__ import annotations
 
+import asyncio
 import os
 import re
-import socket
 import ssl
 import threading
 import time
-from base64 import b64encode
+from concurrent.futures import Future
 from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
-from http.client import HTTPConnection, HTTPException, HTTPSConnection, IncompleteRead
+from functools import cache
 from ipaddress import ip_address
-from queue import Empty, SimpleQueue
 from typing import TypeVar
-from urllib.parse import SplitResult, unquote, urlsplit
+from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
+import httpx2
 import msgspec
 
 from dreamledger.projections.models import ModelFailed
@@ -29,6 +29,12 @@ T = TypeVar("T")
 
 REPLY_BYTES = 4 * 1024 * 1024
 _ERROR_BYTES = 4096
+_HEADERS = {
+    "Accept-Encoding": "identity",
+    "Content-Type": "application/json",
+    "User-Agent": "dreamledger",
+}
+_trusted_certificates = cache(ssl.create_default_context)
 FIRST_WAIT = 0.5
 """Seconds before the first retry, unless the server names a wait. It doubles each time."""
 
@@ -111,7 +117,7 @@ def post_json(
     except ValueError:
         raise ModelFailed("The model's url is not a usable http or https address.") from None
     server = f"The model server at {target.netloc.rpartition('@')[2]}"
-    headers = {"Content-Type": "application/json", "User-Agent": "dreamledger"}
+    headers = dict(_HEADERS)
     if key is not None:
         if not re.fullmatch(r"[!-~]+", key):
             raise ModelFailed("The model's key holds a space or a character that is not ASCII.")
@@ -124,16 +130,16 @@ def post_json(
     for attempt in range(retries + 1):
         wait, reply = FIRST_WAIT * 2**attempt, None
         try:
-            reply = _exchange(target, headers, content, deadline, limit)
+            reply = _exchange(url, headers, content, deadline, limit)
         except TimeoutError:
             raise ModelFailed(
                 f"{server} did not answer within {timeout:g} s. Raise its timeout if it is slow."
             ) from None
-        except ssl.SSLCertVerificationError:
-            raise ModelFailed(f"{server} has a certificate that is not trusted.") from None
-        except ConnectionRefusedError:
-            problem = "refused the connection. Is it running?"
-        except (OSError, HTTPException, ValueError) as error:
+        except httpx2.ConnectError as error:
+            if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                raise ModelFailed(f"{server} has a certificate that is not trusted.") from None
+            problem = "could not be reached. Is it running?"
+        except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError) as error:
             problem = f"could not be reached, or broke off ({type(error).__name__})."
         else:
             if reply.status == 200:
@@ -178,65 +184,42 @@ def _wait_asked(header: str, otherwise: float) -> float:
 
 
 def _exchange(
-    target: SplitResult, headers: dict[str, str], content: bytes, deadline: float, limit: int
+    url: str, headers: dict[str, str], content: bytes, deadline: float, limit: int
 ) -> _Reply:
-    """A socket's timeout restarts with every byte and misses DNS, so a thread does the waiting."""
-    remaining = max(deadline - time.monotonic(), 0.001)
-    connection, path, extra = _route(target, remaining)
-    outcome: SimpleQueue[_Reply | Exception] = SimpleQueue()
-    opened: list[socket.socket] = []
+    """The client's own timeouts restart with every byte, so the request is cancelled instead.
+
+    It runs in a thread, because the caller may have an event loop, and DNS cannot be cancelled.
+    """
+    outcome: Future[_Reply] = Future()
+    client = httpx2.AsyncClient(
+        proxy=_proxy_for(url), trust_env=False, verify=_trusted_certificates(), timeout=None
+    )
+
+    async def post() -> _Reply:
+        async with client, client.stream("POST", url, headers=headers, content=content) as reply:
+            body = bytearray()
+            async for chunk in reply.aiter_raw():
+                body += chunk
+                if len(body) > (limit if reply.status_code == 200 else _ERROR_BYTES):
+                    break
+        return _Reply(reply.status_code, reply.headers.get("Retry-After", ""), bytes(body))
 
     def run() -> None:
         try:
-            connection.connect()
-            opened.append(connection.sock)
-            if time.monotonic() >= deadline:
-                raise TimeoutError
-            connection.request("POST", path, content, headers | extra)
-            with connection.getresponse() as response:
-                body = response.read(limit + 1 if response.status == 200 else _ERROR_BYTES)
-                if response.status == 200 and response.length and len(body) <= limit:
-                    raise IncompleteRead(b"")
-                outcome.put(_Reply(response.status, response.getheader("Retry-After", ""), body))
+            outcome.set_result(asyncio.run(asyncio.wait_for(post(), deadline - time.monotonic())))
         except Exception as error:
-            outcome.put(error)
-        finally:
-            connection.close()
+            outcome.set_exception(error)
 
     threading.Thread(target=run, name="model request", daemon=True).start()
-    try:
-        result = outcome.get(timeout=remaining)
-    except Empty:
-        raise TimeoutError from None
-    finally:
-        for each in opened:
-            with suppress(OSError):
-                each.shutdown(socket.SHUT_RDWR)  # Frees the thread if it is still reading.
-    if isinstance(result, Exception):
-        raise result
-    return result
+    return outcome.result(deadline - time.monotonic())
 
 
-def _route(target: SplitResult, timeout: float) -> tuple[HTTPConnection, str, dict[str, str]]:
-    """An unopened connection, the path to ask it for, and any headers that a proxy needs."""
-    secure = target.scheme == "https"
-    kind = HTTPSConnection if secure else HTTPConnection
-    host, port = target.hostname or "", target.port or kind.default_port
-    path = (target.path or "/") + (f"?{target.query}" if target.query else "")
-    direct = is_loopback(target.geturl()) or proxy_bypass(target.netloc)
-    address = None if direct else getproxies().get(target.scheme)
-    if not address:
-        return kind(host, port, timeout=timeout), path, {}
-
-    proxy = urlsplit(address if "://" in address else f"http://{address}")
-    if proxy.scheme != "http" or not proxy.hostname:
-        raise ModelFailed(f"{target.scheme}_proxy must be an http:// address to reach a model.")
-    login = {}
-    if proxy.username:
-        pair = f"{unquote(proxy.username)}:{unquote(proxy.password or '')}"
-        login["Proxy-Authorization"] = f"Basic {b64encode(pair.encode()).decode()}"
-    connection = kind(proxy.hostname, proxy.port or 80, timeout=timeout)
-    if not secure:
-        return connection, target.geturl(), login
-    connection.set_tunnel(host, port, login)
-    return connection, path, {}
+def _proxy_for(url: str) -> str | None:
+    """Left to choose, the client would fail on a SOCKS address in all_proxy."""
+    target = urlsplit(url)
+    is_direct = is_loopback(url) or proxy_bypass(target.netloc)
+    if is_direct or not (address := getproxies().get(target.scheme)):
+        return None
+    if "://" in address and not address.lower().startswith(("http://", "https://")):
+        raise ModelFailed(f"{target.scheme}_proxy must be an http or https address.")
+    return address if "://" in address else f"http://{address}"
