@@ -80,12 +80,11 @@ def load(folder: Path) -> Config:
         ) from None
     except OSError as error:
         raise InvalidInput("bad_config", f"Cannot read {shown(path)}: {error.strerror}.") from None
+    import json
     import tomllib
 
-    from dreamledger.adapters.files.text import encoding_of
-
     try:
-        text = content.decode(encoding_of(content)).removeprefix("\ufeff")
+        text = content.decode(json.detect_encoding(content))
         return msgspec.convert(tomllib.loads(re.sub(r"\r\n?", "\n", text)), Config)
     except (ValueError, RecursionError) as error:
         unknown = re.search(r"unknown field `(.*?)`(?: - at `\$(.*)`)?", str(error))

@@ -189,4 +189,4 @@ def _standard_input() -> str:
 
     with open_text("-", newline="") as stream:
         text = stream.read(limits.TEXT_CHARS + 4)
-    return text.removeprefix("\ufeff").removesuffix("\n").removesuffix("\r")
+    return text.removesuffix("\n").removesuffix("\r")

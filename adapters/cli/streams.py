@@ -16,7 +16,7 @@ from dreamledger.adapters.cli.derive import command_for, run_plainly
 from dreamledger.adapters.cli.session import Session, global_options
 from dreamledger.adapters.cli.terminal import escaped, note, plural, print_json, progress
 from dreamledger.adapters.files import jsonl, whole
-from dreamledger.adapters.files.text import open_text
+from dreamledger.adapters.files.text import open_text, read_text
 from dreamledger.adapters.replies import answer, failure
 from dreamledger.domain.ledger.errors import DreamledgerError
 from dreamledger.domain.ledger.limits import TEXT_CHARS
@@ -196,7 +196,7 @@ def _run(success: bool | None, *lines: Any) -> dict[str, Any]:
 
 def _saga_file(name: str) -> click.Command:
     return _with_files(
-        name, [_file()], lambda file: {"commands": whole.read_text(file, TEXT_CHARS)},
+        name, [_file()], lambda file: {"commands": read_text(file, TEXT_CHARS)},
         "FILE: The saga, as lines or a JSON array; - is standard input.",
     )  # fmt: skip
 
@@ -250,7 +250,7 @@ COMMANDS: dict[str, Callable[[], click.Command]] = {
         lambda *lines: {"log": _lines(*lines)},
     ),
     "saga.instruct": lambda: _with_files(
-        "saga.instruct", [_file()], lambda file: {"procedure": whole.read_text(file, TEXT_CHARS)},
+        "saga.instruct", [_file()], lambda file: {"procedure": read_text(file, TEXT_CHARS)},
         "AGENT: Who is to learn it.", "FILE: The procedure, a list or prose; - is standard input.",
     ),
     "saga.import": lambda: _saga_file("saga.import"),

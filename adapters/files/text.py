@@ -1,8 +1,10 @@
-"""Text files, in whichever Unicode encoding and line endings they were saved with."""
+"""Text files, in whichever encoding and line endings they were saved with."""
 
 from __future__ import annotations
 
 import io
+import json
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -12,27 +14,62 @@ from dreamledger.adapters.config import user_path
 from dreamledger.adapters.faults import shown
 from dreamledger.domain.ledger.errors import InvalidInput
 
-_MARKS = {
-    b"\xff\xfe\0\0": "utf-32-le",
-    b"\0\0\xfe\xff": "utf-32-be",
-    b"\xff\xfe": "utf-16-le",
-    b"\xfe\xff": "utf-16-be",
-}
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+"""With more to choose from, a short note is often taken for another code page."""
 
 
-def encoding_of(start: bytes) -> str:
-    """By the byte order mark or, without one, by where the first characters have zero bytes."""
-    for mark, encoding in _MARKS.items():
-        if start.startswith(mark):
-            return encoding
-    shape = "".join("x" if byte else "0" for byte in start[:4])
-    return {"x0x0": "utf-16-le", "0x0x": "utf-16-be"}.get(shape, "utf-8")
+def decoded(content: bytes) -> str:
+    """What a person's file says, with plain newlines, and no byte order mark or padding."""
+    import chardet
+
+    found = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1)
+    text = content.decode(found["encoding"] or "utf-8", "replace")
+    return text.lstrip("\ufeff").rstrip("\0\x1a").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def is_binary(text: str) -> bool:
+    return len(re.findall(r"[\x00-\x08\x0e-\x1a]", text[:4096])) > len(text[:4096]) / 25
+
+
+def label(name: str) -> str:
+    return "standard input" if name == "-" else shown(name)
+
+
+def read_text(name: str, most: int) -> str:
+    """A whole file of at most this many characters."""
+    most_bytes = 4 * (most + 1)
+    with _open_bytes(name) as raw:
+        content = raw.read(most_bytes + 1)
+    if len(content) > most_bytes or len(text := decoded(content)) > most:
+        raise InvalidInput("too_large", f"{label(name)} is over the limit of {most:,} characters.")
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InvalidInput(
+            "unreadable", f"{label(name)}, line {line}: a NUL byte. Save it as UTF-8 text."
+        )
+    return text
 
 
 @contextmanager
 def open_text(name: str, newline: str | None = None) -> Iterator[TextIO]:
-    """`-` is standard input. Bytes that are not UTF-8 become surrogates, refused by line."""
-    label = "standard input" if name == "-" else shown(name)
+    """A stream in UTF-8 or UTF-16. Bytes that are not UTF-8 become surrogates, refused by line."""
+    with _open_bytes(name) as raw:
+        encoding = json.detect_encoding(raw.peek(4))
+        text = io.TextIOWrapper(raw, encoding, "surrogateescape", newline)
+        try:
+            yield text
+        except UnicodeDecodeError as error:
+            raise InvalidInput(
+                "unreadable",
+                f"Cannot read {label(name)} as {encoding}: {error.reason}. Save it as UTF-8.",
+            ) from None
+        finally:
+            text.detach()
+
+
+@contextmanager
+def _open_bytes(name: str) -> Iterator[io.BufferedReader]:
+    """`-` is standard input, which is left open."""
     with ExitStack() as stack:
         try:
             raw = (
@@ -40,16 +77,9 @@ def open_text(name: str, newline: str | None = None) -> Iterator[TextIO]:
             )
             if not hasattr(raw, "peek"):
                 raw = io.BufferedReader(cast(io.RawIOBase, raw))
-            encoding = encoding_of(cast(io.BufferedReader, raw).peek(4))
+            cast(io.BufferedReader, raw).peek(4)
         except OSError as error:
-            raise InvalidInput("unreadable", f"Cannot read {label}: {error.strerror}.") from None
-        errors = "surrogateescape" if encoding == "utf-8" else "strict"
-        text = io.TextIOWrapper(raw, encoding, errors, newline)
-        stack.callback(text.detach)
-        try:
-            yield text
-        except UnicodeDecodeError as error:
             raise InvalidInput(
-                "unreadable",
-                f"Cannot read {label} as {encoding}: {error.reason}. Save it as UTF-8.",
+                "unreadable", f"Cannot read {label(name)}: {error.strerror}."
             ) from None
+        yield cast(io.BufferedReader, raw)

@@ -11,28 +11,10 @@ import msgspec
 from dreamledger.adapters import disk
 from dreamledger.adapters.config import user_path
 from dreamledger.adapters.faults import shown, storage_error
-from dreamledger.adapters.files.text import open_text
+from dreamledger.adapters.files.text import label, read_text
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, quoted
 from dreamledger.domain.progress.limits import PROFILE_CHARS
 from dreamledger.domain.sagas.limits import RUN_CHARS
-
-
-def _label(name: str) -> str:
-    return "standard input" if name == "-" else shown(name)
-
-
-def read_text(name: str, most: int) -> str:
-    with open_text(name) as stream:
-        text = stream.read(most + 1)
-    if len(text) > most:
-        raise InvalidInput("too_large", f"{_label(name)} is over the limit of {most:,} characters.")
-    if bad := re.search("[\x00\ud800-\udfff]", text):
-        line = text.count("\n", 0, bad.start()) + 1
-        raise InvalidInput(
-            "unreadable",
-            f"{_label(name)}, line {line}: not Unicode text. Save it as UTF-8.",
-        )
-    return text.removeprefix("\ufeff").removesuffix("\x1a")
 
 
 def read_lines(name: str) -> list[str]:
@@ -51,20 +33,20 @@ def read_profile(name: str) -> dict[str, Any]:
         seen: dict[str, Any] = {}
         for key, value in pairs:
             if seen.setdefault(key, value) != value:
-                raise InvalidInput("malformed", f"{_label(name)} has two values for {quoted(key)}.")
+                raise InvalidInput("malformed", f"{label(name)} has two values for {quoted(key)}.")
         return seen
 
     try:
         profile = json.loads(read_text(name, PROFILE_CHARS), object_pairs_hook=once_each)
     except json.JSONDecodeError as error:
         fault = f"line {error.lineno}: not valid JSON: {error.msg.removesuffix(' at')}"
-        raise InvalidInput("malformed", f"{_label(name)}, {fault}.") from None
+        raise InvalidInput("malformed", f"{label(name)}, {fault}.") from None
     except (ValueError, RecursionError):
         profile = None
     if not isinstance(profile, dict):
         raise InvalidInput(
             "malformed",
-            f"{_label(name)} is not a saga.json, which is one object with xp in it.",
+            f"{label(name)} is not a saga.json, which is one object with xp in it.",
         )
     return profile
 

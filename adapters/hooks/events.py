@@ -9,7 +9,6 @@ from typing import Any
 
 import msgspec
 
-from dreamledger.adapters.files.text import encoding_of
 from dreamledger.adapters.importers.turns import Conversation, words_of
 from dreamledger.features.memory.ports import Said
 
@@ -33,7 +32,7 @@ class HookEvent(msgspec.Struct):
 
 def parsed(payload: bytes) -> HookEvent:
     """Through the standard library, which takes the lone surrogates that harnesses send."""
-    text = payload.decode(encoding_of(payload), "replace").removeprefix("\ufeff")
+    text = payload.decode(json.detect_encoding(payload), "replace")
     given = json.loads(text, strict=False)
     if not isinstance(given, dict) or not isinstance(given.get("hook_event_name"), str):
         raise ValueError("it has no hook_event_name")

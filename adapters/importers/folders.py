@@ -5,7 +5,6 @@ from __future__ import annotations
 import io
 import json
 import os
-import re
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -15,7 +14,7 @@ import zstandard
 from dreamledger.adapters.config import user_path
 from dreamledger.adapters.faults import shown
 from dreamledger.adapters.files import jsonl
-from dreamledger.adapters.files.text import encoding_of
+from dreamledger.adapters.files.text import decoded, is_binary
 from dreamledger.adapters.importers import claude_code, codex, documents
 from dreamledger.adapters.importers.turns import Conversation, Unknown, sound
 from dreamledger.domain.ledger.errors import InvalidInput
@@ -77,17 +76,11 @@ def _document(path: Path) -> Iterator[Said | Skipped | Read]:
     if len(content) > limits.FILE_BYTES:
         yield Skipped("file too large", place)
         return
-    try:
-        text = content.decode(encoding_of(content))
-    except UnicodeDecodeError:
-        text = content.decode("cp1252", "replace")  # What older Windows editors save.
-    is_binary = len(re.findall(r"[\x00-\x08\x0e-\x1a]", text[:4096])) > len(text[:4096]) / 25
-    if is_binary or place != str(path):
+    text = decoded(content)
+    if is_binary(text) or place != str(path):
         yield Skipped("not text" if place == str(path) else "unreadable file", place)
         return
-    yield from documents.read(
-        path, text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    )
+    yield from documents.read(path, text)
 
 
 def _transcript(path: Path) -> Iterator[Said | Skipped | Read]:
@@ -97,7 +90,8 @@ def _transcript(path: Path) -> Iterator[Said | Skipped | Read]:
         if raw.peek(4)[:4] == zstandard.FRAME_HEADER:
             unpacked = zstandard.ZstdDecompressor().stream_reader(raw, read_across_frames=True)
             raw = stack.enter_context(io.BufferedReader(unpacked))
-        text = stack.enter_context(io.TextIOWrapper(raw, encoding_of(raw.peek(4)), "replace"))
+        encoding = json.detect_encoding(raw.peek(4))
+        text = stack.enter_context(io.TextIOWrapper(raw, encoding, "replace"))
         for number, line in jsonl.lines(text):
             place = f"{sound(str(path))}:{number}"
             for record in _records(line):

@@ -14,7 +14,6 @@ from tomlkit.exceptions import TOMLKitError
 
 from dreamledger.adapters import disk
 from dreamledger.adapters.faults import shown, storage_error
-from dreamledger.adapters.files.text import encoding_of
 from dreamledger.domain.ledger.errors import InvalidInput, Refused
 
 
@@ -53,9 +52,9 @@ def edit(path: Path, change: Callable[[Any], None]) -> Edit | None:
     """None if `change`, which is given the file's content, finds nothing to do."""
     try:
         original = _bytes_of(path)
-        encoding = encoding_of(original or b"")
+        encoding = json.detect_encoding(original or b"")
         before = (original or b"").decode(encoding)
-        text = before.removeprefix("\ufeff").replace("\r\n", "\n")
+        text = before.replace("\r\n", "\n")
         is_toml = path.suffix == ".toml"
         content = (
             tomlkit.parse(text)
@@ -80,7 +79,7 @@ def edit(path: Path, change: Callable[[Any], None]) -> Edit | None:
     except (TypeError, AttributeError):
         raise _unparsed(path, "it does not have the shape that the harness documents") from None
     after = after.replace("\n", "\r\n") if "\r\n" in before else after
-    return Edit(path, before, "\ufeff" * before.startswith("\ufeff") + after, original, encoding)
+    return Edit(path, before, after, original, encoding)
 
 
 def _unparsed(path: Path, reason: str) -> InvalidInput:

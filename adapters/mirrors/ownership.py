@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Callable, Mapping
 from hashlib import sha256
@@ -9,7 +10,6 @@ from pathlib import Path
 
 from dreamledger.adapters import disk
 from dreamledger.adapters.faults import shown
-from dreamledger.adapters.files.text import encoding_of
 from dreamledger.domain.ledger.errors import StorageError
 from dreamledger.domain.memory.state import Status
 from dreamledger.features.dream.ports import Synced
@@ -21,9 +21,7 @@ _OWNED = re.compile(r"---\n(?:(?!---).*\n)*?dreamledger: ")
 """Obsidian writes the properties of an edited note again, in its own way."""
 _NAME = re.compile(r"(?:.*[ -])?(\d+-[0-9a-f]{10})\.md")
 _BEGIN, _END = "<!-- dreamledger:begin", "<!-- dreamledger:end -->"
-_BLOCK = re.compile(
-    rf"(?:^|(?<=\ufeff)){_BEGIN}([^\r\n>]*)-->\r?\n(.*?)^{_END}", re.DOTALL | re.MULTILINE
-)
+_BLOCK = re.compile(rf"^{_BEGIN}([^\r\n>]*)-->\r?\n(.*?)^{_END}", re.DOTALL | re.MULTILINE)
 
 
 def _proof(text: str) -> str:
@@ -77,8 +75,8 @@ def sync_block(path: Path, lines: Mapping[str, str], status_of: StatusOf) -> Syn
     """Keeps one line for each memory id inside our markers, which list the lines that are ours."""
     path = path.resolve()
     was = path.read_bytes() if path.exists() else None
-    encoding = encoding_of(was or b"")
-    errors = "surrogateescape" if encoding == "utf-8" else "surrogatepass"
+    encoding = json.detect_encoding(was or b"")
+    errors = "surrogateescape" if encoding.startswith("utf-8") else "surrogatepass"
     text = (was or b"").decode(encoding, errors)
     block = _BLOCK.search(text)
     if text.count(_BEGIN) != bool(block):

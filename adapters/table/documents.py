@@ -2,32 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from dreamledger.adapters.faults import shown
-from dreamledger.adapters.files.text import open_text
+from dreamledger.adapters.files.text import read_text
 from dreamledger.domain.ledger.errors import InvalidInput
 from dreamledger.domain.table import limits
 from dreamledger.domain.table.characters.masters import Master
 
 if TYPE_CHECKING:
     from dreamledger.replay.audit.transcript import Passage
-
-
-def read_text(file: str, limit: int) -> str:
-    with open_text(file) as stream:
-        text = stream.read(limit + 1).removeprefix("\ufeff")
-    if len(text) > limit:
-        raise InvalidInput("too_large", f"{shown(file)} is over the limit of {limit:,} characters.")
-    if bad := re.search("[\x00\udc80-\udcff]", text):
-        line = text.count("\n", 0, bad.start()) + 1
-        fault = "holds a NUL byte" if bad[0] == "\0" else "is not UTF-8"
-        raise InvalidInput(
-            "unreadable", f"Line {line} of {shown(file)} {fault}. Save it as UTF-8 text."
-        )
-    return text
 
 
 class LocalDocuments:

@@ -26,7 +26,7 @@ class LibraryFiles:
         self._folder = ledger_folder / FOLDER
 
     def read(self, path: str) -> dict[str, str]:
-        from dreamledger.adapters.table.documents import read_text
+        from dreamledger.adapters.files.text import read_text
 
         root, room, files = user_path(path), limits.LIBRARY_CHARS, {}
         found = {root.name: root}

@@ -14,7 +14,7 @@ from pathlib import Path
 from dreamledger.adapters import disk
 from dreamledger.adapters.config import user_path
 from dreamledger.adapters.faults import shown, storage_error
-from dreamledger.adapters.files.text import encoding_of
+from dreamledger.adapters.files.text import decoded, is_binary
 from dreamledger.adapters.mirrors.ownership import users_part
 from dreamledger.adapters.trees import markdown
 from dreamledger.domain.ledger.errors import InvalidInput, Refused
@@ -116,18 +116,10 @@ def _text(path: Path) -> Masked:
         raise _Unfit(f"cannot be read: {error.strerror}") from None
     if len(content) > FILE_BYTES:
         raise _Unfit(f"is larger than {FILE_BYTES:,} bytes")
-    try:
-        text = content.decode(encoding_of(content))
-    except UnicodeDecodeError:
-        # A stray byte in UTF-8 spoils one character. Otherwise an older Windows editor saved it.
-        text = content.decode(errors="replace")
-        if text.replace("\ufffd", "").isascii():
-            text = content.decode("cp1252", "replace")
-    text = text.rstrip("\0\x1a")
-    if len(re.findall(r"[\x00-\x08\x0e-\x19]", text[:4096])) > len(text[:4096]) / 25:
+    if is_binary(text := decoded(content)):
         raise _Unfit("is not text")
     # Masked whole, since a private span or a key may cross a heading.
-    return mask(text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+    return mask(text)
 
 
 def _name(name: str) -> str:
