@@ -8,7 +8,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TextIO, cast
+from typing import Any, TextIO
 
 from dreamledger.adapters.config import user_path
 from dreamledger.adapters.faults import shown
@@ -72,14 +72,12 @@ def _open_bytes(name: str) -> Iterator[io.BufferedReader]:
     """`-` is standard input, which is left open."""
     with ExitStack() as stack:
         try:
-            raw = (
+            raw: Any = (
                 sys.stdin.buffer if name == "-" else stack.enter_context(user_path(name).open("rb"))
             )
-            if not hasattr(raw, "peek"):
-                raw = io.BufferedReader(cast(io.RawIOBase, raw))
-            cast(io.BufferedReader, raw).peek(4)
+            raw = raw if hasattr(raw, "peek") else io.BufferedReader(raw)
+            raw.peek(4)
         except OSError as error:
-            raise InvalidInput(
-                "unreadable", f"Cannot read {label(name)}: {error.strerror}."
-            ) from None
-        yield cast(io.BufferedReader, raw)
+            problem = f"Cannot read {label(name)}: {error.strerror}."
+            raise InvalidInput("unreadable", problem) from None
+        yield raw

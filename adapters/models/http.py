@@ -5,7 +5,6 @@ No message holds any part of a reply: servers echo keys and prompts in their err
 
 from __future__ import annotations
 
-import asyncio
 import os
 import re
 import ssl
@@ -16,24 +15,21 @@ from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
 from functools import cache
 from ipaddress import ip_address
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
-import httpx2
 import msgspec
 
 from dreamledger.projections.models import ModelFailed
+
+if TYPE_CHECKING:
+    import httpx2
 
 T = TypeVar("T")
 
 REPLY_BYTES = 4 * 1024 * 1024
 _ERROR_BYTES = 4096
-_HEADERS = {
-    "Accept-Encoding": "identity",
-    "Content-Type": "application/json",
-    "User-Agent": "dreamledger",
-}
 _trusted_certificates = cache(ssl.create_default_context)
 FIRST_WAIT = 0.5
 """Seconds before the first retry, unless the server names a wait. It doubles each time."""
@@ -57,12 +53,6 @@ class Rejected(ModelFailed):
 
     def names(self, field: str) -> bool:
         return self.status in (400, 422) and field.encode() in self._said
-
-
-class _Reply(msgspec.Struct, frozen=True):
-    status: int
-    retry_after: str
-    body: bytes
 
 
 def is_loopback(url: str) -> bool:
@@ -109,6 +99,8 @@ def post_json(
 
     Redirects are never followed: they would send the key and the memories somewhere else.
     """
+    import httpx2  # Every dream loads this module, and most have no model.
+
     deadline = time.monotonic() + timeout
     try:
         target = urlsplit(url)
@@ -117,7 +109,8 @@ def post_json(
     except ValueError:
         raise ModelFailed("The model's url is not a usable http or https address.") from None
     server = f"The model server at {target.netloc.rpartition('@')[2]}"
-    headers = dict(_HEADERS)
+    headers = {"Content-Type": "application/json", "User-Agent": "dreamledger"}
+    headers["Accept-Encoding"] = "identity"  # The limit is on the bytes as they come.
     if key is not None:
         if not re.fullmatch(r"[!-~]+", key):
             raise ModelFailed("The model's key holds a space or a character that is not ASCII.")
@@ -130,7 +123,7 @@ def post_json(
     for attempt in range(retries + 1):
         wait, reply = FIRST_WAIT * 2**attempt, None
         try:
-            reply = _exchange(url, headers, content, deadline, limit)
+            reply, said = _exchange(url, headers, content, deadline, limit)
         except TimeoutError:
             raise ModelFailed(
                 f"{server} did not answer within {timeout:g} s. Raise its timeout if it is slow."
@@ -142,17 +135,17 @@ def post_json(
         except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError) as error:
             problem = f"could not be reached, or broke off ({type(error).__name__})."
         else:
-            if reply.status == 200:
-                return _decoded(reply.body, shape, limit, server)
-            problem = f"answered HTTP {reply.status}. {_advice(reply.status)}".rstrip()
-            if reply.status not in _PASSING:
+            if reply.status_code == 200:
+                return _decoded(said, shape, limit, server)
+            problem = f"answered HTTP {reply.status_code}. {_advice(reply.status_code)}".rstrip()
+            if reply.status_code not in _PASSING:
                 break
-            wait = _wait_asked(reply.retry_after, otherwise=wait)
+            wait = _wait_asked(reply.headers.get("Retry-After", ""), otherwise=wait)
         if attempt == retries or time.monotonic() + wait >= deadline:
             break
         time.sleep(wait)
     if reply is not None:
-        raise Rejected(f"{server} {problem}", reply.status, reply.body)
+        raise Rejected(f"{server} {problem}", reply.status_code, said)
     raise ModelFailed(f"{server} {problem}")
 
 
@@ -185,24 +178,28 @@ def _wait_asked(header: str, otherwise: float) -> float:
 
 def _exchange(
     url: str, headers: dict[str, str], content: bytes, deadline: float, limit: int
-) -> _Reply:
+) -> tuple[httpx2.Response, bytes]:
     """The client's own timeouts restart with every byte, so the request is cancelled instead.
 
     It runs in a thread, because the caller may have an event loop, and DNS cannot be cancelled.
     """
-    outcome: Future[_Reply] = Future()
+    import asyncio
+
+    import httpx2
+
+    outcome: Future[tuple[httpx2.Response, bytes]] = Future()
     client = httpx2.AsyncClient(
         proxy=_proxy_for(url), trust_env=False, verify=_trusted_certificates(), timeout=None
     )
 
-    async def post() -> _Reply:
+    async def post() -> tuple[httpx2.Response, bytes]:
         async with client, client.stream("POST", url, headers=headers, content=content) as reply:
             body = bytearray()
             async for chunk in reply.aiter_raw():
                 body += chunk
                 if len(body) > (limit if reply.status_code == 200 else _ERROR_BYTES):
                     break
-        return _Reply(reply.status_code, reply.headers.get("Retry-After", ""), bytes(body))
+        return reply, bytes(body)
 
     def run() -> None:
         try:
