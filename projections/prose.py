@@ -6,22 +6,16 @@ import re
 from collections.abc import Iterator
 
 from dreamledger.domain.dream.language.sentences import FULL_STOP
+from dreamledger.projections.front_matter import fields
+from dreamledger.projections.markdown import Block, blocks
 
-# A page may also open with a rule, so front matter must begin with a key, or be empty.
-_FRONT_MATTER = re.compile(
-    r"---[ \t]*\n(?=(?:[ \t]*(?:#.*)?\n)*+(?:[^\s:][^\n:]{0,100}:\s|---))"
-    r"(?s:.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
-)
-_PROPERTY = re.compile(r"(?:([^\s:-][^:]*):(?!\S)|\s*-)?\s*(.*)")
 _FOR_THE_EDITOR = re.compile(r"css.*|banner.*|cover|icon|.*plugin|u?u?id|permalink", re.IGNORECASE)
 _NO_WORDS = re.compile(r"true|false|null|[\W\dTZ]*", re.IGNORECASE)
 
 _VERBATIM = re.compile(
-    r"""^[ \t]*(?:[-*+]\ +)?(?P<fence>`{3,}+(?=[^`\n]*$)|~{3,}+)[ \t]*(?P<language>[\w-]*+)
-        (?s:.*?)(?:^[ \t]*(?P=fence)[`~]*[ \t]*$|\Z)
-    | `[^`\n]+`
+    r"""\x00+ | `[^`\n]+`
     | ^[ \t]*\$\$(?s:.*?)\$\$
-    | (?P<comment>%%(?s:.*?)%% | <!--(?s:(?!<!--).)*?--> | <%[^%]{0,2000}%>)""",
+    | (?P<comment>\x01+ | %%(?s:.*?)%% | <!--(?s:(?!<!--).)*?--> | <%[^%]{0,2000}%>)""",
     re.MULTILINE | re.VERBOSE,
 )
 _QUERIES = ("dataview", "dataviewjs", "tasks", "query", "base")
@@ -39,32 +33,40 @@ _BULLET = re.compile(r"^[ \t>]{0,40}(?:(?:#{1,6}|[-+]|\d{1,3}[.)]) +)?(?:\[.\] )
 _SENTENCE_END = re.compile(rf"{FULL_STOP}\s+(?=[^a-z\s])|(?<=[。！？])|\n")
 
 
-def parted(text: str) -> tuple[str, str]:
-    """The front matter, with its rules, and the rest."""
-    end = found.end() if (found := _FRONT_MATTER.match(text)) else 0
-    return text[:end], text[end:]
-
-
 def properties(front_matter: str) -> Iterator[str]:
     """The values that say something of the page, such as its aliases. Every page has the keys."""
-    key = ""
-    for line in uncommented(front_matter).splitlines():
-        if (found := _PROPERTY.match(line)) and not line.startswith("#"):
-            key, value = found[1] or key, plain(found[2]).strip("[]\"' ")
-            if not (_FOR_THE_EDITOR.fullmatch(key) or _NO_WORDS.fullmatch(value)):
-                yield value
+    values = (value for key, value in fields(front_matter) if not _FOR_THE_EDITOR.fullmatch(key))
+    said = (plain(value).strip("[]\"' ") for value in dict.fromkeys(values))
+    return (value for value in said if not _NO_WORDS.fullmatch(value))
 
 
-def verbatim(body: str) -> Iterator[tuple[int, int]]:
+def _verbatim(body: str) -> Iterator[re.Match[str]]:
     """Where the code, formulas and comments are. No mark means anything inside them."""
-    return (found.span() for found in _VERBATIM.finditer(body))
+    has_fence = "```" in body or "~~~" in body
+    return _VERBATIM.finditer("\n".join(map(_blotted, blocks(body))) if has_fence else body)
+
+
+def _blotted(block: Block) -> str:
+    """A fence becomes a run of one control character, which tells code from a query."""
+    text = "\n".join(block.lines)
+    blot = "\x01" if block.title in _QUERIES else "\x00"
+    return blot * len(text) if block.kind == "fence" else text
+
+
+def verbatim_lines(body: str) -> set[int]:
+    """The numbers of the lines that begin inside code, a formula or a comment."""
+    inside, number, at = set[int](), 0, 0
+    for found in _verbatim(body):
+        first = number + body.count("\n", at, found.start())
+        number, at = first + body.count("\n", *found.span()), found.end()
+        inside.update(range(first + 1, number + 1))
+    return inside
 
 
 def uncommented(body: str) -> str:
     """Without what a reader never sees: comments, the tags of templates, and queries."""
-    return _VERBATIM.sub(
-        lambda it: "" if it["comment"] or it["language"] in _QUERIES else it[0], body
-    )
+    cuts = [0, *(at for it in _verbatim(body) if it["comment"] for at in it.span()), len(body)]
+    return "".join(body[start:end] for start, end in zip(cuts[::2], cuts[1::2], strict=True))
 
 
 def plain(body: str) -> str:

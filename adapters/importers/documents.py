@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from difflib import SequenceMatcher
@@ -18,7 +18,7 @@ from dreamledger.adapters.projects import repository_of
 from dreamledger.domain.ledger.masking import MASK, PRIVATE, mask
 from dreamledger.domain.memory.events import Layer, Source
 from dreamledger.features.memory.ports import Read, Said
-from dreamledger.projections.prose import parted
+from dreamledger.projections import front_matter, markdown
 
 RULE_FILES = {"claude.md", "claude.local.md", "agents.md", "agents.override.md"}
 
@@ -27,11 +27,11 @@ _OURS = re.compile(r"<!-- dreamledger:begin.*?(?:<!-- dreamledger:end.*?-->|\Z)"
 # Nor is a world folder, which holds the game master's secrets.
 _WORLD_PAGE = "<!-- Written by dreamledger"
 _COMMENT = re.compile(r"^[ \t]*<!--.*?(?:-->|\Z)", re.DOTALL | re.MULTILINE)
-_HEADING = re.compile(r" {0,3}(#{1,6})[ \t\xa0]+(.*)")
-_UNDERLINE = re.compile(r"(?:={3,}|-{3,})\s*")
 _RULE = re.compile(r"([-*_])(?: ?\1){2,}\s*")
-_FENCE = re.compile(r"\s*(`{3,}+(?!.*`)|~{3,})(.*)")
+_HASHES = re.compile(r" {0,3}#+\s")
 _ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)])[ \t\xa0]+")
+# Keys depend on 0.1.0 having read quotations, years and a fence after an item's mark as text.
+_ONLY_TEXT = re.compile(r"^(?=[ \t]*+(?:>|\d{4}|[-*+•\d][-*+\d.) \t\xa0]*+(?:```|~~~)))", re.M)
 _INDEX_LINE = re.compile(r"\]\([^)\]]{0,1000}\.md\)")
 _AUTO_LAYERS: dict[str, Layer] = {
     "user": "semantic", "feedback": "semantic", "project": "consolidated", "reference": "reference",
@@ -43,8 +43,11 @@ def read(path: Path, text: str) -> Iterator[Said | Read]:
     session = f"file:{digest(str(path))}"
     # Masked whole, since a private span or a key may cross paragraphs.
     (now, places), at_first = mask(text), masked_at_first(text)
-    pieces = list(_pieces(path, session, now))
-    firsts = _keys_at_first(pieces, _pieces(path, session, at_first)) if at_first != now else {}
+    pieces = list(_pieces(path, session, now, front_matter.fields))
+    firsts = {}
+    if at_first != now or now.startswith("---"):  # 0.1.0 read all front matter by line.
+        old = _pieces(path, session, at_first, front_matter.fields_by_line)
+        firsts = _keys_at_first(pieces, old)
     for said in pieces:
         marks = said.text.count(MASK) + said.text.count(PRIVATE) if places else 0
         yield replace(said, first_key=firsts.get(said.key), masked=marks)
@@ -52,7 +55,7 @@ def read(path: Path, text: str) -> Iterator[Said | Read]:
 
 
 def _keys_at_first(pieces: list[Said], at_first: Iterable[Said]) -> dict[str, str]:
-    """For each piece that is masked otherwise now, the key of the one that stood in its place."""
+    """For each piece that is read otherwise now, the key of the one that stood in its place."""
     old, new = [it.key for it in at_first], [it.key for it in pieces]
     changes = SequenceMatcher(None, old, new).get_opcodes()
     return {
@@ -63,12 +66,11 @@ def _keys_at_first(pieces: list[Said], at_first: Iterable[Said]) -> dict[str, st
     }
 
 
-def _pieces(path: Path, session: str, text: str) -> Iterator[Said]:
-    matter, text = parted(_OURS.sub("", text))
-    lines = (line.strip().partition(":") for line in matter.split("\n"))
-    fields = {
-        name: re.sub(r"\A[\"']|[\"']\Z", "", it.strip()) for name, colon, it in lines if colon
-    }
+def _pieces(
+    path: Path, session: str, text: str, fields_in: Callable[[str], Iterable[tuple[str, str]]]
+) -> Iterator[Said]:
+    matter, text = front_matter.parted(_OURS.sub("", text))
+    fields = dict(fields_in(matter))
     layer: Layer = "consolidated"
     source: Source = "tool"
     folder: str | Path | None = repository_of(path.parent)
@@ -109,35 +111,36 @@ def _harness_project(path: Path) -> str | None:
 
 
 def _blocks(text: str) -> Iterator[tuple[list[str], str]]:
-    """Paragraphs and outermost list items, each under its headings. Code stays with its lead."""
+    """Paragraphs and outermost list items, each under its headings. Code stays with its lead.
+
+    These make the keys, so cutting a file anywhere else would bring back what was erased from it.
+    """
     headings: dict[int, str] = {}
     lines: list[str] = []
-    fence, after_blank, item_indent = "", False, -1
-    for line in _COMMENT.sub("", text).split("\n"):
-        mark, indent = _FENCE.match(line), len(line) - len(line.lstrip(" \t"))
-        if mark and not fence:
-            fence = mark[1]
-        elif fence:
-            fence = "" if mark and mark[1].startswith(fence) and not mark[2].strip() else fence
-        else:
-            if _UNDERLINE.fullmatch(line) and len(lines) == 1 and item_indent < 0:
-                line = f"{'#' if line[0] == '=' else '##'} {lines.pop()}"
+    text = _COMMENT.sub("", text)
+    source, item_indent = text.split("\n"), -1
+    for block in markdown.blocks(_ONLY_TEXT.sub(".", text)):
+        own = source[block.start : block.start + len(block.lines)]
+        for line in ["\n".join(own)] if block.kind == "fence" else own:
             if not line.strip() or _RULE.fullmatch(line):
-                lines, after_blank = [*lines, ""] if lines else [], True
+                lines += [""] if lines else []
                 continue
-            heading = None if indent > item_indent >= 0 else _HEADING.match(line)
-            item = _ITEM.match(line, indent) and indent <= (3 if item_indent < 0 else item_indent)
-            if heading or item or (after_blank and not indent):
+            indent = len(line) - len(line.lstrip(" \t"))
+            is_outer = indent <= (3 if item_indent < 0 else item_indent)
+            is_item = is_outer and _ITEM.match(line, indent)
+            is_apart = not lines or not (lines[-1] or indent or block.kind == "fence")
+            is_underlined = is_apart and not is_item and len(own) == 2
+            is_heading = block.level and (is_underlined or (is_outer and _HASHES.match(line)))
+            if is_heading or is_item or is_apart:
                 if lines:
                     yield list(headings.values()), "\n".join(lines).strip()
-                lines, item_indent = [], indent if item else -1
-            if heading:
-                depth = len(heading[1])
-                headings = {n: it for n, it in headings.items() if n < depth}
-                headings[depth] = heading[2].strip().strip(" #")[:200]
-                continue
-        lines.append(line)
-        after_blank = False
+                lines, item_indent = [], indent if is_item else -1
+            if is_heading:
+                headings = {n: it for n, it in headings.items() if n < block.level}
+                title = line if is_underlined else block.title
+                headings[block.level] = title.strip().strip(" #")[:200]
+                break
+            lines.append(line)
     if lines:
         yield list(headings.values()), "\n".join(lines).strip()
 

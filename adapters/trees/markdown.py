@@ -2,42 +2,32 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 
 from dreamledger.domain.trees import limits
-from dreamledger.projections import prose
+from dreamledger.projections.front_matter import parted
+from dreamledger.projections.markdown import blocks
+from dreamledger.projections.prose import verbatim_lines
 
-_HEADING = re.compile(r"(#{1,6})[ \t]+(\S.*)")
 _BETWEEN_NOTES = "<!-- next note -->"
-
-
-def _lines(text: str) -> Iterator[tuple[str, bool]]:
-    """Each line, and whether it could be a heading: not in properties, code or a comment."""
-    front_matter, body = prose.parted(text)
-    if front_matter:
-        yield front_matter.removesuffix("\n"), False
-    spans, (start, end), at = prose.verbatim(body), (0, 0), 0
-    for line in body.split("\n"):
-        while end <= at:
-            start, end = next(spans, (len(body), len(body) + 1))
-        yield line, at <= start
-        at += len(line) + 1
 
 
 def split(text: str) -> Iterator[tuple[int, str, list[str]]]:
     """The level, title and notes of each section. What precedes the first heading has level 0."""
-    level, title, body = 0, "", [list[str]()]
-    for line, is_open in _lines(text):
-        heading = _HEADING.match(line) if is_open and len(line) <= limits.NAME_CHARS else None
-        if heading:
-            yield level, title, [*filter(None, map(_trimmed, body))]
-            level, body = len(heading[1]), [[]]
-            title = re.sub(r"[ \t]#+$", "", heading[2].rstrip())
-        elif is_open and line == _BETWEEN_NOTES:
-            body.append([])
-        else:
-            body[-1].append(line)
+    front_matter, text = parted(text)
+    level, title, body = 0, "", [[front_matter.removesuffix("\n")]]
+    verbatim = verbatim_lines(text)
+    for block in blocks(text):
+        for number, line in enumerate(block.lines, block.start):
+            # A heading that is underlined, indented or quoted would not be exported as it came.
+            is_heading = block.level and block.title and line[0] == "#" and len(block.lines) == 1
+            if is_heading and number not in verbatim and len(line) <= limits.NAME_CHARS:
+                yield level, title, [*filter(None, map(_trimmed, body))]
+                level, title, body = block.level, block.title, [[]]
+            elif line == _BETWEEN_NOTES and number not in verbatim:
+                body.append([])
+            else:
+                body[-1].append(line)
     yield level, title, [*filter(None, map(_trimmed, body))]
 
 

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from functools import cache
 
 from dreamledger.domain.trees import limits
+from dreamledger.projections.front_matter import parted
 from dreamledger.projections.memory.terms import index_terms
-from dreamledger.projections.prose import parted, plain, properties, uncommented
+from dreamledger.projections.prose import plain, properties, uncommented
 
 COMMON = frozenset(
     """a about above after again against all almost along already also always am among an and

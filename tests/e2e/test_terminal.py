@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from support.model_server import ModelServer
 from support.processes import COMMAND, as_lines, run_apart
 
 HEAVY = {
@@ -17,16 +18,40 @@ HEAVY = {
     "rich",
     "mcp",
     "yaml",
-    "httpx",
+    "httpx2",
+    "markdown_it",
+    "chardet",
     "Stemmer",
 }
+SETTINGS = """
+timezone = "Europe/Paris"  # Café hours.
+[models.default]
+url = "%s"
+model = "tiny"
+"""
+STOP = {"hook_event_name": "Stop", "session_id": "s", "last_assistant_message": "# A\n```\nb\n```"}
 
 
-def test_a_write_imports_nothing_heavy(folder):
+@pytest.mark.parametrize("encoding", [None, "utf-8", "utf-16"])
+@pytest.mark.parametrize(
+    "write, stdin",
+    [
+        ("observe a", ""),
+        ("observe -", "café"),
+        ("hook", as_lines(STOP)),
+        ("table roll 1d6 --reason=luck", ""),
+    ],
+    ids=["observe", "piped", "hook", "roll"],
+)
+def test_a_write_imports_nothing_heavy(folder, cli, write, stdin, encoding):
+    cli("table", "open", "keep")
     timed = [sys.executable, "-X", "importtime", "-m", "dreamledger"]
-    ran = run_apart("--ledger", folder, "observe", "a", command=timed)
+    with ModelServer("") as server:
+        if encoding:
+            (folder / "config.toml").write_text(SETTINGS % server.url, encoding)
+        ran = run_apart("--ledger", folder, *write.split(), stdin=stdin, command=timed)
     imported = {line.split("|")[-1].strip() for line in ran.err.splitlines()}
-    assert "eventsourcing.sqlite" in imported
+    assert ran.status == 0 and "eventsourcing.sqlite" in imported
     assert not imported & HEAVY
 
 

@@ -158,3 +158,9 @@ def test_a_sheet_may_be_pasted_with_spaces_that_do_not_break(ledger, tmp_path):
     text = WREN.read_text("utf-8")
     (tmp_path / "pasted.md").write_text(text.replace(" ", "\xa0"), "utf-8")
     assert ledger.table.import_master(tmp_path / "pasted.md").name == "Wren Tallow"
+
+
+@pytest.mark.parametrize("wrapping", ["```markdown\n%s\n```", "\n~~~~\n%s\n~~~~\nEnjoy!"])
+def test_a_sheet_may_come_in_a_fence(ledger, tmp_path, wrapping):
+    (tmp_path / "fenced.md").write_text(wrapping % WREN.read_text("utf-8"), "utf-8")
+    assert preview(ledger, tmp_path / "fenced.md", 9) == preview(ledger, WREN, 9)

@@ -24,7 +24,7 @@ def _line(text: str | None) -> str:
 
 def _note(text: str | None) -> str:
     """Its properties would fill the line."""
-    from dreamledger.projections.prose import parted
+    from dreamledger.projections.front_matter import parted
 
     return _line(text and (parted(text)[1].strip() or text))
 
