@@ -1,0 +1,1 @@
+"""English as every domain reads it: sentences, stems and lists of words."""
