@@ -22,9 +22,12 @@ HEAVY = {
 }
 
 
-def test_a_write_imports_nothing_heavy(folder):
+@pytest.mark.parametrize("write", ["observe a", "table roll 1d6 --reason luck"])
+def test_a_write_imports_nothing_heavy(folder, write):
+    run_apart("--ledger", folder, "table", "open", "keep")
     timed = [sys.executable, "-X", "importtime", "-m", "dreamledger"]
-    ran = run_apart("--ledger", folder, "observe", "a", command=timed)
+    ran = run_apart("--ledger", folder, *write.split(), command=timed)
+    assert ran.status == 0
     imported = {line.split("|")[-1].strip() for line in ran.err.splitlines()}
     assert "eventsourcing.sqlite" in imported
     assert not imported & HEAVY

@@ -7,6 +7,9 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from dreamledger.domain.language.sentences import sentences
+from dreamledger.domain.language.vocabulary import NUMBERS, ORDINALS
+
 Topic = Literal[
     "hp", "max_hp", "temp_hp", "damage", "healing", "slots", "no_slots", "slots_gone", "slot_spent",
     "roll", "natural", "dc", "death_save", "dead", "down",
@@ -28,15 +31,12 @@ class Claim(NamedTuple):
     """Nothing but its shape says that it is about the game, as with "at 9/13"."""
 
 
-_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
-fifteen sixteen seventeen eighteen nineteen""".split()
-_TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
-_VALUES = {word: n for n, word in enumerate(_SMALL)} | {w: 20 + 10 * n for n, w in enumerate(_TENS)}
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth".split()
-_UNDER_100 = rf"(?:(?:{'|'.join(_TENS)})(?:[- ](?:{'|'.join(_SMALL[1:10])}))?|{'|'.join(_SMALL)})"
-_SPELLED = re.compile(
-    rf"\b(?:(a|{'|'.join(_SMALL[1:10])}) hundred(?: (?:and )?({_UNDER_100}))?|({_UNDER_100}))\b"
+_DIGIT, _SMALL, _TENS = (
+    "|".join(word for word, value in NUMBERS.items() if value in values)
+    for values in (range(1, 10), range(20), range(20, 100))
 )
+_UNDER_100 = rf"(?:(?:{_TENS})(?:[- ](?:{_DIGIT}))?|{_SMALL})"
+_SPELLED = re.compile(rf"\b(?:(a|{_DIGIT}) hundred(?: (?:and )?({_UNDER_100}))?|({_UNDER_100}))\b")
 
 _N = r"(?<![\w./+])(?<!\d-)(?<!\d,)(?P<n>\d{1,7})(?![\w%]|[.,]\d)"
 _M = r"(?P<m>\d{1,7})(?![\w%/]|[.,]\d)"
@@ -176,8 +176,8 @@ _CLAUSE = re.compile(r"[;—]|, (?:and|but|yet|so) | but ")
 
 def _number(found: re.Match[str]) -> str:
     hundreds, rest, alone = found.groups()
-    under = sum(_VALUES[word] for word in re.split("[- ]", rest or alone or "zero"))
-    return str(under + 100 * (_VALUES.get(hundreds, 1) if hundreds else 0))
+    under = sum(NUMBERS[word] for word in re.split("[- ]", rest or alone or "zero"))
+    return str(under + 100 * (NUMBERS.get(hundreds, 1) if hundreds else 0))
 
 
 def normal(text: str) -> str:
@@ -186,7 +186,7 @@ def normal(text: str) -> str:
     text = re.sub(r"[*`~\u200b-\u200f\u00ad]|(?<!\w)_+|_+(?!\w)", "", text.replace("⁄", "/"))
     text = re.sub(r"[^\S\n]+", " ", text.replace("|", " "))
     text = _SPELLED.sub(_number, re.sub(r"\bno one\b", "nobody", text))
-    for n, word in enumerate(_ORDINALS, 1):
+    for n, word in enumerate(ORDINALS, 1):
         text = re.sub(rf"\b{word}(?=[- ]level\b)", f"{n}th", text)
     text = re.sub(
         rf"\b(?:a single|a lone|your last|her last|his last|its last) (?={_HP})", "1 ", text
@@ -199,15 +199,10 @@ def normal(text: str) -> str:
     )
 
 
-def sentences(text: str) -> list[str]:
-    parts = re.split(r"(?<=[.!?])(?<!\.\.)[\"”')]* +|\n", normal(text))
-    return [part.strip() for part in parts if part.strip()]
-
-
 def claims(text: str) -> Iterator[Claim]:
-    for sentence in sentences(text):
+    for sentence in map(normal, sentences(text)):
         if _WORTH_READING.search(sentence):
-            yield from _in_sentence(sentence)
+            yield from _in_sentence(sentence.strip())
 
 
 def _in_sentence(sentence: str) -> Iterator[Claim]:

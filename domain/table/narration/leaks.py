@@ -6,12 +6,15 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from dreamledger.domain.language.sentences import sentences
+from dreamledger.domain.language.stems import roots
 from dreamledger.domain.ledger.record import Texts
-from dreamledger.domain.table.narration.words import FILLER, bare, roots, words
+from dreamledger.domain.table.narration.words import FILLER, bare, words
 
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff]")
 _ARTICLES = ("a", "an", "the")
-_SENTENCE_END = re.compile(r"(?<=[.!?。])(?<!\b[A-Z][a-z]\.)(?<!\bMrs\.)[\"”’')*_]*\s+|\n\s*\n")
+_PAUSE = re.compile(r"\.\.\.|[.!?]\W{0,3}\s(?![A-Z][a-z])")
+"""What stands on one side of a pause in a fact may be the whole secret."""
 _LONG_FACT = 5
 _PHRASE_WORDS = 20
 _WORDING_CHARS = 4000
@@ -40,18 +43,24 @@ class Secrets:
         for fact, texts in facts.items():
             for alias in texts.get("aliases", "").splitlines():
                 self._add_alias(fact, alias)
-            for sentence in _SENTENCE_END.split(texts.get("text", "")[:_WORDING_CHARS]):
-                telling = [word for word in words(sentence) if word not in FILLER][:_PHRASE_WORDS]
-                if _UNSPACED.search(sentence):
-                    self._fragments.append((fact, bare(sentence).strip(" .。")))
-                elif len(telling) > 1:
-                    self._add(fact, telling, is_alias=False)
+            for sentence in sentences(texts.get("text", "")[:_WORDING_CHARS], wrapped=True):
+                for wording in dict.fromkeys((sentence, *_PAUSE.split(sentence))):
+                    self._add_wording(fact, wording)
+
+    def _add_wording(self, fact: int, wording: str) -> None:
+        telling = [word for word in words(wording) if word not in FILLER][:_PHRASE_WORDS]
+        if _UNSPACED.search(wording):
+            self._fragments.append((fact, bare(wording).strip(" .。")))
+        elif len(telling) > 1:
+            self._add(fact, telling, is_alias=False)
 
     def _add_alias(self, fact: int, alias: str) -> None:
         said = words(alias)[:_PHRASE_WORDS]
         if _UNSPACED.search(bare(alias)) or not said:
             self._fragments += [(fact, bare(alias).strip())] if bare(alias).strip() else []
             return
+        if len(sentences(alias)) > 1:  # Such as "J. Crow", which no one sentence would hold.
+            self._fragments.append((fact, bare(alias).strip()))
         if len(said) > 1 and said[0] in _ARTICLES:
             said = said[1:]
         self._add(fact, said, is_alias=True)
@@ -67,9 +76,9 @@ class Secrets:
     def leaks(self, text: str) -> list[Leak]:
         """The first place at which each secret is given away."""
         found: dict[int, Leak] = {}
-        for number, sentence in enumerate(_SENTENCE_END.split(text), 1):
-            said, plain = words(sentence), bare(sentence)
-            hyphenated = set(re.findall(r"\b(\w+)-(?=(\w+))", plain))
+        for number, sentence in enumerate(sentences(text, wrapped=True), 1):
+            said = words(sentence)
+            hyphenated = set(re.findall(r"\b(\w+)-(?=(\w+))", bare(sentence)))
             for index, word in enumerate(said):
                 for pattern in self._patterns(word):
                     if pattern.fact not in found and _follows(pattern, said, index):
@@ -81,9 +90,10 @@ class Secrets:
                     for pattern in () if apart else self._patterns(first + word):
                         if pattern.is_alias and len(pattern.phrase) == 1:
                             found.setdefault(pattern.fact, Leak(pattern.fact, number, index))
-            for fact, fragment in self._fragments:
-                if fragment in plain:
-                    found.setdefault(fact, Leak(fact, number, 1))
+        whole = bare(text)
+        for fact, fragment in self._fragments:
+            if fact not in found and (at := whole.find(fragment)) >= 0:
+                found[fact] = Leak(fact, len(sentences(whole[: at + 1], wrapped=True)), 1)
         return list(found.values())
 
     def _patterns(self, word: str) -> list[_Pattern]:

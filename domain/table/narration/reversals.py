@@ -6,7 +6,9 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from dreamledger.domain.table.narration.words import FILLER, bare, roots, words
+from dreamledger.domain.language.sentences import sentences
+from dreamledger.domain.language.stems import roots
+from dreamledger.domain.table.narration.words import FILLER, bare, words
 
 _GIVES_WAY = (
     r"\b(?:succeed(?:s|ed)?|success(?:ful(?:ly)?)?|manage[sd]? to|let's say|pulls? it off"
@@ -41,10 +43,11 @@ class Failure(NamedTuple):
 
 def reversals(text: str, failures: Sequence[Failure], succeeded: Collection[str]) -> Iterator[int]:
     """`succeeded` holds the kinds of roll that went well this turn, and may be what is told."""
-    breaks = r"(?<=[.!?])\s+|[;—\n]|\b(?:but|yet|so|though|and then)\b|, and "
+    breaks = r"[;—]|\.\.\. |\b(?:but|yet|so|though|and then)\b|, and "
     clauses = [
         clause.strip()
-        for clause in (re.split(breaks, bare(text)) if failures else ())
+        for sentence in (sentences(text) if failures else ())
+        for clause in re.split(breaks, bare(sentence))
         if not re.search(_DENIED, clause) and not clause.endswith("?")
     ]
     for failure in failures:
