@@ -1,11 +1,9 @@
-"""Markdown as people write it, Obsidian's marks included, read as plain prose and sentences."""
+"""Markdown as people write it, Obsidian's marks included, read as plain prose."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-
-from dreamledger.domain.dream.language.sentences import FULL_STOP
 
 # A page may also open with a rule, so front matter must begin with a key, or be empty.
 _FRONT_MATTER = re.compile(
@@ -36,7 +34,6 @@ _CALLOUTS_AND_ANCHORS = re.compile(
 )
 _EMPHASIS = re.compile(r"[*`~]+|(?<!\w)_+|(?<=[^\W_]|[.:,)])_{1,3}(?!\w)|==(?=\S)|(?<=\S)==")
 _BULLET = re.compile(r"^[ \t>]{0,40}(?:(?:#{1,6}|[-+]|\d{1,3}[.)]) +)?(?:\[.\] )?", re.MULTILINE)
-_SENTENCE_END = re.compile(rf"{FULL_STOP}\s+(?=[^a-z\s])|(?<=[。！？])|\n")
 
 
 def parted(text: str) -> tuple[str, str]:
@@ -80,7 +77,3 @@ def _linked(link: re.Match[str]) -> str:
     if is_embedded and _ATTACHMENT.search(page):
         return ""
     return label or f"{page.rpartition('/')[2]} {heading.partition('^')[0]}".strip()
-
-
-def sentences(text: str) -> list[str]:
-    return [it.strip() for it in _SENTENCE_END.split(text) if it.strip()]

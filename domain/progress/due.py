@@ -7,6 +7,7 @@ from calendar import monthrange
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta, tzinfo
 
+from dreamledger.domain.language.vocabulary import MONTHS, NUMBERS, WEEKDAYS
 from dreamledger.domain.ledger.errors import InvalidInput, quoted
 from dreamledger.domain.ledger.times import parse_end, parse_time
 
@@ -24,16 +25,7 @@ _SECONDS = {
     )
     for name in names.split()
 }
-_NUMBERS = {"a": 1, "an": 1} | {
-    word: n
-    for n, word in enumerate(
-        "one two three four five six seven eight nine ten eleven twelve".split(), 1
-    )
-}
-_DAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
-_MONTHS = (
-    "january february march april may june july august september october november december".split()
-)
+_NUMBERS = {"a": 1, "an": 1} | NUMBERS
 _PARTS_OF_DAY = {
     "morning": time(12),
     "noon": time(12),
@@ -184,12 +176,12 @@ def _day(text: str, today: date, first: date) -> date:
     if re.fullmatch(r"\d+ ?(d|days?|w|weeks?)", _in_figures(text)) and (span := _span(text)):
         return today + span
     found = re.fullmatch(r"(this |next |coming )?([a-z.]+)(?: (.+))?", text)
-    if found is None or (weekday := _named(found[2], _DAYS)) is None:
+    if found is None or (weekday := _named(found[2], WEEKDAYS)) is None:
         return _date(text, first)
     if found[3]:
         day = _date(found[3], first)
         if day.weekday() != weekday:
-            raise _Unclear(f"is ambiguous: {day} is a {_DAYS[day.weekday()].title()}")
+            raise _Unclear(f"is ambiguous: {day} is a {WEEKDAYS[day.weekday()].title()}")
         return day
     start = today + timedelta(days=1) if found[1] == "next " else first
     coming = start + timedelta(days=(weekday - start.weekday()) % 7)
@@ -213,7 +205,7 @@ def _date(text: str, first: date) -> date:
     number = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
     for form in (rf"{number}[ -](?:of )?(?P<month>[a-z.]+)", rf"(?P<month>[a-z.]+) {number}"):
         found = re.fullmatch(rf"{form}(?:[ -](?P<year>\d{{4}}))?", text)
-        if found and (month := _named(found["month"], _MONTHS)) is not None:
+        if found and (month := _named(found["month"], MONTHS)) is not None:
             return _next(found["year"], month + 1, int(found["day"]), first)
     raise _unknown()
 

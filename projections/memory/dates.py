@@ -7,11 +7,10 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from math import exp
 from typing import NamedTuple
 
-_MONTHS = """january february march april may june july august september october november
-    december""".split()
-_MONTH = "|".join(_MONTHS) + "|" + "|".join(month[:3] for month in _MONTHS) + "|sept"
-_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
-_COUNTS = "a two three four five six seven eight nine ten".split()
+from dreamledger.domain.language.vocabulary import MONTH_NUMBERS, NUMBERS, WEEKDAYS
+
+_MONTH = "|".join(MONTH_NUMBERS)
+_COUNTS = {"a": 1} | NUMBERS
 _DAYS_IN = {"day": 1, "week": 7, "month": 30, "year": 365}
 _DAY, _YEAR = r"\d\d?(?!\d)", r"(?:19|20)\d\d\b"
 _WRITTEN = re.compile(
@@ -58,7 +57,7 @@ def _days_in(query: str, today: date) -> tuple[date, int, bool] | None:
     for written in _WRITTEN.finditer(query):
         day, year = written["before"] or written["after"], written["year"]
         if day or year or written["lead"]:  # Alone, "may" and "march" are verbs.
-            month = [name[:3] for name in _MONTHS].index(written["month"][:3]) + 1
+            month = MONTH_NUMBERS[written["month"]]
             first = date(int(year or today.year - (month > today.month)), month, int(day or 1))
             return first, 1 if day else 31, not year
     if whole_year := re.search(rf"\b(?:in|during) ({_YEAR})", query):
@@ -66,14 +65,14 @@ def _days_in(query: str, today: date) -> tuple[date, int, bool] | None:
     if near := re.search(r"\b(today|yesterday)\b", query):
         return today - timedelta(near[1] == "yesterday"), 1, False
     if ago := re.search(rf"\b(\d{{1,3}}|{'|'.join(_COUNTS)}) (day|week|month|year)s? ago\b", query):
-        count = int(ago[1]) if ago[1].isdigit() else _COUNTS.index(ago[1]) + 1
+        count = int(ago[1]) if ago[1].isdigit() else _COUNTS[ago[1]]
         unit = _DAYS_IN[ago[2]]
         return today - timedelta(count * unit + unit // 2), unit, False
     if recent := re.search(r"\b(this|last) (week|month)\b", query):
         first = today - timedelta(today.weekday() if recent[2] == "week" else today.day - 1)
         unit = _DAYS_IN[recent[2]]
         return first - timedelta(unit * (recent[1] == "last")), unit, False
-    if weekday := re.search(rf"\blast ({'|'.join(_WEEKDAYS)})\b", query):
-        back = (today.weekday() - _WEEKDAYS.index(weekday[1])) % 7 or 7
+    if weekday := re.search(rf"\blast ({'|'.join(WEEKDAYS)})\b", query):
+        back = (today.weekday() - WEEKDAYS.index(weekday[1])) % 7 or 7
         return today - timedelta(back), 1, False
     return None

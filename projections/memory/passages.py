@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from dreamledger.domain.language.sentences import sentences
+from dreamledger.domain.language.vocabulary import MONTHS, WEEKDAYS
 from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.record import Entry, Texts
 from dreamledger.domain.memory import limits
@@ -19,19 +21,20 @@ from dreamledger.domain.memory.events import (
 from dreamledger.projections.memory.terms import VERSION as TERMS_VERSION
 from dreamledger.projections.memory.terms import index_terms
 
-VERSION = 1 + TERMS_VERSION
-"""Raise this when a text would give other passages. The indexes then rebuild."""
+SPANS_VERSION = 2
+"""Raise this when a text would be cut in other places. Every memory is then embedded again."""
+VERSION = SPANS_VERSION + TERMS_VERSION
+"""The keyword index depends on both."""
 
 PART_BITS = 16
 """A passage's id is its memory's position, shifted by so much, plus its number."""
 
 _CHARS, _DENSE_CHARS, _OVERLAP = 900, 400, 40
 _BREAKS = ("\n\n", "\n", ". ", "? ", "! ", "。", " ")
-_SENTENCE = re.compile(r"[^.!?\n。？]*(?:\.(?=\w)[^.!?\n。？]*)*[.!?\n。？]*")
 _TIME_WORDS = re.compile(
-    r"""\b(?:yesterday|today|tonight|tomorrow|ago|last|next|recently|since|week(?:end)?s?|months?
-    |years?|(?:mon|tues|wednes|thurs|fri|satur|sun)days?|(?:19|20)\d\d|\d\d?(?::\d\d|\ ?[ap]m)
-    |january|february|march|april|june|july|august|september|october|november|december)\b""",
+    rf"""\b(?:yesterday|today|tonight|tomorrow|ago|last|next|recently|since|week(?:end)?s?|months?
+    |years?|(?:{"|".join(WEEKDAYS)})s?|(?:19|20)\d\d|\d\d?(?::\d\d|\ ?[ap]m)
+    |(?!may)(?:{"|".join(MONTHS)}))\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 
@@ -82,12 +85,12 @@ def spans(text: str) -> list[tuple[int, int]]:
 def _question_at_end(text: str) -> str:
     if not text.rstrip().endswith(("?", "？")):
         return ""
-    question = ""
-    for sentence in reversed(_SENTENCE.findall(text.rstrip())):
-        if sentence and not sentence.rstrip("!\n").endswith(("?", "？")):
+    start = len(text)
+    for sentence in reversed(sentences(text)):
+        if not sentence.rstrip("!").endswith(("?", "？")):
             break
-        question = sentence + question
-    return question
+        start = text.rindex(sentence, 0, start)
+    return text[start:].rstrip()
 
 
 def documents(entries: Iterable[Entry]) -> Iterator[Document]:

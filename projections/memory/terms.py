@@ -5,40 +5,14 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 
-from Stemmer import Stemmer
-
+from dreamledger.domain.language.stems import stem
+from dreamledger.domain.language.vocabulary import STOP_WORDS
 from dreamledger.domain.ledger import limits
 
-VERSION = 1
+VERSION = 2
 """Raise this when a text would give other terms. What holds terms then rebuilds."""
-
-_STOP_WORDS = frozenset(
-    """a about all also am an and any are as at be been but by can could did do does ever for from
-    had has have he her him his how i if im in into is it its ive just me my of on or our she so
-    some than that the their them then there these they this those to us very was we were what when
-    where which who whom why will with would you your""".split()
-)
-# People ask "did she buy" of a note that says "bought", and a stemmer does not join the two.
-_IRREGULAR = {
-    form: base
-    for base, *forms in map(
-        str.split,
-        """become became, begin began begun, break broke broken, bring brought, build built,
-        buy bought, catch caught, child children, choose chose chosen, come came, draw drew drawn,
-        drive drove driven, eat ate eaten, fall fell fallen, feel felt, fight fought, find found,
-        fly flew flown, forget forgot forgotten, freeze froze frozen, get got gotten,
-        give gave given, go went gone goes, grow grew grown, hear heard, hide hid hidden, hold held,
-        keep kept, know knew known, lose lost, make made, meet met, pay paid, run ran, say said,
-        see saw seen, sell sold, send sent, sing sang sung, sleep slept, speak spoke spoken,
-        spend spent, steal stole stolen, swim swam, take took taken, teach taught, tell told,
-        think thought, throw threw thrown, wear wore worn, win won, write wrote written""".split(
-            ","
-        ),
-    )
-    for form in forms
-}
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: spaces do not mark where their words end.
 _UNSPACED = (
@@ -63,26 +37,20 @@ def _any_word() -> re.Pattern[str]:
     return re.compile(rf"([{_UNSPACED}]+)|(?:[^\W_{_UNSPACED}]|[{_MARKS}])+{_SUFFIX}|[{_EMOJI}]")
 
 
-@lru_cache(1 << 16)
-def _stem(word: str) -> str:
-    stem: str = Stemmer("english", 0).stemWord(_IRREGULAR.get(word, word)[:100])
-    return stem
-
-
 def index_terms(text: str) -> list[str]:
-    return list(map(_stem, _words(text, singles=True)))
+    return list(map(stem, _words(text, singles=True)))
 
 
 def phrase_terms(text: str) -> list[str]:
     """The terms that stand together wherever the text does."""
-    return list(map(_stem, _words(text, singles=False, parts=False)))[: limits.QUERY_TERMS]
+    return list(map(stem, _words(text, singles=False, parts=False)))[: limits.QUERY_TERMS]
 
 
 def query_terms(query: str) -> list[str]:
     """Stop words are dropped, unless they are all there is."""
     words = _words(query, singles=False)
-    telling = [word for word in words if word not in _STOP_WORDS] or words
-    return list(dict.fromkeys(map(_stem, telling)))[: limits.QUERY_TERMS]
+    telling = [word for word in words if word not in STOP_WORDS] or words
+    return list(dict.fromkeys(map(stem, telling)))[: limits.QUERY_TERMS]
 
 
 def _words(text: str, singles: bool, parts: bool = True) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from dreamledger.domain.language.sentences import sentences
 from dreamledger.domain.ledger.errors import InvalidInput
 from dreamledger.domain.sagas import limits
 from dreamledger.domain.sagas.tale import RunStep, clipped
@@ -55,7 +56,7 @@ def steps_in(procedure: str) -> tuple[str | None, list[RunStep]]:
     steps = [
         RunStep(step.strip())
         for is_whole, parts in blocks
-        for step in ([" ".join(parts)] if is_whole else prose.sentences(" ".join(parts)))
+        for step in ([" ".join(parts)] if is_whole else sentences(" ".join(parts)))
         if step.strip()
     ]
     if not steps:

@@ -6,25 +6,11 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from dreamledger.domain.language.stems import singular
+from dreamledger.domain.language.vocabulary import COMMON_WORDS
 from dreamledger.domain.trees import limits
 from dreamledger.projections.memory.terms import index_terms
 from dreamledger.projections.prose import parted, plain, properties, uncommented
-
-COMMON = frozenset(
-    """a about above after again against all almost along already also always am among an and
-    another any anything are around as at away back be because been before being below best better
-    between both but by can cannot could covers did do does doing done dont down during each either
-    else enough etc even ever every few first for from further get gets getting go goes going good
-    got had has have having he her here him his how however i idea if im in instead into is it its
-    itself ive just keep last least less let like made make makes many may maybe me might more most
-    much must my need needs never new next no nor not note notes now of off often on once one only
-    onto or other others our out over own per perhaps please put rather really remember same see
-    shall she should since so some something soon still such take takes than that the their them
-    then there these they thing things think this those though three through to too topics toward
-    try two under unless until up upon us use used uses using very via want was way we well were
-    what when whenever where whether which while who whom whose why will with within without would
-    yet you your""".split()
-)
 
 _DATED = re.compile(r"(?:\d{4}[-._](?:\d\d|W\d\d?|Q\d)|\d\d[-.]\d\d[-.]\d{4}|\d{8})(?!\d)")
 _SCHEME = re.compile(r"https?://(?:www\.)?")
@@ -46,24 +32,12 @@ def prose(text: str) -> str:
 
 @cache
 def _common_terms() -> frozenset[str]:
-    return frozenset(index_terms(" ".join(COMMON)))
+    return frozenset(index_terms(" ".join(COMMON_WORDS)))
 
 
 def terms(text: str) -> list[str]:
     common = _common_terms()
     return [it for it in index_terms(text) if it not in common and not it.isdigit()]
-
-
-def singular(word: str) -> str:
-    """Gentler than a stemmer, to which a universe is a university."""
-    if len(word) > 4 and word.endswith("ies"):
-        return word[:-3] + "y"
-    if word.endswith(("sses", "xes", "ches", "shes", "oes")):
-        return word[:-2]
-    is_plural = len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is"))
-    if is_plural and word != "news":
-        return singular(word[:-1])
-    return word[:-2] + "y" if len(word) > 4 and word.endswith("ie") else word
 
 
 def name_key(name: str) -> str:
@@ -99,7 +73,7 @@ def verbs(text: str) -> set[str]:
 
 
 def _is_common(word: str) -> bool:
-    return word in COMMON or "'" in word or "’" in word
+    return word in COMMON_WORDS or "'" in word or "’" in word
 
 
 def clipped(text: str, chars: int) -> str:

@@ -21,6 +21,7 @@ from dreamledger.domain.dream.language.moves import reports_move
 from dreamledger.domain.dream.language.paraphrase import content, is_paraphrase, roles_differ
 from dreamledger.domain.dream.language.values import families
 from dreamledger.domain.dream.language.words import Word, is_case_sensitive, key_of, keys, split
+from dreamledger.domain.language.vocabulary import listed
 
 Relation = Literal["same", "distinct", "conflict", "update"]
 
@@ -63,8 +64,8 @@ _THE_USER = re.compile(
     r"(?i)^(?:the )?user(?= (?:prefers|likes|dislikes|lives|works|wants|uses)\b)"
 )
 _PREAMBLE = re.compile(r"(?i)(?:note|update|fyi|btw|reminder|remember)(?: that|[:,]) +")
-_PRONOUNS = known.listed("i me my we us our you your")
-_DENIALS = known.listed("not no never without nor neither none nobody nothing except")
+_PRONOUNS = listed("i me my we us our you your")
+_DENIALS = listed("not no never without nor neither none nobody nothing except")
 _NEGATIVES = keys(" ".join(known.COMPLEMENTS)) | {"off", "avoid"}
 _OPPOSITES = {key_of(word): first for word, first in known.OPPOSITES.items()}
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{2,}")

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from dreamledger.domain.dream.language.vocabulary import RIVALS, listed
+from dreamledger.domain.dream.language.vocabulary import RIVALS
+from dreamledger.domain.language.vocabulary import listed
 
 
 def _any(words: str) -> str:

@@ -17,6 +17,7 @@ from dreamledger.domain.dream.language.paraphrase import (
 )
 from dreamledger.domain.dream.language.values import Value
 from dreamledger.domain.dream.language.words import key_of, keys
+from dreamledger.domain.language.vocabulary import listed
 
 _MANY = keys("""
     like dislike support know speak visit play read contain accept allow call review own maintain
@@ -38,7 +39,7 @@ _ONE = {
     for role in roles.split()
 }
 """A verb and a role that hold one value at a time."""
-_MIXED_FREELY = known.listed("python json linux aws slack chrome black eslint datadog rest jenkins")
+_MIXED_FREELY = listed("python json linux aws slack chrome black eslint datadog rest jenkins")
 """Families of which a project may well use several."""
 _ONCE = keys("born founded die establish")
 _TIMED = keys("be happen run start end expire open close ship release launch meet set")

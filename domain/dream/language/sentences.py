@@ -5,14 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from dreamledger.domain.language.sentences import sentences
+
 SENTENCE_CHARS = 300
 """A longer sentence is not a statement anyone wants in a brief."""
-
-FULL_STOP = (
-    r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)"
-    r"(?<!\b[DM]r\.)(?<!\b[MS][st]\.)(?<![ap]\.m\.)"
-)
-"""A pattern for the place after a sentence's last mark, which is not that of an abbreviation."""
 
 _LINE = re.compile(r"[^\n]*\n?")
 _BULLET = re.compile(r" {0,3}(?:[-*•]|\d{1,2}[.)]) +")
@@ -31,18 +27,17 @@ _INTRODUCES = re.compile(
 )
 _OWN_LIST = re.compile(r"(?i)\b(?:remember|rules|conventions|preferences|about me|keep in mind)\b")
 _CAPTION = re.compile(r"\[(?:image|photo|shares)\b[^\[\]]{0,400}\]")
-_BREAK = re.compile(rf"{FULL_STOP}\s+")
 
 
-def sentences(text: str) -> Iterator[str]:
+def own_sentences(text: str) -> Iterator[str]:
     """Each is an exact substring of `text`."""
     for line in _own_lines(text):
         quoting = False
         for part in _CAPTION.split(line):
-            for sentence in _BREAK.split(part):
+            for sentence in sentences(part, wrapped=True):
                 marks = sentence.count('"') + sentence.count("“") + sentence.count("”")
                 if not quoting and marks % 2 == 0 and len(sentence) <= SENTENCE_CHARS:
-                    yield sentence.strip()
+                    yield sentence
                 quoting ^= marks % 2 == 1
 
 

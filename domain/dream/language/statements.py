@@ -8,8 +8,9 @@ from typing import Literal
 from msgspec import Struct
 
 from dreamledger.domain.dream.language import cues
-from dreamledger.domain.dream.language.sentences import sentences
-from dreamledger.domain.dream.language.vocabulary import CHATTER, listed
+from dreamledger.domain.dream.language.sentences import own_sentences
+from dreamledger.domain.dream.language.vocabulary import CHATTER
+from dreamledger.domain.language.vocabulary import listed
 
 Kind = Literal["fact", "decision", "rule", "preference", "reference"]
 Source = Literal["user", "assistant", "tool"]
@@ -87,7 +88,7 @@ def extract(text: str, source: Source, speaker: str | None) -> list[Statement]:
         return []
     turn = _Turn(source == "user", len(text), bool(_CHATTY.search(text)), speaker)
     found: dict[str, Statement] = {}
-    for sentence in sentences(text):
+    for sentence in own_sentences(text):
         if statement := _statement(sentence, turn):
             found.setdefault(statement.text, statement)
             if len(found) == STATEMENTS:

@@ -8,16 +8,17 @@ from math import isclose
 from dreamledger.domain.dream.language import vocabulary as known
 from dreamledger.domain.dream.language.clauses import SUBJECT, Clause
 from dreamledger.domain.dream.language.words import Word, key_of, keys
+from dreamledger.domain.language.vocabulary import listed
 
 Value = Sequence[Word]
 
 _RIVALS = {key_of(word): group for word, group in known.RIVALS.items()}
-_QUALITIES = known.listed("""
+_QUALITIES = listed("""
     slow fast large small old new good bad great fine down up empty full busy long short ready
     stable flaky tall kind young rich poor wise huge nice secure strict simple hard easy big sick
     clean dirty stale live free cheap remote local final correct wrong weak strong secret healthy
 """).union(known.COMPLEMENTS, known.COMPLEMENTS.values())
-_COMPLETE = known.listed("python json english marketing arm morning lawful red north elf wizard")
+_COMPLETE = listed("python json english marketing arm morning lawful red north elf wizard")
 """Families so well listed that an unknown name is more likely something else."""
 _COUNTRIES = keys("""
     germany france spain portugal italy england scotland ireland uk usa america canada mexico brazil

@@ -2,15 +2,8 @@
 
 from __future__ import annotations
 
-
-def listed(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-def _first_of_group(text: str) -> dict[str, str]:
-    """Groups are separated by commas. Maps each word to the first of its group."""
-    groups = [group.split() for group in text.split(",")]
-    return {word: group[0] for group in groups for word in group}
+from dreamledger.domain.language import vocabulary as shared
+from dreamledger.domain.language.vocabulary import first_of_group, listed
 
 
 def _rewrites(text: str) -> dict[tuple[str, ...], tuple[str, ...]]:
@@ -77,22 +70,12 @@ IDIOMS = _rewrites("""
     uses up = consumes; comes from | hails from = is from
 """)
 
-IRREGULAR = _first_of_group("""
-    be is are am was were been being, have has had having, do does did done doing,
-    go goes went gone going, use uses used using, run ran, write wrote written, build built,
-    keep kept, hold held, make made, take took taken, give gave given, get got gotten, send sent,
-    lead led, buy bought, sell sold, pay paid, find found, lose lost, meet met, leave left,
-    speak spoke spoken, teach taught, eat ate eaten, drink drank, drive drove driven, see saw seen,
-    choose chose chosen, know knew known, hide hid hidden, steal stole stolen, wear wore worn,
-    begin began begun, become became, break broke broken, bring brought, come came, fall fell,
-    fight fought, fly flew flown, forbid forbade forbidden, grow grew grown, ride rode ridden,
-    say said, tell told, think thought, win won, slay slew slain, swear swore sworn, sit sat,
-    spend spent, feel felt, catch caught, draw drew drawn, sing sang sung, swim swam,
-    overtake overtook, rebuild rebuilt, rewrite rewrote rewritten, die died dying,
-    freeze froze frozen
+IRREGULAR = shared.IRREGULAR_VERBS | first_of_group("""
+    be is are am was were been being, have has had having, do does did done doing, go going,
+    use uses used using, leave left
 """)
 
-SYNONYMS = _first_of_group("""
+SYNONYMS = first_of_group("""
     use utilize utilise, need require, like love enjoy adore, dislike hate detest loathe,
     prefer favor favour preference, favorite favourite, store keep retain persist retention,
     live reside dwell, locate situate, happen occur, start begin, end finish, buy purchase,
@@ -151,14 +134,14 @@ COMPLEMENTS = {
 }
 """Words that deny another word."""
 
-OPPOSITES = _first_of_group("""
+OPPOSITES = first_of_group("""
     read write, import export, buy sell, send receive, start end stop, add remove delete, push pull,
     upload download, encrypt decrypt, encode decode, increase decrease, win lose, teach learn,
     lend borrow, join leave, pass fail, show hide, allow block, give take, approve request
 """)
 """Verbs that a model may take for paraphrases, since they keep the same company."""
 
-RIVALS = _first_of_group("""
+RIVALS = first_of_group("""
     npm pnpm yarn bun, pip poetry uv pipenv conda pdm, pytest unittest nose,
     jest vitest mocha jasmine, cypress playwright selenium, webpack vite rollup esbuild parcel,
     black ruff flake8 pylint yapf, eslint biome prettier, mypy pyright, maven gradle bazel,
@@ -215,7 +198,7 @@ NOUNS_OR_VERBS = listed("""
     indent pin save install answer reply import export process monitor power render
 """)
 
-UNITS = _first_of_group("""
+UNITS = first_of_group("""
     ms msec millisecond milliseconds, s sec secs second seconds, min mins minute minutes,
     h hr hrs hour hours, day d days, week weeks, month months, year years yr yrs, byte bytes,
     KB kb kilobytes, MB mb megabyte megabytes, GB gb gigabyte gigabytes, TB tb terabytes, KiB kib,
@@ -237,27 +220,9 @@ SCALES = {
 }
 """A unit's dimension and rough size: enough to tell a restatement from a disagreement."""
 
-NUMBERS = {
-    word: value
-    for value, word in [
-        *enumerate(
-            """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
-            fifteen sixteen seventeen eighteen nineteen""".split()
-        ),
-        *zip(
-            range(20, 100, 10),
-            ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"),
-            strict=True,
-        ),
-    ]
-}
 MULTIPLIERS = {"hundred": 100, "thousand": 1000, "k": 1000, "million": 10**6, "billion": 10**9}
-ORDINALS = _first_of_group("1st first, 2nd second, 3rd third, 4th fourth, 5th fifth")
-MONTHS = _first_of_group("""
-    01 january jan, 02 february feb, 03 march mar, 04 april apr, 05 may, 06 june jun, 07 july jul,
-    08 august aug, 09 september sep sept, 10 october oct, 11 november nov, 12 december dec
-""")
-WEEKDAYS = listed("monday tuesday wednesday thursday friday saturday sunday weekend weekday")
+ORDINALS = first_of_group("1st first, 2nd second, 3rd third, 4th fourth, 5th fifth")
+WEEKDAYS = frozenset([*shared.WEEKDAYS, "weekend", "weekday"])
 
 DETERMINERS = listed("a an the its their his her")
 PREPOSITIONS = listed("""

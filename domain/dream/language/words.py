@@ -10,6 +10,7 @@ from typing import Literal
 from msgspec import Struct
 
 from dreamledger.domain.dream.language import vocabulary as known
+from dreamledger.domain.language.vocabulary import MONTH_NUMBERS, NUMBERS, listed
 
 Kind = Literal["word", "name", "code", "number", "date", "grammar"]
 
@@ -56,7 +57,7 @@ _GRAMMAR = (
     | known.PREPOSITIONS
     | known.MODALS
     | known.CONJUNCTIONS
-    | known.listed("be have do not no never and i me my we us our you your ’ , . ! ? ; : - – —")
+    | listed("be have do not no never and i me my we us our you your ’ , . ! ? ; : - – —")
 )
 _IDIOM_STARTS = {words[0] for words in known.IDIOMS}
 
@@ -129,8 +130,8 @@ def _words_in(token: str) -> tuple[Word, ...]:
     number = form.replace(",", "").removeprefix("v")
     if _NUMBER.fullmatch(number):
         return (Word(number, "number", number),)
-    if form in known.NUMBERS:
-        return (Word(str(known.NUMBERS[form]), "number", form),)
+    if form in NUMBERS:
+        return (Word(str(NUMBERS[form]), "number", form),)
     if re.fullmatch(r"\d+d\d+", form):  # Dice.
         return (Word(form, "number", form),)
     if measure := _MEASURE.fullmatch(token):
@@ -197,7 +198,7 @@ def _with_values(words: list[Word]) -> list[Word]:
 
 
 _START = Word("", "grammar", "")
-_PERIODS = known.listed("second minute hour day night week month year")
+_PERIODS = listed("second minute hour day night week month year")
 
 
 def _counts(before: list[Word]) -> bool:
@@ -205,7 +206,7 @@ def _counts(before: list[Word]) -> bool:
 
 
 def _is_month(words: list[Word]) -> bool:
-    return bool(words) and words[0].form.isalpha() and words[0].form in known.MONTHS
+    return bool(words) and words[0].form in MONTH_NUMBERS
 
 
 def _joined(first: Word, second: Word) -> Word | None:
@@ -213,7 +214,7 @@ def _joined(first: Word, second: Word) -> Word | None:
     for month, day in ((first, second), (second, first)):
         digits = re.fullmatch(r"(\d\d?)(?:st|nd|rd|th)?", day.key)
         if digits and day.kind == "number" and _is_month([month]):
-            return Word(f"{known.MONTHS[month.form]}-{int(digits[1]):02}", "date", form)
+            return Word(f"{MONTH_NUMBERS[month.form]:02}-{int(digits[1]):02}", "date", form)
     if first.kind == "date" and re.fullmatch(r"\d\d-\d\d \d{4}", f"{first.key} {second.key}"):
         return Word(f"{second.key}-{first.key}", "date", form)
     if second.kind == "number" and first.form in ("$", "€", "£"):
@@ -228,7 +229,7 @@ def _joined(first: Word, second: Word) -> Word | None:
         return Word(f"{product:f} {unit}".strip(), "number", form)
     if unit:
         return None
-    if known.NUMBERS.get(first.form, 0) >= 20 and 0 < known.NUMBERS.get(second.form, 0) < 10:
+    if NUMBERS.get(first.form, 0) >= 20 and 0 < NUMBERS.get(second.form, 0) < 10:
         return Word(str(int(amount) + int(second.key)), "number", form)
     if second.form in known.UNITS:
         return Word(f"{amount} {known.UNITS[second.form]}", "number", form)

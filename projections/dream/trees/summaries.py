@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from dreamledger.domain.dream.commands import Proposal
+from dreamledger.domain.language.sentences import sentences
 from dreamledger.projections.dream.trees import opinions
 from dreamledger.projections.dream.trees.opinions import SUMMARY_CHARS
 from dreamledger.projections.dream.trees.plan import TreePlan
-from dreamledger.projections.prose import sentences
 from dreamledger.projections.trees import words
 from dreamledger.projections.trees.corpus import spread
 

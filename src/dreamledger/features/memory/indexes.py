@@ -42,7 +42,7 @@ def vector_index(context: Context, embedder: Embedder) -> Iterator[VectorIndex]:
             for each, vector in zip(some, vectors, strict=True):
                 yield Embedded(each.id, each.event, each.project, vector)
 
-    index, version = context.ports.memory().vectors, f"{passages.VERSION} {embedder.name}"
+    index, version = context.ports.memory().vectors, f"{passages.SPANS_VERSION} {embedder.name}"
     with current(context, index, "Embedding", version, rows, _EMBEDDED_AT_ONCE):
         yield index
 
