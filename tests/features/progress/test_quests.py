@@ -8,7 +8,7 @@ from dreamledger.domain.progress import commands
 from dreamledger.domain.progress.achievements import ACHIEVEMENTS, EXPLORE_EVENTS
 from dreamledger.domain.progress.levels import level_at
 from dreamledger.domain.progress.state import agenda, standing
-from support.decider import Story
+from support.decider import Story, id_at
 from support.ledgers import START, fails, length
 
 
@@ -160,13 +160,13 @@ def test_xp_is_the_sum_of_quests_and_badges_and_only_rises(moves):
     story, quest_xp, was = Story(), 0, 0
     for move in moves:
         if move in EXPLORE_EVENTS:
-            story.when(lambda s, o, m=move: commands.record(s, commands.RecordEvent(m), o))
+            story.given(lambda s, o, m=move: commands.record(s, commands.RecordEvent(m), o))
         else:
-            story.when(lambda s, o: commands.open_quest("a promise", None))
-            quest = commands.OfQuest(story.last_id)
+            story.given(lambda s, o: commands.open_quest("a promise", None))
+            quest = commands.OfQuest(id_at(story.position))
             decide = commands.abandon if move == "abandon" else commands.complete
-            story.after(hours=40 * (move == "rescue"))
-            first = story.when(lambda s, o, d=decide, q=quest: d(s, q, o))[0]
+            story.given(timedelta(hours=40 * (move == "rescue")))
+            first = story.when(lambda s, o, d=decide, q=quest: d(s, q, o)).accepted()[0]
             quest_xp += getattr(first, "xp", 0)
         now = standing(story.state)
         earned = {id for id, it in ACHIEVEMENTS.items() if it.progress(now) == it.target}
