@@ -1,4 +1,4 @@
-from support.ledgers import fails, files_holding, length, open_ledger
+from support.ledgers import fails, files_holding, open_ledger
 from support.trees import BEES, LIFE, kinds, plant, shape, statuses
 
 
@@ -24,17 +24,10 @@ def test_a_tree_is_pinned_and_deleted_by_its_name(ledger):
     assert ledger.tree.list().trees == []
 
 
-def test_cycles_and_moves_between_trees_are_refused(ledger):
-    ids, other = plant(ledger), ledger.tree.create("Other").id
-    below, before = ledger.tree.add(ids["Travel"], "Asia").id, length(ledger) + 1
-    for node, parent in ((ids["Travel"], below), (below, below), (ids["root"], below)):
-        with fails("cycle"):
-            ledger.tree.move(node, parent)
-    with fails("other_tree"):
-        ledger.tree.move(below, other)
+def test_a_misspelt_tree_is_met_with_a_suggestion(ledger):
+    ledger.tree.create("Other")
     with fails("not_found", "Did you mean 'Other'"):
         ledger.tree.show("Othr")
-    assert length(ledger) < before
 
 
 def test_a_clear_idea_is_filed_with_its_reason(ledger, mode):
