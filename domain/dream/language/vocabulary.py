@@ -97,41 +97,15 @@ SYNONYMS = first_of_group("""
     also too additionally, log logging, message msg, spec specification
 """)
 
-COMPLEMENTS = {
-    negative: positive
-    for positive, *negatives in map(
-        str.split,
-        [
-            "enable disable",
-            " allow forbid prohibit disallow ban",
-            " require optional",
-            " alive dead",
-            "\n        public private",
-            " open closed",
-            " like dislike",
-            " trust distrust",
-            " contain exclude",
-            "\n        support unsupported",
-            " encrypt unencrypted",
-            " lock unlocked",
-            " available unavailable",
-            "\n        mutable immutable",
-            " synchronous asynchronous",
-            " sensitive insensitive",
-            " visible invisible",
-            "\n        online offline",
-            " active inactive",
-            " valid invalid",
-            " safe unsafe",
-            " stable unstable",
-            "\n        compatible incompatible",
-            " legal illegal",
-            " accept reject",
-            " stateful stateless",
-        ],
-    )
-    for negative in negatives
-}
+_DENIED = first_of_group("""
+    enable disable, allow forbid prohibit disallow ban, require optional, alive dead,
+    public private, open closed, like dislike, trust distrust, contain exclude, support unsupported,
+    encrypt unencrypted, lock unlocked, available unavailable, mutable immutable,
+    synchronous asynchronous, sensitive insensitive, visible invisible, online offline,
+    active inactive, valid invalid, safe unsafe, stable unstable, compatible incompatible,
+    legal illegal, accept reject, stateful stateless
+""")
+COMPLEMENTS = {word: denied for word, denied in _DENIED.items() if word != denied}
 """Words that deny another word."""
 
 OPPOSITES = first_of_group("""
