@@ -30,7 +30,7 @@ def stem(word: str) -> str:
 @lru_cache(1 << 14)
 def roots(word: str) -> frozenset[str]:
     """Two words share one of these if they could differ by inflection alone."""
-    found = {word, AMBIGUOUS_FORMS.get(word, word), _stem_and_suffix(word)}
+    found = {word, AMBIGUOUS_FORMS.get(word, word), uninflected(word)}
     for ending, base in () if word.endswith("ss") else _OTHER_ENDINGS:
         if word.endswith(ending) and len(word) > max(len(ending) + (ending != "ves"), 3):
             found.add(word.removesuffix(ending) + base)
@@ -39,8 +39,8 @@ def roots(word: str) -> frozenset[str]:
     return frozenset(found)
 
 
-def _stem_and_suffix(word: str) -> str:
-    """Puts back what Snowball took off besides an inflection, so that a poisoner is not poison."""
+def uninflected(word: str) -> str:
+    """The stem, with any suffix but an inflection put back, so that a poisoner is not poison."""
     word = IRREGULAR_FORMS.get(word, word)
     root = stem(word)
     suffix = _INFLECTION.sub("", word)[len(root) :]

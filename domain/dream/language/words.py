@@ -10,6 +10,7 @@ from typing import Literal
 from msgspec import Struct
 
 from dreamledger.domain.dream.language import vocabulary as known
+from dreamledger.domain.language.stems import singular, uninflected
 from dreamledger.domain.language.vocabulary import MONTH_NUMBERS, NUMBERS, listed
 
 Kind = Literal["word", "name", "code", "number", "date", "grammar"]
@@ -51,7 +52,6 @@ _NUMBER = re.compile(r"-?\d+(?:\.\d+)*")
 _MEASURE = re.compile(r"(\d+(?:\.\d+)?)-?([A-Za-z]+)")
 _PLAIN = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)+")
 _SENSITIVE = re.compile(r"[_/\\=`]|^[-.$]|\w\.\w|[a-z]\d*[A-Z]|^[KMGT]b|\d[KMGT]b")
-_SHORT = re.compile(r"[^aeiou]*[aeiou][^aeiouwxy]")
 _GRAMMAR = (
     known.DETERMINERS
     | known.PREPOSITIONS
@@ -63,26 +63,13 @@ _IDIOM_STARTS = {words[0] for words in known.IDIOMS}
 
 
 def stem(word: str) -> str:
-    """Takes off inflections only, and keeps the e that tells "plane" from "plan"."""
+    """Takes off inflections only. A meeting is not a form of "meet", nor Windows of "window"."""
     word = known.IRREGULAR.get(word, word)
     if len(word) < 4 or not word.isascii() or word in ("news", "windows", "https", "rails"):
         return word
-    if word.endswith(("ies", "ied")) and len(word) > 4:
-        return word[:-3] + "y"
-    if word.endswith("s") and not word.endswith(("ss", "us", "is")):
-        word = word[:-1]
-    if word in known.NOUNS_IN_ING:
-        return word
-    root = word.removesuffix("ing") if word.endswith("ing") else word.removesuffix("ed")
-    if root != word and not word.endswith("eed") and len(root) > 2 and re.search("[aeiouy]", root):
-        if root[-1] == root[-2] and root[-1] not in "lsfz" and len(root) > 3:
-            return root[:-1]
-        return root + "e" if _SHORT.fullmatch(root) else root
-    if word.endswith("ie") and len(word) > 3:
-        return word[:-2] + "y"
-    if word.endswith("e") and len(word) > 3 and not _SHORT.fullmatch(word[:-1]):
-        return word[:-1]
-    return word
+    word = singular(word)
+    # The grammar names some keys outright, such as "only", which Snowball ends with an i.
+    return word if word in known.NOUNS_IN_ING else re.sub("i$", "y", uninflected(word))
 
 
 _SYNONYMS = {stem(word): stem(first) for word, first in known.SYNONYMS.items()}
