@@ -10,6 +10,7 @@ from huggingface_hub import snapshot_download
 from dreamledger.adapters.search import vectors
 from dreamledger.adapters.search.local import LocalEmbedder
 from dreamledger.domain.memory.policy import Embedding
+from dreamledger.features.memory.ports import VectorIndex
 from support.ledgers import open_ledger, texts
 from support.model_server import ModelServer, Reply
 from support.processes import run_apart
@@ -96,7 +97,7 @@ def test_rows_added_by_a_run_that_died_are_not_doubled(ledger, folder):
     note.write_bytes(before)
     with open_ledger(folder) as other:
         assert len(other.memory.recall("musical instrument").hits) == 2
-        assert other._engine.ports.memory().vectors._table.count_rows() == 4
+        assert other._engine.ports.adapter(VectorIndex)._table.count_rows() == 4
 
 
 def test_small_adds_are_compacted_and_a_large_table_is_indexed(ledger, folder, monkeypatch):

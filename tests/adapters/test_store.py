@@ -7,6 +7,8 @@ import pytest
 
 from dreamledger import StorageError
 from dreamledger.adapters.postgres.store import PostgresStore
+from dreamledger.domain.ledger.schema import Schema
+from dreamledger.features.domains import BUILT_IN
 from dreamledger.adapters.store.sqlite import SqliteStore
 from support.ledgers import fails
 
@@ -14,10 +16,10 @@ from support.ledgers import fails
 @pytest.fixture(params=["sqlite", "postgres"])
 def stores(request, folder):
     """Two connections to one ledger."""
-    connect = partial(SqliteStore, folder, 0.05)
+    connect = partial(SqliteStore, folder, 0.05, Schema(BUILT_IN))
     if request.param == "postgres":
         url = request.getfixturevalue("postgres").new_database()
-        connect = partial(PostgresStore, url, folder, 0.05)
+        connect = partial(PostgresStore, url, folder, 0.05, Schema(BUILT_IN))
     with closing(connect()) as one, closing(connect()) as two:
         yield one, two
 

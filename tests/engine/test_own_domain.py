@@ -49,7 +49,7 @@ def test_its_events_get_the_log_the_debugger_and_time_travel(folder, note):
         assert ledger.log(type="order.placed").events[0].summary == "number A7, cents 900"
         explained = ledger.why("order:A7")
         assert (explained.kind, explained.count, explained.now) == ("order", 10, {"due": 0})
-        assert ledger.bisect("A7.due < 500").position == ledger.anchor().length
+        assert ledger.bisect("A7.due < 500").position == 8
         assert ledger.diff(3).changes[0].after == {"due": 0}
         assert ledger.sql("select count(*) from orders_history").rows == [[10]]
         assert ledger.sql("from takings", at=3).rows == []

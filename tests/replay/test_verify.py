@@ -163,8 +163,8 @@ def test_emptying_the_ledger_is_caught(story, folder):
     sql("DELETE FROM stored_events")(folder)
     story.close()
     assert second_opinion(folder)["first_bad"] == 1
-    with open_ledger(folder) as ledger, fails("no_ledger"):
-        ledger.verify()
+    with open_ledger(folder) as ledger:
+        assert ledger.verify().anchor_problems[0].code == "truncated"
 
 
 @pytest.fixture(scope="module")

@@ -15,7 +15,7 @@ from dreamledger.adapters.store.sqlite import SqliteStore
 from dreamledger.adapters.table.keys import KeyFile
 
 CALLS = [
-    (LedgerRecorder, "insert"), (SqliteStore, "drop_texts"), (SqliteStore, "scrub"),
+    (LedgerRecorder, "append"), (SqliteStore, "drop_texts"), (SqliteStore, "scrub"),
     (SqliteSnapshots, "save"), (SqliteProjection, "_commit"), (CacheFolder, "clear"),
     (KeyFile, "keep"), (disk, "sync_folder"),
 ]  # fmt: skip

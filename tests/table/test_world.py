@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from dreamledger.features.domains import OPERATIONS
+from dreamledger.features.table.ports import Worlds
 from support.ledgers import fails, hurt
 from support.table import everything_the_player_can_read, ruled, seen
 
@@ -246,7 +247,7 @@ def test_closing_writes_what_lasts(ledger, table, town):
         assert all(each in pages[page] for each in words), page
     assert "13" not in pages["characters/ash.md"]
     (world / "mine.md").write_text("My notes")
-    ledger._engine.ports.table().worlds().discard()
+    ledger._engine.ports.adapter(Worlds).discard()
     assert [page.name for page in world.rglob("*.md")] == ["mine.md"]
     town.write()
     assert all((world / page).read_text("utf-8") == text for page, text in pages.items())

@@ -10,6 +10,8 @@ from typing import Literal
 from msgspec import Struct
 
 from dreamledger.domain.dream.language import vocabulary as known
+from dreamledger.domain.language.stems import singular, uninflected
+from dreamledger.domain.language.vocabulary import MONTH_NUMBERS, NUMBERS, listed
 
 Kind = Literal["word", "name", "code", "number", "date", "grammar"]
 
@@ -50,38 +52,24 @@ _NUMBER = re.compile(r"-?\d+(?:\.\d+)*")
 _MEASURE = re.compile(r"(\d+(?:\.\d+)?)-?([A-Za-z]+)")
 _PLAIN = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)+")
 _SENSITIVE = re.compile(r"[_/\\=`]|^[-.$]|\w\.\w|[a-z]\d*[A-Z]|^[KMGT]b|\d[KMGT]b")
-_SHORT = re.compile(r"[^aeiou]*[aeiou][^aeiouwxy]")
 _GRAMMAR = (
     known.DETERMINERS
     | known.PREPOSITIONS
     | known.MODALS
     | known.CONJUNCTIONS
-    | known.listed("be have do not no never and i me my we us our you your ’ , . ! ? ; : - – —")
+    | listed("be have do not no never and i me my we us our you your ’ , . ! ? ; : - – —")
 )
 _IDIOM_STARTS = {words[0] for words in known.IDIOMS}
 
 
 def stem(word: str) -> str:
-    """Takes off inflections only, and keeps the e that tells "plane" from "plan"."""
+    """Takes off inflections only. A meeting is not a form of "meet", nor Windows of "window"."""
     word = known.IRREGULAR.get(word, word)
     if len(word) < 4 or not word.isascii() or word in ("news", "windows", "https", "rails"):
         return word
-    if word.endswith(("ies", "ied")) and len(word) > 4:
-        return word[:-3] + "y"
-    if word.endswith("s") and not word.endswith(("ss", "us", "is")):
-        word = word[:-1]
-    if word in known.NOUNS_IN_ING:
-        return word
-    root = word.removesuffix("ing") if word.endswith("ing") else word.removesuffix("ed")
-    if root != word and not word.endswith("eed") and len(root) > 2 and re.search("[aeiouy]", root):
-        if root[-1] == root[-2] and root[-1] not in "lsfz" and len(root) > 3:
-            return root[:-1]
-        return root + "e" if _SHORT.fullmatch(root) else root
-    if word.endswith("ie") and len(word) > 3:
-        return word[:-2] + "y"
-    if word.endswith("e") and len(word) > 3 and not _SHORT.fullmatch(word[:-1]):
-        return word[:-1]
-    return word
+    word = singular(word)
+    # The grammar names some keys outright, such as "only", which Snowball ends with an i.
+    return word if word in known.NOUNS_IN_ING else re.sub("i$", "y", uninflected(word))
 
 
 _SYNONYMS = {stem(word): stem(first) for word, first in known.SYNONYMS.items()}
@@ -129,8 +117,8 @@ def _words_in(token: str) -> tuple[Word, ...]:
     number = form.replace(",", "").removeprefix("v")
     if _NUMBER.fullmatch(number):
         return (Word(number, "number", number),)
-    if form in known.NUMBERS:
-        return (Word(str(known.NUMBERS[form]), "number", form),)
+    if form in NUMBERS:
+        return (Word(str(NUMBERS[form]), "number", form),)
     if re.fullmatch(r"\d+d\d+", form):  # Dice.
         return (Word(form, "number", form),)
     if measure := _MEASURE.fullmatch(token):
@@ -197,7 +185,7 @@ def _with_values(words: list[Word]) -> list[Word]:
 
 
 _START = Word("", "grammar", "")
-_PERIODS = known.listed("second minute hour day night week month year")
+_PERIODS = listed("second minute hour day night week month year")
 
 
 def _counts(before: list[Word]) -> bool:
@@ -205,7 +193,7 @@ def _counts(before: list[Word]) -> bool:
 
 
 def _is_month(words: list[Word]) -> bool:
-    return bool(words) and words[0].form.isalpha() and words[0].form in known.MONTHS
+    return bool(words) and words[0].form in MONTH_NUMBERS
 
 
 def _joined(first: Word, second: Word) -> Word | None:
@@ -213,7 +201,7 @@ def _joined(first: Word, second: Word) -> Word | None:
     for month, day in ((first, second), (second, first)):
         digits = re.fullmatch(r"(\d\d?)(?:st|nd|rd|th)?", day.key)
         if digits and day.kind == "number" and _is_month([month]):
-            return Word(f"{known.MONTHS[month.form]}-{int(digits[1]):02}", "date", form)
+            return Word(f"{MONTH_NUMBERS[month.form]:02}-{int(digits[1]):02}", "date", form)
     if first.kind == "date" and re.fullmatch(r"\d\d-\d\d \d{4}", f"{first.key} {second.key}"):
         return Word(f"{second.key}-{first.key}", "date", form)
     if second.kind == "number" and first.form in ("$", "€", "£"):
@@ -228,7 +216,7 @@ def _joined(first: Word, second: Word) -> Word | None:
         return Word(f"{product:f} {unit}".strip(), "number", form)
     if unit:
         return None
-    if known.NUMBERS.get(first.form, 0) >= 20 and 0 < known.NUMBERS.get(second.form, 0) < 10:
+    if NUMBERS.get(first.form, 0) >= 20 and 0 < NUMBERS.get(second.form, 0) < 10:
         return Word(str(int(amount) + int(second.key)), "number", form)
     if second.form in known.UNITS:
         return Word(f"{amount} {known.UNITS[second.form]}", "number", form)
