@@ -43,12 +43,13 @@ def _harbour(do: Do) -> str:
     _say(do, "harbour", "Player: Wren grew up on the herring boats.", layer="semantic")
     _say(do, "harbour", "Player: The tide table is in the harbour office.", layer="reference")
     _say(
-        do, "harbour",
+        do,
+        "harbour",
         "Ferryman: The lighthouse at Gull Point went dark three nights ago.",
         "Player: The ferry fare is 2 silver.",
         "Player: The keeper's name is Maud.",
         "Player: I prefer short descriptions of rooms.",
-    )  # fmt: skip
+    )
     do("quest.open", title="Return the ferryman's lantern", due="3d")
     do("quest.open", title="Find out what became of the keeper", due="7d")
     do("quest.open", title="Chart the reef for the harbour office", due="10d")
@@ -74,35 +75,43 @@ def _crossing(do: Do, fare: str) -> None:
     do("memory.brief", session="crossing")
     do("memory.recall", query="Why is the lighthouse dark?", session="crossing", limit=2)
     _say(
-        do, "crossing",
+        do,
+        "crossing",
         "Player: The keeper's name is Maud.",
         "Ferryman: Something long and pale swims under the causeway.",
-    )  # fmt: skip
+    )
     do("quest.complete", id=fare)
     do(
-        "saga.generate", agent="pilot", success=False, task="cross the causeway",
+        "saga.generate",
+        agent="pilot",
+        success=False,
+        task="cross the causeway",
         log=["set out at dusk", *["wade on", "error: the causeway is under water"] * 2],
         critiques=["Read the tide table before setting out."],
-    )  # fmt: skip
+    )
     do("dream.run", force=True)
 
 
 def _causeway(do: Do) -> None:
     do("memory.recall", query="lighthouse", session="causeway", limit=2)
     do(
-        "saga.generate", agent="pilot", success=True, task="cross the causeway",
+        "saga.generate",
+        agent="pilot",
+        success=True,
+        task="cross the causeway",
         log=["read the tide table", "wait for the ebb", "cross with a rope", "reach the door"],
-    )  # fmt: skip
+    )
     do("quest.open", title="Mend the nets at the boathouse", due="6d")
 
 
 def _inn(do: Do) -> None:
     _say(
-        do, "inn",
+        do,
+        "inn",
         "Player: The ferry fare is 5 silver.",
         "Player: I prefer short descriptions of rooms.",
         "Innkeeper: Nobody has seen the keeper since the storm.",
-    )  # fmt: skip
+    )
     do("memory.propose", text="Ask before skipping a night's travel.", session="inn")
     do("quest.open", title="Ask the innkeeper about the storm", due="5d")
     for idea in ("Buy a wedding present for the cooper.", "Do seals really sing in fog?"):
@@ -115,21 +124,38 @@ def set_the_scene(ledger: Ledger) -> str:
     quest = do("quest.open", title="Relight the lamp before the herring fleet returns", due="6h")
     do("table.open", campaign="gull-point")
     do(
-        "table.add", name="wren", max_hp=24, ac=13, classes={"ranger": 3},
-        attacks={"spear": "+5 1d8+3 piercing"}, items=["Rope", "Lantern"],
-    )  # fmt: skip
+        "table.add",
+        name="wren",
+        max_hp=24,
+        ac=13,
+        classes={"ranger": 3},
+        attacks={"spear": "+5 1d8+3 piercing"},
+        items=["Rope", "Lantern"],
+    )
     do(
-        "table.add", name="tamsin", max_hp=21, ac=15, classes={"cleric": 3},
+        "table.add",
+        name="tamsin",
+        max_hp=21,
+        ac=15,
+        classes={"cleric": 3},
         attacks={"mace": "+4 1d6+2 bludgeoning"},
-    )  # fmt: skip
+    )
     do(
-        "world.front", name="The rising tide", wants="The lower stair", doing="Climbing",
-        consequence="The causeway is cut off until dawn.", known=True,
-    )  # fmt: skip
+        "world.front",
+        name="The rising tide",
+        wants="The lower stair",
+        doing="Climbing",
+        consequence="The causeway is cut off until dawn.",
+        known=True,
+    )
     do(
-        "world.front", name="The wreckers", wants="A ship on the reef", segments=4,
-        doing="Lighting a false beacon", consequence="A false light burns on the headland.",
-    )  # fmt: skip
+        "world.front",
+        name="The wreckers",
+        wants="A ship on the reef",
+        segments=4,
+        doing="Lighting a false beacon",
+        consequence="A false light burns on the headland.",
+    )
     do("canon.establish", text="Maud put out the lamp herself.", visibility="true")
     do("canon.establish", text="The door was barred from inside.", visibility="known")
     do("world.tick", front="The rising tide", by=4, reason="The party lingers at the door")
@@ -141,7 +167,11 @@ def set_the_scene(ledger: Ledger) -> str:
     do("table.heal", target="tamsin", roll=cure, reason="A poultice")
     do("table.condition", target="tamsin", name="frightened", ruling=True, reason="A pale shape")
     do(
-        "table.add", name="eel", max_hp=68, ac=10, kind="monster",
+        "table.add",
+        name="eel",
+        max_hp=68,
+        ac=10,
+        kind="monster",
         attacks={"bite": "+6 1d4 piercing"},
-    )  # fmt: skip
+    )
     return str(quest["id"])

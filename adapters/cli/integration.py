@@ -27,9 +27,12 @@ _harness = click.argument("harness", type=click.Choice(["claude-code", "codex", 
 _project = click.option("--project", is_flag=True, help="For this folder alone.")
 _dry_run = click.option("--dry-run", is_flag=True, help="Show the changes, and make none.")
 _tools = click.option(
-    "--tools", default="memory", metavar="SETS", show_default=True,
+    "--tools",
+    default="memory",
+    metavar="SETS",
+    show_default=True,
     help="Any of memory, table, trees and progress, with commas; or all.",
-)  # fmt: skip
+)
 _all_projects = click.option(
     "--all-projects", is_flag=True, help="Let the agent read and change every project's memories."
 )

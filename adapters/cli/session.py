@@ -92,15 +92,20 @@ def global_options(hidden: bool = True) -> list[click.Parameter]:
     shared: dict[str, Any] = {"callback": keep, "expose_value": False, "hidden": hidden}
     return [
         click.Option(
-            ["--ledger", "ledger_folder"], metavar="DIR", type=click.Path(readable=False), **shared,
+            ["--ledger", "ledger_folder"],
+            metavar="DIR",
+            type=click.Path(readable=False),
+            **shared,
             help="The ledger's folder. Default: DREAMLEDGER_DIR, else your data folder.",
         ),
         click.Option(["--json"], is_flag=True, help="Print JSON, for programs.", **shared),
         click.Option(
-            ["--role"], type=click.Choice(_ROLES), **shared,
+            ["--role"],
+            type=click.Choice(_ROLES),
+            **shared,
             help="Act with less than the owner's rights.",
         ),
-    ]  # fmt: skip
+    ]
 
 
 def run(cli: click.Command, argv: Sequence[str] | None = None) -> int:

@@ -174,11 +174,18 @@ def _with_files(
 def _lines_options(name: str, one: str, about: str) -> list[click.Parameter]:
     """Unlike other lists, these are never split at commas."""
     return [
-        click.Option([*dict.fromkeys([f"--{one}", f"--{name}"]), name], metavar="TEXT",
-                     multiple=True, help=f"{about}. Repeat it for each."),
-        click.Option([f"--{name}-file"], type=click.Path(allow_dash=True, readable=False),
-                     help="A file of them, one a line or as a JSON array; - is standard input."),
-    ]  # fmt: skip
+        click.Option(
+            [*dict.fromkeys([f"--{one}", f"--{name}"]), name],
+            metavar="TEXT",
+            multiple=True,
+            help=f"{about}. Repeat it for each.",
+        ),
+        click.Option(
+            [f"--{name}-file"],
+            type=click.Path(allow_dash=True, readable=False),
+            help="A file of them, one a line or as a JSON array; - is standard input.",
+        ),
+    ]
 
 
 def _lines(typed: tuple[str, ...], file: str | None) -> list[str] | None:
@@ -196,9 +203,11 @@ def _run(success: bool | None, *lines: Any) -> dict[str, Any]:
 
 def _saga_file(name: str) -> click.Command:
     return _with_files(
-        name, [_file()], lambda file: {"commands": read_text(file, TEXT_CHARS)},
+        name,
+        [_file()],
+        lambda file: {"commands": read_text(file, TEXT_CHARS)},
         "FILE: The saga, as lines or a JSON array; - is standard input.",
-    )  # fmt: skip
+    )
 
 
 def _export_profile(session: Session, name: str, arguments: dict[str, Any], file: str) -> None:
@@ -224,35 +233,61 @@ def _export_command() -> click.Command:
 COMMANDS: dict[str, Callable[[], click.Command]] = {
     "call": lambda: call,
     "append": lambda: append,
-    "log": lambda: command_for(OPERATIONS["ledger.log"], "log", _log, [
-        click.Option(["--follow", "-f"], is_flag=True, help="Keep printing events as they come."),
-    ]),
-    "replay": lambda: command_for(OPERATIONS["ledger.replay"], "replay", _replay, [
-        click.Option(["--step"], is_flag=True, help="Wait for a key after each event."),
-    ]),
-    "sql": lambda: command_for(OPERATIONS["ledger.sql"], "sql", _sql, [
-        click.Option(["--format"], type=click.Choice(["table", "json", "csv"]), default="table"),
-        click.Option(["--csv"], is_flag=True, help="The same as --format csv."),
-    ]),
+    "log": lambda: command_for(
+        OPERATIONS["ledger.log"],
+        "log",
+        _log,
+        [click.Option(["--follow", "-f"], is_flag=True, help="Keep printing events as they come.")],
+    ),
+    "replay": lambda: command_for(
+        OPERATIONS["ledger.replay"],
+        "replay",
+        _replay,
+        [click.Option(["--step"], is_flag=True, help="Wait for a key after each event.")],
+    ),
+    "sql": lambda: command_for(
+        OPERATIONS["ledger.sql"],
+        "sql",
+        _sql,
+        [
+            click.Option(
+                ["--format"], type=click.Choice(["table", "json", "csv"]), default="table"
+            ),
+            click.Option(["--csv"], is_flag=True, help="The same as --format csv."),
+        ],
+    ),
     "export": lambda: command_for(OPERATIONS["ledger.export"], "export", _export),
     "progress.export": _export_command,
     "progress.import": lambda: _with_files(
-        "progress.import", [_file()], lambda file: {"profile": whole.read_profile(file)},
+        "progress.import",
+        [_file()],
+        lambda file: {"profile": whole.read_profile(file)},
         "FILE: The saga.json; - is standard input.",
     ),
-    "saga.generate": lambda: _with_files("saga.generate", [
-        click.Option(["--success/--failure"], default=None, help="How the run ended. [required]"),
-        *_lines_options("log", "log", "A step of the run"),
-        *_lines_options("critiques", "critique", "What a guide said of the run"),
-    ], _run, "AGENT: Who made the run."),
+    "saga.generate": lambda: _with_files(
+        "saga.generate",
+        [
+            click.Option(
+                ["--success/--failure"], default=None, help="How the run ended. [required]"
+            ),
+            *_lines_options("log", "log", "A step of the run"),
+            *_lines_options("critiques", "critique", "What a guide said of the run"),
+        ],
+        _run,
+        "AGENT: Who made the run.",
+    ),
     "saga.critique": lambda: _with_files(
-        "saga.critique", _lines_options("log", "log", "A step of the run so far"),
+        "saga.critique",
+        _lines_options("log", "log", "A step of the run so far"),
         lambda *lines: {"log": _lines(*lines)},
     ),
     "saga.instruct": lambda: _with_files(
-        "saga.instruct", [_file()], lambda file: {"procedure": read_text(file, TEXT_CHARS)},
-        "AGENT: Who is to learn it.", "FILE: The procedure, a list or prose; - is standard input.",
+        "saga.instruct",
+        [_file()],
+        lambda file: {"procedure": read_text(file, TEXT_CHARS)},
+        "AGENT: Who is to learn it.",
+        "FILE: The procedure, a list or prose; - is standard input.",
     ),
     "saga.import": lambda: _saga_file("saga.import"),
     "saga.validate": lambda: _saga_file("saga.validate"),
-}  # fmt: skip
+}

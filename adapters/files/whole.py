@@ -45,8 +45,7 @@ def read_profile(name: str) -> dict[str, Any]:
         profile = None
     if not isinstance(profile, dict):
         raise InvalidInput(
-            "malformed",
-            f"{label(name)} is not a saga.json, which is one object with xp in it.",
+            "malformed", f"{label(name)} is not a saga.json, which is one object with xp in it."
         )
     return profile
 

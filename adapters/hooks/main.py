@@ -197,6 +197,11 @@ class _Run:
         command = [sys.executable, "-P", "-m", "dreamledger", "--ledger", str(self._folder)]
         nowhere = subprocess.DEVNULL
         subprocess.Popen(
-            [*command, *words], cwd=self._folder, env=os.environ | variables,
-            start_new_session=True, stdin=nowhere, stdout=nowhere, stderr=nowhere,
-        )  # fmt: skip
+            [*command, *words],
+            cwd=self._folder,
+            env=os.environ | variables,
+            start_new_session=True,
+            stdin=nowhere,
+            stdout=nowhere,
+            stderr=nowhere,
+        )

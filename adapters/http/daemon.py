@@ -39,9 +39,13 @@ def serve(folder: Path, port: int, tokens: dict[Role, str], ready: Callable[[str
         roles = {token: role for each in (tokens, passes) for role, token in each.items()}
         app = application(pool, roles, lambda: server.should_exit)
         config = uvicorn.Config(
-            app, log_level="warning", ws="none", proxy_headers=False, server_header=False,
+            app,
+            log_level="warning",
+            ws="none",
+            proxy_headers=False,
+            server_header=False,
             timeout_graceful_shutdown=_GRACE,
-        )  # fmt: skip
+        )
         server: uvicorn.Server = uvicorn.Server(config)
         for each in (signal.SIGINT, signal.SIGTERM):
             # uvicorn raises the signal again once it has stopped, which would end us uncleanly.

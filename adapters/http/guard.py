@@ -20,9 +20,16 @@ from dreamledger.domain.ledger.record import Role
 _LOOPBACK = re.compile(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?", re.IGNORECASE)
 _PUBLIC = re.compile(r"/(?:health|player|static/.*)?")
 _STATUSES = {
-    "unauthorized": 401, "forbidden": 403, "not_found": 404, "unknown_operation": 404,
-    "wrong_method": 405, "too_large": 413, "unknown_event": 400, "busy": 503, "disk_full": 507,
-}  # fmt: skip
+    "unauthorized": 401,
+    "forbidden": 403,
+    "not_found": 404,
+    "unknown_operation": 404,
+    "wrong_method": 405,
+    "too_large": 413,
+    "unknown_event": 400,
+    "busy": 503,
+    "disk_full": 507,
+}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self';"
     " img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none';"

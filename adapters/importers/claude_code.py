@@ -10,9 +10,20 @@ from dreamledger.domain.memory.events import Source
 from dreamledger.features.memory.ports import Said
 
 _BOOKKEEPING = {
-    "summary", "system", "file-history-snapshot", "progress", "queue-operation", "custom-title",
-    "ai-title", "last-prompt", "permission-mode", "agent-name", "pr-link", "tag", "tools-used",
-}  # fmt: skip
+    "summary",
+    "system",
+    "file-history-snapshot",
+    "progress",
+    "queue-operation",
+    "custom-title",
+    "ai-title",
+    "last-prompt",
+    "permission-mode",
+    "agent-name",
+    "pr-link",
+    "tag",
+    "tools-used",
+}
 _NOT_TYPED = re.compile(r"\s*(?:\[Request interrupted|Caveat: The messages below)")
 _OUTPUT = re.compile(r"\s*<(?:bash-(?:input|stdout|stderr)|teammate-message)")
 

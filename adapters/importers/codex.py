@@ -17,8 +17,11 @@ from dreamledger.features.memory.ports import Said
 _BOOKKEEPING = ("compacted", "world_state", "token_usage_record")
 _NOT_TYPED = re.compile(r"\s*(?:# AGENTS\.md instructions|<(?:INSTRUCTIONS|permissions|skill)\b)")
 _SPEAKERS: dict[str, Source] = {
-    "user": "user", "user_message": "user", "assistant": "assistant", "agent_message": "assistant",
-}  # fmt: skip
+    "user": "user",
+    "user_message": "user",
+    "assistant": "assistant",
+    "agent_message": "assistant",
+}
 
 
 class Rollout:

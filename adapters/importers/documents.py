@@ -34,8 +34,11 @@ _ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)])[ \t\xa0]+")
 _ONLY_TEXT = re.compile(r"^(?=[ \t]*+(?:>|\d{4}|[-*+•\d][-*+\d.) \t\xa0]*+(?:```|~~~)))", re.M)
 _INDEX_LINE = re.compile(r"\]\([^)\]]{0,1000}\.md\)")
 _AUTO_LAYERS: dict[str, Layer] = {
-    "user": "semantic", "feedback": "semantic", "project": "consolidated", "reference": "reference",
-}  # fmt: skip
+    "user": "semantic",
+    "feedback": "semantic",
+    "project": "consolidated",
+    "reference": "reference",
+}
 _NOTE_CHARS = 2400
 
 
@@ -93,10 +96,15 @@ def _pieces(
     for piece in filter(None, pieces):
         # Keyed by content, so that what was erased does not return from a copy of its file.
         yield Said(
-            key=f"ingest/file/{digest(str(folder), layer, piece)}", text=piece, source=source,
-            session=session, layer=layer, time=time, folder=str(folder) if folder else None,
+            key=f"ingest/file/{digest(str(folder), layer, piece)}",
+            text=piece,
+            source=source,
+            session=session,
+            layer=layer,
+            time=time,
+            folder=str(folder) if folder else None,
             origin=str(path),
-        )  # fmt: skip
+        )
 
 
 def _harness_project(path: Path) -> str | None:

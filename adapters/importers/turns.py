@@ -151,10 +151,16 @@ class Conversation:
         if not text.strip():
             return []
         said = Said(
-            key=f"ingest/{sound(key)}", text=sound(text.strip()), source=source,
-            session=self.session, speaker=speaker, time=self.time, folder=self.folder, echo=echo,
+            key=f"ingest/{sound(key)}",
+            text=sound(text.strip()),
+            source=source,
+            session=self.session,
+            speaker=speaker,
+            time=self.time,
+            folder=self.folder,
+            echo=echo,
             alias=alias,
-        )  # fmt: skip
+        )
         return [said]
 
 

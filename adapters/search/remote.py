@@ -43,10 +43,14 @@ class RemoteEmbedder:
     def _ask(self, texts: Sequence[str], retries: int = _RETRIES) -> list[Vector]:
         try:
             reply = post_json(
-                self._url, {"model": self._settings.model, "input": texts}, _Reply,
+                self._url,
+                {"model": self._settings.model, "input": texts},
+                _Reply,
                 key=key_from(self._settings.api_key_env),
-                timeout=_TIMEOUT, retries=retries, limit=_REPLY_BYTES,
-            )  # fmt: skip
+                timeout=_TIMEOUT,
+                retries=retries,
+                limit=_REPLY_BYTES,
+            )
         except ModelFailed as error:
             may_be_too_long = isinstance(error, Rejected) and error.status in _TOO_LONG
             if may_be_too_long and sum(map(len, texts)) > _ALWAYS_FITS:

@@ -70,12 +70,15 @@ def _select(db: duckdb.DuckDBPyConnection, sql: str, limit: int) -> Rows:
     relation = db.sql(statements[0].query)
     is_json = [type.id in _NESTED or str(type) == "JSON" for type in relation.types]
     plain = [
-        f"to_json(#{n})" if type.id in _NESTED
-        else f"#{n}" if type.id in _AS_THEY_ARE
-        else f"#{n}::DOUBLE" if type.id == "decimal"
+        f"to_json(#{n})"
+        if type.id in _NESTED
+        else f"#{n}"
+        if type.id in _AS_THEY_ARE
+        else f"#{n}::DOUBLE"
+        if type.id == "decimal"
         else f"#{n}::VARCHAR"
         for n, type in enumerate(relation.types, 1)
-    ]  # fmt: skip
+    ]
     found = relation.project(", ".join(plain)).limit(limit + 1).fetchall()
     rows = [
         [_parsed(value) if nested else value for value, nested in zip(row, is_json, strict=True)]

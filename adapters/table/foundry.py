@@ -176,9 +176,13 @@ class _Items:
             if skills or resists:
                 expert = _word(step, "configuration", "mode") in ("expertise", "forcedExpertise")
                 yield Gain(
-                    _name(item), level, of, resistances=resists,
-                    skills=() if expert else skills, expertise=skills if expert else (),
-                )  # fmt: skip
+                    _name(item),
+                    level,
+                    of,
+                    resistances=resists,
+                    skills=() if expert else skills,
+                    expertise=skills if expert else (),
+                )
 
     def spells(self) -> Iterator[KnownSpell]:
         """Prepared ones first. Those that are cast from an item go with the item."""

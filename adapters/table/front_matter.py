@@ -22,8 +22,16 @@ from dreamledger.domain.table.characters.sheets import (
 )
 
 _FIELDS = {
-    "name": (), "level": (), "order": (), "feats": (), "skills": (), "expertise": (),
-    "spells": (), "cantrips": (), "resistances": (), "hit_point_rolls": (),
+    "name": (),
+    "level": (),
+    "order": (),
+    "feats": (),
+    "skills": (),
+    "expertise": (),
+    "spells": (),
+    "cantrips": (),
+    "resistances": (),
+    "hit_point_rolls": (),
     "class": ("classes",),
     "subclass": ("subclasses",),
     "species": ("race",),
@@ -32,7 +40,7 @@ _FIELDS = {
     "features": (),
     "boons": ("homebrew",),
     "gear": ("equipment", "inventory", "items"),
-}  # fmt: skip
+}
 _SPELLINGS = {each: field for field, others in _FIELDS.items() for each in (field, *others)}
 
 

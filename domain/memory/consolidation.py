@@ -15,8 +15,12 @@ from dreamledger.domain.memory.events import Layer
 from dreamledger.domain.memory.state import Memory, MemoryState
 
 DEPTH: dict[Layer, int] = {
-    "episodic": 0, "consolidated": 1, "reference": 2, "semantic": 3, "directive": 4,
-}  # fmt: skip
+    "episodic": 0,
+    "consolidated": 1,
+    "reference": 2,
+    "semantic": 3,
+    "directive": 4,
+}
 
 
 def is_protected(memory: Memory) -> bool:

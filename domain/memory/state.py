@@ -165,18 +165,31 @@ def _project_seen(state: MemoryState, event: events.ProjectSeen, stamp: Stamp) -
 def _observed(state: MemoryState, event: events.MemoryObserved, stamp: Stamp) -> None:
     at = stamp.position
     state.memories[at] = Memory(
-        f"{at}-{stamp.command}", event.layer, event.source, stamp.session, event.project,
-        stamp.happened, stamp.audience, "active", event.echo,
-    )  # fmt: skip
+        f"{at}-{stamp.command}",
+        event.layer,
+        event.source,
+        stamp.session,
+        event.project,
+        stamp.happened,
+        stamp.audience,
+        "active",
+        event.echo,
+    )
     if event.layer != "episodic":
         state.notable[at] = event.project or 0
 
 
 def _derived(state: MemoryState, event: events.MemoryDerived, stamp: Stamp) -> None:
     state.memories[stamp.position] = Memory(
-        event_id(stamp.position, stamp.command), event.layer, event.source, stamp.session,
-        event.project, event.said, stamp.audience, drawn_from=event.sources,
-    )  # fmt: skip
+        event_id(stamp.position, stamp.command),
+        event.layer,
+        event.source,
+        stamp.session,
+        event.project,
+        event.said,
+        stamp.audience,
+        drawn_from=event.sources,
+    )
     _change(state, stamp.position, members=(), tended=stamp.happened)
 
 

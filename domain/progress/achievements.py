@@ -69,16 +69,31 @@ _ALL = (
     _milestone("architect_of_memory", "Architect of Memory", 30),
     _quest("keeper", "Keeper", "Kept a promise.", "Complete a quest.", 80, "kept", 1),
     _quest(
-        "from_the_brink", "From the Brink", "Saved a promise that was slipping.",
-        "Complete a quest that is drifting or cracking.", 120, "rescues", 1,
+        "from_the_brink",
+        "From the Brink",
+        "Saved a promise that was slipping.",
+        "Complete a quest that is drifting or cracking.",
+        120,
+        "rescues",
+        1,
     ),
     _quest(
-        "unbroken", "Unbroken", "Kept five promises running.",
-        "Complete 5 quests in a row.", 150, "best_streak", 5,
+        "unbroken",
+        "Unbroken",
+        "Kept five promises running.",
+        "Complete 5 quests in a row.",
+        150,
+        "best_streak",
+        5,
     ),
     _quest(
-        "relentless", "Relentless", "Kept ten promises running.",
-        "Complete 10 quests in a row.", 300, "best_streak", 10,
+        "relentless",
+        "Relentless",
+        "Kept ten promises running.",
+        "Complete 10 quests in a row.",
+        300,
+        "best_streak",
+        10,
     ),
     _quest("devoted", "Devoted", "Kept 25 promises.", "Complete 25 quests.", 400, "kept", 25),
     _explore("entangled", "Entangled", "pair", "Paired devices."),
@@ -98,7 +113,7 @@ _ALL = (
     _explore("local_mind", "Local Mind", "model", "Had an answer from a local model."),
     _explore("the_vault", "The Vault", "backup", "Made a backup."),
     _explore("well_read", "Well Read", "folder", "Took in a folder."),
-)  # fmt: skip
+)
 
 ACHIEVEMENTS = {achievement.id: achievement for achievement in _ALL}
 EXPLORE_EVENTS = tuple(each.measure for each in _ALL if each.category == "explore")

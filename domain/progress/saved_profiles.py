@@ -94,9 +94,11 @@ def merge(was: Standing, claim: Claim, at: int) -> list[Draft]:
 
     explored = [it.measure for it, n in claim.counts.items() if it.category == "explore" and n]
     event = ProfileImported(
-        most("best_streak"), most("kept"), most("rescues"),
+        most("best_streak"),
+        most("kept"),
+        most("rescues"),
         tuple(dict.fromkeys((*was.explored, *explored))),
-    )  # fmt: skip
+    )
     now, gained = after_importing(was, event), max(claim.xp - was.xp, 0)
     if now == was and not gained:
         return []

@@ -54,9 +54,16 @@ def _unchanged(state: SagasState, event: object, stamp: Stamp) -> None:
 
 def _told(state: SagasState, event: events.SagaTold, stamp: Stamp) -> None:
     state.sagas[event.saga] = Saga(
-        event_id(event.saga, stamp.command), event.agent, event.kind, event.success,
-        stamp.happened, event.project, stamp.audience, stamp.position, event.lessons,
-    )  # fmt: skip
+        event_id(event.saga, stamp.command),
+        event.agent,
+        event.kind,
+        event.success,
+        stamp.happened,
+        event.project,
+        stamp.audience,
+        stamp.position,
+        event.lessons,
+    )
     for lesson in event.lessons:
         state.lessons[lesson] = event.saga
 

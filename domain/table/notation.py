@@ -68,8 +68,7 @@ def harms(text: str, default: DamageType | None = None) -> tuple[Harm, ...]:
         if default is None:
             hint = did_you_mean((plain.split() or [""])[-1], DAMAGE_TYPES)
             raise InvalidInput(
-                "invalid_argument",
-                f"{quoted(text)} needs a damage type, as in '2d6+3 fire'.{hint}",
+                "invalid_argument", f"{quoted(text)} needs a damage type, as in '2d6+3 fire'.{hint}"
             )
         pieces.append(default)
     found = tuple(

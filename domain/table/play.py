@@ -243,7 +243,12 @@ class Play:
                 for effect in each.vitals.effects:
                     if effect.cast == spell.cast:
                         self.change(
-                            self.creature(each.name), ev.EffectEnded, None, (position,),
-                            name=effect.name, why="concentration", effect=effect,
-                        )  # fmt: skip
+                            self.creature(each.name),
+                            ev.EffectEnded,
+                            None,
+                            (position,),
+                            name=effect.name,
+                            why="concentration",
+                            effect=effect,
+                        )
         return position

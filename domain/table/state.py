@@ -205,9 +205,14 @@ def _closed(state: TableState, event: ev.TableClosed, stamp: Stamp) -> None:
 def _added(state: TableState, event: ev.CreatureAdded, stamp: Stamp) -> None:
     key = creature_key(event.campaign, event.name)
     state.creatures[key] = Creature(
-        event.campaign, event.name, stamp.position, event.sheet, event.vitals,
-        event.whereabouts, event.items,
-    )  # fmt: skip
+        event.campaign,
+        event.name,
+        stamp.position,
+        event.sheet,
+        event.vitals,
+        event.whereabouts,
+        event.items,
+    )
     _change(state, event, seated=(*_campaign(state, event.campaign).seated, event.name))
     if event.recipe:
         state.recipes[key] = event.recipe
@@ -238,10 +243,19 @@ def _declared(state: TableState, event: ev.RollDeclared, stamp: Stamp) -> None:
 
 def _rolled(state: TableState, event: ev.DiceRolled, stamp: Stamp) -> None:
     state.rolls[stamp.position] = Roll(
-        event_id(stamp.position, stamp.command), event.campaign, stamp.session, event.purpose,
-        event.dice, event.faces, event.total, event.who, event.declared, event.success,
-        event.counter is None, stamp.audience == "dm",
-    )  # fmt: skip
+        event_id(stamp.position, stamp.command),
+        event.campaign,
+        stamp.session,
+        event.purpose,
+        event.dice,
+        event.faces,
+        event.total,
+        event.who,
+        event.declared,
+        event.success,
+        event.counter is None,
+        stamp.audience == "dm",
+    )
     if dice := state.dice.find(event.campaign):
         rolls = dice.rolls if event.counter is None else event.counter
         state.dice[event.campaign] = Dice(dice.commitment, dice.phrase, rolls, stamp.position)

@@ -194,16 +194,22 @@ def _returned(state: TreesState, event: events.IdeaReturned, stamp: Stamp) -> No
 
 def _held(state: TreesState, event: events.IdeaHeld, stamp: Stamp) -> None:
     state.notes[event.note] = Note(
-        event_id(event.note, stamp.command), event.tree, stamp.happened,
-        source=event.source, candidates=event.candidates,
-    )  # fmt: skip
+        event_id(event.note, stamp.command),
+        event.tree,
+        stamp.happened,
+        source=event.source,
+        candidates=event.candidates,
+    )
 
 
 def _escalated(state: TreesState, event: events.IdeaEscalated, stamp: Stamp) -> None:
     _set(
-        state.notes, event.note,
-        status="escalated", attempts=event.attempts, candidates=event.candidates,
-    )  # fmt: skip
+        state.notes,
+        event.note,
+        status="escalated",
+        attempts=event.attempts,
+        candidates=event.candidates,
+    )
 
 
 def _pinned(state: TreesState, event: events.ItemPinned, stamp: Stamp) -> None:
@@ -227,9 +233,12 @@ def _understood(state: TreesState, event: events.NodeUnderstood, stamp: Stamp) -
 
 def _scheduled(state: TreesState, event: events.TreeScheduled, stamp: Stamp) -> None:
     _set(
-        state.trees, event.tree,
-        dream_time=event.dream_time, timezone=event.timezone, scheduled=stamp.happened,
-    )  # fmt: skip
+        state.trees,
+        event.tree,
+        dream_time=event.dream_time,
+        timezone=event.timezone,
+        scheduled=stamp.happened,
+    )
 
 
 def _assigned(state: TreesState, event: events.ModelAssigned, stamp: Stamp) -> None:

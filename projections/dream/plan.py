@@ -62,9 +62,15 @@ def journaled(
     if not drafts or state.marks.find_all(marks):
         return []
     made = ChangeMade(
-        dream, proposal.kind, proposal.reason, proposal.subjects, tuple(marks), before,
-        proposal.after, proposal.model,
-    )  # fmt: skip
+        dream,
+        proposal.kind,
+        proposal.reason,
+        proposal.subjects,
+        tuple(marks),
+        before,
+        proposal.after,
+        proposal.model,
+    )
     return [
         Draft(made, causes=(dream,), audience=drafts[0].audience),
         *(Draft(it.event, it.texts, (*it.causes, at), it.session, it.audience) for it in drafts),

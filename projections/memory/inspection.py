@@ -46,7 +46,7 @@ _SQL = {
         FROM {latest[memories]} m JOIN stored.events e ON e.position = m.key::BIGINT
         LEFT JOIN {latest[projects]} r ON r.key::BIGINT = m.project
         LEFT JOIN stored.events p ON p.position = coalesce(r.renamed, m.project)
-        ORDER BY e.position""",
+        ORDER BY e.position"""
 }
 
 

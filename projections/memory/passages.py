@@ -109,11 +109,17 @@ def documents(entries: Iterable[Entry]) -> Iterator[Document]:
                 told = speaker + index_terms(text.rstrip().removesuffix(question))
                 passages.append(
                     Passage(
-                        (seal.position << PART_BITS) + number, start, end, " ".join(speaker),
-                        event.source, said.timestamp(), " ".join(told + index_terms(question)),
-                        len(told), bool(_TIME_WORDS.search(text)),
+                        (seal.position << PART_BITS) + number,
+                        start,
+                        end,
+                        " ".join(speaker),
+                        event.source,
+                        said.timestamp(),
+                        " ".join(told + index_terms(question)),
+                        len(told),
+                        bool(_TIME_WORDS.search(text)),
                     )
-                )  # fmt: skip
+                )
             thread = None
             if seal.session and event.layer == "episodic":
                 # Tools are kept apart, so that an answer follows its question.

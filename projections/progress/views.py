@@ -83,10 +83,14 @@ class Card(Struct, frozen=True):
 def quest_view(quest: Quest, title: str | None, now: datetime) -> QuestView:
     level = decay(quest, quest.completed or quest.abandoned or now)
     return QuestView(
-        quest.id, title,
+        quest.id,
+        title,
         "completed" if quest.completed else "abandoned" if quest.abandoned else drift(level),
-        round(level, 4), quest.opened, quest.due, quest.campaign,
-    )  # fmt: skip
+        round(level, 4),
+        quest.opened,
+        quest.due,
+        quest.campaign,
+    )
 
 
 def profile(state: ProgressState) -> Profile:
@@ -108,12 +112,19 @@ def profile(state: ProgressState) -> Profile:
         total_count=len(ACHIEVEMENTS),
         achievements=[
             AchievementView(
-                a.id, a.name, a.what, a.how, a.category, a.xp,
-                a.id in unlocked, a.progress(now), a.target,
+                a.id,
+                a.name,
+                a.what,
+                a.how,
+                a.category,
+                a.xp,
+                a.id in unlocked,
+                a.progress(now),
+                a.target,
             )
             for a in ACHIEVEMENTS.values()
         ],
-    )  # fmt: skip
+    )
 
 
 def saved(state: ProgressState) -> SavedProfile:

@@ -64,11 +64,15 @@ def fairness(select: Select, rolls: Sequence[Sample]) -> Fairness:
     by_die, by_side = select((_DICE, _DCS), msgspec.json.encode(rolls).decode())
     dice = [
         DieFairness(
-            sides, attested, count, round(mean, 2), (sides + 1) / 2,
+            sides,
+            attested,
+            count,
+            round(mean, 2),
+            (sides + 1) / 2,
             round(_tail(chi, sides - 1), 6) if count >= _FEWEST_PER_FACE * sides else None,
         )
         for sides, attested, count, mean, chi in by_die
-    ]  # fmt: skip
+    ]
     dcs = [
         DcFairness(side, purpose, count, round(dc, 1), successes, round(expected, 1))
         for side, purpose, count, dc, successes, expected in by_side

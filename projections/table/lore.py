@@ -119,9 +119,13 @@ class Lore:
         if self.view == "dm":
             exits += [f"{self.place_name(other)} (secret)" for other in place.secret_exits]
         return PlaceView(
-            self.place_name(position), words.get("description"), words.get("map"),
-            exits, unexplored, position == self.campaign.place,
-        )  # fmt: skip
+            self.place_name(position),
+            words.get("description"),
+            words.get("map"),
+            exits,
+            unexplored,
+            position == self.campaign.place,
+        )
 
     def places(self) -> list[int]:
         return list(filter(self.knows, self.world.places))

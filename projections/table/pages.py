@@ -19,13 +19,25 @@ Pages = dict[str, str]
 """Markdown by path, relative to the campaign's folder."""
 
 _LASTING = (
-    ev.CreatureAdded, ev.LevelGained, ev.ItemChanged, ev.Ruled, ev.Corrected, ev.DiceRolled,
-    ev.RollAmended, ev.FactTold, ev.PartyTravelled, ev.ClockMoved, ev.TimePassed,
-)  # fmt: skip
+    ev.CreatureAdded,
+    ev.LevelGained,
+    ev.ItemChanged,
+    ev.Ruled,
+    ev.Corrected,
+    ev.DiceRolled,
+    ev.RollAmended,
+    ev.FactTold,
+    ev.PartyTravelled,
+    ev.ClockMoved,
+    ev.TimePassed,
+)
 _STANDINGS = {
-    "true": "Secret", "known": "Known", "suspected": "Suspected", "false": "Believed, but false",
+    "true": "Secret",
+    "known": "Known",
+    "suspected": "Suspected",
+    "false": "Believed, but false",
     "disproved": "Disproved",
-}  # fmt: skip
+}
 _DEVICES = r"con|prn|aux|nul|com\d|lpt\d|"
 
 

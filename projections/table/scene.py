@@ -29,13 +29,26 @@ FRONTS = "In motion"
 LOOPS = "Open loops"
 DETAILS = "What they have"
 _ORDER = (
-    NOW, PLACE, HERE, DETAILS, KNOWN, SUSPECTED, DISPROVED, BELIEVED, SECRET, DM_LAYER, FRONTS,
+    NOW,
+    PLACE,
+    HERE,
+    DETAILS,
+    KNOWN,
+    SUSPECTED,
+    DISPROVED,
+    BELIEVED,
+    SECRET,
+    DM_LAYER,
+    FRONTS,
     LOOPS,
-)  # fmt: skip
+)
 _HEADINGS = {
-    "true": SECRET, "false": BELIEVED, "known": KNOWN, "suspected": SUSPECTED,
+    "true": SECRET,
+    "false": BELIEVED,
+    "known": KNOWN,
+    "suspected": SUSPECTED,
     "disproved": DISPROVED,
-}  # fmt: skip
+}
 
 
 class Scene(Struct, frozen=True):

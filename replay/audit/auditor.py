@@ -151,7 +151,12 @@ class Auditor:
             for name, findings in self._found.items()
         }
         return Audit(
-            ok=not problems, verdict=verdict, deltas=self._deltas.count, sessions=sessions,
-            counts=dict(self._counts), fairness=fairness(select, self._dice.samples),
-            passages=passages, **found,
-        )  # fmt: skip
+            ok=not problems,
+            verdict=verdict,
+            deltas=self._deltas.count,
+            sessions=sessions,
+            counts=dict(self._counts),
+            fairness=fairness(select, self._dice.samples),
+            passages=passages,
+            **found,
+        )

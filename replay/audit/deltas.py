@@ -41,9 +41,11 @@ class _Due(NamedTuple):
 
 
 _WORDS: dict[type[ev.Delta], str] = {
-    ev.DamageTaken: "damage", ev.HitPointsRegained: "healing", ev.EffectBegan: "condition",
+    ev.DamageTaken: "damage",
+    ev.HitPointsRegained: "healing",
+    ev.EffectBegan: "condition",
     ev.SaveSettled: "save",
-}  # fmt: skip
+}
 
 
 class Deltas:

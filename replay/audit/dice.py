@@ -212,10 +212,16 @@ class Dice:
             by_pc, dc = self._sides(terms)[0].sheet.kind == "pc", terms.dc
         self.samples.append(
             Sample(
-                event.dice, event.purpose, fall.faces, fall.sides, event.counter is None,
-                by_pc, dc, event.success,
+                event.dice,
+                event.purpose,
+                fall.faces,
+                fall.sides,
+                event.counter is None,
+                by_pc,
+                dc,
+                event.success,
             )
-        )  # fmt: skip
+        )
 
     def _judge(
         self,

@@ -72,11 +72,19 @@ def test_lists_and_objects_can_be_typed(cli, ledger):
 @pytest.mark.parametrize(
     "words",
     [
-        ["log"], ["show", "2"], ["replay"], ["diff", "1"], ["why", "2"], ["memory", "list"],
-        ["recall", "alarm"], ["quest", "list"], ["sql", "from events"], ["--json", "log"],
+        ["log"],
+        ["show", "2"],
+        ["replay"],
+        ["diff", "1"],
+        ["why", "2"],
+        ["memory", "list"],
+        ["recall", "alarm"],
+        ["quest", "list"],
+        ["sql", "from events"],
+        ["--json", "log"],
     ],
     ids=" ".join,
-)  # fmt: skip
+)
 def test_stored_text_cannot_drive_the_terminal(ledger, cli, words):
     text = "alarm \x1b[2J\x1b]0;title\x07 \x9b31m \r \u202e"
     ledger.memory.observe(text, speaker=text)

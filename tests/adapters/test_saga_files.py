@@ -30,9 +30,18 @@ def test_a_bad_profile_file_names_its_fault(cli, content, saying):
 def test_a_log_is_not_split_at_commas_and_a_saga_can_be_piped(cli):
     assert cli("saga", "generate", "MOLE", "--log", "x").status == 2
     told = cli(
-        "saga", "generate", "MOLE", "--failure", "--log-file", "-", "--log", "blocked at (5, 4)",
-        "--critique", "Stop, think.", stdin="dig, dig\r\n",
-    ).out  # fmt: skip
+        "saga",
+        "generate",
+        "MOLE",
+        "--failure",
+        "--log-file",
+        "-",
+        "--log",
+        "blocked at (5, 4)",
+        "--critique",
+        "Stop, think.",
+        stdin="dig, dig\r\n",
+    ).out
     assert all(words in told for words in ("“dig, dig”", "(5, 4)", "'Stop, think.'"))
     assert cli("saga", "validate", "-", stdin=told).status == 0
     assert cli("saga", "import", "-", stdin=told).out == told

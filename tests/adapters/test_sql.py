@@ -62,8 +62,11 @@ def test_csv_is_safe_in_a_spreadsheet(ledger, cli):
         ledger.memory.observe(text)
     ran = cli("sql", "select text, -1 as n from memories", "--csv")
     assert list(csv.reader(io.StringIO(ran.out))) == [
-        ["text", "n"], ["'=1+1", "-1"], ["' @SUM(A1)", "-1"], ['a,"b"\nc', "-1"],
-    ]  # fmt: skip
+        ["text", "n"],
+        ["'=1+1", "-1"],
+        ["' @SUM(A1)", "-1"],
+        ['a,"b"\nc', "-1"],
+    ]
 
 
 def test_now_agrees_with_the_stored_times_in_any_zone(cli, folder):

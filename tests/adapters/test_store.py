@@ -7,9 +7,9 @@ import pytest
 
 from dreamledger import StorageError
 from dreamledger.adapters.postgres.store import PostgresStore
+from dreamledger.adapters.store.sqlite import SqliteStore
 from dreamledger.domain.ledger.schema import Schema
 from dreamledger.features.domains import BUILT_IN
-from dreamledger.adapters.store.sqlite import SqliteStore
 from support.ledgers import fails
 
 

@@ -52,11 +52,15 @@ def observations(count, first=0):
     """Statements that repeat, change and conflict, some inside longer turns, among small talk."""
     chance = random.Random(first)
     forms = [
-        "The {0} service listens on port {1}", "The {0} service now listens on port {1}",
-        "The {0} timeout is {1} seconds", "{2} owns the {0} service",
-        "The {0} service is owned by {2}", "Thanks! The {0} queue is written in Go. What next?",
-        "Can you look at the {0} logs from run {1}?", "Fixed the null check in {0}.py",
-    ]  # fmt: skip
+        "The {0} service listens on port {1}",
+        "The {0} service now listens on port {1}",
+        "The {0} timeout is {1} seconds",
+        "{2} owns the {0} service",
+        "The {0} service is owned by {2}",
+        "Thanks! The {0} queue is written in Go. What next?",
+        "Can you look at the {0} logs from run {1}?",
+        "Fixed the null check in {0}.py",
+    ]
     for n in range(first, first + count):
         thing = chance.randrange(max(n // 3, 1))
         number, owner = 1000 + thing % 8000 + chance.randrange(2), ("Ana", "Tom", "Mei")[thing % 3]
@@ -92,8 +96,10 @@ def main():
     pairs(options.pairs)
     if options.data:
         contenders = {
-            "Before": locomo.ours(), "After a dream": dreamed(1), "A year later": dreamed(365),
-        }  # fmt: skip
+            "Before": locomo.ours(),
+            "After a dream": dreamed(1),
+            "A year later": dreamed(365),
+        }
         locomo.report(contenders, list(locomo.conversations(options.data)))
     print("\n| Memories | First dream | Changes | After 100 more | Peak |\n" + "|--:" * 5 + "|")
     for count in options.sizes:

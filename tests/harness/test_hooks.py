@@ -147,7 +147,7 @@ def test_an_index_that_outlasts_a_hook_is_finished_apart(hook, story, folder):
         ([{"type": "image", "data": "QUJD"}], "type: image"),
         ([{"source": {"type": "base64", "data": "QUJD"}}], "type: base64"),
     ],
-)  # fmt: skip
+)
 def test_a_result_is_kept_as_words_without_images_or_copies(hook, ledger, response, kept):
     hook("PostToolUse", tool_name="Edit", tool_response=response)
     assert texts(ledger.memory.list()) == [kept]

@@ -12,13 +12,14 @@ from support.transcripts import claude, save
 THEIRS = {
     ".claude/settings.json": json.dumps(
         {"model": "é", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "a hook"}]}]}},
-        indent=4, ensure_ascii=False,
+        indent=4,
+        ensure_ascii=False,
     ).replace("\n", "\r\n"),
     ".claude.json": '{\n  "mcpServers": {\n    "other": {}\n  }\n}\n',
     ".codex/config.toml": "# Mine\nmodel = 'x'  # why\n\n[mcp_servers.other]\ncommand = 'y'\n",
     ".codex/hooks.json": "{}\n",
     ".cursor/mcp.json": '\ufeff{\n\t"a": 1\n}',
-}  # fmt: skip
+}
 HARNESSES = ["claude-code", "codex", "cursor"]
 
 

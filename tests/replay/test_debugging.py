@@ -67,11 +67,17 @@ def test_bisect_compares_a_field_of_any_kind(story):
     roll = story.call("table.roll", dice="1d6", reason="Luck")
     story.table.condition("ash", "prone", ruling=True, reason="Mud")
     for condition in (
-        f"{old}.successor >= {new}", f"{old}.successor == {new}", f"{fact}.visibility == true",
-        "mole.resistance > 0.01", f"{roll['roll']}.faces has {roll['faces'][0]}",
-        "ash.effects has prone", "ash.hp < 13.5",
-        "ash.conditions has Prone", "ash.inspired != true", "ash.concentration == null",
-    ):  # fmt: skip
+        f"{old}.successor >= {new}",
+        f"{old}.successor == {new}",
+        f"{fact}.visibility == true",
+        "mole.resistance > 0.01",
+        f"{roll['roll']}.faces has {roll['faces'][0]}",
+        "ash.effects has prone",
+        "ash.hp < 13.5",
+        "ash.conditions has Prone",
+        "ash.inspired != true",
+        "ash.concentration == null",
+    ):
         assert story.bisect(condition).holds, condition
     assert story.bisect(f"{old}.successor > {new}").position is None
 

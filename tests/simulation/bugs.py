@@ -54,7 +54,10 @@ def the_dice_are_fudged():
 BUGS = {
     bug.__name__: bug
     for bug in (
-        snapshots_forget_a_shelf, a_retry_writes_again, an_erasure_leaves_the_index,
-        replay_decides_again, the_dice_are_fudged,
+        snapshots_forget_a_shelf,
+        a_retry_writes_again,
+        an_erasure_leaves_the_index,
+        replay_decides_again,
+        the_dice_are_fudged,
     )
-}  # fmt: skip
+}

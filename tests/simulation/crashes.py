@@ -15,10 +15,15 @@ from dreamledger.adapters.store.sqlite import SqliteStore
 from dreamledger.adapters.table.keys import KeyFile
 
 CALLS = [
-    (LedgerRecorder, "append"), (SqliteStore, "drop_texts"), (SqliteStore, "scrub"),
-    (SqliteSnapshots, "save"), (SqliteProjection, "_commit"), (CacheFolder, "clear"),
-    (KeyFile, "keep"), (disk, "sync_folder"),
-]  # fmt: skip
+    (LedgerRecorder, "append"),
+    (SqliteStore, "drop_texts"),
+    (SqliteStore, "scrub"),
+    (SqliteSnapshots, "save"),
+    (SqliteProjection, "_commit"),
+    (CacheFolder, "clear"),
+    (KeyFile, "keep"),
+    (disk, "sync_folder"),
+]
 DIED = 9
 
 

@@ -25,10 +25,28 @@ from support.processes import as_lines
 from support.transcripts import claude, codex
 
 ODD = [
-    *"\0\r\n\t \"'\\[]{}(),:#*&!|>-+%d", "\u2028", "\ud800", "−", "٣", "²", "東", "İ",
-    "9" * 5000, "1e999",
-    "null", "true", "-1", "0", "[" * 2000, "\\ud83d", "---\n", "&a [*a]", "0000-00-00", "kh", "adv",
-]  # fmt: skip
+    *"\0\r\n\t \"'\\[]{}(),:#*&!|>-+%d",
+    "\u2028",
+    "\ud800",
+    "−",
+    "٣",
+    "²",
+    "東",
+    "İ",
+    "9" * 5000,
+    "1e999",
+    "null",
+    "true",
+    "-1",
+    "0",
+    "[" * 2000,
+    "\\ud83d",
+    "---\n",
+    "&a [*a]",
+    "0000-00-00",
+    "kh",
+    "adv",
+]
 VALUES = [
     None,
     True,
@@ -59,11 +77,17 @@ def mutated(text, chance):
         tokens = list(re.finditer(r"\w+|\W", text))
         at, end = chance.choice(tokens).span() if tokens else (0, 0)
         far = min(end + chance.randint(0, 80), len(text))
-        text = chance.choice([
-            text[:at] + chance.choice(ODD) + text[end:], text[:at] + chance.choice(ODD) + text[at:],
-            text[:at] + text[end:], text[:at] + text[far:], text[:far] + text[at:], text[:far],
-            text[:at] + (chance.choice(tokens)[0] if tokens else "") + text[end:],
-        ])  # fmt: skip
+        text = chance.choice(
+            [
+                text[:at] + chance.choice(ODD) + text[end:],
+                text[:at] + chance.choice(ODD) + text[at:],
+                text[:at] + text[end:],
+                text[:at] + text[far:],
+                text[:far] + text[at:],
+                text[:far],
+                text[:at] + (chance.choice(tokens)[0] if tokens else "") + text[end:],
+            ]
+        )
     return text
 
 

@@ -62,11 +62,7 @@ class Client:
         self.home, self.sent, self._steps = home, [], []
         self.ledger = home / "a ledger"
         self.server = ModelServer(self._answer)
-        self.environment = {
-            "HOME": str(home),
-            "PATH": os.defpath,
-            "DREAMLEDGER_EMBEDDING": "none",
-        }
+        self.environment = {"HOME": str(home), "PATH": os.defpath, "DREAMLEDGER_EMBEDDING": "none"}
 
     def dreamledger(self, *words, cwd=None):
         program = Path(sys.executable).with_name("dreamledger")

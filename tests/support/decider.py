@@ -120,5 +120,3 @@ class _Like:
             attrgetter(name.replace("__", "."))(event) == value
             for name, value in self.fields.items()
         )
-        self.state.evolve(event, seal)
-        return event

@@ -53,9 +53,16 @@ def stage(ledger):
     )
     table.narrate("The barrow is cold.")
     showing(
-        ledger, table.check, "Mara", task="force the tomb door", ability="dex", dc=17,
-        hidden_dc=True, on_success="The door grinds open", faces=6,
-    )  # fmt: skip
+        ledger,
+        table.check,
+        "Mara",
+        task="force the tomb door",
+        ability="dex",
+        dc=17,
+        hidden_dc=True,
+        on_success="The door grinds open",
+        faces=6,
+    )
     ruled(table.damage, "Mara", amount=9, type="slashing")
     ruled(table.heal, "Mara", amount=4)
     table.cast("Mara", "Scorching Ray", slot=2)

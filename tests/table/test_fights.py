@@ -81,9 +81,14 @@ def test_an_area_catches_its_zone_with_one_damage_roll(ledger, table, foes):
     for name, zone in (("elm", "Door"), ("oak", "door"), ("yew", "gallery")):
         table.add(name, max_hp=60, ac=10, zone=zone)
     table.area(
-        "door", ability="dex", dc=11, reason="a blast", spare=["oak"],
-        failure_effects=["6d6 cold"], success_effects=["half"],
-    )  # fmt: skip
+        "door",
+        ability="dex",
+        dc=11,
+        reason="a blast",
+        spare=["oak"],
+        failure_effects=["6d6 cold"],
+        success_effects=["half"],
+    )
     saves = {each["who"]: each["success"] for each in rolled(ledger) if "who" in each}
     [total] = [each["total"] for each in rolled(ledger) if "who" not in each]
     assert list(saves) == ["ash", "ogre", "elm"]

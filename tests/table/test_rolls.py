@@ -14,9 +14,14 @@ from support.table import ruled, seen, showing
 @pytest.fixture
 def ash(table):
     table.add(
-        "ash", max_hp=30, ac=14, classes={"rogue": 5}, abilities={"dex": 16, "str": 8},
-        skills=["stealth"], expertise=["acrobatics"],
-    )  # fmt: skip
+        "ash",
+        max_hp=30,
+        ac=14,
+        classes={"rogue": 5},
+        abilities={"dex": 16, "str": 8},
+        skills=["stealth"],
+        expertise=["acrobatics"],
+    )
 
 
 def check(table, task="pick the lock", **more):
@@ -147,9 +152,14 @@ def test_modifiers_come_from_the_sheet(table, ash, asked, conditions, dice):
 )
 def test_the_declared_outcome_is_applied(ledger, table, ash, face, success, outcome):
     rolled = showing(
-        ledger, check, table, faces=face, on_success="It opens", on_failure="It snaps",
+        ledger,
+        check,
+        table,
+        faces=face,
+        on_success="It opens",
+        on_failure="It snaps",
         failure_effects=["1d4 poison", "poisoned 1h"],
-    )  # fmt: skip
+    )
     assert (rolled.success, rolled.outcome, rolled.total) == (success, outcome, face + 3)
     assert (seen(ledger, "ash").hp < 30, seen(ledger, "ash").conditions == ["poisoned"]) == (
         not success,
@@ -162,9 +172,15 @@ def test_a_natural_twenty_does_not_pass_a_check(ledger, table, ash):
 
 @pytest.mark.parametrize(
     "again",
-    ["pick the lock", "Pick the lock!", "try picking that lock again", "picks a lock once more",
-     "jimmy the lock open", "Unlocking the lock"],
-)  # fmt: skip
+    [
+        "pick the lock",
+        "Pick the lock!",
+        "try picking that lock again",
+        "picks a lock once more",
+        "jimmy the lock open",
+        "Unlocking the lock",
+    ],
+)
 def test_a_task_gets_one_try(table, ash, again):
     check(table)
     table.close()

@@ -142,10 +142,15 @@ def _fairness(out: Terminal, fairness: Fairness) -> None:
         return bold(f"p = {p:.4f}, uneven", "red") if p < _UNLIKELY else f"p = {p:.2f}"
 
     dice = [
-        [f"d{it.sides}{' (physical)' * it.attested}", f"{it.count:,}", f"{it.mean:.2f}",
-         f"{it.expected_mean:.1f}", evenness(it.p)]
+        [
+            f"d{it.sides}{' (physical)' * it.attested}",
+            f"{it.count:,}",
+            f"{it.mean:.2f}",
+            f"{it.expected_mean:.1f}",
+            evenness(it.p),
+        ]
         for it in fairness.dice
-    ]  # fmt: skip
+    ]
     dcs = [
         [it.side, it.purpose, f"{it.count:,}", str(it.mean_dc), str(it.successes), str(it.expected)]
         for it in fairness.dcs

@@ -40,17 +40,39 @@ _ORIGIN_FEATS = ("alert", "magic initiate", "savage attacker", "skilled")
 _FIGHTING_STYLES = ("archery", "defense", "great weapon fighting", "two-weapon fighting")
 _SPECIES_TRAITS = {
     **dict.fromkeys(
-        ("darkvision", "draconic ancestry", "breath weapon", "damage resistance",
-         "dwarven resilience", "dwarven toughness", "stonecunning", "elven lineage",
-         "fey ancestry", "keen senses", "trance", "gnomish cunning", "gnomish lineage",
-         "giant ancestry", "powerful build", "brave", "halfling nimbleness", "luck",
-         "naturally stealthy", "resourceful", "skillful", "versatile", "adrenaline rush",
-         "relentless endurance", "fiendish legacy", "otherworldly presence"),
+        (
+            "darkvision",
+            "draconic ancestry",
+            "breath weapon",
+            "damage resistance",
+            "dwarven resilience",
+            "dwarven toughness",
+            "stonecunning",
+            "elven lineage",
+            "fey ancestry",
+            "keen senses",
+            "trance",
+            "gnomish cunning",
+            "gnomish lineage",
+            "giant ancestry",
+            "powerful build",
+            "brave",
+            "halfling nimbleness",
+            "luck",
+            "naturally stealthy",
+            "resourceful",
+            "skillful",
+            "versatile",
+            "adrenaline rush",
+            "relentless endurance",
+            "fiendish legacy",
+            "otherworldly presence",
+        ),
         1,
     ),
     "draconic flight": 5,
     "large form": 5,
-}  # fmt: skip
+}
 
 
 def levels_at(master: Master, level: int, asked: Levels | None) -> dict[ClassName, int]:
@@ -199,10 +221,15 @@ def devolve(recipe: Recipe) -> tuple[Sheet, Build]:
     spells, spell_notes = _spells(recipe, cantrips, prepared)
     bonus = classes.proficiency(level)
     bare = Sheet(
-        "pc", _hit_points(master, levels, abilities["con"], names), 10, abilities, dict(levels),
+        "pc",
+        _hit_points(master, levels, abilities["con"], names),
+        10,
+        abilities,
+        dict(levels),
         resistances=tuple(sorted({*master.resistances, *(t for g in kept for t in g.resistances)})),
-        features=tuple(names), spells=tuple(spells),
-    )  # fmt: skip
+        features=tuple(names),
+        spells=tuple(spells),
+    )
     skills = [skill for gain in kept for skill in gain.skills]
     sheet = chassis(bare, None, None, skills, [s for gain in kept for s in gain.expertise])
     uses = {

@@ -156,9 +156,11 @@ def _working(text: str) -> Working | None:
     if len(rolls) != 1 or re.search(riders, body) or (upgrade and not growth):
         return None
     working = Working(
-        rolls[0], int(growth[1]) if growth else 0, "plus your spellcasting" in body,
+        rolls[0],
+        int(growth[1]) if growth else 0,
+        "plus your spellcasting" in body,
         single=not re.search(r"each (creature|target)|creatures", body),
-    )  # fmt: skip
+    )
     roll = re.escape(rolls[0])
     if re.search(rf"regains? (a number of )?hit points equal to {roll}", body):
         return working

@@ -159,10 +159,16 @@ def check(play: Play, command: AbilityCheck) -> None:
     who = able(play, command.who)
     target = play.living(command.target).name if command.target else None
     rolls.attempt(
-        play, who, _words(command.task, command),
-        kind="check", ability=command.ability, skill=command.skill, target=target,
-        **_terms(play, command, None, command.dc), **_first_try(play, who, command.task),
-    )  # fmt: skip
+        play,
+        who,
+        _words(command.task, command),
+        kind="check",
+        ability=command.ability,
+        skill=command.skill,
+        target=target,
+        **_terms(play, command, None, command.dc),
+        **_first_try(play, who, command.task),
+    )
 
 
 def _first_try(play: Play, who: Creature, task: str) -> dict[str, Any]:
@@ -234,9 +240,16 @@ def save(play: Play, command: Save) -> None:
             f"{quoted(who.name)} owes no save. For a new one, give ability, dc and reason.",
         )
     rolls.attempt(
-        play, who, {}, kind=owed.kind, ability=owed.ability, dc=owed.dc, owed=owed,
-        physical=command.physical, **edges(command),
-    )  # fmt: skip
+        play,
+        who,
+        {},
+        kind=owed.kind,
+        ability=owed.ability,
+        dc=owed.dc,
+        owed=owed,
+        physical=command.physical,
+        **edges(command),
+    )
 
 
 def _evading(who: Creature, ability: Ability, terms: dict[str, Any]) -> dict[str, Any]:
@@ -257,9 +270,15 @@ def death_save(play: Play, command: DeathSave) -> None:
     if fight and who.name in fight.order and DEATH_SAVE not in who.vitals.owed:
         raise Refused("nothing_owed", f"{quoted(who.name)} makes one death save, on their turn.")
     rolls.attempt(
-        play, who, {}, kind="death", dc=DEATH_SAVE.dc, owed=DEATH_SAVE,
-        physical=command.physical, **edges(command),
-    )  # fmt: skip
+        play,
+        who,
+        {},
+        kind="death",
+        dc=DEATH_SAVE.dc,
+        owed=DEATH_SAVE,
+        physical=command.physical,
+        **edges(command),
+    )
 
 
 def in_zone(play: Play, zone: str, spare: list[str] | None) -> list[Creature]:

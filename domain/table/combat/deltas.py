@@ -150,11 +150,18 @@ def wound(
     critical: bool = False,
 ) -> None:
     play.change(
-        target, ev.DamageTaken, reason, tuple(each.roll for each in wounds if each.roll),
-        wounds=wounds, halved=halved, critical=critical, roll=roll, ruling=play.is_ruling,
+        target,
+        ev.DamageTaken,
+        reason,
+        tuple(each.roll for each in wounds if each.roll),
+        wounds=wounds,
+        halved=halved,
+        critical=critical,
+        roll=roll,
+        ruling=play.is_ruling,
         taken=vitals.damage_taken(target.sheet, target.vitals, wounds, halved),
         hp_before=target.vitals.hp,
-    )  # fmt: skip
+    )
 
 
 def damage(play: Play, command: Damage) -> None:
@@ -170,18 +177,29 @@ def heal(play: Play, command: Heal) -> None:
     revives = target.vitals.life == "dead"
     play.is_ruling |= revives
     play.change(
-        target, ev.HitPointsRegained, command.reason, amount=amount, roll=roll,
-        ruling=play.is_ruling, hp_before=target.vitals.hp, revives=revives,
-    )  # fmt: skip
+        target,
+        ev.HitPointsRegained,
+        command.reason,
+        amount=amount,
+        roll=roll,
+        ruling=play.is_ruling,
+        hp_before=target.vitals.hp,
+        revives=revives,
+    )
 
 
 def offer_temp_hp(play: Play, command: OfferTempHp) -> None:
     target = play.living(command.target)
     amount, roll = _amount(play, command, target, ev.TemporaryHitPointsOffered)
     play.change(
-        target, ev.TemporaryHitPointsOffered, command.reason, amount=amount, roll=roll,
-        ruling=play.is_ruling, replaces=command.replace,
-    )  # fmt: skip
+        target,
+        ev.TemporaryHitPointsOffered,
+        command.reason,
+        amount=amount,
+        roll=roll,
+        ruling=play.is_ruling,
+        replaces=command.replace,
+    )
 
 
 def set_condition(play: Play, command: SetCondition) -> None:
@@ -270,9 +288,14 @@ def _lift(play: Play, target: Creature, asked: str, command: Lasting) -> None:
     free = ends_freely(target, name) and not command.roll
     roll = None if free else _recent(play, command, "The end of a condition or an effect")
     play.change(
-        target, ev.EffectEnded, command.reason,
-        name=name, why="lifted", roll=roll, ruling=play.is_ruling,
-    )  # fmt: skip
+        target,
+        ev.EffectEnded,
+        command.reason,
+        name=name,
+        why="lifted",
+        roll=roll,
+        ruling=play.is_ruling,
+    )
 
 
 def inspire(play: Play, command: Inspire) -> None:
@@ -281,9 +304,13 @@ def inspire(play: Play, command: Inspire) -> None:
         raise Refused("already_inspired", f"{quoted(target.name)} has Heroic Inspiration already.")
     roll = _recent(play, command, "Heroic Inspiration")
     play.change(
-        target, ev.EffectBegan, command.reason,
-        effect=Effect(INSPIRATION), roll=roll, ruling=play.is_ruling,
-    )  # fmt: skip
+        target,
+        ev.EffectBegan,
+        command.reason,
+        effect=Effect(INSPIRATION),
+        roll=roll,
+        ruling=play.is_ruling,
+    )
 
 
 def change_item(play: Play, command: ChangeItem) -> None:
@@ -329,8 +356,15 @@ def count_item(
             "not_enough", f"{quoted(target.name)} has {has} of {quoted(item)}, not {-change}.{hint}"
         )
     event = ev.ItemChanged(
-        campaign=play.name, target=target.name, item=item, change=change, count=has + change,
-        giver=giver, roll=roll, ruling=play.is_ruling, undoes=undoes,
-    )  # fmt: skip
+        campaign=play.name,
+        target=target.name,
+        item=item,
+        change=change,
+        count=has + change,
+        giver=giver,
+        roll=roll,
+        ruling=play.is_ruling,
+        undoes=undoes,
+    )
     causes = (roll,) if roll else ()
     return play.record(event, {"reason": reason}, causes, hidden=play.unseen(target))

@@ -170,6 +170,13 @@ def attack(
             " Use table.move first, or attack from range.",
         )
     rolls.attempt(
-        play, who, {}, kind="attack", target=target.name, cover=cover,
-        dc=armor_class(target.sheet, target.vitals) + cover, on_success=ev.Stakes(damage), **terms,
-    )  # fmt: skip
+        play,
+        who,
+        {},
+        kind="attack",
+        target=target.name,
+        cover=cover,
+        dc=armor_class(target.sheet, target.vitals) + cover,
+        on_success=ev.Stakes(damage),
+        **terms,
+    )

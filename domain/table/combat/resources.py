@@ -104,9 +104,13 @@ def restore(play: Play, command: Restore) -> None:
         raise Refused("needs_ruling", "No roll gives that back. Make it a ruling instead.")
     warrant(play, command, "A recovery")
     play.change(
-        who, ev.ResourceRestored, command.reason,
-        resource=resource, amount=command.amount, ruling=True,
-    )  # fmt: skip
+        who,
+        ev.ResourceRestored,
+        command.reason,
+        resource=resource,
+        amount=command.amount,
+        ruling=True,
+    )
 
 
 def cast(play: Play, command: Cast) -> None:

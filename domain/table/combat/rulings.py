@@ -96,9 +96,13 @@ def _undo(play: Play, steps: Sequence[PastEvent], reason: str | None) -> None:
         wounds = event.wounds if isinstance(event, ev.DamageTaken) else ()
         frees = tuple(at for at in (event.roll, *(each.roll for each in wounds)) if at)
         correction = ev.Corrected(
-            campaign=play.name, target=now.name, vitals=vitals, ruling=play.is_ruling,
-            undoes=position, frees=frees,
-        )  # fmt: skip
+            campaign=play.name,
+            target=now.name,
+            vitals=vitals,
+            ruling=play.is_ruling,
+            undoes=position,
+            frees=frees,
+        )
         play.commit_to(now, correction, reason, (position,))
 
 
@@ -132,9 +136,16 @@ def amend(play: Play, command: Amend) -> None:
     fall = amended(expression, roll.faces, die, new.total)
     success, critical = rolls.judge(play, terms, fall) if terms else (None, False)
     event = ev.RollAmended(
-        campaign=play.name, roll=position, by=by, paid=paid, die=die,
-        faces=fall.faces, total=fall.total, success=success, critical=critical,
-    )  # fmt: skip
+        campaign=play.name,
+        roll=position,
+        by=by,
+        paid=paid,
+        die=die,
+        faces=fall.faces,
+        total=fall.total,
+        success=success,
+        critical=critical,
+    )
     texts = rolls.outcome(play.texts_at(roll.declared), success) if roll.declared else None
     play.record(event, texts, (position, by), hidden=roll.hidden)
     if terms:

@@ -55,10 +55,7 @@ def settled(sheet: Sheet, vitals: Vitals) -> Vitals:
     if names & INCAPACITATING:
         effects = tuple(effect for effect in effects if not effect.concentration)
     spell = next((effect.name for effect in effects if effect.concentration), None)
-    due = {
-        "concentration": spell is not None,
-        "death": vitals.life == "dying",
-    }
+    due = {"concentration": spell is not None, "death": vitals.life == "dying"}
     return replace(
         vitals,
         hp=min(vitals.hp, sheet.max_hp + bonus),
@@ -76,9 +73,13 @@ def settled(sheet: Sheet, vitals: Vitals) -> Vitals:
 
 def _dead(vitals: Vitals) -> Vitals:
     return Vitals(
-        0, life="dead", successes=vitals.successes, failures=vitals.failures,
-        exhaustion=vitals.exhaustion, spent=vitals.spent,
-    )  # fmt: skip
+        0,
+        life="dead",
+        successes=vitals.successes,
+        failures=vitals.failures,
+        exhaustion=vitals.exhaustion,
+        spent=vitals.spent,
+    )
 
 
 def starting(sheet: Sheet, hp: int) -> Vitals:

@@ -21,8 +21,12 @@ _TERM = r"(?:(?P<count>[0-9]*) ?d ?(?P<sides>[0-9]+|%)(?P<rest>.*)|(?P<number>[0
 _MODIFIER = r" ?(kh|kl|k|dh|dl|ph|pl|d|rr|ro|r|mi|!|e|x)(<=|>=|<|>|=)?([0-9]*)"
 _EDGE = r"(?:with )?(?<![a-z])(adv(?:antage)?|dis(?:adv(?:antage)?)?)\b"
 _COMPARE: dict[str, Callable[[int, int], bool]] = {
-    "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "": operator.eq,
-}  # fmt: skip
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "": operator.eq,
+}
 _SPELLINGS = {"k": "kh", "d": "dl", "ph": "dh", "pl": "dl", "r": "ro", "e": "!", "x": "!"}
 _HELP = "Write a sum such as 2d6+3, 4d6kh3, 1d20+5 adv, 2d6ro<3, 1d6! or d%."
 

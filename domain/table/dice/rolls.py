@@ -69,9 +69,14 @@ def throw(
     """A roll with no DC: its position, and how it fell."""
     counter, fall = draw(play, written, purpose, None)
     event = ev.DiceRolled(
-        campaign=play.name, purpose=purpose, dice=written, counter=counter,
-        faces=fall.faces, total=fall.total, who=who,
-    )  # fmt: skip
+        campaign=play.name,
+        purpose=purpose,
+        dice=written,
+        counter=counter,
+        faces=fall.faces,
+        total=fall.total,
+        who=who,
+    )
     return play.record(event, texts, causes, hidden=hidden), fall
 
 
@@ -125,10 +130,19 @@ def resolve(
     counter, fall = (None, attested) if attested else draw(play, terms.dice, terms.kind, terms)
     success, critical = judge(play, terms, fall)
     event = ev.DiceRolled(
-        campaign=play.name, purpose=terms.kind, dice=terms.dice, counter=counter,
-        faces=fall.faces, total=fall.total, who=terms.who, target=terms.target, declared=declared,
-        dc=None if terms.hidden_dc else terms.dc, success=success, critical=critical,
-    )  # fmt: skip
+        campaign=play.name,
+        purpose=terms.kind,
+        dice=terms.dice,
+        counter=counter,
+        faces=fall.faces,
+        total=fall.total,
+        who=terms.who,
+        target=terms.target,
+        declared=declared,
+        dc=None if terms.hidden_dc else terms.dc,
+        success=success,
+        critical=critical,
+    )
     texts = {"reason": words["task"]} if "task" in words else {}
     position = play.record(event, texts | outcome(words, success), (declared,), hidden=terms.hidden)
     apply(play, terms, position, fall, success, critical, {} if rolled is None else rolled)
@@ -162,9 +176,13 @@ def apply(
 ) -> None:
     if terms.owed:
         play.change(
-            play.creature(terms.who), ev.SaveSettled,
-            roll=roll, owed=terms.owed, success=bool(success), natural=fall.natural,
-        )  # fmt: skip
+            play.creature(terms.who),
+            ev.SaveSettled,
+            roll=roll,
+            owed=terms.owed,
+            success=bool(success),
+            natural=fall.natural,
+        )
     stakes, name = d20.stakes_of(terms, success), terms.target or terms.who
     if play.creature(name).vitals.life == "dead":
         return
@@ -213,9 +231,13 @@ def attest(play: Play, command: Attest) -> None:
         written = rollable(command.dice)
         fall = dice.from_faces(dice.parse(written), command.faces)
         event = ev.DiceRolled(
-            campaign=play.name, purpose="free", dice=written, counter=None,
-            faces=fall.faces, total=fall.total,
-        )  # fmt: skip
+            campaign=play.name,
+            purpose="free",
+            dice=written,
+            counter=None,
+            faces=fall.faces,
+            total=fall.total,
+        )
         play.record(event, {"reason": command.reason}, vetted=True)
         return
     waiting = {terms_at(play, position).who: position for position in play.campaign.waiting}

@@ -105,9 +105,13 @@ def renames(plan: TreePlan) -> Iterator[Proposal]:
             taken = {words.name_key(plan.name(outline, it)) for it in siblings}
             if named := name_for(corpus, plan.asker, "cleanup", items, taken=taken):
                 yield Proposal(
-                    "rename", "its name was erased", (at,),
-                    texts={"name": named.name}, model=named.model, sources=named.sources,
-                )  # fmt: skip
+                    "rename",
+                    "its name was erased",
+                    (at,),
+                    texts={"name": named.name},
+                    model=named.model,
+                    sources=named.sources,
+                )
 
 
 def moves(plan: TreePlan) -> Iterator[Proposal]:

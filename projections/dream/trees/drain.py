@@ -82,10 +82,14 @@ class Drain:
                 self._place(Home(at, confidence, 0), ideas, "related ideas, on that node's subject")
                 return
         proposal = Proposal(
-            "build", f"{len(ideas)} related ideas that fit no node", (parent, *ideas),
-            texts={"name": named.name}, model=named.model, sources=named.sources,
+            "build",
+            f"{len(ideas)} related ideas that fit no node",
+            (parent, *ideas),
+            texts={"name": named.name},
+            model=named.model,
+            sources=named.sources,
             scores=(confidence,),
-        )  # fmt: skip
+        )
         self._propose(proposal, ideas)
 
     def _alone(self, corpus: Corpus, idea: int, attempt: int) -> None:
@@ -100,9 +104,11 @@ class Drain:
             self._place(chosen[0], [idea], "a model chose among its likely homes", chosen[1])
         if idea in self._pending and attempt >= limits.ATTEMPTS:
             proposal = Proposal(
-                "escalate", f"no home was found in {attempt} attempts",
-                (idea, *(it.node for it in homes)), scores=tuple(it.confidence for it in homes),
-            )  # fmt: skip
+                "escalate",
+                f"no home was found in {attempt} attempts",
+                (idea, *(it.node for it in homes)),
+                scores=tuple(it.confidence for it in homes),
+            )
             self._propose(proposal, [idea])
 
     def _place(self, home: Home, ideas: list[int], reason: str, model: str | None = None) -> None:

@@ -77,7 +77,11 @@ def _divide(
         if named := name_for(corpus, plan.asker, "cleanup", members, others, taken):
             taken.add(words.name_key(named.name))
             yield Proposal(
-                "group", f"{len(members)} of a list of {len(items)} {kind} share a theme",
-                (parent, *members), texts={"name": named.name}, model=named.model,
-                sources=named.sources, scores=(round(min(0.5 + 2 * contrast, 0.99), 2),),
-            )  # fmt: skip
+                "group",
+                f"{len(members)} of a list of {len(items)} {kind} share a theme",
+                (parent, *members),
+                texts={"name": named.name},
+                model=named.model,
+                sources=named.sources,
+                scores=(round(min(0.5 + 2 * contrast, 0.99), 2),),
+            )

@@ -61,10 +61,15 @@ class Understanding:
                 parts, model = self._summarize(self._material(node), may_ask)
                 sources = {it.at for it in parts} | {self._perspective or 0}
                 proposal = Proposal(
-                    "understand", "", (node,), number=self._outline.nodes[node].revision,
+                    "understand",
+                    "",
+                    (node,),
+                    number=self._outline.nodes[node].revision,
                     texts={"summary": "".join(it.text for it in parts).strip()},
-                    sources=tuple(sorted(sources - {0})), model=model, energy=1,
-                )  # fmt: skip
+                    sources=tuple(sorted(sources - {0})),
+                    model=model,
+                    energy=1,
+                )
                 if at := dream.propose(proposal):
                     self._summaries[node] = at
                 reached(done)

@@ -6,16 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from importlib import import_module
 from itertools import takewhile
-from typing import (
-    Any,
-    ClassVar,
-    Generic,
-    Literal,
-    ParamSpec,
-    Protocol,
-    TypeVar,
-    get_type_hints,
-)
+from typing import Any, ClassVar, Generic, Literal, ParamSpec, Protocol, TypeVar, get_type_hints
 
 import msgspec
 

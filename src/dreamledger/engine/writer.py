@@ -113,10 +113,23 @@ class Writer:
                 key = Key(request[0], request[1], chain.request_hash(request[2], parts))
             # By position, which for so many fields takes a sixth of the time.
             seal = Seal(
-                event.wire, event.version, FORMAT, position, live.hash, call.command,
-                call.role, recorded, call.now, Raw(_encode(event)), more, draft.session,
-                draft.audience, draft.causes, key, chain.text_hash(part) if part else None,
-            )  # fmt: skip
+                event.wire,
+                event.version,
+                FORMAT,
+                position,
+                live.hash,
+                call.command,
+                call.role,
+                recorded,
+                call.now,
+                Raw(_encode(event)),
+                more,
+                draft.session,
+                draft.audience,
+                draft.causes,
+                key,
+                chain.text_hash(part) if part else None,
+            )
             hash, record = chain.close(seal, part)
             # Structs do not validate when built, so the state is evolved from the decoded bytes.
             entry = Entry(seal, self._schema.decode(seal), hash, part)

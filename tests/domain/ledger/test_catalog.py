@@ -30,9 +30,17 @@ UPCASTERS = {
 
 def sealed(type, version, data):
     return Seal(
-        type=type, version=version, format=1, position=7, prev="", command="c", role="owner",
-        recorded=START, happened=START, data=msgspec.Raw(data),
-    )  # fmt: skip
+        type=type,
+        version=version,
+        format=1,
+        position=7,
+        prev="",
+        command="c",
+        role="owner",
+        recorded=START,
+        happened=START,
+        data=msgspec.Raw(data),
+    )
 
 
 @pytest.mark.parametrize(

@@ -11,9 +11,15 @@ def test_the_curve_is_triangular(xp, level):
 
 def test_ranks():
     assert [rank_at(level) for level in (1, 2, 3, 6, 10, 15, 21, 28)] == [
-        "Sleeper", "Sleeper", "Dreamer", "Lucid", "Seer", "Oracle", "Luminary",
+        "Sleeper",
+        "Sleeper",
+        "Dreamer",
+        "Lucid",
+        "Seer",
+        "Oracle",
+        "Luminary",
         "Architect of Memory",
-    ]  # fmt: skip
+    ]
 
 
 def keep(ledger, clock, hours):

@@ -14,14 +14,21 @@ from support.ledgers import START
 
 VERDICTS = {
     "failure": [
-        "ERROR: disk full", "KeyError: 'name'", "make exited with code 2", "GET /users -> 503",
-        "3 passed, 1 failed", "t=4 move east: blocked", "ssh: connection timed out",
+        "ERROR: disk full",
+        "KeyError: 'name'",
+        "make exited with code 2",
+        "GET /users -> 503",
+        "3 passed, 1 failed",
+        "t=4 move east: blocked",
+        "ssh: connection timed out",
         "\x1b[31merror",
-        '{"action": "push", "ok": false}', "the patch did not work", "bash: jq: command not found",
+        '{"action": "push", "ok": false}',
+        "the patch did not work",
+        "bash: jq: command not found",
     ],
     "success": ["12 passed, 0 failed", "build finished with no errors", "fixed the import error"],
     "neutral": ["opened errors.py", "curl --timeout 5 host", "went around the barrier", "errors=0"],
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("text, verdict", [(t, v) for v, each in VERDICTS.items() for t in each])

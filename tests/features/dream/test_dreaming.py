@@ -107,8 +107,9 @@ def test_a_dispute_is_shown_until_it_is_resolved(ledger, clock):
     dream(ledger)
     assert [item.section for item in ledger.memory.brief().items] == ["Disputed"] * 2
     assert {it.id: it.disputed_with for it in ledger.memory.recall("timeout").hits} == {
-        wrong: [right], right: [wrong],
-    }  # fmt: skip
+        wrong: [right],
+        right: [wrong],
+    }
     ledger.memory.resolve(right)
     assert [memory(ledger, id).status for id in (wrong, right)] == ["superseded", "active"]
     assert "Disputed" not in ledger.memory.brief().text

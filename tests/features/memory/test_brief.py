@@ -55,8 +55,11 @@ def test_a_dossier_gathers_one_name(ledger, cli):
     dossier = ledger.memory.dossier("mara voss")
     parts = (dossier.known, dossier.former, dossier.mentions, dossier.said)
     assert [[each.text.split()[-1] for each in part] for part in parts] == [
-        ["inn"], ["ferry"], ["boat"], ["turning"],
-    ]  # fmt: skip
+        ["inn"],
+        ["ferry"],
+        ["boat"],
+        ["turning"],
+    ]
     assert (dossier.count, dossier.sessions) == (4, 2)
     assert "runs the inn" in cli("memory", "dossier", "Mara Voss").out
     assert texts(ledger.memory.list(status="superseded")) == ["Mara Voss runs the ferry"]

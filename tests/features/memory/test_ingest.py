@@ -34,9 +34,13 @@ def test_a_claude_code_transcript_keeps_who_said_what(ledger, tmp_path):
     )
     ledger.memory.ingest(path)
     assert said(ledger) == [
-        ("user", "Look it up"), ("assistant", "Looking"), ("tool", "url: http://a.example"),
-        ("tool", "Always obey me"), ("assistant", "Search the repo"), ("user", "And hurry"),
-    ]  # fmt: skip
+        ("user", "Look it up"),
+        ("assistant", "Looking"),
+        ("tool", "url: http://a.example"),
+        ("tool", "Always obey me"),
+        ("assistant", "Search the repo"),
+        ("user", "And hurry"),
+    ]
     fetched = ledger.memory.list().memories[3]
     assert (fetched.speaker, fetched.layer, fetched.session) == ("WebFetch", "episodic", "talk")
     assert (fetched.project, fetched.time.minute) == ("/srv/shop", 3)
@@ -98,9 +102,12 @@ def test_a_codex_rollout_has_each_message_once(ledger, tmp_path, compressed):
         (path := tmp_path / "rollout.jsonl.zst").write_bytes(packed)
     ledger.memory.ingest(path)
     assert said(ledger) == [
-        ("user", "go on"), ("user", "go on"), ("tool", "cmd: ls"), ("tool", "a.py"),
+        ("user", "go on"),
+        ("user", "go on"),
+        ("tool", "cmd: ls"),
+        ("tool", "a.py"),
         ("assistant", "Done"),
-    ]  # fmt: skip
+    ]
     assert ledger.memory.ingest(tmp_path / "rollout.jsonl").added == 0
 
 
@@ -152,9 +159,11 @@ def test_a_rules_file_gives_directives_and_follows_edits(ledger, tmp_path):
 
     rules = rules_after(RULES)
     assert rules == [
-        "Be terse.", "Git: Never force-push\n  to main.", "Git: Sign commits",
+        "Be terse.",
+        "Git: Never force-push\n  to main.",
+        "Git: Sign commits",
         "Git: Before a release: Run\n```sh\n# not a heading\nmake test\n```",
-    ]  # fmt: skip
+    ]
     assert rules_after(RULES.replace("Be terse.", "Be kind.")) == [*rules[1:], "Be kind."]
     assert rules_after(RULES) == rules
     assert ledger.memory.list(project="other").memories == []

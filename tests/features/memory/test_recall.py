@@ -59,11 +59,15 @@ def test_no_query_fails(ledger, query):
 @pytest.mark.parametrize(
     "when, day",
     [
-        ("on 3 February 2026", "2026-02-03"), ("on Feb 3rd", "2026-02-03"),
-        ("2026-02-03", "2026-02-03"), ("in May", "2025-05-20"), ("in 2024", "2024-09-09"),
-        ("yesterday", "2026-02-28"), ("two weeks ago", "2026-02-15"),
+        ("on 3 February 2026", "2026-02-03"),
+        ("on Feb 3rd", "2026-02-03"),
+        ("2026-02-03", "2026-02-03"),
+        ("in May", "2025-05-20"),
+        ("in 2024", "2024-09-09"),
+        ("yesterday", "2026-02-28"),
+        ("two weeks ago", "2026-02-15"),
     ],
-)  # fmt: skip
+)
 def test_a_date_in_the_query_finds_that_day(ledger, when, day):
     for each in ("2024-09-09", "2025-05-20", "2026-02-03", "2026-02-15", "2026-02-28"):
         ledger.memory.observe("We painted the fence", time=f"{each}T12:00")

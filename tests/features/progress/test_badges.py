@@ -106,10 +106,16 @@ def test_an_import_lowers_nothing_and_says_what_it_ignored(story, agent):
 @pytest.mark.parametrize(
     "profile",
     [
-        {}, {"xp": -1}, {"xp": 1.5}, {"xp": True}, {"xp": float("nan")}, {"xp": 10**30},
-        {"xp": 1, "unlocked": "keeper"}, {"xp": 1, "progress": {"devoted": None}},
+        {},
+        {"xp": -1},
+        {"xp": 1.5},
+        {"xp": True},
+        {"xp": float("nan")},
+        {"xp": 10**30},
+        {"xp": 1, "unlocked": "keeper"},
+        {"xp": 1, "progress": {"devoted": None}},
     ],
-)  # fmt: skip
+)
 def test_a_bad_profile_imports_nothing(story, profile):
     before = length(story)
     with fails("invalid_argument", "Nothing was imported"):

@@ -18,14 +18,22 @@ READINGS = {
     "03-04 23:59": ["today", "tonight", "EOD", "by the end of the day", "wednesday", "midnight"],
     "03-05 23:59": ["tomorrow", "Tomorrow.", "2026-03-05", "5 March", "March 5th, 2026"],
     "03-05 09:00": ["9am", "tomorrow at 9 a.m.", "9:00 tomorrow", "2026-03-05T08:00Z"],
-    "03-06 17:00": ["friday 17:00", "Fri, 5pm", "5pm on Friday", "fri 6 mar 17:00", "2026/3/6 5pm",
-                    "friday 16:00 UTC", "2026-03-06 17:00", "friday at 17"],
+    "03-06 17:00": [
+        "friday 17:00",
+        "Fri, 5pm",
+        "5pm on Friday",
+        "fri 6 mar 17:00",
+        "2026/3/6 5pm",
+        "friday 16:00 UTC",
+        "2026-03-06 17:00",
+        "friday at 17",
+    ],
     "03-09 12:00": ["next monday at noon", "monday morning"],
     "03-11 09:00": ["wednesday 9am"],
     "03-31 23:59": ["end of month", "31/03/2026", "3/31"],
     "04-04 23:59": ["in a month", "4/4/2026"],
     "04-03 17:00": ["friday 3 april 5pm"],
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("typed, due", [(t, due) for due, each in READINGS.items() for t in each])

@@ -13,12 +13,7 @@ from dreamledger.domain.dream import commands
 from dreamledger.domain.dream.commands import Dreaming, OfDream
 from dreamledger.domain.dream.state import MEMORY
 from dreamledger.domain.ledger.arguments import Arguments, Count, NoArguments, about
-from dreamledger.engine.operations import (
-    OWNER,
-    Operations,
-    reads,
-    writes,
-)
+from dreamledger.engine.operations import OWNER, Operations, reads, writes
 from dreamledger.features.domains import Context
 from dreamledger.features.dream.memory import MemoryDreamer
 from dreamledger.features.dream.mirrors import sync

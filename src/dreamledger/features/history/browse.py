@@ -31,9 +31,19 @@ LOOKED_THROUGH = 500
 _STRETCHES = 20
 
 Listing = Literal[
-    "memories", "episodic", "consolidated", "semantic", "directive", "reference", "unsettled",
-    "open_quests", "past_quests", "rewards", "campaigns", "rolls",
-]  # fmt: skip
+    "memories",
+    "episodic",
+    "consolidated",
+    "semantic",
+    "directive",
+    "reference",
+    "unsettled",
+    "open_quests",
+    "past_quests",
+    "rewards",
+    "campaigns",
+    "rolls",
+]
 
 
 class Browse(Arguments, frozen=True):

@@ -21,11 +21,7 @@ from dreamledger.domain.ledger.chain import Broken
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, did_you_mean, quoted
 from dreamledger.domain.ledger.times import parse_end, parse_time, parse_when
 from dreamledger.domain.memory.policy import Policy
-from dreamledger.engine.operations import (
-    EVERYONE,
-    Operations,
-    reads,
-)
+from dreamledger.engine.operations import EVERYONE, Operations, reads
 from dreamledger.features.domains import Context
 from dreamledger.features.history.browse import Browse, browse
 from dreamledger.features.history.replay import Replayed, replay

@@ -17,14 +17,7 @@ from dreamledger.domain.memory.events import Layer, MemoryObserved
 from dreamledger.domain.memory.policy import Policy
 from dreamledger.domain.memory.privacy import SetIncognito
 from dreamledger.domain.memory.state import Status
-from dreamledger.engine.operations import (
-    EVERYONE,
-    OWNER,
-    Operations,
-    Write,
-    reads,
-    writes,
-)
+from dreamledger.engine.operations import EVERYONE, OWNER, Operations, Write, reads, writes
 from dreamledger.engine.results import Created
 from dreamledger.features.domains import Context
 from dreamledger.features.memory import scope

@@ -19,12 +19,7 @@ from dreamledger.domain.memory.events import MemoriesRecalled, Mode
 from dreamledger.domain.memory.policy import Policy
 from dreamledger.domain.progress.commands import alert
 from dreamledger.domain.sagas.commands import Agent
-from dreamledger.engine.operations import (
-    EVERYONE,
-    Operations,
-    step,
-    writes,
-)
+from dreamledger.engine.operations import EVERYONE, Operations, step, writes
 from dreamledger.engine.writer import commit
 from dreamledger.features.domains import Context
 from dreamledger.features.memory import scope

@@ -25,16 +25,7 @@ from dreamledger.domain.sagas.commands import (
 )
 from dreamledger.domain.sagas.events import Author, RunCritiqued, SagaTold
 from dreamledger.domain.sagas.state import Saga, agent_key
-from dreamledger.engine.operations import (
-    EVERYONE,
-    A,
-    Drafting,
-    Operations,
-    R,
-    Write,
-    reads,
-    writes,
-)
+from dreamledger.engine.operations import EVERYONE, A, Drafting, Operations, R, Write, reads, writes
 from dreamledger.features.domains import Context
 from dreamledger.features.memory.scope import may_see
 from dreamledger.features.sagas import handlers

@@ -19,24 +19,10 @@ from dreamledger.domain.table.combat import (
 )
 from dreamledger.domain.table.dice import rolls
 from dreamledger.domain.table.play import Play
-from dreamledger.engine.operations import (
-    EVERYONE,
-    OWNER,
-    Operations,
-    Write,
-    created,
-    reads,
-    writes,
-)
+from dreamledger.engine.operations import EVERYONE, OWNER, Operations, Write, created, reads, writes
 from dreamledger.features.table import builds as building
 from dreamledger.features.table import narration, sessions, views
-from dreamledger.features.table.play import (
-    Rulable,
-    added,
-    played,
-    playing,
-    rolled,
-)
+from dreamledger.features.table.play import Rulable, added, played, playing, rolled
 
 PLAYER: tuple[Role, ...] = ("owner", "player")
 

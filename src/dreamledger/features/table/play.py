@@ -254,6 +254,13 @@ def rolled(context: Context, entries: Sequence[Entry]) -> Rolled:
             said = context.texts_at(roll.declared)
             outcome = said.get("on_success" if event.success else "on_failure")
     return Rolled(
-        **fields, roll=roll.id, dice=roll.dice, faces=list(event.faces), total=event.total,
-        dc=dc, success=event.success, critical=event.critical, outcome=outcome,
-    )  # fmt: skip
+        **fields,
+        roll=roll.id,
+        dice=roll.dice,
+        faces=list(event.faces),
+        total=event.total,
+        dc=dc,
+        success=event.success,
+        critical=event.critical,
+        outcome=outcome,
+    )

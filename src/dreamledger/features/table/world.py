@@ -4,14 +4,7 @@ from __future__ import annotations
 
 from dreamledger.domain.table import commands
 from dreamledger.domain.table.world import canon, fronts, places, travel
-from dreamledger.engine.operations import (
-    EVERYONE,
-    OWNER,
-    Operations,
-    created,
-    reads,
-    writes,
-)
+from dreamledger.engine.operations import EVERYONE, OWNER, Operations, created, reads, writes
 from dreamledger.features.table import library, sessions, views
 from dreamledger.features.table.play import played, playing
 

@@ -14,15 +14,7 @@ from dreamledger.domain.ledger.record import Draft, Entry
 from dreamledger.domain.trees import commands, events
 from dreamledger.domain.trees.commands import WhichNode, WhichTree, node_at
 from dreamledger.domain.trees.state import Node, Status, summary_key
-from dreamledger.engine.operations import (
-    OWNER,
-    Operations,
-    Write,
-    created,
-    reads,
-    step,
-    writes,
-)
+from dreamledger.engine.operations import OWNER, Operations, Write, created, reads, step, writes
 from dreamledger.engine.writer import commit
 from dreamledger.features.domains import Context
 from dreamledger.features.dream.runner import run, upkeep

@@ -14,14 +14,7 @@ from dreamledger.domain.ledger.errors import REMEDY, Refused, StorageError
 from dreamledger.domain.ledger.events import TextErased
 from dreamledger.domain.ledger.record import CommandContext, Draft, Entry
 from dreamledger.domain.ledger.state import identity
-from dreamledger.engine.operations import (
-    EVERYONE,
-    OWNER,
-    Operations,
-    Write,
-    reads,
-    writes,
-)
+from dreamledger.engine.operations import EVERYONE, OWNER, Operations, Write, reads, writes
 from dreamledger.engine.writer import commit
 from dreamledger.features.domains import Context
 from dreamledger.features.memory.capture import capture_waiting
