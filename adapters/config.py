@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 from datetime import tzinfo
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
+from msgspec import inspect
 
 from dreamledger.adapters.disk import user_path
 from dreamledger.adapters.faults import shown
@@ -16,6 +18,7 @@ from dreamledger.adapters.models.settings import ModelSettings
 from dreamledger.domain.dream.settings import DreamSettings
 from dreamledger.domain.ledger.errors import InvalidInput, did_you_mean, quoted
 from dreamledger.domain.memory.policy import Policy
+from dreamledger.engine.validation import bare
 
 FILE = "config.toml"
 
@@ -81,7 +84,6 @@ def load(folder: Path) -> Config:
         ) from None
     except OSError as error:
         raise InvalidInput("bad_config", f"Cannot read {shown(path)}: {error.strerror}.") from None
-    import json
     import tomllib
 
     try:
@@ -100,10 +102,6 @@ def load(folder: Path) -> Config:
 
 def _settings_at(table: str) -> list[str]:
     """The names in a table that msgspec calls, say, `.memory.layers[...]`."""
-    from msgspec import inspect
-
-    from dreamledger.engine.validation import bare
-
     type: Any = inspect.type_info(Config)
     for name in re.findall(r"\w+|\[", table):
         if name == "[":

@@ -13,10 +13,8 @@ from dreamledger.domain.memory.projects import Place
 _MARK = "dreamledger-id"
 """In a repository's own folder, which moves with it and which git does not clone."""
 _PATH = re.compile(r"[/\\]|[A-Za-z]:[/\\]|(?:\.\.?|~)(?:[/\\]|\Z)")
-_REMOTE = re.compile(r'(?m)^\s*\[remote "(.*)"\][^\[]*?^\s*url\s*=\s*"?(.*?)"?\s*$')
-_ADDRESS = re.compile(
-    r"(?:[\w+]+://(?:[^/]*@)?([^/:]+)(?::\d*)?/|(?:[^/]*@)?([^/:]{2,}):(?!//))(.*)"
-)
+_REMOTE = r'(?m)^\s*\[remote "(.*)"\][^\[]*?^\s*url\s*=\s*"?(.*?)"?\s*$'
+_ADDRESS = r"(?:[\w+]+://(?:[^/]*@)?([^/:]+)(?::\d*)?/|(?:[^/]*@)?([^/:]{2,}):(?!//))(.*)"
 _CLONES_OF_CLONES = 4
 
 
@@ -81,11 +79,11 @@ def _origin(repository: Repository, mark: bool) -> str | None:
         remotes = {}
         with suppress(OSError):
             remotes = dict(
-                _REMOTE.findall((repository.git / "config").read_text("utf-8", "replace"))
+                re.findall(_REMOTE, (repository.git / "config").read_text("utf-8", "replace"))
             )
         if not (url := remotes.get("origin") or next(iter(remotes.values()), None)):
             break
-        if address := _ADDRESS.fullmatch(url):
+        if address := re.fullmatch(_ADDRESS, url):
             path = address[3].strip("/").removesuffix(".git")
             return re.sub(r"^(?:alt)?ssh\.", "", f"{address[1] or address[2]}/{path}".lower())
         source = Path(os.path.realpath(repository.root / url.removeprefix("file://")))

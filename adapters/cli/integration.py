@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import os
 import sys
+import webbrowser
 from contextlib import closing
+from difflib import unified_diff
 from functools import partial
 from pathlib import Path
+from threading import Thread
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 import click
 
@@ -15,6 +19,12 @@ from dreamledger.adapters import config
 from dreamledger.adapters.bootstrap import open_engine
 from dreamledger.adapters.cli.session import Session, global_options
 from dreamledger.adapters.cli.terminal import Styled, bold, dim, print_json
+from dreamledger.adapters.hooks import current_session
+from dreamledger.adapters.hooks.main import DREAM_AT_START, main
+from dreamledger.adapters.http.client import running
+from dreamledger.adapters.http.tokens import tokens_of
+from dreamledger.adapters.mcp.tools import sets_in
+from dreamledger.adapters.pool import Pool
 from dreamledger.domain.ledger.errors import Refused
 from dreamledger.domain.ledger.record import Role
 from dreamledger.engine.execute import Engine
@@ -45,8 +55,6 @@ def _as_owner(session: Session) -> Path:
 
 
 def _link(url: str, role: Role, token: str) -> str:
-    from urllib.parse import quote
-
     return f"{url}/{'player' if role == 'player' else ''}#token={quote(token, safe='')}"
 
 
@@ -58,9 +66,6 @@ def _link(url: str, role: Role, token: str) -> str:
 @click.pass_obj
 def serve(session: Session, port: int, open_page: bool) -> None:
     """Serve the API, MCP and the debugger on this machine, and dream on time."""
-    from dreamledger.adapters.http.client import running
-    from dreamledger.adapters.http.tokens import tokens_of
-
     folder = _as_owner(session)
     tokens = tokens_of(folder)
 
@@ -72,9 +77,6 @@ def serve(session: Session, port: int, open_page: bool) -> None:
             session.terminal.say(dim("`dreamledger token --url` prints a link that signs you in."))
             sys.stdout.flush()
         if open_page:
-            import webbrowser
-            from threading import Thread
-
             Thread(target=webbrowser.open, args=(_link(url, "owner", token),)).start()
 
     if open_page and (other := running(folder)):
@@ -91,9 +93,6 @@ def serve(session: Session, port: int, open_page: bool) -> None:
 @click.pass_obj
 def token(session: Session, whose: Role | None, url: bool) -> None:
     """Print a role's token for the daemon."""
-    from dreamledger.adapters.http.client import running
-    from dreamledger.adapters.http.tokens import tokens_of
-
     whose = whose or session.role
     if url and whose == "agent":
         raise click.UsageError("The agent has no page. Leave out --url.")
@@ -115,10 +114,7 @@ def token(session: Session, whose: Role | None, url: bool) -> None:
 @click.pass_obj
 def mcp(session: Session, tools: str, project: str | None, all_projects: bool) -> None:
     """Serve MCP on standard input and output, in the agent's role."""
-    from dreamledger.adapters.hooks import current_session
     from dreamledger.adapters.mcp.server import Caller, mcp_server, serve_stdio
-    from dreamledger.adapters.mcp.tools import sets_in
-    from dreamledger.adapters.pool import Pool
 
     if session.role == "player":
         raise Refused("forbidden", "MCP acts as the agent, so the player may not use it.")
@@ -154,8 +150,6 @@ def _created(folder: str | None) -> Engine:
 @click.pass_obj
 def hook(session: Session, dream_at_start: bool) -> None:
     """Take a harness's event on standard input. It always exits 0."""
-    from dreamledger.adapters.hooks.main import DREAM_AT_START, main
-
     named = ["--ledger", session.folder] if session.folder else []
     main([*named, DREAM_AT_START] if dream_at_start else named)
 
@@ -181,7 +175,6 @@ def install(
 ) -> None:
     """Add the MCP server and the hooks to a harness's settings."""
     from dreamledger.adapters.install import harnesses
-    from dreamledger.adapters.mcp.tools import sets_in
 
     folder, it = _as_owner(session), harnesses.harness(harness, Path.cwd() if project else None)
     sets_in(tools, session.engine.operations)
@@ -218,8 +211,6 @@ def uninstall(session: Session, harness: str, project: bool, dry_run: bool) -> N
 
 
 def _apply(session: Session, edits: list[Edit], dry_run: bool, afterwards: str) -> None:
-    from difflib import unified_diff
-
     for each in () if dry_run else edits:
         each.write()
     if session.json:

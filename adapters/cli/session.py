@@ -13,6 +13,7 @@ import click
 import msgspec
 
 from dreamledger.adapters.bootstrap import open_engine
+from dreamledger.adapters.cli.render import renderer
 from dreamledger.adapters.cli.terminal import Terminal, note, print_json, progress
 from dreamledger.adapters.config import ledger_folder
 from dreamledger.adapters.projects import locate
@@ -67,8 +68,6 @@ class Session:
         if self.json:
             print_json(result)
         else:
-            from dreamledger.adapters.cli.render import renderer
-
             renderer(name, type(result))(self.terminal, result)
         if getattr(result, "ok", True) is False:
             raise click.exceptions.Exit(1)

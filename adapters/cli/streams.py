@@ -13,6 +13,7 @@ import click
 import msgspec
 
 from dreamledger.adapters.cli.derive import command_for, run_plainly
+from dreamledger.adapters.cli.render.history import replay
 from dreamledger.adapters.cli.session import Session, global_options
 from dreamledger.adapters.cli.terminal import escaped, note, plural, print_json, progress
 from dreamledger.adapters.files import jsonl, whole
@@ -105,8 +106,6 @@ def _print_events(session: Session, page: Log) -> int:
 def _replay(session: Session, name: str, arguments: dict[str, Any], step: bool) -> None:
     replayed = session.execute(name, arguments)
     if step and not session.json:
-        from dreamledger.adapters.cli.render.history import replay
-
         replay(session.terminal, replayed, lambda: click.pause(""))
     else:
         session.show(name, replayed)

@@ -5,6 +5,7 @@ No message holds any part of a reply: servers echo keys and prompts in their err
 
 from __future__ import annotations
 
+import asyncio
 import os
 import re
 import ssl
@@ -183,8 +184,6 @@ def _exchange(
 
     It runs in a thread, because the caller may have an event loop, and DNS cannot be cancelled.
     """
-    import asyncio
-
     import httpx2
 
     outcome: Future[tuple[httpx2.Response, bytes]] = Future()

@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 from threading import Lock
 from typing import Any
+from zlib import crc32
 
 from dreamledger.adapters.faults import warn
 from dreamledger.domain.memory.policy import Embedding
@@ -75,8 +76,6 @@ def _embedding_model(name: str, download: bool) -> tuple[Any, str]:
         )
     model = TextEmbedding(alias, str(folder), specific_model_path=str(folder))
     with (folder / file).open("rb") as weights:
-        from zlib import crc32
-
         size = weights.seek(0, os.SEEK_END)
         weights.seek(size // 2)
         return model, f"{name} {size} {crc32(weights.read(1 << 16))}"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
@@ -152,8 +153,6 @@ class LanceIndex:
                         self._add(batch.filter(kept))
                 rows = 0 if self._table is None else self._table.count_rows()
                 self._write_note(replace(self._note, rows=rows))
-                import shutil
-
                 for path in self._folder.path.glob("*.lance"):
                     if path.stem != self._note.table:
                         shutil.rmtree(path)

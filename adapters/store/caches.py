@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sqlite3
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -83,7 +84,6 @@ class Caches:
             # A read-only ledger can still be searched, from projections that last for this run.
             import shutil
             import tempfile
-            import weakref
 
             self._root = Path(tempfile.mkdtemp(prefix="dreamledger-"))
             weakref.finalize(self, shutil.rmtree, self._root, ignore_errors=True)

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 from dreamledger.adapters.faults import shown
 from dreamledger.adapters.files.text import read_text
+from dreamledger.adapters.table.sheet_files import read_master
+from dreamledger.adapters.table.transcripts import passages
 from dreamledger.domain.ledger.errors import InvalidInput
 from dreamledger.domain.table import limits
 from dreamledger.domain.table.characters.masters import Master
@@ -17,8 +19,6 @@ if TYPE_CHECKING:
 
 class LocalDocuments:
     def master(self, file: str) -> Master:
-        from dreamledger.adapters.table.sheet_files import read_master
-
         if file == "-":
             raise InvalidInput("invalid_argument", "A master is read from a file. Name one.")
         text = read_text(file, limits.SHEET_CHARS)
@@ -28,8 +28,6 @@ class LocalDocuments:
             raise error.located(shown(file)) from None
 
     def transcript(self, file: str) -> list[Passage]:
-        from dreamledger.adapters.table.transcripts import passages
-
         found = passages(read_text(file, limits.TRANSCRIPT_CHARS))
         if not found:
             raise InvalidInput(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
+from difflib import get_close_matches
 from typing import Any
 
 from dreamledger.adapters.table import sheet_values as read
@@ -88,8 +89,6 @@ def master(data: dict[str, Any]) -> Master:
 
 def _fields(data: dict[str, Any]) -> dict[str, Any]:
     """Fields of the user's own are left alone, unless they look like a slip for one of ours."""
-    from difflib import get_close_matches
-
     given: dict[str, Any] = {}
     for word, value in data.items():
         field = _SPELLINGS.get(read.key(word))

@@ -14,6 +14,7 @@ import msgspec
 from dreamledger.adapters import disk
 from dreamledger.adapters.disk import user_path
 from dreamledger.adapters.faults import shown, storage_error
+from dreamledger.adapters.files.text import read_text
 from dreamledger.domain.ledger.errors import InvalidInput
 from dreamledger.domain.table import limits
 
@@ -26,8 +27,6 @@ class LibraryFiles:
         self._folder = ledger_folder / FOLDER
 
     def read(self, path: str) -> dict[str, str]:
-        from dreamledger.adapters.files.text import read_text
-
         root, room, files = user_path(path), limits.LIBRARY_CHARS, {}
         found = {root.name: root}
         if root.is_dir():

@@ -1,7 +1,5 @@
 """The journal of dreams."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import islice

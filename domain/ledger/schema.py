@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from hashlib import sha256
+from inspect import get_annotations
 from itertools import islice
-from typing import Any, Generic, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, Generic, TypeVar, get_args, get_origin
 from zlib import crc32
 
 import msgspec
@@ -59,12 +60,13 @@ class Schema(Catalog, Generic[S_co]):
 def _shelves_in(state: type[State]) -> dict[str, Holds]:
     """Those that the class adds to `State`, or the ledger's own."""
     found = {}
-    for name, hint in get_type_hints(state, include_extras=True).items():
-        given: Any = getattr(hint, "__metadata__", [None])[-1]
-        shelf = get_args(hint)[0] if given else hint
-        if get_origin(shelf) is Shelf and (state is State or name not in State.__annotations__):
-            value = get_args(shelf)[1]
-            found[name] = (given or Holds(value.__name__.lower()))._replace(type=value)
+    for part in [it for it in state.__mro__ if it not in (State, object)] or [State]:
+        for name, hint in get_annotations(part, eval_str=True).items():
+            given: Any = getattr(hint, "__metadata__", [None])[-1]
+            shelf = get_args(hint)[0] if given else hint
+            if get_origin(shelf) is Shelf:
+                value = get_args(shelf)[1]
+                found[name] = (given or Holds(value.__name__.lower()))._replace(type=value)
     return found
 
 

@@ -1,7 +1,5 @@
 """The state that every domain extends, with the ledger's own bookkeeping."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, Self
 

@@ -1,7 +1,5 @@
 """Memories as they stand. Their words stay in the ledger, at each memory's position."""
 
-from __future__ import annotations
-
 from datetime import datetime
 from typing import Any, Literal
 

@@ -1,7 +1,5 @@
 """Quests, the profile and its unlocks as they stand."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from datetime import UTC, datetime, timedelta
 from typing import Annotated

@@ -1,7 +1,5 @@
 """Sagas, and each agent's Animus. Their words stay in the ledger."""
 
-from __future__ import annotations
-
 from datetime import datetime
 
 from msgspec import Struct

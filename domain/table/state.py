@@ -1,7 +1,5 @@
 """Campaigns, their creatures, their dice and their worlds as they stand."""
 
-from __future__ import annotations
-
 from typing import Annotated, Any
 
 from msgspec import Struct

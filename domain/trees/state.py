@@ -1,7 +1,5 @@
 """The shape of trees. Names, notes and summaries stay in the ledger, found by position."""
 
-from __future__ import annotations
-
 from datetime import datetime
 from typing import Any, Literal
 

@@ -12,6 +12,7 @@ from dreamledger.engine.results import Created
 from dreamledger.features.memory.operations import Changed
 from dreamledger.features.trees.operations import Holdings, TreeHits, Trees, Understood
 from dreamledger.features.trees.transfer import Exported, TreeImported
+from dreamledger.projections.front_matter import parted
 from dreamledger.projections.trees.views import Idea, Shown, TreeView
 
 _DEEPEST_INDENT = 20
@@ -24,8 +25,6 @@ def _line(text: str | None) -> str:
 
 def _note(text: str | None) -> str:
     """Its properties would fill the line."""
-    from dreamledger.projections.front_matter import parted
-
     return _line(text and (parted(text)[1].strip() or text))
 
 

@@ -130,11 +130,11 @@ _PLACES = (
 )
 
 
-_ANY_HINT = re.compile("|".join(re.escape(hint) for place in _PLACES for hint in place.hints))
+_HINTS = {hint for place in _PLACES for hint in place.hints}
 
 
 def secrets_in(text: str, lower: str) -> Iterator[tuple[int, int]]:
-    for hints, pattern, test in _PLACES if _ANY_HINT.search(lower) else ():
+    for hints, pattern, test in _PLACES if any(map(lower.__contains__, _HINTS)) else ():
         if any(map(lower.__contains__, hints)):
             for found in re.finditer(pattern, text, re.ASCII):
                 value = found[last := found.lastindex or 0]

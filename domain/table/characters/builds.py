@@ -12,6 +12,7 @@ from dreamledger.domain.ledger.errors import Refused, quoted
 from dreamledger.domain.table import events as ev
 from dreamledger.domain.table import notation
 from dreamledger.domain.table.characters.creatures import Ac, Classes
+from dreamledger.domain.table.characters.levels import devolve, levels_at, raised
 from dreamledger.domain.table.characters.masters import Master, Recipe
 from dreamledger.domain.table.characters.sheets import Ability, ClassName, Runner
 from dreamledger.domain.table.commands import AtTable, Lines, Names, Who
@@ -51,8 +52,6 @@ class LevelUp(AtTable, frozen=True):
 
 
 def recipe_for(master: Master, command: Devolve) -> Recipe:
-    from dreamledger.domain.table.characters.levels import devolve, levels_at
-
     levels = levels_at(master, command.level, command.classes)
     loadout = notation.items(command.loadout or ())
     recipe = Recipe(master, levels, loadout, command.ac, tuple(command.spells or ()))
@@ -69,8 +68,6 @@ def recipe_for(master: Master, command: Devolve) -> Recipe:
 
 
 def level_up(play: Play, command: LevelUp) -> None:
-    from dreamledger.domain.table.characters.levels import devolve, raised
-
     play.is_ruling = True
     who = play.living(command.who)
     recipe = play.state.recipes.find(creature_key(play.name, who.name))

@@ -1,7 +1,5 @@
 """Canon, places and fronts as they stand. Their names and words stay in the ledger."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from msgspec import Struct

@@ -10,6 +10,7 @@ import msgspec
 
 from dreamledger.adapters.bootstrap import open_engine
 from dreamledger.adapters.faults import warn
+from dreamledger.adapters.files.jsonl import read_values
 from dreamledger.adapters.plugins import Plugins
 from dreamledger.adapters.replies import masking_notice
 from dreamledger.api.recorder import Recorder
@@ -28,6 +29,7 @@ from dreamledger.features.progress.operations import ProgressOperations, QuestOp
 from dreamledger.features.sagas.operations import SagaOperations
 from dreamledger.features.table.operations import TableOperations
 from dreamledger.features.table.sessions import AuditOperations
+from dreamledger.features.table.turns import TurnOperations
 from dreamledger.features.table.world import CanonOperations, LibraryOperations, WorldOperations
 from dreamledger.features.trees.operations import TreeOperations
 from dreamledger.features.upkeep.operations import UpkeepOperations
@@ -51,12 +53,16 @@ class _Memory(MemoryOperations, RecallOperations, IngestOperations):
     pass
 
 
+class _Table(TurnOperations, TableOperations):
+    pass
+
+
 class Ledger(HistoryOperations, UpkeepOperations, AuditOperations):
     """An open ledger, from `dreamledger.open`. Threads and other processes may use it at once."""
 
     memory, dream, saga = _Group(_Memory), _Group(DreamOperations), _Group(SagaOperations)
     quest, progress = _Group(QuestOperations), _Group(ProgressOperations)
-    table, canon = _Group(TableOperations), _Group(CanonOperations)
+    table, canon = _Group(_Table), _Group(CanonOperations)
     world, library = _Group(WorldOperations), _Group(LibraryOperations)
     tree = _Group(TreeOperations)
 
@@ -89,8 +95,6 @@ class Ledger(HistoryOperations, UpkeepOperations, AuditOperations):
         """Applies write operations, given as `{"op": name, ...}` or as a file: all, or none."""
         requests: Iterable[Request]
         if isinstance(operations, str | PathLike):
-            from dreamledger.adapters.files.jsonl import read_values
-
             requests = read_values(fspath(operations), self._engine.ports.progress)
         else:
             requests = ((f"operation {n}", each) for n, each in enumerate(operations, 1))

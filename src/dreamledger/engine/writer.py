@@ -111,24 +111,23 @@ class Writer:
             more, key = len(parts) < len(drafts), None
             if request and not more:
                 key = Key(request[0], request[1], chain.request_hash(request[2], parts))
-            # By position, which for so many fields takes a sixth of the time.
             seal = Seal(
-                event.wire,
-                event.version,
-                FORMAT,
-                position,
-                live.hash,
-                call.command,
-                call.role,
-                recorded,
-                call.now,
-                Raw(_encode(event)),
-                more,
-                draft.session,
-                draft.audience,
-                draft.causes,
-                key,
-                chain.text_hash(part) if part else None,
+                type=event.wire,
+                version=event.version,
+                format=FORMAT,
+                position=position,
+                prev=live.hash,
+                command=call.command,
+                role=call.role,
+                recorded=recorded,
+                happened=call.now,
+                data=Raw(_encode(event)),
+                more=more,
+                session=draft.session,
+                audience=draft.audience,
+                causes=draft.causes,
+                key=key,
+                text=chain.text_hash(part) if part else None,
             )
             hash, record = chain.close(seal, part)
             # Structs do not validate when built, so the state is evolved from the decoded bytes.

@@ -10,8 +10,9 @@ from msgspec import Struct
 from dreamledger.domain.ledger.arguments import Arguments, Handle, NoArguments, about
 from dreamledger.domain.ledger.errors import Refused, quoted
 from dreamledger.domain.ledger.record import CommandContext, Draft, Entry
-from dreamledger.domain.progress import commands, events
+from dreamledger.domain.progress import commands, events, saved_profiles
 from dreamledger.domain.progress.commands import OfQuest, OpenQuest, RecordEvent
+from dreamledger.domain.progress.due import parse_due
 from dreamledger.domain.progress.state import standing
 from dreamledger.domain.table.commands import choose_campaign
 from dreamledger.engine.operations import (
@@ -69,8 +70,6 @@ class ProfileMerged(Recorded, frozen=True):
 def _open(context: Context, command: OpenQuest, call: CommandContext) -> list[Draft]:
     due = None
     if command.due is not None:
-        from dreamledger.domain.progress.due import parse_due
-
         due = parse_due(command.due, call.now, context.ports.zone)
     if command.campaign is None:
         return commands.open_quest(command.title, due)
@@ -136,8 +135,6 @@ def _export(context: Context, _: NoArguments) -> SavedProfile:
 
 
 def _import(context: Context, command: ImportProfile) -> ProfileMerged:
-    from dreamledger.domain.progress import saved_profiles
-
     claim = saved_profiles.read(command.profile)
 
     def decide(context: Context, _: ImportProfile, call: CommandContext) -> list[Draft]:

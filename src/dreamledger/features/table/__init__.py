@@ -9,6 +9,7 @@ DOMAIN = Domain(
     state.TableState,
     state.EVOLVE,
     [
+        Deferred("table", f"{__name__}.turns:TurnOperations"),
         Deferred("table", f"{__name__}.operations:TableOperations"),
         Deferred("canon", f"{__name__}.world:CanonOperations"),
         Deferred("world", f"{__name__}.world:WorldOperations"),

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from dreamledger.domain.ledger.errors import Refused, did_you_mean, quoted
 from dreamledger.domain.ledger.record import Draft, Entry
 from dreamledger.domain.table import events as ev
-from dreamledger.domain.table.characters import creatures
+from dreamledger.domain.table.characters import creatures, levels
 from dreamledger.domain.table.characters.builds import Devolve, ImportMaster, recipe_for
 from dreamledger.domain.table.characters.masters import Build, Master
 from dreamledger.domain.table.characters.sheets import ClassName, Whereabouts
@@ -53,8 +53,6 @@ def _master(context: Context, name: str) -> Master:
 
 
 def devolve(context: Context, command: Devolve) -> Build:
-    from dreamledger.domain.table.characters import levels
-
     recipe = recipe_for(_master(context, str(command.master)), command)
     sheet, build = levels.devolve(recipe)
     if command.dry_run:

@@ -13,7 +13,9 @@ from dreamledger.domain.ledger.arguments import FileName, Handle, Query, about
 from dreamledger.domain.ledger.errors import Refused, quoted
 from dreamledger.domain.ledger.record import Entry
 from dreamledger.domain.table import events as ev
+from dreamledger.domain.table.characters.rulebook import Rulebook, plain
 from dreamledger.domain.table.commands import AtTable, choose_campaign, in_play
+from dreamledger.domain.table.narration.words import FILLER
 from dreamledger.domain.table.notation import folded
 from dreamledger.domain.table.play import Play
 from dreamledger.engine.writer import commit
@@ -56,8 +58,6 @@ class Found(Struct, frozen=True):
 
 
 def import_library(context: Context, command: ImportLibrary) -> Pinned:
-    from dreamledger.domain.table.characters.rulebook import Rulebook
-
     in_play(context.state, command.campaign)
     libraries = context.port(Libraries)
     files = libraries.read(str(command.path))
@@ -82,9 +82,6 @@ def import_library(context: Context, command: ImportLibrary) -> Pinned:
 
 
 def search(context: Context, wanted: Search) -> Found:
-    from dreamledger.domain.table.characters.rulebook import plain
-    from dreamledger.domain.table.narration.words import FILLER
-
     campaign = choose_campaign(context.state, wanted.campaign)
     book = context.memo(LedgerSources).rulebook(campaign)
     if book is None:

@@ -16,6 +16,10 @@ from dreamledger.domain.memory.commands import remember
 from dreamledger.domain.table import events as ev
 from dreamledger.domain.table import limits
 from dreamledger.domain.table.commands import AtTable, Prose
+from dreamledger.domain.table.narration.claims import claims
+from dreamledger.domain.table.narration.drift import contradictions
+from dreamledger.domain.table.narration.figures import Figures
+from dreamledger.domain.table.narration.reversals import Failure, reversals
 from dreamledger.domain.table.play import Play
 from dreamledger.domain.table.state import creature_key, fight_in, is_seen, roster
 from dreamledger.domain.table.world.state import world_of
@@ -45,16 +49,12 @@ class Narration(Struct, frozen=True):
 
 
 def narrate(context: Context, command: Narrate, call: CommandContext) -> list[Draft]:
-    from dreamledger.domain.table.narration.claims import claims
-
     play = begin(context, command.campaign, call)
     if not command.hidden:
         _refuse_leaks(play, command.text)
     recent = _recent(context, play)
     asserted = [it for it in claims(command.text) if not (command.hidden and it.topic == "dc")]
     if asserted:
-        from dreamledger.domain.table.narration.drift import contradictions
-
         figures = _figures(context, play, recent, command.hidden)
         found = dict.fromkeys(
             f"The text says {each.words}, but {each.expected}. {each.mend}"
@@ -116,8 +116,6 @@ def _last(recent: Sequence[Entry], kind: type[ev.TableEvent]) -> int:
 
 
 def _figures(context: Context, play: Play, recent: Sequence[Entry], off_stage: bool) -> Figures:
-    from dreamledger.domain.table.narration.figures import Figures
-
     turn = _last(recent, ev.Narrated)
     if fight_in(context.state, play.name):
         turn = min(turn, _last(recent, ev.TurnBegan))
@@ -147,8 +145,6 @@ def _figures(context: Context, play: Play, recent: Sequence[Entry], off_stage: b
 
 
 def _doubted(play: Play, recent: Sequence[Entry], text: str) -> tuple[int, ...]:
-    from dreamledger.domain.table.narration.reversals import Failure, reversals
-
     told, failures, succeeded = _last(recent, ev.Narrated), [], set()
     for entry in recent:
         roll = play.state.rolls.find(entry.seal.position) if entry.seal.position > told else None

@@ -19,8 +19,12 @@ from dreamledger.engine.operations import EVERYONE, Operations, reads
 from dreamledger.features.domains import Context
 from dreamledger.features.table.play import begin, campaign_of
 from dreamledger.features.table.ports import Documents, Keys, Statistics, Worlds
+from dreamledger.projections.table import pages
+from dreamledger.projections.table.lore import Lore
 from dreamledger.projections.table.reports import Audit
 from dreamledger.projections.table.views import View
+from dreamledger.replay.audit.auditor import Auditor
+from dreamledger.replay.audit.transcript import Witness
 from dreamledger.replay.history import entries as entries_of
 
 if TYPE_CHECKING:
@@ -106,9 +110,6 @@ def write_world(context: Context, command: AtTable) -> Written:
 
 def _write(context: Context, campaign: Campaign, only: str | None) -> str:
     """With `only`, the logs of other sessions are written just if they are missing."""
-    from dreamledger.projections.table import pages
-    from dreamledger.projections.table.lore import Lore
-
     worlds, name = context.port(Worlds), pages.file_name(campaign.name)
     if context.position != context.live.position:
         return worlds.write(name, {})  # A retry answers from the past, and must not write it.
@@ -137,8 +138,6 @@ def _audited(
     context: Context, sitting: Sitting | None, upto: int, watcher: Watcher | None
 ) -> Auditor:
     """The whole ledger is audited from its events alone; one session, from the state before it."""
-    from dreamledger.replay.audit.auditor import Auditor
-
     timeline, start = context.live.timeline, sitting.opened - 1 if sitting else 0
     state = timeline.state_at(start) if sitting else context.schema.state()
     auditor = Auditor(timeline, state, context.role == "player")
@@ -149,8 +148,6 @@ def _audited(
 
 
 def _audit(context: Context, wanted: RunAudit) -> Audit:
-    from dreamledger.replay.audit.transcript import Witness
-
     if wanted.transcript is not None and context.role != "owner":
         raise Refused("forbidden", "Only the owner may name a file. Leave transcript out.")
     upto = context.position

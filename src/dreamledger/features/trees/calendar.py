@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from datetime import datetime, tzinfo
+from zoneinfo import ZoneInfo, available_timezones
 
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, did_you_mean, quoted
 from dreamledger.domain.ledger.record import position_in
@@ -13,8 +14,6 @@ from dreamledger.features.domains import Context
 
 
 def zone_named(name: str) -> tzinfo:
-    from zoneinfo import ZoneInfo, available_timezones
-
     try:
         return ZoneInfo(name)
     except (KeyError, ValueError, OSError):

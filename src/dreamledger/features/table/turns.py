@@ -1,0 +1,107 @@
+"""Operations of a turn: rolls, fights, changes to a creature, and rulings."""
+
+from __future__ import annotations
+
+from dreamledger.domain.ledger.record import Role
+from dreamledger.domain.table import commands
+from dreamledger.domain.table.combat import checks, deltas, fights, resources, rests, rulings
+from dreamledger.domain.table.dice import rolls
+from dreamledger.engine.operations import EVERYONE, Operations, reads, writes
+from dreamledger.features.table import views
+from dreamledger.features.table.play import Rulable, played, playing, rolled
+
+PLAYER: tuple[Role, ...] = ("owner", "player")
+
+
+class TurnOperations(Operations, group="table"):
+    """Run a game table whose dice and numbers are owned by code."""
+
+    state = reads(
+        views.Look, views.state, "Show the creatures, the fight, and what is owed.", EVERYONE
+    )
+    roll = writes(rolls.RollDice, playing(rolls.roll, rolled), "Roll dice, for a change to cite.")
+    check = writes(
+        checks.AbilityCheck,
+        playing(checks.check, rolled),
+        "Declare an ability check, roll it, and apply its outcome.",
+    )
+    save = writes(
+        checks.Save, playing(checks.save, rolled), "Make the save that is owed, or a new one."
+    )
+    death_save = writes(checks.DeathSave, playing(checks.death_save, rolled), "Make a death save.")
+    area = writes(
+        checks.Area,
+        playing(checks.area, played),
+        "Make everyone in a zone save against one effect.",
+    )
+    attack = writes(
+        fights.Strike,
+        playing(fights.strike, rolled),
+        "Roll an attack and, on a hit, roll and deal its damage.",
+    )
+    attest = writes(
+        rolls.Attest,
+        playing(rolls.attest, rolled),
+        "Record what the player's physical dice show.",
+        PLAYER,
+    )
+    amend = writes(
+        rulings.Amend,
+        playing(rulings.amend, rolled),
+        "Pay to change a roll just made, as with Heroic Inspiration.",
+    )
+    initiative = writes(
+        fights.RollInitiative,
+        playing(fights.roll_initiative, played),
+        "Start a fight, or bring more creatures into it.",
+    )
+    next = writes(
+        commands.AtTable,
+        playing(fights.next_turn, played),
+        "Pass the turn. It is refused while a save is owed.",
+    )
+    end_fight = writes(
+        commands.AtTable,
+        playing(fights.end_fight, played),
+        "End the fight. Dead monsters that carry nothing leave the table.",
+    )
+    cast = writes(resources.Cast, playing(resources.cast, played), "Cast a spell, and pay for it.")
+    use = writes(
+        resources.Spend,
+        playing(resources.spend, played),
+        "Spend something that comes back with rest.",
+    )
+    restore = writes(
+        resources.Restore,
+        Rulable(resources.restore),
+        "Give back a slot or a use without a rest. This is a ruling.",
+    )
+    rest = writes(rests.TakeRest, playing(rests.rest, played), "Take a short or a long rest.")
+    wait = writes(rests.Wait, playing(rests.wait, played), "Let game time pass.")
+    rule = writes(
+        rulings.Rule, Rulable(rulings.rule), "Make a ruling in words, such as to allow another try."
+    )
+    correct = writes(
+        rulings.Correct,
+        Rulable(rulings.correct),
+        "Take back what a mistaken command did. This is a ruling.",
+    )
+    damage = writes(
+        deltas.Damage, Rulable(deltas.damage), "Deal damage. Code works out what it does."
+    )
+    heal = writes(deltas.Heal, Rulable(deltas.heal), "Restore hit points, up to the maximum.")
+    temp_hp = writes(
+        deltas.OfferTempHp,
+        Rulable(deltas.offer_temp_hp),
+        "Offer temporary HP. The higher figure is kept.",
+    )
+    condition = writes(
+        deltas.SetCondition, Rulable(deltas.set_condition), "Impose or end a condition."
+    )
+    effect = writes(
+        deltas.SetEffect, Rulable(deltas.set_effect), "Begin or end any other effect that lasts."
+    )
+    inspire = writes(deltas.Inspire, Rulable(deltas.inspire), "Grant Heroic Inspiration.")
+    item = writes(
+        deltas.ChangeItem, Rulable(deltas.change_item), "Gain, use up or hand over items."
+    )
