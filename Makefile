@@ -50,6 +50,10 @@ bench-dreams: .venv/installed
 
 reference: .venv/installed
 	$(BIN)/python tools/reference.py > docs/reference.md
+	$(BIN)/python tools/result_types.py > src/dreamledger/types.py
+	$(BIN)/ruff check --quiet --fix-only src/dreamledger/types.py
+	$(BIN)/ruff format --quiet src/dreamledger/types.py
+	$(BIN)/python tools/surface.py --record
 
 .venv/installed: pyproject.toml setup.py constraints.txt
 	$(PYTHON) -m venv .venv

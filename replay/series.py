@@ -15,7 +15,7 @@ from dreamledger.domain.memory.strength import retention
 from dreamledger.domain.sagas.animus import relaxed
 from dreamledger.domain.table.characters.sheets import max_hp
 from dreamledger.projections.changes import Subject
-from dreamledger.projections.memory.standing import freshness
+from dreamledger.projections.memory.weights import freshness
 from dreamledger.replay.history import entries, seal_at
 from dreamledger.replay.timeline import Timeline
 

@@ -2,7 +2,9 @@
 
 import inspect as python
 import re
+import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import click
@@ -18,6 +20,7 @@ from dreamledger.domain.ledger.schema import Schema
 from dreamledger.engine.validation import bare
 from dreamledger.features.domains import BUILT_IN, OPERATIONS
 
+RECORD = Path(__file__).parents[1] / "tests" / "golden" / "surface.txt"
 SHARED = ("key", "time", "at")
 
 
@@ -68,6 +71,8 @@ def data() -> Iterator[str]:
 
 def names() -> Iterator[str]:
     yield from (f"python {name}" for name in dreamledger.__all__)
+    for module in (dreamledger.types, dreamledger.extend):
+        yield from (f"{module.__name__} {name}" for name in module.__all__)
     for function in (dreamledger.open, dreamledger.Ledger.append, dreamledger.Ledger.call):
         for at, each in enumerate(python.signature(function).parameters.values()):
             place = at if each.kind <= each.POSITIONAL_OR_KEYWORD else "by name"
@@ -122,5 +127,16 @@ def folded(facts: set[str]) -> Iterator[str]:
     return (f"{start} = {' '.join(lasts)}".rstrip(" =") for start, lasts in lines.items())
 
 
+def facts_in(surface: str) -> set[tuple[str, str]]:
+    lines = (line.partition(" = ") for line in surface.splitlines())
+    return {(start, word) for start, _, words in lines for word in words.split(" ")}
+
+
 if __name__ == "__main__":
-    print("\n".join(folded({*data(), *names(), *commands(cli, "dreamledger")})))
+    now = "\n".join(folded({*data(), *names(), *commands(cli, "dreamledger")})) + "\n"
+    if sys.argv[1:] != ["--record"]:
+        print(now, end="")
+    elif lost := facts_in(RECORD.read_text("utf-8")) - facts_in(now):
+        sys.exit(f"This breaks programs written against a release: {sorted(lost)}")
+    else:
+        RECORD.write_text(now, "utf-8")

@@ -18,6 +18,9 @@ from dreamledger.domain.ledger.state import State
 
 S_co = TypeVar("S_co", bound=State, covariant=True)
 
+_RESERVED = ("session",)
+"""Kept for built-in events, which must never be taken for a plugin's."""
+
 
 class Schema(Catalog, Generic[S_co]):
     def __init__(self, domains: Sequence[Domain]) -> None:
@@ -73,7 +76,10 @@ def _shelves_in(state: type[State]) -> dict[str, Holds]:
 def _require_apart(domains: Sequence[Domain], shelves: list[str]) -> None:
     """A domain's events begin with a word of its own, by which they are skipped without it."""
     words = [it for d in domains for it in {d.name, *(e.wire.partition(".")[0] for e in d.evolve)}]
-    for kind, names in (("name", words), ("shelf", [*shelves, "shelves", "evolve", "overlay"])):
+    for kind, names in (
+        ("name", [*words, *_RESERVED]),
+        ("shelf", [*shelves, "shelves", "evolve", "overlay"]),
+    ):
         if twice := sorted({name for name in names if names.count(name) > 1}):
             raise InvalidInput(
                 "bad_domain", f"The {kind} {twice[0]!r} belongs to another domain. Choose another."

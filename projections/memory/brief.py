@@ -12,8 +12,8 @@ from msgspec import Struct
 
 from dreamledger.domain.memory.policy import Policy
 from dreamledger.domain.memory.state import Memory
-from dreamledger.projections.memory.standing import freshness, standing
 from dreamledger.projections.memory.views import TextsAt
+from dreamledger.projections.memory.weights import freshness, standing
 
 _FOOTER = "\n\n{:,} more left out. Recall finds them."
 _MISFITS = 50

@@ -1,4 +1,4 @@
-"""Every type that an operation returns."""
+"""Every type that an operation returns. `make reference` writes this module."""
 
 from dreamledger.domain.ledger.chain import Anchor
 from dreamledger.domain.table.characters.masters import Build, Gained

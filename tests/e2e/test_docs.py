@@ -20,7 +20,11 @@ def blocks(page, language):
 )
 def test_the_readmes_examples_run(tmp_path, language, command):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    examples = blocks(ROOT / "README.md", language) + blocks(ROOT / "docs/python.md", language)
+    examples = [
+        it
+        for page in ("README.md", "docs/python.md", "docs/extending.md")
+        for it in blocks(ROOT / page, language)
+    ]
     assert examples
     for example in examples:
         ran = run_apart(example, command=command, cwd=tmp_path, env=os.environ | {"PATH": path})

@@ -1,12 +1,12 @@
 """What import-linter's layers do not say."""
 
+import runpy
 from graphlib import TopologicalSorter
 
 import grimp
-from msgspec import inspect
 
 from dreamledger import types
-from dreamledger.features.domains import OPERATIONS
+from support.ledgers import ROOT
 
 
 def test_no_modules_import_each_other_even_for_a_type():
@@ -15,25 +15,6 @@ def test_no_modules_import_each_other_even_for_a_type():
     assert len(list(TopologicalSorter(imports).static_order())) > 300
 
 
-def structs_in(shape, found):
-    if isinstance(shape, inspect.StructType):
-        if shape.cls not in found:
-            found.add(shape.cls)
-            for field in shape.fields:
-                structs_in(field.type, found)
-        return found
-    inner = [getattr(shape, name, None) for name in ("type", "item_type", "value_type")]
-    for each in (
-        *filter(None, inner),
-        *getattr(shape, "types", ()),
-        *getattr(shape, "item_types", ()),
-    ):
-        structs_in(each, found)
-    return found
-
-
 def test_every_type_that_an_operation_returns_is_exported():
-    returned = set()
-    for operation in OPERATIONS.values():
-        structs_in(inspect.type_info(operation.result), returned)
-    assert returned - {getattr(types, name) for name in types.__all__} == set()
+    returned = runpy.run_path(str(ROOT / "tools" / "result_types.py"))["returned"]()
+    assert returned == {getattr(types, name) for name in types.__all__}, "Run `make reference`."

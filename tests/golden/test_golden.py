@@ -114,4 +114,4 @@ def test_the_public_surface_is_kept_and_recorded():
     recorded = facts((HERE / "surface.txt").read_text("utf-8"))
     now = facts(run_apart(command=[sys.executable, ROOT / "tools" / "surface.py"]).out)
     assert recorded - now == set(), "This breaks programs written against a release."
-    assert now - recorded == set(), "Add the new names to surface.txt; see tools/surface.py."
+    assert now - recorded == set(), "Run `make reference`."

@@ -34,7 +34,11 @@ def move(layer):
     )
 
 
-correct = of_the_first(lambda state, it, call: curation.correct(state, POLICY, it, "New", {}, call))
+correct = of_the_first(
+    lambda state, it, call: curation.correct(
+        state, POLICY, it, curation.CorrectMemory("", "New"), {}, call
+    )
+)
 resolve = of_the_first(lambda state, it, call: curation.resolve(state, POLICY, it, call.role))
 pin = of_the_first(lambda state, it, call: curation.pin(state, it, True))
 unpin = of_the_first(lambda state, it, call: curation.pin(state, it, False))

@@ -2,27 +2,16 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from dreamledger.domain.memory.policy import Policy
 from dreamledger.features.domains import Context
 from dreamledger.features.memory.indexes import keyword_index, vector_index
 from dreamledger.features.memory.ports import Scope
-from dreamledger.projections.memory.passages import Passage
-from dreamledger.projections.memory.relevance import Meaning, Question, Statistics
+from dreamledger.projections.memory.matches import Nominees
+from dreamledger.projections.memory.relevance import Meaning, Question
 from dreamledger.projections.models import ModelUnavailable, SearchModels
 
 NOMINEES = 100
 _WITH_NEIGHBOURS = 20
-
-
-class Nominees(NamedTuple):
-    """`exhausted` is true if asking for more would give no more."""
-
-    slots: dict[int, Passage]
-    statistics: Statistics
-    meaning: Meaning | None
-    exhausted: bool
 
 
 def nominate(context: Context, question: Question, scope: Scope, count: int) -> Nominees:

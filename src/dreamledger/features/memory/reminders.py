@@ -6,8 +6,9 @@ from dreamledger.domain.ledger.times import local
 from dreamledger.domain.memory.events import Mode
 from dreamledger.features.domains import Context
 from dreamledger.features.memory.ports import Scope
-from dreamledger.features.memory.search import Match, search
+from dreamledger.features.memory.search import search
 from dreamledger.projections.memory.brief import Item, Section
+from dreamledger.projections.memory.matches import Match
 from dreamledger.projections.memory.passages import spoken
 from dreamledger.projections.memory.terms import index_terms, query_terms
 

@@ -5,18 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Generic, NamedTuple, TypeVar
 
-import msgspec
 from msgspec.structs import replace
 
-from dreamledger.domain.ledger.errors import InvalidInput, Refused
-from dreamledger.domain.ledger.limits import HANDLE_CHARS
-from dreamledger.domain.ledger.masking import masked
 from dreamledger.domain.ledger.record import CommandContext, Draft
 from dreamledger.domain.memory.privacy import require_recording
-from dreamledger.domain.sagas import language, narrative, procedures
-from dreamledger.domain.sagas.commands import Agent, Critique, Generate, Import, Instruct
+from dreamledger.domain.sagas import narrative, procedures
+from dreamledger.domain.sagas.commands import Critique, Generate, Import, Instruct
 from dreamledger.domain.sagas.events import RunCritiqued
-from dreamledger.domain.sagas.tale import Lesson, Line, RunStep, Tale
+from dreamledger.domain.sagas.imports import imported
+from dreamledger.domain.sagas.tale import Lesson
 from dreamledger.features.domains import Context
 from dreamledger.features.progress.badges import event_for, with_badge
 from dreamledger.features.sagas import saga_events
@@ -102,28 +99,5 @@ def instruct(context: Context, command: Instruct, call: CommandContext) -> list[
 
 
 def import_(context: Context, command: Import, call: CommandContext) -> list[Draft]:
-    """A saga written elsewhere. Its advice is its lessons, and each text is a step of its own."""
-    # Masked again, since an escape may have hidden a secret's shape.
-    commands = [
-        it._replace(text=it.text and masked(it.text)) for it in language.parse(command.commands)
-    ]
-    if problems := language.problems(commands):
-        raise Refused("invalid_saga", " ".join(["That is not a whole saga.", *problems[:5]]))
-    try:
-        agent: str = msgspec.convert((commands[0].text or "").strip(), Agent)
-    except msgspec.ValidationError:
-        raise InvalidInput(
-            "invalid_argument",
-            f"CREO names the agent, in one line of up to {HANDLE_CHARS} characters.",
-        ) from None
-    steps: list[RunStep] = []
-    lines, lessons = [], []
-    for each in commands:
-        told = each.verb in ("PERTURBO", "SUGGERO")
-        lines.append(Line(each, (len(steps),) if told else ()))
-        if each.verb == "SUGGERO":
-            lessons.append(Lesson(each.text or "", (len(steps),)))
-        if told:
-            steps.append(RunStep(each.text or "", "critique" if each.verb == "SUGGERO" else "step"))
-    tale = Tale(agent, "run", commands[-2].verb == "OSTENDO", lines, lessons, "caller")
+    tale, steps = imported(command.commands)
     return saga_events.drafts(context, command, call, Run(steps), tale)
