@@ -23,8 +23,13 @@ def _short_hash(name: str) -> str:
     return sha256(os.fsencode(name)).hexdigest()[:16]
 
 
+def _read(path: Path) -> bytes:
+    with path.open("rb", buffering=0) as file:
+        return file.read()
+
+
 class AnchorFiles:
-    """Every commit writes one, in place and unsynced, which takes microseconds.
+    """Every commit writes one, in place and unsynced.
 
     The commit was synced first, so a crash can leave an anchor behind its ledger but never ahead.
     """
@@ -32,6 +37,7 @@ class AnchorFiles:
     def __init__(self, ledger_folder: Path, server: str | None) -> None:
         self._folder = state_folder("dreamledger-anchors")
         self._place = _short_hash(server or os.path.realpath(ledger_folder))
+        self._paths: dict[tuple[str, str], Path] = {}
         self._marker = None if server else ledger_folder / _MARKER
 
     def read(self, origin: str | None) -> list[Anchor]:
@@ -48,7 +54,7 @@ class AnchorFiles:
         anchors = []
         with suppress(OSError):
             path = self._path(name, self._place)
-            while (content := path.read_bytes()) != path.read_bytes():
+            while (content := _read(path)) != _read(path):
                 pass  # A writer was in the middle of it.
             for line in content.splitlines():
                 with suppress(ValueError):
@@ -74,11 +80,13 @@ class AnchorFiles:
         return f"{shown(self._folder)} cannot be written. Set XDG_STATE_HOME to a folder that can."
 
     def _path(self, name: str, place: str) -> Path:
-        return self._folder / f"{name}-{place}.jsonl"
+        if (name, place) not in self._paths:
+            self._paths[name, place] = self._folder / f"{name}-{place}.jsonl"
+        return self._paths[name, place]
 
     def _last_write(self) -> tuple[str, str]:
         """Where this folder was when it was last written to, and which ledger it held."""
         with suppress(OSError, ValueError):
-            if self._marker and len(marks := bytes.fromhex(self._marker.read_text())) == 16:
+            if self._marker and len(marks := bytes.fromhex(_read(self._marker).decode())) == 16:
                 return marks[:8].hex(), marks[8:].hex()
         return "", ""

@@ -35,14 +35,18 @@ def kept(ports: Ports) -> list[Anchor]:
 
 def broken(ports: Ports) -> list[Anchor]:
     """Those that the ledger does not agree with."""
-    return [it for it in kept(ports) if hash_at(ports.store, it.length) != it.head]
+    return _disagreeing(ports, origin(ports))
+
+
+def _disagreeing(ports: Ports, first: str | None) -> list[Anchor]:
+    return [it for it in ports.anchors.read(first) if hash_at(ports.store, it.length) != it.head]
 
 
 def advance(ports: Ports, head: Anchor) -> None:
     """After a commit. An anchor that the ledger no longer agrees with stays, as evidence."""
     if first := origin(ports):
         with suppress(StorageError):
-            ports.anchors.write(first, [*broken(ports)[: limits.PROBLEMS], head])
+            ports.anchors.write(first, [*_disagreeing(ports, first)[: limits.PROBLEMS], head])
 
 
 def restart(ports: Ports, head: Anchor) -> None:
