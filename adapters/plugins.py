@@ -30,9 +30,15 @@ class Plugins(NamedTuple):
             if not (hasattr(module, "DOMAINS") or hasattr(module, "PROJECTIONS")):
                 message = f"config.toml: the plugin {quoted(name)} has no DOMAINS or PROJECTIONS."
                 raise InvalidInput("bad_config", message)
+            if hasattr(module, "DOMAIN") and not hasattr(module, "DOMAINS"):
+                warn(f"The plugin {quoted(name)} has DOMAIN. Write DOMAINS = [DOMAIN].")
             given = {it.name for it in domains}, {it.name for it in projections}
             domains += [it for it in getattr(module, "DOMAINS", ()) if it.name not in given[0]]
             projections += [
                 it for it in getattr(module, "PROJECTIONS", ()) if it.name not in given[1]
             ]
+        if domains or projections:
+            from dreamledger.adapters.plugin_checks import check
+
+            check(domains, projections)
         return Plugins(domains, projections)

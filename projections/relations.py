@@ -1,5 +1,6 @@
 """Events and state as the tables and views that `sql` offers. Times are UTC."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 from zlib import crc32
@@ -57,15 +58,19 @@ class Relations:
 
     def __init__(self, schema: Schema[State], projections: Sequence[Projection] = ()) -> None:
         self._projections = projections
+        self._words = {it.name: set(re.findall(r"\w+", it.columns)) for it in projections}
         self.tables, self._views = {"events": _EVENTS}, {"events": "FROM {history[events]}"}
         for domain in schema.domains:
             self.tables |= domain.views.tables or {}
             shelves = schema.shelves_of[domain.name] if domain.views.tables is None else {}
             for name in (name for name, holds in shelves.items() if holds.kind):
-                self._add(name, f"key TEXT, {_columns(shelves[name].type)}", "latest")
+                key = "BIGINT" if shelves[name].key is int else "TEXT"
+                self._add(name, f"key {key}, {_columns(shelves[name].type)}", "latest")
                 self._views[f"{name}_history"] = f"FROM {{history[{name}]}}"
             self._views |= domain.views.sql
         for projection in projections:
+            if re.search(r"(?:^|,)\s*position\b", projection.columns):
+                raise InvalidInput("bad_domain", f"{projection.name} gets position unasked.")
             self._add(projection.name, projection.columns, "history")
         self.version = crc32(repr([self.tables, [it.version for it in projections]]).encode())
 
@@ -97,9 +102,10 @@ class Relations:
             if subject.shelf in self.tables:
                 yield subject.shelf, facts(value) | at | {"key": str(subject.key)}
         for it in self._projections:
-            yield from (
-                (it.name, {**row, **at}) for row in it.process_event(entry.event, texts, state)
-            )
+            for row in it.process_event(entry.event, texts, state):
+                if stray := row.keys() - self._words[it.name]:
+                    raise InvalidInput("bad_domain", f"{it.name} has no column {min(stray)!r}.")
+                yield it.name, {**row, **at}
 
 
 def _columns(value: type) -> str:

@@ -14,7 +14,7 @@ import click
 from dreamledger.adapters.cli.derive import command_for
 from dreamledger.adapters.cli.session import Session, global_options, run
 from dreamledger.adapters.cli.terminal import note
-from dreamledger.domain.ledger.errors import did_you_mean, quoted
+from dreamledger.domain.ledger.errors import DreamledgerError, did_you_mean, quoted
 from dreamledger.engine.operations import OperationTable
 from dreamledger.features.domains import OPERATIONS
 
@@ -123,6 +123,11 @@ class _Root(_Group):
                 formatter.write_dl(
                     [(name.ljust(10), it.get_short_help_str(90)) for name, it in commands if it]
                 )
+        with suppress(DreamledgerError):
+            operations = ctx.ensure_object(Session).engine.operations
+            if own := [it for it in operations.groups if it not in OPERATIONS.groups]:
+                with formatter.section("Your own"):
+                    formatter.write_dl([(it.ljust(10), operations.about(it)) for it in own])
 
 
 @click.group(

@@ -94,6 +94,7 @@ def global_options(hidden: bool = True) -> list[click.Parameter]:
             ["--ledger", "ledger_folder"],
             metavar="DIR",
             type=click.Path(readable=False),
+            is_eager=True,
             **shared,
             help="The ledger's folder. Default: DREAMLEDGER_DIR, else your data folder.",
         ),

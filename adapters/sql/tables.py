@@ -84,8 +84,10 @@ class DuckTables:
         db = self._db().begin()
         for name, path in staged.items():
             if path.stat().st_size:
+                # Read as a plain TIMESTAMP, a time would lose its offset.
                 columns = {
-                    row[0]: row[1] for row in db.execute(f"DESCRIBE stored.{name}").fetchall()
+                    column: "TIMESTAMPTZ" if type == "TIMESTAMP" else type
+                    for column, type, *_ in db.execute(f"DESCRIBE stored.{name}").fetchall()
                 }
                 db.execute(
                     f"""INSERT INTO stored.{name} FROM read_json(?, columns = ?, format = 'nd',
@@ -109,7 +111,7 @@ class DuckTables:
 
         if self._writer is None:
             self._writer = duckdb.connect(self._path, config={**NO_EXTENSIONS})
-            self._writer.execute("SET enable_progress_bar = false")
+            self._writer.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
         return self._writer
 
     def _disconnect(self) -> None:

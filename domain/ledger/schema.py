@@ -12,7 +12,7 @@ import msgspec
 from dreamledger.domain.ledger.catalog import Catalog
 from dreamledger.domain.ledger.declaration import Domain
 from dreamledger.domain.ledger.errors import InvalidInput
-from dreamledger.domain.ledger.record import Event
+from dreamledger.domain.ledger.record import Event, Seal
 from dreamledger.domain.ledger.shelf import Holds, Shelf
 from dreamledger.domain.ledger.state import State
 
@@ -26,7 +26,7 @@ class Schema(Catalog, Generic[S_co]):
     def __init__(self, domains: Sequence[Domain]) -> None:
         self.domains = domains
         self.guards = [domain.admit for domain in domains if domain.admit]
-        self.shelves_of = {domain.name: _shelves_in(domain.state) for domain in domains}
+        self.shelves_of = {domain.name: shelves_in(domain.state) for domain in domains}
         self.shelves = {name: it for own in self.shelves_of.values() for name, it in own.items()}
         self.evolve = {event: it for domain in domains for event, it in domain.evolve.items()}
         self._summaries = {event: it for d in domains for event, it in d.views.summaries.items()}
@@ -38,6 +38,18 @@ class Schema(Catalog, Generic[S_co]):
         shape = [(it.name, it.version, *self.shelves_of[it.name]) for it in domains]
         self.version = crc32(repr(shape).encode()) >> 1
         """Differs whenever the same events would give another state."""
+
+    def decode_new(self, event: Event, seal: Seal) -> Event:
+        """An event that is about to be stored, as it will be read."""
+        if type(event) not in self.evolve:
+            problem = "it is not in its domain's evolve"
+        else:
+            try:
+                decode = self._decoders.get((seal.type, seal.version)) or self._decoder_for(seal)
+                return decode(seal.data)
+            except ValueError as error:
+                problem = str(error)
+        raise InvalidInput("bad_domain", f"{type(event).__name__} was not recorded: {problem}.")
 
     def summary(self, event: Event) -> str:
         """One line, from its exact fields alone."""
@@ -60,7 +72,7 @@ class Schema(Catalog, Generic[S_co]):
         return hash.hexdigest()
 
 
-def _shelves_in(state: type[State]) -> dict[str, Holds]:
+def shelves_in(state: type[State]) -> dict[str, Holds]:
     """Those that the class adds to `State`, or the ledger's own."""
     found = {}
     for part in [it for it in state.__mro__ if it not in (State, object)] or [State]:
@@ -68,8 +80,8 @@ def _shelves_in(state: type[State]) -> dict[str, Holds]:
             given: Any = getattr(hint, "__metadata__", [None])[-1]
             shelf = get_args(hint)[0] if given else hint
             if get_origin(shelf) is Shelf:
-                value = get_args(shelf)[1]
-                found[name] = (given or Holds(value.__name__.lower()))._replace(type=value)
+                key, value = get_args(shelf)
+                found[name] = (given or Holds(value.__name__.lower()))._replace(type=value, key=key)
     return found
 
 

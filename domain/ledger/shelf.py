@@ -25,6 +25,7 @@ class Holds(NamedTuple):
     type: type = object
     initial: object = None
     """The value under `ONLY` before any event."""
+    key: object = str
 
 
 class Source(Protocol[K, V_co]):

@@ -2,7 +2,7 @@
 
 from dreamledger.domain.ledger.arguments import Arguments, Handle, Text, about
 from dreamledger.domain.ledger.declaration import Domain, Views
-from dreamledger.domain.ledger.record import CommandContext, Draft, Event, Stamp, Texts
+from dreamledger.domain.ledger.record import CommandContext, Draft, Event, Instant, Stamp, Texts
 from dreamledger.domain.ledger.shelf import Index, Shelf
 from dreamledger.domain.ledger.state import State
 from dreamledger.engine.context import Context
@@ -28,6 +28,7 @@ __all__ = [
     "Event",
     "Handle",
     "Index",
+    "Instant",
     "Operations",
     "Projection",
     "Shelf",

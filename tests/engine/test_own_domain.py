@@ -3,13 +3,16 @@
 import os
 import runpy
 import sys
+from datetime import datetime
 
 import anyio
 import pytest
 from mcp import Client, StdioServerParameters
+from msgspec import Struct, defstruct
 from msgspec.structs import replace
 
 import dreamledger
+from dreamledger import extend as dl
 from support.daemon import serving
 from support.ledgers import ROOT, fails, files_holding, texts
 from support.processes import run_apart
@@ -93,6 +96,7 @@ def test_every_door_loads_what_the_settings_name(folder, monkeypatch):
     assert run_apart("order", "place", "A7", "--cents", 3, "--ledger", folder).out.startswith(
         "id: "
     )
+    assert "Take orders and payments" in run_apart("--ledger", folder, "--help").out
     with serving(folder) as daemon:
         daemon.call("order.pay", number="A7", cents=1)
         assert "/api/v1/ops/order.pay" in daemon.request("/openapi.json")[1]["paths"]
@@ -105,3 +109,80 @@ def test_every_door_loads_what_the_settings_name(folder, monkeypatch):
 
     anyio.run(pay)
     assert run_apart("--ledger", folder, "--json", "why", "A7").json["now"] == {"due": 1}
+
+
+class Lent(dl.Event, frozen=True):
+    wire = "loan.lent"
+    book: int
+    due: dl.Instant
+
+
+class Loan(Struct, frozen=True):
+    due: dl.Instant
+
+
+class Loans(dl.State):
+    loans: dl.Shelf[int, Loan]
+
+
+def lent(state, event, _):
+    state.loans[event.book] = Loan(event.due)
+
+
+def lending(*events, group="loan", **changes):
+    class Desk(dl.Operations, group=group):
+        lend = dl.writes(dl.Arguments, dl.deciding(lambda *_: drafts, dl.created), "Lend.")
+
+    drafts = [dl.Draft(event) for event in events]
+    return [replace(dl.Domain("loan", Loans, {Lent: lent}, [Desk]), **changes)]
+
+
+def shaped(*fields, **members):
+    return defstruct("Other", fields, bases=(dl.Event,), namespace=members, module=__name__)
+
+
+NOON = datetime.fromisoformat("2027-02-01T12:00+02:00")
+
+
+def test_sql_has_its_times_in_utc_and_its_numbers_as_numbers(folder):
+    with dreamledger.open(folder, domains=lending(Lent(9, NOON), Lent(10, NOON))) as ledger:
+        ledger.loan.lend()
+        assert ledger.sql("select max(key), max(hour(due)) from loans").rows == [[10, 10]]
+
+
+@pytest.mark.parametrize(
+    "domains, cause",
+    [
+        (lending(group="library"), "'library' is built in"),
+        (lending(group=None), "needs a group"),
+        (lending(evolve={shaped(): lent}), "needs a line such as wire"),
+        (lending(evolve={shaped(("due", datetime), wire="loan.x"): lent}), "must be an Instant"),
+        (lending(state=type("S", (dl.State,), {"__annotations__": {"a": dict}})), "as a Shelf"),
+        (lending(upcasters=[lent]), "must map each old event class"),
+        (lending(upcasters={shaped(wire="loan.lent"): lent}), "Give the newer the next version"),
+        (lending(Lent(1, NOON), evolve={}), "not in its domain's evolve"),
+        (lending(Lent("1", NOON)), "Lent was not recorded: Expected `int`"),
+    ],
+)
+def test_a_slip_in_a_declaration_is_named(folder, domains, cause):
+    with fails("bad_domain", cause), dreamledger.open(folder, domains=domains) as ledger:
+        ledger.loan.lend()
+
+
+def test_a_stored_event_whose_class_has_changed_is_not_taken_for_damage(folder):
+    with dreamledger.open(folder, domains=lending(Lent(1, NOON))) as ledger:
+        ledger.loan.lend()
+    changed = lending(evolve={shaped(("days", int), wire="loan.lent"): lent})
+    with dreamledger.open(folder, domains=changed) as ledger, fails("bad_domain", "an upcaster"):
+        ledger.memory.list()
+
+
+def test_a_row_with_a_misspelt_column_is_refused(folder, note):
+    class Misspelt(dl.Projection):
+        name, columns = "misspelt", "cents BIGINT"
+
+        def process_event(self, *_):
+            yield {"cnets": 1}
+
+    with dreamledger.open(folder, projections=[Misspelt()]) as ledger, fails("bad_domain", "cnets"):
+        ledger.sql("from misspelt")

@@ -131,7 +131,7 @@ class Writer:
             )
             hash, record = chain.close(seal, part)
             # Structs do not validate when built, so the state is evolved from the decoded bytes.
-            entry = Entry(seal, self._schema.decode(seal), hash, part)
+            entry = Entry(seal, self._schema.decode_new(event, seal), hash, part)
             store.append((position, event.wire, record))
             live.apply(entry)
             entries.append(entry)

@@ -2,6 +2,7 @@ import msgspec
 import pytest
 
 from dreamledger.domain.ledger.catalog import Catalog
+from dreamledger.domain.ledger.events import TextErased
 from dreamledger.domain.ledger.record import Event, Seal
 from support.ledgers import START, fails
 
@@ -53,16 +54,16 @@ def test_every_version_is_read_as_the_current_one(version, data):
 
 
 @pytest.mark.parametrize("type, version", [("walked", 4), ("walked.far", 1)])
-def test_an_unknown_event_asks_for_an_upgrade(type, version):
-    with fails("too_new", "upgrade dreamledger"):
+def test_an_event_that_a_plugin_no_longer_declares_is_named(type, version):
+    with fails("bad_domain", "neither the evolve nor the upcasters"):
         Catalog([Walked], UPCASTERS).decode(sealed(type, version, b"{}"))
 
 
 def test_data_of_the_wrong_shape_is_located():
     with fails("damaged", "#7"):
-        Catalog([Walked], UPCASTERS).decode(sealed("walked", 1, b'{"feet":"far"}'))
+        Catalog([TextErased], {}).decode(sealed(TextErased.wire, 1, b'{"positions":"far"}'))
 
 
 def test_an_old_version_needs_an_upcaster():
-    with pytest.raises(ValueError, match="upcaster"):
+    with fails("bad_domain", "upcasters"):
         Catalog([WalkedYards, Walked], {})
