@@ -25,6 +25,7 @@ if TYPE_CHECKING:
         VectorIndex,
     )
     from dreamledger.features.progress.ports import Stash
+    from dreamledger.features.sessions.ports import SessionFiles, SessionIndex
     from dreamledger.features.table.ports import Documents, Keys, Libraries, Statistics, Worlds
     from dreamledger.features.trees.ports import Vault
     from dreamledger.features.upkeep.ports import Files
@@ -105,6 +106,16 @@ class FeaturePorts:
         from dreamledger.adapters.importers.folders import read_path
 
         return partial(read_path, progress=self.progress)
+
+    def _session_index(self) -> SessionIndex:
+        from dreamledger.adapters.sessions.index import SqliteSessions
+
+        return SqliteSessions(self.caches.folder("sessions"))
+
+    def _session_files(self) -> SessionFiles:
+        from dreamledger.adapters.sessions.files import LocalSessionFiles
+
+        return LocalSessionFiles()
 
     def _models(self) -> Models:
         from dreamledger.adapters.models.chat import ConfiguredModels

@@ -10,8 +10,8 @@ from typing import Any
 
 from dreamledger.adapters.replies import answer
 from dreamledger.domain.ledger.record import Role
-from dreamledger.engine.context import Confined
-from dreamledger.engine.execute import Engine
+from dreamledger.engine.context import Confined, Context
+from dreamledger.engine.execute import Engine, G
 from dreamledger.engine.operations import OperationTable
 
 _KEPT = 4
@@ -30,6 +30,10 @@ class Pool:
     ) -> dict[str, Any]:
         with self._engine() as engine:
             return answer(engine, role, name, given, confined)
+
+    def perform(self, role: Role, work: Callable[[Context[Any], G], None], given: G) -> None:
+        with self._engine() as engine:
+            engine.perform(work, given, role)
 
     @cached_property
     def operations(self) -> OperationTable:

@@ -18,6 +18,7 @@ from msgspec import Struct, structs
 from dreamledger.domain.ledger.errors import InvalidInput, did_you_mean, quoted
 from dreamledger.domain.ledger.schema import Schema
 from dreamledger.domain.ledger.state import State
+from dreamledger.domain.sessions.steps import SessionStep
 from dreamledger.projections.changes import Facts, Subject, facts
 from dreamledger.projections.ledger import Reached
 from dreamledger.replay.fold import Step, step
@@ -41,12 +42,16 @@ class Span(Struct, frozen=True):
 
 
 class Bisection(Struct, frozen=True):
-    """`position` is the first at which the condition holds; null if it never does."""
+    """`position` is the first at which the condition holds; null if it never does.
+
+    For a session's value, `after` is the step that led to it.
+    """
 
     position: int | None
     step: Step | None
     spans: list[Span]
     holds: bool
+    after: SessionStep | None = None
 
 
 def bisect(
@@ -74,7 +79,8 @@ def bisect(
     return Bisection(spans[0].start, first, spans, spans[-1].end is None)
 
 
-def _parse(schema: Schema[State], state: State, text: str) -> tuple[Subject, Callable[[Any], bool]]:
+def condition_in(text: str) -> tuple[str, str, str, str]:
+    """Its subject, field, sign and value."""
     parts = _CONDITION.fullmatch(" ".join(text.split()))
     if not parts:
         raise InvalidInput(
@@ -82,7 +88,16 @@ def _parse(schema: Schema[State], state: State, text: str) -> tuple[Subject, Cal
             f"{quoted(text)} is not a condition. Write SUBJECT.FIELD, a comparison and a value,"
             " such as 'hag.hp < 10', 'hag.life == dead' or 'level >= 3'.",
         )
-    name, field, sign = _unquoted(parts["subject"] or ""), parts["field"], parts["sign"]
+    return (
+        _unquoted(parts["subject"] or ""),
+        parts["field"],
+        parts["sign"],
+        _unquoted(parts["value"]),
+    )
+
+
+def _parse(schema: Schema[State], state: State, text: str) -> tuple[Subject, Callable[[Any], bool]]:
+    name, field, sign, wanted = condition_in(text)
     subject = subject_named(schema, state, name or "profile")
     if subject is None:
         raise unknown(schema, state, name)
@@ -99,18 +114,17 @@ def _parse(schema: Schema[State], state: State, text: str) -> tuple[Subject, Cal
             f"The {subject.kind} has no field {quoted(field)}.{did_you_mean(field, now)}"
             f" Its fields are {', '.join(now)}.",
         )
-    wanted = _unquoted(parts["value"])
     choices = _choices(subject.value_in(state), field)
     if choices and not any(_is(it, wanted) for it in (*choices, None)):
         raise InvalidInput(
             "invalid_argument",
             f"The field {field} is never {quoted(wanted)}. It is one of {', '.join(choices)}.",
         )
-    if advice := _misfit(now[field], sign, wanted):
+    if advice := misfit(now[field], sign, wanted):
         raise InvalidInput("invalid_argument", f"The field {field} {advice}.")
     return (
         subject,
-        lambda value: field in (has := known(value)) and _holds(has[field], sign, wanted),
+        lambda value: field in (has := known(value)) and holds(has[field], sign, wanted),
     )
 
 
@@ -125,7 +139,7 @@ def _choices(value: Any, name: str) -> list[str]:
     return found
 
 
-def _misfit(example: Any, sign: str, wanted: str) -> str | None:
+def misfit(example: Any, sign: str, wanted: str) -> str | None:
     """Why a field cannot be compared so. One that is null now may have been anything."""
     is_number = bool(_NUMBER.fullmatch(wanted))
     if isinstance(example, list | tuple | dict):
@@ -141,7 +155,7 @@ def _misfit(example: Any, sign: str, wanted: str) -> str | None:
     return None if fits else "is compared with one number"
 
 
-def _holds(value: Any, sign: str, wanted: str) -> bool:
+def holds(value: Any, sign: str, wanted: str) -> bool:
     if sign == "has":
         items = value if isinstance(value, list | tuple | dict) else ()
         return any(_is(it.get("name") if isinstance(it, dict) else it, wanted) for it in items)

@@ -24,6 +24,7 @@ from dreamledger.domain.memory.events import (
     MemoryObserved,
     ProjectNamed,
 )
+from dreamledger.domain.sessions.events import Taken
 
 
 def _readable(catalog: Catalog, rows: Iterable[Row]) -> Iterator[Entry]:
@@ -68,7 +69,7 @@ class Salvage:
                 self._with_text.add(entry.seal.position)
             if isinstance(event, TextErased):
                 self._erased.update(event.positions)
-            elif isinstance(event, MemoryObserved | MemoryDerived | MemoryMoved):
+            elif isinstance(event, MemoryObserved | MemoryDerived | MemoryMoved | Taken):
                 self._project_positions.add(event.project)
 
     def rows(self) -> Iterator[Row]:

@@ -22,6 +22,10 @@ Run = Callable[..., None]
 
 _ALSO_POSITIONAL = {
     "ledger.diff": ("end",),
+    "session.record": ("kind",),
+    "session.set": ("values",),
+    "session.diff": ("b",),
+    "session.export": ("file",),
     "table.close": ("campaign",),
     "table.guide": ("name",),
     "table.attack": ("target",),
@@ -81,7 +85,11 @@ def command_for(
                 if value is not None and value != ():
                     raise click.UsageError(f"{field.name} was given twice.")
                 value = _standard_input() if (field.name, plain) == ("text", "-") else plain
-                value = (value,) if isinstance(bare(field.type), inspect.ListType) else value
+                value = (
+                    (value,)
+                    if isinstance(bare(field.type), inspect.ListType | inspect.DictType)
+                    else value
+                )
             if value is not None and value is not False and value != ():
                 arguments[field.name] = _converted(field, value)
             elif field.required:
@@ -161,8 +169,11 @@ def _option(field: inspect.Field, hidden: bool) -> click.Option:
 
 def _converted(field: inspect.Field, value: Any) -> Any:
     """Lists and objects, from repeated options, commas or JSON."""
+    if field.name == "tokens":
+        return _json_or_text(value)
     if not isinstance(value, tuple):
-        return value
+        is_json = isinstance(bare(field.type), inspect.AnyType) and value.startswith(("[", "{"))
+        return _json_or_text(value) if is_json else value
     try:
         if len(value) == 1 and value[0].startswith(("[", "{")):
             return msgspec.json.decode(value[0])
@@ -170,7 +181,11 @@ def _converted(field: inspect.Field, value: Any) -> Any:
         assert isinstance(kind, inspect.ListType | inspect.DictType)
         is_list = isinstance(kind, inspect.ListType)
         inner = kind.item_type if isinstance(kind, inspect.ListType) else kind.value_type
-        read = int if isinstance(bare(inner), inspect.IntType) else str.strip
+        readers: dict[type, Callable[[str], Any]] = {
+            inspect.IntType: int,
+            inspect.AnyType: _json_or_text,
+        }
+        read = readers.get(type(bare(inner)), str.strip)
         # In an object, a comma starts another entry only if a name and = follow it.
         comma = "," if is_list or read is int else ",(?=[^,=]+=)"
         if field.name not in _SENTENCES:
@@ -182,6 +197,13 @@ def _converted(field: inspect.Field, value: Any) -> Any:
         raise click.UsageError(
             f"{_flag(field)}: cannot read {quoted(','.join(value))}. See --help for its form."
         ) from None
+
+
+def _json_or_text(text: str) -> Any:
+    try:
+        return msgspec.json.decode(text)
+    except (ValueError, RecursionError):
+        return text
 
 
 def _standard_input() -> str:

@@ -20,7 +20,7 @@ from dreamledger.features.domains import OPERATIONS
 
 GROUPS = [group for group in OPERATIONS.groups if group != "ledger"]
 SECTIONS = {
-    "Everyday": ("observe", "recall", "brief", "ingest", *GROUPS),
+    "Everyday": ("observe", "recall", "brief", "ingest", "sessions", "blame", *GROUPS),
     "Programs and files": ("call", "append"),
     "History": ("log", "show", "replay", "diff", "why", "bisect", "sql", "fork"),
     "For the debugger": ("step", "timeline", "series", "browse"),
@@ -31,6 +31,7 @@ SECTIONS = {
     "Getting started": ("demo", "completion"),
 }
 _SHORT_FORMS = {verb: f"memory.{verb}" for verb in ("observe", "recall", "brief", "ingest")}
+_SHORT_FORMS |= {"sessions": "session.list", "blame": "session.blame"}
 _STREAMS = ("call", "append", "log", "replay", "sql", "export")
 
 
@@ -66,7 +67,9 @@ class _Domain(_Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         name = f"{self.name}.{cmd_name.replace('-', '_')}"
-        if self.name in ("progress", "saga"):  # Some of theirs take files.
+        if (
+            self.name in ("progress", "saga") or name == "session.show"
+        ):  # These read or write streams.
             from dreamledger.adapters.cli.streams import COMMANDS
 
             if name in COMMANDS:

@@ -14,6 +14,8 @@ import msgspec
 
 from dreamledger.adapters.cli.derive import command_for, run_plainly
 from dreamledger.adapters.cli.render.history import replay
+from dreamledger.adapters.cli.render.sessions import heading
+from dreamledger.adapters.cli.render.transcript import Transcriber
 from dreamledger.adapters.cli.session import Session, global_options
 from dreamledger.adapters.cli.terminal import escaped, note, plural, print_json, progress
 from dreamledger.adapters.files import jsonl, whole
@@ -109,6 +111,22 @@ def _replay(session: Session, name: str, arguments: dict[str, Any], step: bool) 
         replay(session.terminal, replayed, lambda: click.pause(""))
     else:
         session.show(name, replayed)
+
+
+def _show_session(session: Session, name: str, arguments: dict[str, Any], full: bool) -> None:
+    """A terminal gets a page, and a pipe gets everything, unless they say otherwise."""
+    page = session.execute(name, arguments)
+    if session.json:
+        print_json(page)
+        return
+    heading(session.terminal, page.session)
+    transcriber = Transcriber(session.terminal, page.session.project, full)
+    transcriber.steps(page.steps)
+    while page.next and "limit" not in arguments and not session.terminal.interactive:
+        page = session.execute(name, arguments | {"id": page.session.id, "after": page.next})
+        transcriber.steps(page.steps)
+    if page.next:
+        note(f"It has {plural(page.session.steps, 'step')}. For the next, add --after {page.next}.")
 
 
 def _sql(session: Session, name: str, arguments: dict[str, Any], format: str, csv: bool) -> None:
@@ -256,6 +274,12 @@ COMMANDS: dict[str, Callable[[], click.Command]] = {
         ],
     ),
     "export": lambda: command_for(OPERATIONS["ledger.export"], "export", _export),
+    "session.show": lambda: command_for(
+        OPERATIONS["session.show"],
+        "show",
+        _show_session,
+        [click.Option(["--full"], is_flag=True, help="Unfold each call's arguments and result.")],
+    ),
     "progress.export": _export_command,
     "progress.import": lambda: _with_files(
         "progress.import",

@@ -5,11 +5,13 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from dreamledger.adapters.importers.turns import Conversation, words_of
+from dreamledger.adapters.importers.claude_code import spilled
+from dreamledger.adapters.importers.turns import Conversation, handle, words_of
 from dreamledger.features.memory.ports import Said
 
 # The harness tells a hook more than it tells the model: a whole file for each edit, and images.
@@ -28,6 +30,23 @@ class HookEvent(msgspec.Struct):
     tool_response: Any = None
     tool_use_id: Any = None
     error: Any = None
+    duration_ms: Any = None
+    source: Any = None
+    agent_id: Any = None
+    transcript_path: Any = None
+    agent_transcript_path: Any = None
+    turn_id: Any = None
+    """Only Codex gives it."""
+
+    def transcript(self) -> Path | None:
+        """That of the agent which the event is about."""
+        named = self.agent_transcript_path or self.transcript_path
+        if not (isinstance(named, str) and named):
+            return None
+        path, agent = Path(named), handle(self.agent_id)
+        if agent and not self.agent_transcript_path and not self.turn_id:
+            return path.parent / path.stem / "subagents" / f"agent-{agent}.jsonl"
+        return path
 
 
 def parsed(payload: bytes) -> HookEvent:
@@ -40,33 +59,47 @@ def parsed(payload: bytes) -> HookEvent:
 
 
 def heard(event: HookEvent) -> tuple[Conversation, list[Said]]:
-    talk = Conversation("unknown")
+    talk = Conversation(session="unknown", time=datetime.now(UTC), agent=handle(event.agent_id))
     talk.enter(event.session_id, event.cwd)
-    talk.time = datetime.now(UTC)
     match event.hook_event_name:
         case "UserPromptSubmit":
             return talk, talk.turn("", "user", words_of(event.prompt))
         case "Stop":
             return talk, talk.turn("", "assistant", words_of(event.last_assistant_message))
         case "PostToolUse" | "PostToolUseFailure":
-            id = event.tool_use_id or talk.key_by_content()
-            outcome = event.error if event.tool_response is None else event.tool_response
-            call = talk.call(id, event.tool_name, event.tool_input)
-            return talk, call + talk.result(id, words_of(outcome) or "\n".join(_fields(outcome)))
+            return talk, _call(event, talk)
     return talk, []
 
 
-def _fields(response: Any, name: str = "") -> Iterator[str]:
-    """A line for each value that says something, however deep it lies."""
+def _call(event: HookEvent, talk: Conversation) -> list[Said]:
+    id, response = event.tool_use_id or talk.key_by_content(), event.tool_response
+    outcome = event.error if response is None else response
+    fields = response if isinstance(response, dict) else {}
+    given = event.tool_input.values() if isinstance(event.tool_input, dict) else ()
+    text = words_of(outcome) if not fields.keys() & {"filePath"} else ""
+    text = text or "\n".join(_fields(outcome, {it for it in given if isinstance(it, str)}))
+    if isinstance(spill := fields.get("persistedOutputPath"), str) and (path := event.transcript()):
+        text = spilled(path, talk.session, spill) or text
+    failed = event.hook_event_name == "PostToolUseFailure" or fields.get("isError") is True
+    ok = False if failed else None if event.turn_id else True
+    call = talk.call(id, event.tool_name, event.tool_input)
+    talk.calls[str(id)] = talk.calls[str(id)]._replace(time=None)
+    return call + talk.result(id, text, ok, event.duration_ms, fields.get("agentId"))
+
+
+def _fields(response: Any, arguments: set[str], name: str = "") -> Iterator[str]:
+    """A line for each value that says something new, however deep it lies."""
     if name in _NEVER_SHOWN:
         return
     if isinstance(response, dict):
         is_encoded = response.get("type") in _ENCODED or response.get("isImage") is True
         for inner, value in response.items():
             if not (is_encoded and inner in ("data", "stdout")):
-                yield from _fields(value, inner)
+                yield from _fields(value, arguments, inner)
     elif isinstance(response, list):
         for each in response:
-            yield from _fields(each, name)
-    elif response or (response == 0 and response is not False):
+            yield from _fields(each, arguments, name)
+    elif name in ("stdout", "stderr"):
+        yield from [str(response)] if response else []
+    elif (response or (response == 0 and response is not False)) and response not in arguments:
         yield f"{name}: {response}" if name else str(response)

@@ -17,13 +17,15 @@ from dreamledger.adapters.bootstrap import open_engine
 from dreamledger.adapters.hooks import current_session
 from dreamledger.adapters.hooks.events import HookEvent, heard, parsed
 from dreamledger.adapters.hooks.spool import Spool
+from dreamledger.adapters.hooks.tail import Tail
 from dreamledger.adapters.importers.turns import OWN_TAG, Conversation
 from dreamledger.domain.ledger import limits
 from dreamledger.domain.ledger.errors import DreamledgerError
 from dreamledger.engine import kept_anchors
 from dreamledger.engine.execute import Engine
-from dreamledger.features.memory.capture import capture, capture_waiting, is_at_a_table
 from dreamledger.features.memory.ports import Said
+from dreamledger.features.sessions.hooked import Heard, Telling, capture, capture_waiting, tell
+from dreamledger.features.sessions.turns import is_at_a_table
 
 DREAM_AT_START = "--dream-at-start"
 """For a harness that has no event for the end of a session."""
@@ -60,6 +62,7 @@ class _Run:
         self.spool = Spool(folder)
         self._unsaved: list[Said] = []
         self._saving = Lock()
+        self._catching_up: tuple[str, ...] = ()
         self._owes_context = self._owes_brief = False
 
     def within_deadline(self) -> None:
@@ -68,10 +71,10 @@ class _Run:
         def out_of_time() -> None:
             tell = self._give_up if self._owes_brief else self._fail
             tell(f"It ran out of its {_DEADLINE} seconds.")
-            if self._owes_context:
+            if words := ("recall", "warm", "--peek") if self._owes_context else self._catching_up:
                 # An index that is far behind would be begun by every hook, and finished by none.
                 with suppress(OSError):
-                    self._start_apart("recall", "warm", "--peek", DREAMLEDGER_EMBEDDING="none")
+                    self._start_apart(*words, DREAMLEDGER_EMBEDDING="none")
             os._exit(0)
 
         timer = Timer(_DEADLINE, out_of_time)
@@ -118,18 +121,26 @@ class _Run:
         with closing(
             open_engine(self._folder, lock_timeout=_LOCK_WAIT, search_models=False)
         ) as engine:
+            recording = self._store(engine, event, talk)
             if may_dream and engine.ports.store.head().position:
                 self._start_apart("dream", "--due")
-            recording = self._store(engine)
             if engine.ports.store.head().position:
                 self._answer(engine, event, talk, recording)
 
-    def _store(self, engine: Engine) -> bool:
+    def _store(self, engine: Engine, event: HookEvent, talk: Conversation) -> bool:
+        transcript = event.transcript()
+        tail = Tail(self._folder, transcript, talk.session) if transcript else None
+        if tail and event.source in ("resume", "fork"):
+            tail.resume(talk.time)
+        # The brief comes first, so a long past is left to later hooks.
+        lines = tail.read(talk.folder) if tail and not self._owes_brief else []
         try:
             engine.perform(capture_waiting, None)
-            if self._unsaved:
-                engine.perform(capture, self._unsaved)
+            if self._unsaved or lines:
+                engine.perform(capture, Heard(self._unsaved, lines))
                 self._unsaved = []
+            if tail and self._folder.is_dir():
+                tail.keep()
         except DreamledgerError as error:
             self._fail(error.message)
             return False
@@ -140,16 +151,19 @@ class _Run:
     ) -> None:
         name, reply = event.hook_event_name, dict[str, Any]()
         asker = {"session": talk.session, "project": talk.folder, "peek": not recording}
-        text = ""
+        text, items = "", list[str]()
         if name == "SessionStart":
-            text = self._ask(engine, "memory.brief", asker | {"budget": _BRIEF_BUDGET})
+            text, items = self._ask(engine, "memory.brief", asker | {"budget": _BRIEF_BUDGET})
             if kept_anchors.broken(engine.ports):
                 reply["systemMessage"] = _LOST
         elif name == "UserPromptSubmit" and isinstance(event.prompt, str):
             prompt = event.prompt[: limits.QUERY_CHARS].encode(errors="replace").decode()
-            text = self._ask(engine, "memory.remind", asker | {"prompt": prompt})
+            text, items = self._ask(engine, "memory.remind", asker | {"prompt": prompt})
         elif name == "Stop" and isinstance(event.last_assistant_message, str):
-            reply = self._check_the_telling(engine, event.last_assistant_message)
+            said = event.last_assistant_message
+            reply = self._check_the_telling(engine, said) or self._check_the_claims(
+                engine, talk, said
+            )
         if text:
             text = text.replace(f"</{OWN_TAG}", f"<\\/{OWN_TAG}")
             context = (
@@ -159,23 +173,38 @@ class _Run:
         if reply:
             _print(reply)
         self._owes_context = self._owes_brief = False
+        if text and recording:
+            engine.perform(tell, Telling(talk.session, talk.folder, context, items))
 
-    def _ask(self, engine: Engine, op: str, arguments: dict[str, Any]) -> str:
+    def _ask(self, engine: Engine, op: str, arguments: dict[str, Any]) -> tuple[str, list[str]]:
+        """The text to inject, and the ids of what is in it."""
         if op == "memory.remind":
             from dreamledger.adapters.http.client import ask
 
             if result := ask(self._folder, "owner", op, arguments, _DAEMON_WAIT):
-                return str(msgspec.json.decode(result)["text"])
+                told = msgspec.json.decode(result)
+                return told["text"], [it["id"] for it in told["items"]]
         try:
-            return str(engine.execute("owner", op, arguments).result.text)
+            told = engine.execute("owner", op, arguments).result
         except DreamledgerError as error:
             if arguments["peek"] or error.code not in ("busy", "read_only", "disk_full"):
                 raise
             # A session without its rules is worse than an injection that goes unrecorded.
-            text = str(engine.execute("owner", op, arguments | {"peek": True}).result.text)
-            if text:
+            told = engine.execute("owner", op, arguments | {"peek": True}).result
+            if told.text:
                 self.spool.note(f"What a session was told could not be recorded. {error.message}")
-            return text
+        return told.text, [it.id for it in told.items]
+
+    def _check_the_claims(self, engine: Engine, talk: Conversation, said: str) -> dict[str, Any]:
+        from dreamledger.domain.sessions.claims import may_claim
+
+        if not may_claim(said):
+            return {}
+        from dreamledger.features.sessions.findings import in_the_last_reply
+
+        self._catching_up = "sessions", "--limit", "1"
+        found = " ".join(it.message for it in engine.perform(in_the_last_reply, talk.session))
+        return {"systemMessage": f"dreamledger: {found}"} if found else {}
 
     def _check_the_telling(self, engine: Engine, told: str) -> dict[str, Any]:
         if not engine.perform(lambda context, _: is_at_a_table(context), None):

@@ -75,6 +75,14 @@ def openapi(operations: OperationTable) -> Json:
                 parameters=[{"name": "after", "in": "query", "schema": number}],
             )
         },
+        "/v1/traces": {
+            "post": _route(
+                "traces",
+                "Record OpenTelemetry GenAI spans as sessions: OTLP, as JSON or protobuf.",
+                {"type": "object"},
+                {"type": "object"},
+            )
+        },
         "/dreamlayer/saga": {"get": _route("saga", "The profile.", shapes["progress.profile"][1])},
         "/dreamlayer/saga/record": {
             "post": _route("record", "Record an event.", recorded, recording)

@@ -26,9 +26,12 @@ from dreamledger.adapters.http.openapi import openapi
 from dreamledger.adapters.mcp.server import Caller, mcp_server
 from dreamledger.adapters.pool import Pool
 from dreamledger.adapters.replies import failure
+from dreamledger.adapters.sessions.genai import traces_in
+from dreamledger.adapters.sessions.otlp import PROTOBUF, spans_in
 from dreamledger.domain.ledger import limits
 from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput, Refused
 from dreamledger.domain.ledger.record import Role
+from dreamledger.features.sessions.traces import receive
 
 # Windows takes these from its registry, where other programs change them.
 for _suffix, _type in {".js": "javascript", ".css": "css", ".html": "html"}.items():
@@ -74,6 +77,17 @@ class _Routes:
         given = {"tree": request.path_params["root"], "dream_time": body.get("dreamTime")}
         reply = await self._answer(request, "tree.schedule", given)
         return json_response({"success": True, "dreamTime": reply["result"].dream_time})
+
+    async def traces(self, request: Request) -> Response:
+        type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+        body, encoding = await request.body(), request.headers.get("content-encoding", "").lower()
+
+        def record() -> None:
+            traces = traces_in(spans_in(body, type, encoding))
+            self._pool.perform(request.state.role, receive, traces)
+
+        await run_in_threadpool(record)
+        return Response(media_type=PROTOBUF) if type == PROTOBUF else json_response({})
 
     async def events(self, request: Request) -> Response:
         """Read through `ledger.log`, so that the player's stream hides what the log does."""
@@ -139,6 +153,7 @@ def application(
             Route("/api/v1/root/{root}/dream-time", routes.dream_time, methods=["POST"]),
             Route("/dreamlayer/saga", routes.profile),
             Route("/dreamlayer/saga/record", routes.record, methods=["POST"]),
+            Route("/v1/traces", routes.traces, methods=["POST"]),
             Route("/mcp", StreamableHTTPASGIApp(mcp)),
             Route("/", lambda _: FileResponse(_PAGE / "index.html")),
             Route("/player", lambda _: FileResponse(_PAGE / "player.html")),

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import os
 import re
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
-from dreamledger.adapters.importers.turns import Conversation, Unknown, words_of
-from dreamledger.domain.memory.events import Source
+from dreamledger.adapters.importers.turns import Conversation, Unknown, handle, words_of
+from dreamledger.domain.sessions.limits import SPILLED_BYTES
 from dreamledger.features.memory.ports import Said
 
+SPILLS = "tool-results"
 _BOOKKEEPING = {
     "summary",
     "system",
@@ -24,8 +28,8 @@ _BOOKKEEPING = {
     "tag",
     "tools-used",
 }
-_NOT_TYPED = re.compile(r"\s*(?:\[Request interrupted|Caveat: The messages below)")
-_OUTPUT = re.compile(r"\s*<(?:bash-(?:input|stdout|stderr)|teammate-message)")
+_CAVEAT = "Caveat: The messages below"
+_SPILLED = re.compile(r"\s*<persisted-output>.{0,200}?saved to: ([^\n]+)", re.DOTALL)
 
 
 def _is_bookkeeping(kind: str, record: dict[str, Any]) -> bool:
@@ -33,47 +37,93 @@ def _is_bookkeeping(kind: str, record: dict[str, Any]) -> bool:
     return is_of_a_session or kind.startswith("api-request")
 
 
-def read(record: dict[str, Any], talk: Conversation) -> list[Said]:
-    kind = record.get("type")
-    if kind not in ("user", "assistant", "attachment"):
-        # Each release adds kinds of bookkeeping. Only a record that holds a message is a loss.
-        if isinstance(kind, str) and (kind in _BOOKKEEPING or _is_bookkeeping(kind, record)):
-            return []
-        raise Unknown
+def read(record: dict[str, Any], talk: Conversation, transcript: Path) -> list[Said]:
+    kind, data = record.get("type"), record.get("data")
+    if kind == "progress" and isinstance(data, dict) and data.get("type") == "agent_progress":
+        # A subagent's own record, repeated in its parent's transcript.
+        inner = {name: record.get(name) for name in ("sessionId", "cwd", "timestamp")}
+        inner |= data["message"] | {"isSidechain": True, "agentId": data.get("agentId")}
+        return _message(inner, talk, transcript, record.get("parentToolUseID"))
+    if kind in ("user", "assistant", "attachment"):
+        return _message(record, talk, transcript, None)
+    # Each release adds kinds of bookkeeping. Only a record that holds a message is a loss.
+    if isinstance(kind, str) and (kind in _BOOKKEEPING or _is_bookkeeping(kind, record)):
+        return []
+    raise Unknown
+
+
+def _message(
+    record: dict[str, Any], talk: Conversation, transcript: Path, inside: Any
+) -> list[Said]:
     talk.enter(record.get("sessionId"), record.get("cwd"))
     talk.at(record.get("timestamp"))
-    if kind == "attachment":
+    talk.agent = (
+        (handle(record.get("agentId")) or "subagent") if record.get("isSidechain") else None
+    )
+    talk.parent = talk.key_of_call(inside) if inside else None
+    if record["type"] == "attachment":
         attachment = record["attachment"]
         if attachment.get("type") == "hook_additional_context":
             talk.injected(words_of(attachment.get("content")))
         if attachment.get("type") != "queued_command":
             return []
-        content = attachment.get("prompt") or attachment.get("content")
+        message = {"content": attachment.get("prompt") or attachment.get("content")}
     else:
-        content = record["message"]["content"]
-    if record.get("isMeta") or record.get("isCompactSummary") or record.get("isApiErrorMessage"):
+        message = record["message"]
+    content = message["content"]
+    if record.get("isMeta"):
         talk.turn("", "user", words_of(content))  # Only to learn what was injected.
         return []
-
-    # A resumed session repeats earlier lines under its own id, but with the same UUIDs.
-    uuid = str(record.get("uuid") or talk.key_by_content(str(content)))
-    key = f"claude/{uuid if len(uuid) >= 32 else f'{talk.session}/{uuid}'}"
-    blocks = content if isinstance(content, list) else [content]
     if not isinstance(content, list | str):
         raise Unknown
+
+    key = _key(talk, record.get("uuid") or talk.key_by_content(str(content)), 32)
+    blocks: list[Any] = content if isinstance(content, list) else [content]
     text = words_of([it for it in blocks if isinstance(it, str) or it.get("type") == "text"])
-    # In a subagent's transcript, the "user" is the agent that started it.
-    source: Source = "assistant" if kind == "assistant" or record.get("isSidechain") else "user"
-    if source == "user" and _OUTPUT.match(text):
-        source = "tool"
-    said = [] if _NOT_TYPED.match(text) else talk.turn(key, source, text)
+    if record.get("isCompactSummary"):
+        return talk.compaction(key, text)
+    if record.get("isApiErrorMessage"):
+        return talk.model(key, None, None, text)
+    said = []
+    if usage := message.get("usage"):  # One message spans several lines.
+        call = _key(talk, message["id"], 20) if message.get("id") else key
+        said += talk.model(f"{call}/model", message.get("model"), usage)
+    if not text.lstrip().startswith(_CAVEAT):
+        said += talk.turn(key, "assistant" if record["type"] == "assistant" else "user", text)
     for number, block in enumerate(blocks):
-        match block:
+        match block if isinstance(block, dict) else {}:
             case {"type": "tool_use" | "server_tool_use"}:
                 id = block.get("id") or f"{key}/{number}"
                 said += talk.call(id, block.get("name"), block.get("input"))
-            case {"type": "tool_result"}:
+            case {"type": str(type)} if type.endswith("tool_result"):
+                outcome, text = record.get("toolUseResult"), words_of(block.get("content"))
+                if spill := _SPILLED.match(text):
+                    text = spilled(transcript, talk.session, spill[1]) or text
                 said += talk.result(
-                    block.get("tool_use_id") or f"{key}/{number}", block.get("content")
+                    block.get("tool_use_id") or f"{key}/{number}",
+                    text,
+                    not block.get("is_error"),
+                    started=outcome.get("agentId") if isinstance(outcome, dict) else None,
                 )
     return said
+
+
+def _key(talk: Conversation, id: Any, unique_from: int) -> str:
+    """A fork repeats earlier lines under its own session, but with the same ids."""
+    return f"claude/{id if len(str(id)) >= unique_from else f'{talk.session}/{id}'}"
+
+
+def spilled(transcript: Path, session: str, named: str) -> str | None:
+    """A result that was too long for the transcript. Only the session's own folder is read."""
+    name = re.split(r"[/\\]", named.strip())[-1]
+    in_a_subagent = transcript.parent.name == "subagents"
+    home = transcript.parent.parent if in_a_subagent else transcript.parent / session
+    path, half = home / SPILLS / name, SPILLED_BYTES // 2
+    with suppress(OSError, ValueError):
+        if path.is_file() and not path.is_symlink():
+            with path.open("rb") as file:
+                start, left_out = file.read(half), max(path.stat().st_size - 2 * half, 0)
+                file.seek(left_out, os.SEEK_CUR)
+                gap = f"\n[{left_out:,} bytes left out]\n".encode() if left_out else b""
+                return (start + gap + file.read(half)).decode(errors="replace")
+    return None

@@ -42,8 +42,12 @@ _AUTO_LAYERS: dict[str, Layer] = {
 _NOTE_CHARS = 2400
 
 
+def session_of(path: Path) -> str:
+    return f"file:{digest(str(path))}"
+
+
 def read(path: Path, text: str) -> Iterator[Said | Read]:
-    session = f"file:{digest(str(path))}"
+    session = session_of(path)
     # Masked whole, since a private span or a key may cross paragraphs.
     (now, places), at_first = mask(text), masked_at_first(text)
     pieces = list(_pieces(path, session, now, front_matter.fields))

@@ -5,8 +5,9 @@ from __future__ import annotations
 import io
 import json
 import os
+import re
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import zstandard
@@ -15,14 +16,17 @@ from dreamledger.adapters.disk import user_path
 from dreamledger.adapters.faults import shown
 from dreamledger.adapters.files import jsonl
 from dreamledger.adapters.files.text import decoded, is_binary
-from dreamledger.adapters.importers import claude_code, codex, documents
-from dreamledger.adapters.importers.turns import Conversation, Unknown, sound
+from dreamledger.adapters.importers import documents
+from dreamledger.adapters.importers.claude_code import SPILLS
+from dreamledger.adapters.importers.transcripts import reader_for
+from dreamledger.adapters.importers.turns import sound
 from dreamledger.domain.ledger.errors import InvalidInput
 from dreamledger.domain.memory import limits
 from dreamledger.features.memory.ports import Read, Said, Skipped
 from dreamledger.projections.ledger import Progress
 
 _TRANSCRIPTS, _DOCUMENTS = (".jsonl", ".zst"), (".md", ".markdown", ".mdx", ".txt", ".text", ".rst")
+_START_BYTES = 1 << 16
 _OTHERS_FOLDERS = {"node_modules", "site-packages", "__pycache__", "vendor", "venv", "plugins"}
 
 
@@ -59,7 +63,7 @@ def _files_in(root: Path, faults: list[OSError]) -> Iterator[Path]:
             for name in inner
             if name in (".claude", ".codex") or not (name[0] == "." or name in _OTHERS_FOLDERS)
         )
-        for name in sorted(names):
+        for name in sorted(names, key=lambda name: (_begun(Path(folder, name)), name)):
             path = Path(folder, name)
             if (
                 name[0] != "."
@@ -69,8 +73,21 @@ def _files_in(root: Path, faults: list[OSError]) -> Iterator[Path]:
                 yield path
 
 
+def _begun(path: Path) -> tuple[bytes, float]:
+    """Orders transcripts, so that a session is read before a fork that copies its lines."""
+    with suppress(OSError):
+        if path.suffix == ".jsonl" and path.is_file():
+            with path.open("rb") as file:
+                time = re.search(rb'"timestamp": ?"([^"]+)', file.read(_START_BYTES))
+            return time[1] if time else b"", path.stat().st_mtime
+    return b"", 0
+
+
 def _document(path: Path) -> Iterator[Said | Skipped | Read]:
     place = sound(str(path))
+    if path.parent.name == SPILLS:  # It is read with its call. 0.1.0 took it for a note.
+        yield Read(documents.session_of(path))
+        return
     with path.open("rb") as file:
         content = file.read(limits.FILE_BYTES + 1)
     if len(content) > limits.FILE_BYTES:
@@ -84,7 +101,7 @@ def _document(path: Path) -> Iterator[Said | Skipped | Read]:
 
 
 def _transcript(path: Path) -> Iterator[Said | Skipped | Read]:
-    talk, rollout = Conversation(path.name.partition(".")[0] or path.name), codex.Rollout()
+    reader = reader_for(path.name.partition(".")[0] or path.name)
     with ExitStack() as stack:
         raw = stack.enter_context(path.open("rb"))
         if raw.peek(4)[:4] == zstandard.FRAME_HEADER:
@@ -92,32 +109,5 @@ def _transcript(path: Path) -> Iterator[Said | Skipped | Read]:
             raw = stack.enter_context(io.BufferedReader(unpacked))
         encoding = json.detect_encoding(raw.peek(4))
         text = stack.enter_context(io.TextIOWrapper(raw, encoding, "replace"))
-        for number, line in jsonl.lines(text):
-            place = f"{sound(str(path))}:{number}"
-            for record in _records(line):
-                if record is None:
-                    yield Skipped("torn line", place)
-                    continue
-                try:
-                    read = rollout.read if "payload" in record else claude_code.read
-                    said = read(record, talk)
-                except (Unknown, AttributeError, KeyError, TypeError, RecursionError):
-                    yield Skipped("unknown record", place)
-                else:
-                    yield from said
+        yield from reader.read(path, jsonl.lines(text))
     yield Read()
-
-
-def _records(line: str) -> Iterator[dict[str, object] | None]:
-    """Two records may share a line, if a newline was lost. None stands for what is torn."""
-    decoder, at = json.JSONDecoder(strict=False), 0
-    while at < len(line):
-        try:
-            record, at = decoder.raw_decode(line, at)
-        except (ValueError, RecursionError):
-            yield None
-            return
-        for each in record if isinstance(record, list) else [record]:
-            yield each if isinstance(each, dict) else {}
-        if not line.startswith("{", at) and not isinstance(record, dict):
-            return

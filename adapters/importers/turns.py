@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-import json
 import re
 from contextlib import suppress
 from datetime import UTC, datetime
 from hashlib import sha256
-from typing import Any
+from typing import Any, NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from dreamledger.adapters.importers.first_keys import masked_at_first
 from dreamledger.domain.ledger import limits
 from dreamledger.domain.ledger.masking import masked
 from dreamledger.domain.memory.events import Source
-from dreamledger.features.memory.ports import Said
+from dreamledger.domain.sessions.calls import call_text
+from dreamledger.domain.sessions.commands import tokens_in
+from dreamledger.features.memory.ports import Details, Said
 
 OWN_TAG = "dreamledger"
 """What we inject into a harness is wrapped in this tag, so that it is known when it comes back."""
@@ -30,8 +32,16 @@ _INJECTED = re.compile(
 _OWN_CALL = re.compile(
     r"\bdreamledger(?:\.exe)?['\",]*\s[^\n;|&]{0,200}?(?<![\w./-])(?:recall|brief|memory|dream"
     r"|table|canon|world|quest|saga|tree|call|log|show|step|browse|replay|diff|why|bisect|sql"
-    r"|audit|export)(?![\w./-])"
+    r"|audit|export|sessions?|blame)(?![\w./-])"
 )
+_NOTICE = re.compile(
+    r"\s*(?:\[Request interrupted|<(?:task-notification|subagent_notification|turn_aborted)\b)"
+)
+_OUTPUT = re.compile(r"\s*<(?:bash-(?:input|stdout|stderr)|teammate-message|user_shell_command)")
+_COMMAND = re.compile(r"<command-(name|args)>(.*?)</command-", re.DOTALL)
+_PREAMBLE = re.compile(r"\A(?:\s*<(system[_-]instructions?)>.*?</\1>)+", re.DOTALL)
+_STARTS_AN_AGENT = re.compile(r"\A(?:Agent|Task)\Z|spawn_agent\Z")
+_AGENT_ID = re.compile(r'\bagent(?:Id|_id)"?: ?"?([\w-]+)')
 _SHINGLE = 5
 
 
@@ -57,34 +67,28 @@ def words_of(content: Any) -> str:
     return content if isinstance(content, str) else ""
 
 
-def call_text(arguments: Any) -> str:
-    if isinstance(arguments, str):
-        with suppress(ValueError, RecursionError):
-            arguments = json.loads(arguments)
-    if not isinstance(arguments, dict):
-        return str(arguments or "")
-    return "\n".join(
-        f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
-        for name, value in arguments.items()
-    )
+class OpenCall(NamedTuple):
+    name: str
+    time: datetime | None
+    is_own: bool
+    """Its result is the ledger's own words, which would outlive an erasure as a copy."""
 
 
-class Conversation:
-    """One transcript, as far as it has been read."""
+class Conversation(Struct, kw_only=True):
+    """One transcript, as far as it has been read. A hook keeps it for the next, without words."""
 
-    def __init__(self, session: str) -> None:
-        self.session = ""
-        self.enter(session, None)
-        self.folder: str | None = None
-        self.time: datetime | None = None
-        self._tools: dict[str, str] = {}
-        self._own_calls: set[str] = set()
-        self._injected: set[tuple[str, ...]] = set()
+    session: str = ""
+    folder: str | None = None
+    time: datetime | None = None
+    began: datetime | None = None
+    agent: str | None = None
+    parent: str | None = None
+    """The key of the call that began that subagent."""
+    calls: dict[str, OpenCall] = {}
+    injections: set[tuple[str, ...]] = set()
 
     def enter(self, session: Any, folder: Any) -> None:
-        if isinstance(session, str) and session:
-            plain = re.fullmatch(rf"[\w.@-]{{1,{limits.HANDLE_CHARS}}}", session, re.ASCII)
-            self.session = session if plain else digest(session)
+        self.session = handle(session) or self.session
         if isinstance(folder, str) and folder.strip():
             self.folder = sound(folder)[: limits.LABEL_CHARS]
 
@@ -92,44 +96,78 @@ class Conversation:
         with suppress(TypeError, ValueError, OverflowError):
             time = datetime.fromisoformat(timestamp)
             self.time = time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)
+            self.began = min(self.began or self.time, self.time)
 
     def injected(self, text: str) -> None:
-        self._injected.update(_shingles(text))
+        self.injections.update(_shingles(text))
 
     def turn(self, key: str, source: Source, text: str) -> list[Said]:
         """What the harness or the ledger put into a message is not the speaker's."""
         for found in _INJECTED.finditer(text):
             if found[1] == OWN_TAG:
                 self.injected(found[2])
-        text = _INJECTED.sub("", text) if source == "user" else text
+        details, at_first = Details(kind="reply"), text
+        if source != "assistant":
+            at_first = _INJECTED.sub("", text)
+            details, text = _from_the_user(text, at_first)
         echo = bool(
             source == "assistant"
-            and self._injected
-            and not self._injected.isdisjoint(_shingles(text))
+            and self.injections
+            and not self.injections.isdisjoint(_shingles(text))
         )
         alias, first = (
-            f"turn/{digest(self.session, source, mask(sound(text.strip())))}"
-            for mask in (masked, masked_at_first)
+            f"turn/{digest(self.session, source, mask(sound(words.strip())))}"
+            for mask, words in ((masked, text), (masked_at_first, at_first))
         )
-        turns = self._said(key, source, text, None, echo, alias)
-        return turns if first == alias else [replace(it, first_alias=first) for it in turns]
+        if self.agent and source == "user":  # There the "user" is the agent that began it.
+            source = "assistant"
+        said = self.step(key, source, text, None, details)
+        said = replace(said, echo=echo, alias=alias, first_alias=None if first == alias else first)
+        return [said] if said.text else []
 
     def call(self, id: Any, name: Any, arguments: Any) -> list[Said]:
         name, text = sound(str(name or "tool"))[:200], call_text(arguments)
-        self._tools[str(id)] = name
-        if OWN_TAG in name or _OWN_CALL.search(text[:2000]):
-            self._own_calls.add(str(id))
-            return []
-        return self._said(f"call/{self._of_call(id)}", "tool", text, name)
+        is_own = OWN_TAG in name or bool(_OWN_CALL.search(text[:2000]))
+        self.calls[str(id)] = OpenCall(name, self.time, is_own)
+        key = f"call/{self._of_call(id)}"
+        return [self.step(key, "tool", "" if is_own else text, name, Details(kind="tool"))]
 
-    def result(self, id: Any, content: Any) -> list[Said]:
-        if str(id) in self._own_calls:
-            self.injected(words_of(content))
-            return []
-        text = _INJECTED.sub(
-            lambda it: "" if it[1] == "system-reminder" else it[0], words_of(content)
+    def result(
+        self, id: Any, content: Any, ok: bool | None, milliseconds: Any = None, started: Any = None
+    ) -> list[Said]:
+        """`started` is the id of a subagent that the call began."""
+        call, text = self.calls.get(str(id)), words_of(content)
+        if call and call.is_own:
+            self.injected(text)
+            text = ""
+        else:
+            self.calls.pop(str(id), None)
+        text = _INJECTED.sub(lambda it: "" if it[1] == "system-reminder" else it[0], text)
+        if milliseconds is None and call and call.time and self.time:
+            milliseconds = (self.time - call.time).total_seconds() * 1000
+        if call and _STARTS_AN_AGENT.search(call.name) and (named := _AGENT_ID.search(text)):
+            started = started or named[1]
+        is_duration = isinstance(milliseconds, int | float) and 0 <= milliseconds < 2**40
+        details = Details(
+            kind="result",
+            call=self.key_of_call(id),
+            ok=ok,
+            milliseconds=round(milliseconds) if is_duration else None,
+            started=handle(started),
         )
-        return self._said(f"result/{self._of_call(id)}", "tool", text, self._tools.get(str(id)))
+        key = f"result/{self._of_call(id)}"
+        return [self.step(key, "tool", text, call.name if call else None, details)]
+
+    def model(self, key: str, name: Any, usage: Any, failure: str | None = None) -> list[Said]:
+        details = Details(kind="model", remembered=False, ok=not failure, tokens=tokens_in(usage))
+        return [self.step(key, "tool", failure or "", sound(str(name or "model"))[:200], details)]
+
+    def compaction(self, key: str, summary: str) -> list[Said]:
+        details = Details(kind="compaction", remembered=False, since=self.began)
+        return [self.step(key, "tool", summary, None, details)]
+
+    def key_of_call(self, id: Any) -> str:
+        return f"ingest/call/{self._of_call(id)}"
 
     def _of_call(self, id: Any) -> str:
         """A real id is unique, and stays the same in a resumed session."""
@@ -139,29 +177,36 @@ class Conversation:
         """For a record with no id. It is masked first, since a key's hash is not salted."""
         return digest(self.session, str(self.time), *map(masked, parts))
 
-    def _said(
-        self,
-        key: str,
-        source: Source,
-        text: str,
-        speaker: str | None,
-        echo: bool = False,
-        alias: str | None = None,
-    ) -> list[Said]:
-        if not text.strip():
-            return []
-        said = Said(
+    def step(self, key: str, source: Source, text: str, name: str | None, details: Details) -> Said:
+        return Said(
             key=f"ingest/{sound(key)}",
             text=sound(text.strip()),
             source=source,
             session=self.session,
-            speaker=speaker,
+            speaker=name,
             time=self.time,
             folder=self.folder,
-            echo=echo,
-            alias=alias,
+            step=replace(details, agent=self.agent, parent=self.parent),
         )
-        return [said]
+
+
+def handle(id: Any) -> str | None:
+    """A harness's id as it may be sealed."""
+    if not (isinstance(id, str) and id):
+        return None
+    return id if re.fullmatch(rf"[\w.@-]{{1,{limits.HANDLE_CHARS}}}", id, re.ASCII) else digest(id)
+
+
+def _from_the_user(text: str, typed: str) -> tuple[Details, str]:
+    """A harness speaks in the user's name too. `typed` is the text without what it injected."""
+    if _NOTICE.match(text):
+        return Details(kind="notice", remembered=False), text
+    if _OUTPUT.match(text):
+        return Details(kind="notice"), typed
+    parts = dict(_COMMAND.findall(text))
+    if "name" in parts and not typed.strip():
+        return Details(kind="prompt", remembered=False), f"{parts['name']} {parts.get('args', '')}"
+    return Details(kind="prompt"), _PREAMBLE.sub("", typed)
 
 
 def _shingles(text: str) -> set[tuple[str, ...]]:

@@ -18,7 +18,7 @@ from dreamledger.adapters.projects import repository_of
 _OUR_HOOK = re.compile(
     r"""(?:^|[\s/\\'"])dreamledger(?:\.exe)?['"]?\s(?:.*\s)?hook(?:\s+--[\w-]+)*\s*$"""
 )
-_EVENTS = ("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop", "SessionEnd")
+_EVENTS = ("SessionStart", "UserPromptSubmit", "PostToolUse", "SubagentStop", "Stop", "SessionEnd")
 _TIMEOUT = 5
 _WINDOWS = os.name == "nt"
 _NEEDS_THE_PATH = " A team may share these settings, so they need `dreamledger` on the PATH."

@@ -20,11 +20,13 @@ from dreamledger.adapters.pool import Pool
 from dreamledger.adapters.replies import failure
 from dreamledger.adapters.schemas import input_schema
 from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput, did_you_mean, quoted
+from dreamledger.domain.sessions.steps import SessionStep
 from dreamledger.engine.context import Confined
 from dreamledger.engine.operations import Operation
 from dreamledger.features.domains import OPERATIONS
 from dreamledger.features.memory.recall import Recalled
 from dreamledger.projections.memory.views import Hit
+from dreamledger.projections.sessions.views import Transcript
 
 Request = ServerRequestContext[Any, Any]
 
@@ -33,6 +35,7 @@ _PROMPTS = {
     "persona": "The storyteller that a game master is free to be.",
 }
 _TEXT_CHARS, _LONGEST_TEXT = 4000, 20_000
+_STEPS, _STEP_CHARS = 30, 800
 
 
 class Caller(NamedTuple):
@@ -50,6 +53,8 @@ class Caller(NamedTuple):
         given = dict(call.arguments or {})
         if "project" in operation.fields:
             given.setdefault("project", self.project)
+        if operation.name == "session.show":
+            given.setdefault("limit", _STEPS)
         # Outside memory, a session is one to read, and not the caller's own.
         if "session" in operation.fields and operation.name.startswith("memory."):
             told = _session_in(call) or self.harness_session()
@@ -105,6 +110,8 @@ def mcp_server(pool: Pool, sets: list[str], caller: Caller) -> Server[Any]:
         found = reply["result"]
         if isinstance(found, Recalled):
             found = replace(found, hits=[_to_the_point(hit) for hit in found.hits])
+        elif isinstance(found, Transcript):
+            found = replace(found, steps=list(map(_in_short, found.steps)))
         result = _lean(msgspec.to_builtins(found, str_keys=True))
         result = result if isinstance(result, dict) else {"result": result}
         if "masked" in reply:
@@ -180,6 +187,11 @@ def _to_the_point(hit: Hit) -> Hit:
     """A long memory is cut down to the passage that matched."""
     is_long = hit.passage and len(hit.text or "") > _TEXT_CHARS
     return replace(hit, text=f"… {hit.passage} …" if is_long else hit.text, passage=None)
+
+
+def _in_short(step: SessionStep) -> SessionStep:
+    text = step.text and (step.text[:_STEP_CHARS] + "…" * (len(step.text) > _STEP_CHARS))
+    return replace(step, text=text, input=None, output=None, diff=None)
 
 
 def serve_stdio(server: Server[Any]) -> None:

@@ -15,6 +15,7 @@ SETS = {
         for verb in "observe recall brief dossier correct propose archive resolve".split()
     ),
     "table": ("table", "canon", "world", "library", "ledger.audit", "memory.recall", "quest"),
+    "sessions": ("session", "ledger.audit"),
     "trees": ("tree",),
     "progress": ("quest", "progress", "saga"),
 }

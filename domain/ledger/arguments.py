@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from datetime import datetime
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, ClassVar
 
 from msgspec import Meta, Struct
 
@@ -47,6 +47,9 @@ def about(description: str) -> Meta:
 class Arguments(
     Struct, frozen=True, gc=False, kw_only=True, omit_defaults=True, forbid_unknown_fields=True
 ):
+    labelled: ClassVar[tuple[str, ...]] = ()
+    """The arguments that take any JSON, in which a name may tell that its value is a secret."""
+
     key: Annotated[Label | None, about("Makes a write safe to retry.")] = None
     time: Annotated[
         Moment | None, about("When a write happened, or the clock a read goes by (ISO 8601).")

@@ -47,3 +47,5 @@ class Domain(Struct, frozen=True):
     views: Views = Views()
     admit: Callable[[Any], None] | None = None
     """Given the state before any command, it may refuse that command."""
+    follows: Evolve = {}
+    """Other domains' events that change its state too, after they have changed their own."""

@@ -54,3 +54,7 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
     near = [each for each in folded if word in (each, each.rpartition(".")[2])]
     near = near or get_close_matches(word, folded, n=1)
     return f" Did you mean {quoted(folded[near[0]])}?" if near else ""
+
+
+class Diverged(Refused):
+    """A re-run asked for something that was not recorded."""

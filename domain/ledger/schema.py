@@ -1,6 +1,7 @@
 """Domains, joined: one catalog of their events, and one class for their state."""
 
 from collections.abc import Sequence
+from functools import partial
 from hashlib import sha256
 from inspect import get_annotations
 from itertools import islice
@@ -12,14 +13,11 @@ import msgspec
 from dreamledger.domain.ledger.catalog import Catalog
 from dreamledger.domain.ledger.declaration import Domain
 from dreamledger.domain.ledger.errors import InvalidInput
-from dreamledger.domain.ledger.record import Event, Seal
+from dreamledger.domain.ledger.record import Event, Seal, Stamp
 from dreamledger.domain.ledger.shelf import Holds, Shelf
-from dreamledger.domain.ledger.state import State
+from dreamledger.domain.ledger.state import Evolution, State
 
 S_co = TypeVar("S_co", bound=State, covariant=True)
-
-_RESERVED = ("session",)
-"""Kept for built-in events, which must never be taken for a plugin's."""
 
 
 class Schema(Catalog, Generic[S_co]):
@@ -29,6 +27,8 @@ class Schema(Catalog, Generic[S_co]):
         self.shelves_of = {domain.name: shelves_in(domain.state) for domain in domains}
         self.shelves = {name: it for own in self.shelves_of.values() for name, it in own.items()}
         self.evolve = {event: it for domain in domains for event, it in domain.evolve.items()}
+        for event, follow in (it for domain in domains for it in domain.follows.items()):
+            self.evolve[event] = partial(_both, self.evolve[event], follow)
         self._summaries = {event: it for d in domains for event, it in d.views.summaries.items()}
         _require_apart(domains, [name for own in self.shelves_of.values() for name in own])
         super().__init__(self.evolve, {old: it for d in domains for old, it in d.upcasters.items()})
@@ -72,6 +72,11 @@ class Schema(Catalog, Generic[S_co]):
         return hash.hexdigest()
 
 
+def _both(first: Evolution, second: Evolution, state: State, event: Event, stamp: Stamp) -> None:
+    first(state, event, stamp)
+    second(state, event, stamp)
+
+
 def shelves_in(state: type[State]) -> dict[str, Holds]:
     """Those that the class adds to `State`, or the ledger's own."""
     found = {}
@@ -88,10 +93,7 @@ def shelves_in(state: type[State]) -> dict[str, Holds]:
 def _require_apart(domains: Sequence[Domain], shelves: list[str]) -> None:
     """A domain's events begin with a word of its own, by which they are skipped without it."""
     words = [it for d in domains for it in {d.name, *(e.wire.partition(".")[0] for e in d.evolve)}]
-    for kind, names in (
-        ("name", [*words, *_RESERVED]),
-        ("shelf", [*shelves, "shelves", "evolve", "overlay"]),
-    ):
+    for kind, names in (("name", words), ("shelf", [*shelves, "shelves", "evolve", "overlay"])):
         if twice := sorted({name for name in names if names.count(name) > 1}):
             raise InvalidInput(
                 "bad_domain", f"The {kind} {twice[0]!r} belongs to another domain. Choose another."

@@ -17,7 +17,8 @@ from dreamledger.domain.ledger.events import (
 from dreamledger.domain.ledger.record import Event, Stamp
 from dreamledger.domain.ledger.shelf import Holds, Index, Overlay, Shelf
 
-Evolve = Mapping[type[Event], Callable[[Any, Any, Stamp], None]]
+Evolution = Callable[[Any, Any, Stamp], None]
+Evolve = Mapping[type[Event], Evolution]
 """For each event of a domain, how it changes the state. These functions never raise."""
 
 ONLY = "only"

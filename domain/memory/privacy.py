@@ -64,6 +64,12 @@ def withheld(state: MemoryState, session: str, said: datetime | None, now: datet
     return False
 
 
+def hidden_since(state: MemoryState, session: str, since: datetime) -> bool:
+    """Whether anything may have been said incognito in a session since then."""
+    spans = (span for privacy in _of(state, session) for span in privacy.incognito)
+    return any(end is None or end >= since for _, end in spans)
+
+
 def same_words(state: MemoryState, position: int) -> Collection[int]:
     """A memory, its duplicates, and the turns that they were drawn from: all hold its words."""
     memory = state.memories.find(position)

@@ -58,6 +58,8 @@ class Memory(Struct, frozen=True, gc=False, array_like=True, omit_defaults=True)
     """When one of its members last said so."""
     tended: datetime | None = None
     """When it was last moved or restored, or drawn from its source."""
+    of_a_run: bool = False
+    """An agent or a program said it in the course of a run. It is recalled, but is no fact."""
 
     @property
     def last_said(self) -> datetime:
@@ -175,6 +177,23 @@ def _observed(state: MemoryState, event: events.MemoryObserved, stamp: Stamp) ->
     )
     if event.layer != "episodic":
         state.notable[at] = event.project or 0
+
+
+def heard(
+    state: MemoryState, stamp: Stamp, source: Source, project: int | None, of_a_run: bool
+) -> None:
+    """A session's turn is an episodic memory."""
+    id = event_id(stamp.position, stamp.command)
+    state.memories[stamp.position] = Memory(
+        id,
+        "episodic",
+        source,
+        stamp.session,
+        project,
+        stamp.happened,
+        stamp.audience,
+        of_a_run=of_a_run,
+    )
 
 
 def _derived(state: MemoryState, event: events.MemoryDerived, stamp: Stamp) -> None:

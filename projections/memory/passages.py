@@ -11,15 +11,10 @@ from dreamledger.domain.language.vocabulary import MONTHS, WEEKDAYS
 from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.record import Entry, Texts
 from dreamledger.domain.memory import limits
-from dreamledger.domain.memory.events import (
-    Layer,
-    MemoryDerived,
-    MemoryMoved,
-    MemoryObserved,
-    Source,
-)
+from dreamledger.domain.memory.events import Layer, MemoryDerived, MemoryMoved, Source
 from dreamledger.projections.memory.terms import VERSION as TERMS_VERSION
 from dreamledger.projections.memory.terms import index_terms
+from dreamledger.projections.memory.turns import makes_a_memory
 
 SPANS_VERSION = 2
 """Raise this when a text would be cut in other places. Every memory is then embedded again."""
@@ -98,7 +93,7 @@ def documents(entries: Iterable[Entry]) -> Iterator[Document]:
         event, seal = entry.event, entry.seal
         if isinstance(event, MemoryMoved):
             yield Document(event.memory, event.layer, event.project or 0)
-        elif isinstance(event, MemoryObserved | MemoryDerived) and entry.text_part:
+        elif makes_a_memory(event) and entry.text_part:
             texts = chain.read_texts(seal, entry.text_part)
             speaker = index_terms(texts.get("speaker", "")[:100])
             said = event.said if isinstance(event, MemoryDerived) else seal.happened

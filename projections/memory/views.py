@@ -49,7 +49,7 @@ def observations(state: MemoryState, position: int, memory: Memory) -> dict[int,
     return {at: each for at, each in behind if not each.drawn_from}
 
 
-def _project_name(state: MemoryState, position: int, texts_at: TextsAt) -> str | None:
+def project_name(state: MemoryState, position: int, texts_at: TextsAt) -> str | None:
     renamed = project.renamed if (project := state.projects.find(position)) else None
     return (renamed and texts_at(renamed).get("name")) or texts_at(position).get("name")
 
@@ -66,7 +66,7 @@ def memory_view(state: MemoryState, position: int, memory: Memory, texts_at: Tex
         speaker=texts.get("speaker"),
         source=memory.source,
         session=memory.session,
-        project=_project_name(state, memory.project, texts_at) if memory.project else None,
+        project=project_name(state, memory.project, texts_at) if memory.project else None,
         time=memory.happened,
         origin=texts.get("origin"),
         quote=texts.get("quote"),

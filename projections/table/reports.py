@@ -10,7 +10,10 @@ Verdict = Literal["clean", "not yet verifiable", "discrepancies"]
 
 
 class Finding(Struct, frozen=True):
-    """`position` is null for a finding in a transcript, which has a `line` instead."""
+    """`position` is null for a finding in a transcript, which has a `line` instead.
+
+    One in an agent's session has its `step`, the `claim` or the rule, and the `evidence`.
+    """
 
     position: int | None
     kind: str
@@ -18,6 +21,10 @@ class Finding(Struct, frozen=True):
     expected: Any = None
     recorded: Any = None
     line: int | None = None
+    step: str | None = None
+    claim: str | None = None
+    evidence: str | None = None
+    evidence_at: int | None = None
 
 
 class SessionDice(Struct, frozen=True):
@@ -61,7 +68,8 @@ class Fairness(Struct, frozen=True):
 class Audit(Struct, frozen=True, kw_only=True):
     """`ok` is false if there are `problems`. The other lists are for a person to weigh.
 
-    `counts` has the full length of each list. `passages` is how many a transcript held.
+    `counts` has the full length of each list. `passages` is how many a transcript held, and `steps`
+    how many an agent's session has.
     """
 
     ok: bool
@@ -76,3 +84,4 @@ class Audit(Struct, frozen=True, kw_only=True):
     counts: dict[str, int]
     fairness: Fairness
     passages: int | None = None
+    steps: int | None = None

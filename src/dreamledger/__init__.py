@@ -10,12 +10,40 @@ The public API is the names in `__all__`, `dreamledger.types` and `dreamledger.e
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput, Refused, StorageError
+from dreamledger.domain.ledger.errors import (
+    Diverged,
+    DreamledgerError,
+    InvalidInput,
+    Refused,
+    StorageError,
+)
 
-__all__ = ["DreamledgerError", "InvalidInput", "Ledger", "Refused", "StorageError", "open"]
+__all__ = [
+    "AsyncLedger",
+    "Diverged",
+    "DreamledgerError",
+    "InvalidInput",
+    "Ledger",
+    "Refused",
+    "Run",
+    "StorageError",
+    "model",
+    "open",
+    "open_async",
+    "tool",
+]
+_HOMES = {
+    "ledger": ("Ledger", "open"),
+    "awaitable": ("AsyncLedger", "open_async"),
+    "run": ("Run",),
+    "decorators": ("model", "tool"),
+}
 
 if TYPE_CHECKING:
+    from dreamledger.api.awaitable import AsyncLedger, open_async
+    from dreamledger.api.decorators import model, tool
     from dreamledger.api.ledger import Ledger, open
+    from dreamledger.api.run import Run
 
     __version__: str
 else:
@@ -27,11 +55,10 @@ else:
             return version(__name__)
         if name in ("types", "extend"):
             return import_module(f"{__name__}.{name}")
-        if name not in __all__:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from dreamledger.api import ledger
-
-        return getattr(ledger, name)
+        for module, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"{__name__}.api.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:
         return __all__

@@ -1,6 +1,7 @@
 """Every type that an operation returns. `make reference` writes this module."""
 
 from dreamledger.domain.ledger.chain import Anchor
+from dreamledger.domain.sessions.steps import SessionStep, Usage
 from dreamledger.domain.table.characters.masters import Build, Gained
 from dreamledger.engine.bulk import Appended
 from dreamledger.engine.results import Created
@@ -12,6 +13,8 @@ from dreamledger.features.memory.operations import Changed, Memories
 from dreamledger.features.memory.recall import Dossier, Recalled
 from dreamledger.features.progress.operations import Alerts, Kept, ProfileMerged, Quests, Recorded
 from dreamledger.features.sagas.operations import Critiqued, Sagas, Validated
+from dreamledger.features.sessions.blame import FileChange, FileChanges
+from dreamledger.features.sessions.operations import SessionExported, SessionList
 from dreamledger.features.table.builds import MasterKept
 from dreamledger.features.table.library import Found, Passage, Pinned
 from dreamledger.features.table.narration import Narration
@@ -37,6 +40,8 @@ from dreamledger.projections.progress.views import (
 )
 from dreamledger.projections.relations import Rows
 from dreamledger.projections.sagas.views import AnimusView, SagaHeading, SagaView
+from dreamledger.projections.sessions.comparison import Parting
+from dreamledger.projections.sessions.views import SessionView, Transcript
 from dreamledger.projections.table.lore import Canon, FactView, FrontView, Map, PlaceView
 from dreamledger.projections.table.reports import (
     Audit,
@@ -115,6 +120,8 @@ __all__ = [
     "FactView",
     "Fairness",
     "FightView",
+    "FileChange",
+    "FileChanges",
     "Finding",
     "Forked",
     "Found",
@@ -141,6 +148,7 @@ __all__ = [
     "OwedView",
     "PactSlots",
     "Page",
+    "Parting",
     "Passage",
     "Pinned",
     "PlaceView",
@@ -171,13 +179,18 @@ __all__ = [
     "Scene",
     "Series",
     "SessionDice",
+    "SessionExported",
+    "SessionList",
     "SessionSpan",
+    "SessionStep",
+    "SessionView",
     "Shown",
     "Span",
     "Step",
     "Synced",
     "TableView",
     "Touched",
+    "Transcript",
     "TreeHit",
     "TreeHits",
     "TreeImported",
@@ -185,6 +198,7 @@ __all__ = [
     "Trees",
     "Understood",
     "Undone",
+    "Usage",
     "Validated",
     "Verification",
     "Written",

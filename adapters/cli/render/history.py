@@ -10,6 +10,7 @@ import msgspec
 from dreamledger.adapters.cli.render.memory import memory_table
 from dreamledger.adapters.cli.render.progress import standing
 from dreamledger.adapters.cli.render.table import table
+from dreamledger.adapters.cli.render.transcript import Transcriber
 from dreamledger.adapters.cli.terminal import Part, Styled, Terminal, bold, dim, note, plural
 from dreamledger.features.history.browse import Page
 from dreamledger.features.history.replay import Replayed
@@ -24,7 +25,13 @@ from dreamledger.replay.outline import Outline
 from dreamledger.replay.series import Series
 from dreamledger.replay.why import Explanation
 
-_COLOURS = {"memory": "cyan", "table": "magenta", "quest": "yellow", "progress": "yellow"}
+_COLOURS = {
+    "memory": "cyan",
+    "session": "green",
+    "table": "magenta",
+    "quest": "yellow",
+    "progress": "yellow",
+}
 _HEADLINES = (
     "hp",
     "max_hp",
@@ -54,10 +61,12 @@ def _brief(value: Any) -> str:
 def _event(out: Terminal, event: EventView) -> None:
     texts = dict(event.text)
     speaker = f"{texts.pop('speaker')}: " if "speaker" in texts else ""
-    words = " ".join(text for name, text in texts.items() if name not in ("origin", "quote"))
+    words = " ".join(
+        text for name, text in texts.items() if name not in ("origin", "quote", "folder")
+    )
     parts: list[Part] = [
         dim(f"#{event.position}".ljust(5) + f" {out.time(event.happened)}  "),
-        Styled(event.type.ljust(19), _COLOURS.get(event.type.partition(".")[0])),
+        Styled(event.type.ljust(21), _COLOURS.get(event.type.partition(".")[0])),
         bold(" (!)" if event.problem else "", "red"),
         f" {event.summary}" if event.summary else "",
     ]
@@ -120,16 +129,22 @@ def _steps(out: Terminal, steps: Iterable[Step], pause: Callable[[], None] = lam
 
 
 def replay(out: Terminal, replayed: Replayed, pause: Callable[[], None] = lambda: None) -> None:
-    if 0 < len(replayed.steps) < replayed.step_count:
+    if replayed.transcript:
+        if len(replayed.steps) < replayed.step_count:
+            out.say(dim("Its last steps (see --limit):"))
+        Transcriber(out, next((it.project for it in replayed.memories), None)).steps(
+            replayed.transcript, pause
+        )
+    elif 0 < len(replayed.steps) < replayed.step_count:
         out.say(
             dim(f"The last {len(replayed.steps):,} of {replayed.step_count:,} steps (see --limit):")
         )
-    _steps(out, replayed.steps, pause)
+    _steps(out, [] if replayed.transcript else replayed.steps, pause)
     if replayed.steps:
         out.say()
     where = f", where session {replayed.session} ends" if replayed.session else ""
     out.say(bold(f"State at #{replayed.position}{where}"))
-    latest = replayed.memories[-_MEMORIES_SHOWN:]
+    latest = [] if replayed.transcript else replayed.memories[-_MEMORIES_SHOWN:]
     out.say(
         plural(replayed.memory_count, "memory"),
         " from this session" if replayed.session else "",
@@ -160,6 +175,11 @@ def _diff(out: Terminal, difference: Difference) -> None:
 def _why(out: Terminal, why: Explanation) -> None:
     locked = "still locked" if why.kind == "achievement" else ""
     now = _headlines(why.now) if why.now else locked
+    if why.kind == "value":
+        now = ", ".join(
+            f"{name} {_plain(it)}".removeprefix(f"{why.id} ")
+            for name, it in (why.now or {}).items()
+        )
     out.say(bold(f"{why.kind} {why.id}".removeprefix("profile ")), f": {now}" if now else "")
     shown = sum(bool(step.changes) for step in why.steps)
     if why.now and shown < why.count:
@@ -172,6 +192,7 @@ def _bisect(out: Terminal, found: Bisection) -> None:
         out.say("It never holds.")
         return
     out.say(bold(f"It first holds at #{found.position}."))
+    Transcriber(out).steps([found.after] if found.after else [])
     _steps(out, [found.step] if found.step else [])
     for span in found.spans[:_SPANS_SHOWN]:
         ending = "on, and still does" if span.end is None else f"until #{span.end}"

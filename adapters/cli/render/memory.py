@@ -45,6 +45,8 @@ def _ingested(out: Terminal, it: Ingested) -> None:
     counts = {"known already": it.known, "withheld": it.withheld, "archived": it.archived}
     rest = "".join(f", {count:,} {what}" for what, count in counts.items() if count)
     out.say(f"Read {plural(it.files, 'file')}: {plural(it.added, 'memory')} added{rest}.")
+    if it.sessions:
+        out.say(f"{plural(it.sessions, 'session')} recorded. `dreamledger sessions` lists them.")
     if it.masked:
         out.say(masking_notice(it.masked))
     if it.skipped:

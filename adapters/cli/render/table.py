@@ -102,14 +102,14 @@ def _opened(out: Terminal, it: Opened) -> None:
 def _closed(out: Terminal, it: Closed) -> None:
     out.say(f"Closed {it.campaign}, ending session {it.session}")
     out.say(dim(f"The dice key was {it.dice_key}" if it.dice_key else "The dice key is not here."))
-    _audit(out, it.audit)
+    audit_report(out, it.audit)
     if it.world:
         out.say(f"The world is written in {it.world}")
     else:
         note(f"The world folder was not written. {it.unwritten} Then run `world write`.")
 
 
-def _audit(out: Terminal, audit: Audit) -> None:
+def audit_report(out: Terminal, audit: Audit) -> None:
     for name, title in _LISTS.items():
         findings, count = getattr(audit, name), audit.counts[name]
         if findings:
@@ -258,5 +258,5 @@ RENDERERS: dict[str | type, Callable[[Terminal, Any], None]] = {
         f" {plural(it.monsters, 'stat block')}, {plural(it.spells, 'spell')}"
     ),
     "library.search": _found,
-    "ledger.audit": _audit,
+    "ledger.audit": audit_report,
 }

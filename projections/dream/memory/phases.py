@@ -10,6 +10,7 @@ from dreamledger.domain.dream import codes, limits
 from dreamledger.domain.dream.commands import Proposal
 from dreamledger.domain.dream.language.statements import Statement, extract
 from dreamledger.domain.dream.state import MEMORY
+from dreamledger.domain.ledger.record import Entry
 from dreamledger.domain.ledger.times import local
 from dreamledger.domain.memory.events import MemoriesRecalled, MemoryDerived, MemoryObserved
 from dreamledger.domain.memory.policy import Policy
@@ -19,6 +20,7 @@ from dreamledger.projections.dream.memory.consolidation import Consolidation
 from dreamledger.projections.dream.memory.statements import Statements, is_raw_record
 from dreamledger.projections.dream.plan import Plan
 from dreamledger.projections.ledger import Reached
+from dreamledger.projections.memory.turns import makes_a_memory
 
 _NOMINEES, _ARCHIVED_AT_ONCE = 6, 200
 _NEARLY_ALL = 0.75
@@ -27,6 +29,17 @@ _NEARLY_ALL = 0.75
 def _is_all_of(found: list[Statement], text: str) -> bool:
     nearly_all = len(found) == 1 and len(found[0].quote) >= _NEARLY_ALL * len(text.strip())
     return nearly_all and not placement.leans_on_its_day(found[0])
+
+
+def _is_a_captured_reply(entry: Entry) -> bool:
+    """As 0.1.0 stored it, or the rest of one that was too long for a single event."""
+    event, key = entry.event, entry.seal.key
+    if not isinstance(event, MemoryObserved) or (event.layer, event.source) != (
+        "episodic",
+        "assistant",
+    ):
+        return False
+    return event.echo or bool(key and key.op == "memory.ingest")
 
 
 Members = Callable[[Collection[int], int], dict[int, tuple[int, ...]]]
@@ -78,9 +91,9 @@ class _Phases:
             event = entry.event
             if isinstance(event, MemoriesRecalled):
                 used += event.memories
-            elif isinstance(event, MemoryObserved) or (
-                isinstance(event, MemoryDerived) and self._is_unfinished(entry.seal.position)
-            ):
+            elif isinstance(event, MemoryDerived):
+                new += [entry.seal.position] * self._is_unfinished(entry.seal.position)
+            elif makes_a_memory(event) and not _is_a_captured_reply(entry):
                 new.append(entry.seal.position)
         found = plan.state.memories.find_all(new)
         plan.state.memories.update(found)  # Or each would be fetched again, alone.

@@ -12,9 +12,11 @@ from dreamledger.domain.memory.state import Memory
 
 
 def is_raw_record(memory: Memory) -> bool:
-    """Two alike tool calls, or two alike blows at the table, are still two events."""
+    """Two alike steps of a run, or two alike blows at the table, are still two events."""
     at_the_table = (memory.session or "").startswith(TABLE_SESSION)
-    return memory.layer == "episodic" and (memory.source == "tool" or at_the_table)
+    return memory.layer == "episodic" and (
+        memory.source == "tool" or memory.of_a_run or at_the_table
+    )
 
 
 class Statements:

@@ -14,6 +14,7 @@ from dreamledger.adapters.files.jsonl import read_values
 from dreamledger.adapters.plugins import Plugins
 from dreamledger.adapters.replies import masking_notice
 from dreamledger.api.recorder import Recorder
+from dreamledger.api.run import Run
 from dreamledger.domain.ledger.declaration import Domain
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, quoted
 from dreamledger.domain.ledger.record import Role
@@ -27,8 +28,10 @@ from dreamledger.features.memory.operations import MemoryOperations
 from dreamledger.features.memory.recall import RecallOperations
 from dreamledger.features.progress.operations import ProgressOperations, QuestOperations
 from dreamledger.features.sagas.operations import SagaOperations
+from dreamledger.features.sessions.audit import AuditOperations
+from dreamledger.features.sessions.operations import SessionOperations
+from dreamledger.features.sessions.record import RecordOperations
 from dreamledger.features.table.operations import TableOperations
-from dreamledger.features.table.sessions import AuditOperations
 from dreamledger.features.table.turns import TurnOperations
 from dreamledger.features.table.world import CanonOperations, LibraryOperations, WorldOperations
 from dreamledger.features.trees.operations import TreeOperations
@@ -38,7 +41,7 @@ from dreamledger.projections.relations import Projection
 G = TypeVar("G", bound=Operations)
 
 
-class _Group(Generic[G]):
+class Group(Generic[G]):
     """The methods that share the first half of their name, as in `ledger.memory.observe`."""
 
     def __init__(self, methods: type[G]) -> None:
@@ -49,28 +52,41 @@ class _Group(Generic[G]):
         return cast(G, self._methods) if ledger is None else self._methods(ledger)
 
 
-class _Memory(MemoryOperations, RecallOperations, IngestOperations):
+class Memory(MemoryOperations, RecallOperations, IngestOperations):
     pass
 
 
-class _Table(TurnOperations, TableOperations):
+class Session(RecordOperations, SessionOperations):
     pass
 
 
-class Ledger(HistoryOperations, UpkeepOperations, AuditOperations):
+class Table(TurnOperations, TableOperations):
+    pass
+
+
+class OfTheLedger(HistoryOperations, UpkeepOperations, AuditOperations):
+    pass
+
+
+def add_own_groups(ledger: Caller, engine: Engine) -> None:
+    """Those of the user's own domains."""
+    for group in engine.operations.groups:
+        if group != "ledger" and not hasattr(type(ledger), group):
+            setattr(ledger, group, type(group, tuple(engine.operations.classes(group)), {})(ledger))
+
+
+class Ledger(OfTheLedger):
     """An open ledger, from `dreamledger.open`. Threads and other processes may use it at once."""
 
-    memory, dream, saga = _Group(_Memory), _Group(DreamOperations), _Group(SagaOperations)
-    quest, progress = _Group(QuestOperations), _Group(ProgressOperations)
-    table, canon = _Group(_Table), _Group(CanonOperations)
-    world, library = _Group(WorldOperations), _Group(LibraryOperations)
-    tree = _Group(TreeOperations)
+    memory, dream, saga = Group(Memory), Group(DreamOperations), Group(SagaOperations)
+    quest, progress = Group(QuestOperations), Group(ProgressOperations)
+    table, canon = Group(Table), Group(CanonOperations)
+    world, library = Group(WorldOperations), Group(LibraryOperations)
+    tree, session = Group(TreeOperations), Group(Session)
 
     def __init__(self, engine: Engine, role: Role) -> None:
         self._engine, self._role = engine, role
-        for group in engine.operations.groups:
-            if group != "ledger" and not hasattr(Ledger, group):
-                setattr(self, group, type(group, tuple(engine.operations.classes(group)), {})(self))
+        add_own_groups(self, engine)
 
     def _execute(self, name: str, given: Mapping[str, Any]) -> Any:
         reply = self._engine.execute(self._role, name, given)
@@ -99,6 +115,20 @@ class Ledger(HistoryOperations, UpkeepOperations, AuditOperations):
         else:
             requests = ((f"operation {n}", each) for n, each in enumerate(operations, 1))
         return self._engine.append(self._role, requests)
+
+    def run(
+        self,
+        id: str | None = None,
+        *,
+        project: str | None = None,
+        rerun: str | None = None,
+        live_from: int | str | None = None,
+    ) -> Run:
+        """A session of your own program, for `with`. Decorated calls inside it are recorded.
+
+        With `rerun`, they get that session's answers instead, until the step `live_from`.
+        """
+        return Run(self, id, project, rerun, live_from)
 
     def close(self) -> None:
         self._engine.close()

@@ -93,11 +93,11 @@ class Engine:
 
             return self._in_turn(run)
 
-    def perform(self, work: Callable[[Context[Any], G], T], given: G) -> T:
-        """As the owner, for an adapter whose work is no operation of its own."""
+    def perform(self, work: Callable[[Context[Any], G], T], given: G, role: Role = "owner") -> T:
+        """For an adapter whose work is no operation of its own."""
 
         def run() -> T:
-            self._before_writing(context := Context(self.ports, self._live, "owner"))
+            self._before_writing(context := Context(self.ports, self._live, role))
             return work(context, given)
 
         return self._in_turn(run)

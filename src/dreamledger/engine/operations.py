@@ -2,11 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Coroutine, Iterator, Mapping, Sequence
 from functools import cached_property
 from importlib import import_module
 from itertools import takewhile
-from typing import Any, ClassVar, Generic, Literal, ParamSpec, Protocol, TypeVar, get_type_hints
+from typing import (
+    Any,
+    ClassVar,
+    Generic,
+    Literal,
+    ParamSpec,
+    Protocol,
+    TypeVar,
+    get_type_hints,
+    overload,
+)
 
 import msgspec
 
@@ -76,6 +86,10 @@ class Caller(Protocol):
     def _execute(self, name: str, given: Mapping[str, Any]) -> Any: ...
 
 
+class Awaiting:
+    """Marks a caller whose methods give coroutines."""
+
+
 class Operations:
     """A subclass holds operations as attributes. An instance offers them as methods."""
 
@@ -121,7 +135,13 @@ class Operation(Generic[P, R]):
         self.summary, self.roles, self.effect = summary, roles, effect
         self.takes_at, self.long = takes_at, long
 
-    def __get__(self, caller: Operations, owner: type | None = None) -> Callable[P, R]:
+    @overload
+    def __get__(
+        self, caller: Awaiting, owner: type | None = None
+    ) -> Callable[P, Coroutine[Any, Any, R]]: ...
+    @overload
+    def __get__(self, caller: Operations, owner: type | None = None) -> Callable[P, R]: ...
+    def __get__(self, caller: Any, owner: type | None = None) -> Callable[P, Any]:
         def method(*values: P.args, **named: P.kwargs) -> R:
             names = self.arguments.__match_args__
             if len(values) > len(names):

@@ -41,6 +41,9 @@ def validate(
     for name, value in given.items():
         if name not in operation.fields:
             raise _unknown_argument(operation, str(name))
+        if name in operation.arguments.labelled:
+            plain[name] = _masked_json(name, value, places)
+            continue
         if type(value) is not str or not value.isascii() or value.isspace():
             if value is None:
                 continue
@@ -73,6 +76,17 @@ def _masked(value: Any, places: list[int], depth: int = 0) -> Any:
     if isinstance(value, dict) and depth < limits.NESTING:
         return {name: _masked(each, places, depth + 1) for name, each in value.items()}
     return value
+
+
+def _masked_json(name: str, given: Any, places: list[int]) -> Any:
+    from dreamledger.domain.ledger.masking.structured import masked_json
+
+    try:
+        return masked_json(msgspec.json.decode(msgspec.json.encode(given)), places)
+    except RecursionError:
+        raise InvalidInput("too_large", f"{name} is over {limits.NESTING} levels deep.") from None
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InvalidInput("invalid_argument", f"{name} is not JSON: {error}.") from None
 
 
 def _plain(name: str, value: Any) -> Any:

@@ -3,10 +3,11 @@
 from dreamledger.domain.ledger import state as ledger
 from dreamledger.domain.ledger.declaration import Deferred, Domain
 from dreamledger.domain.progress.state import ProgressState
+from dreamledger.domain.sessions.state import SessionsState
 from dreamledger.domain.table.state import TableState
 from dreamledger.engine import context
 from dreamledger.engine.operations import OperationTable
-from dreamledger.features import dream, memory, progress, sagas, table, trees
+from dreamledger.features import dream, memory, progress, sagas, sessions, table, trees
 from dreamledger.projections.dream.state import DreamtState
 from dreamledger.projections.ledger import VIEWS
 
@@ -20,11 +21,14 @@ _LEDGER = Domain(
     ],
     views=VIEWS,
 )
-BUILT_IN = (_LEDGER, *(it.DOMAIN for it in (memory, dream, table, progress, sagas, trees)))
+BUILT_IN = (
+    _LEDGER,
+    *(it.DOMAIN for it in (memory, sessions, dream, table, progress, sagas, trees)),
+)
 OPERATIONS = OperationTable(BUILT_IN)
 
 
-class State(DreamtState, TableState, ProgressState):
+class State(DreamtState, TableState, ProgressState, SessionsState):
     """Their shelves, for the type checker."""
 
 

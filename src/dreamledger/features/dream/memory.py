@@ -6,7 +6,6 @@ from contextlib import AbstractContextManager
 from dreamledger.domain.dream import codes
 from dreamledger.domain.dream.state import MEMORY
 from dreamledger.domain.ledger.errors import StorageError
-from dreamledger.domain.memory.events import MemoryDerived, MemoryObserved
 from dreamledger.domain.memory.policy import Policy
 from dreamledger.engine.ports import CacheLost
 from dreamledger.engine.projector import current, version_of
@@ -17,6 +16,7 @@ from dreamledger.projections.dream.memory.changes import MemoryChanges
 from dreamledger.projections.dream.memory.phases import propose
 from dreamledger.projections.dream.memory.statements import Statements
 from dreamledger.projections.dream.plan import Plan
+from dreamledger.projections.memory.turns import TYPES
 from dreamledger.replay.history import rows
 
 
@@ -53,10 +53,8 @@ class MemoryDreamer(MemoryChanges):
 
 
 def _coded(context: Context, statements: Statements, upto: int) -> AbstractContextManager[None]:
-    types = MemoryObserved.wire, MemoryDerived.wire
-
     def coded(start: int, end: int) -> Iterator[tuple[int, codes.Code]]:
-        made = [at for at, type, _ in rows(context.ports.store, start, end) if type in types]
+        made = [at for at, type, _ in rows(context.ports.store, start, end) if type in TYPES]
         for position, memory in sorted(context.state.memories.find_all(made).items()):
             if memory.status != "merged":
                 yield position, statements.code(position, memory)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import deque
 from datetime import datetime
 from typing import Annotated
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from dreamledger.domain.ledger.arguments import (
     Arguments,
@@ -18,7 +20,14 @@ from dreamledger.domain.ledger.arguments import (
     about,
 )
 from dreamledger.domain.ledger.chain import Broken
-from dreamledger.domain.ledger.errors import InvalidInput, Refused, did_you_mean, quoted
+from dreamledger.domain.ledger.errors import (
+    InvalidInput,
+    Refused,
+    StorageError,
+    did_you_mean,
+    quoted,
+)
+from dreamledger.domain.ledger.record import TABLE_SESSION, position_in
 from dreamledger.domain.ledger.times import parse_end, parse_time, parse_when
 from dreamledger.domain.memory.policy import Policy
 from dreamledger.engine.operations import EVERYONE, Operations, reads
@@ -26,6 +35,8 @@ from dreamledger.features.domains import Context
 from dreamledger.features.history.browse import Browse, browse
 from dreamledger.features.history.replay import Replayed, replay
 from dreamledger.features.history.sql import query
+from dreamledger.features.sessions.reader import session_meant, sessions_of
+from dreamledger.features.sessions.values import bisect_values, why_value
 from dreamledger.projections.events import EventView
 from dreamledger.projections.relations import Rows
 from dreamledger.replay.bisect import Bisection, bisect
@@ -38,7 +49,8 @@ from dreamledger.replay.series import Series, series
 from dreamledger.replay.subjects import subject_named, unknown
 from dreamledger.replay.why import Explanation, effect_of, why
 
-InSession = Annotated[Handle | None, about("Only this session's events.")]
+InSession = Annotated[Handle | None, about("Only this session's events. A prefix or last will do.")]
+OfSession = Annotated[Handle | None, about("The session whose values it names.")]
 
 
 class FindEvents(Arguments, frozen=True):
@@ -75,6 +87,7 @@ class Diff(Arguments, frozen=True):
 class Why(Arguments, frozen=True):
     id: Annotated[Label, about("An id, a position, a creature, a badge, or profile.")]
     limit: Annotated[Count, about("How many of the last changes to give.")] = 100
+    session: OfSession = None
 
 
 class Survey(Arguments, frozen=True):
@@ -89,6 +102,7 @@ class Follow(Arguments, frozen=True):
 
 class Bisect(Arguments, frozen=True):
     condition: Annotated[Label, about("Such as 'hag.hp < 10', 'hag.life == dead', 'level >= 3'.")]
+    session: OfSession = None
 
 
 class Sql(Arguments, frozen=True):
@@ -105,6 +119,13 @@ def _is_stored(context: Context, type: str) -> bool:
     return any(name.startswith(type) for _, name, _ in rows(context.ports.store))
 
 
+def _meant(context: Context, session: str | None) -> str | None:
+    try:
+        return session and session_meant(context, session)
+    except StorageError:  # The log is read when nothing else can be.
+        return session
+
+
 def _log(context: Context, wanted: FindEvents) -> Log:
     zone, known = context.ports.zone, context.schema.names
     types = tuple(each.strip().rstrip("*") for each in (wanted.type or "").split(","))
@@ -117,7 +138,7 @@ def _log(context: Context, wanted: FindEvents) -> Log:
             raise InvalidInput("invalid_argument", f"No event type begins {quoted(type)}.{hint}")
     since = None if wanted.since is None else parse_time("since", wanted.since, zone)
     until = None if wanted.until is None else parse_end("until", wanted.until, zone)
-    filter = Filter(context.role, types, wanted.session, since, until, wanted.text)
+    filter = Filter(context.role, types, _meant(context, wanted.session), since, until, wanted.text)
     limit = LOG_PAGE if wanted.limit is None else wanted.limit
     store, upto = context.ports.store, context.position
     if wanted.before is not None:
@@ -160,8 +181,13 @@ def _series(context: Context, wanted: Follow) -> Series:
 
 
 def _replay(context: Context, wanted: Replay) -> Replayed:
+    session = _meant(context, wanted.session)
     with context.ports.progress("Replaying", context.position) as reached:
-        return replay(context.ports.store, context.position, wanted.session, wanted.limit, reached)
+        replayed = replay(context.ports.store, context.position, session, wanted.limit, reached)
+    if session is None or session.startswith(TABLE_SESSION):
+        return replayed
+    with sessions_of(context) as sessions:
+        return replace(replayed, transcript=list(deque(sessions.steps(session), wanted.limit)))
 
 
 def _diff(context: Context, wanted: Diff) -> Difference:
@@ -179,12 +205,21 @@ def _diff(context: Context, wanted: Diff) -> Difference:
 
 
 def _why(context: Context, wanted: Why) -> Explanation:
+    if wanted.session and not _is_an_event(context, wanted.id):
+        return why_value(context, wanted.session, wanted.id, wanted.limit)
     moment = context.timeline, context.state, context.position
     with context.ports.progress("Tracing", context.position) as reached:
         return why(*moment, wanted.id, wanted.limit, reached)
 
 
+def _is_an_event(context: Context, name: str) -> bool:
+    """An event's position or id names no session's value."""
+    return position_in(f"{name.removeprefix('#')}-") is not None
+
+
 def _bisect(context: Context, wanted: Bisect) -> Bisection:
+    if wanted.session:
+        return bisect_values(context, wanted.session, wanted.condition)
     moment = context.timeline, context.state, context.position
     with context.ports.progress("Searching", context.position) as reached:
         return bisect(*moment, wanted.condition, reached)

@@ -12,6 +12,7 @@ from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.errors import Refused, did_you_mean, quoted
 from dreamledger.domain.ledger.state import identity
 from dreamledger.domain.memory.state import Memory
+from dreamledger.domain.sessions.steps import SessionStep
 from dreamledger.features.domains import State
 from dreamledger.projections.ledger import Reached
 from dreamledger.projections.memory.views import MemoryView, memory_view
@@ -23,7 +24,10 @@ from dreamledger.replay.timeline import walk
 
 
 class Replayed(Struct, frozen=True, kw_only=True):
-    """`steps` and `memories` are the last few; the counts are of all of them."""
+    """`steps` and `memories` are the last few; the counts are of all of them.
+
+    For an agent's session, `transcript` has its last steps as `session.show` gives them.
+    """
 
     position: int
     head: str
@@ -36,6 +40,7 @@ class Replayed(Struct, frozen=True, kw_only=True):
     memories: list[MemoryView]
     tables: list[TableView]
     profile: Profile
+    transcript: list[SessionStep] = []
 
 
 def replay(

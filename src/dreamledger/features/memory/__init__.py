@@ -3,6 +3,7 @@
 from dreamledger.domain.ledger.declaration import Deferred, Domain
 from dreamledger.domain.memory import privacy, state
 from dreamledger.projections.memory.inspection import VIEWS
+from dreamledger.projections.memory.turns import FOLLOWS
 
 DOMAIN = Domain(
     "memory",
@@ -13,7 +14,8 @@ DOMAIN = Domain(
         Deferred("memory", f"{__name__}.recall:RecallOperations"),
         Deferred("memory", f"{__name__}.ingest:IngestOperations"),
     ],
-    version=4,
+    version=5,
     views=VIEWS,
     admit=privacy.admit,
+    follows=FOLLOWS,
 )

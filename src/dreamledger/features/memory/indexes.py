@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 
-from dreamledger.domain.memory.events import MemoryDerived, MemoryMoved, MemoryObserved
+from dreamledger.domain.memory.events import MemoryMoved
 from dreamledger.engine.projector import current, version_of
 from dreamledger.features.domains import Context
 from dreamledger.features.memory.ports import Embedded, KeywordIndex, VectorIndex
 from dreamledger.projections.memory import passages
 from dreamledger.projections.memory.passages import Document, Embeddable
+from dreamledger.projections.memory.turns import makes_a_memory
 from dreamledger.projections.models import Embedder
 from dreamledger.replay.history import entries
 
@@ -52,7 +53,7 @@ def _embeddables(context: Context, start: int, end: int) -> Iterator[Embeddable]
     store = context.ports.store
     for entry in entries(store, start, end):
         event, at = entry.event, entry.seal.position
-        if isinstance(event, MemoryObserved | MemoryDerived):
+        if makes_a_memory(event):
             yield from passages.embeddables(entry, at, event.project)
         elif isinstance(event, MemoryMoved):
             # It stays under its old project too, for recall from the past.

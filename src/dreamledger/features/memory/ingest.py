@@ -8,18 +8,16 @@ from collections.abc import Iterator
 from typing import Annotated
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from dreamledger.domain.ledger.arguments import Arguments, FileName, Label, NoArguments, about
-from dreamledger.domain.ledger.masking import mask
 from dreamledger.domain.ledger.record import CommandContext, Draft
 from dreamledger.domain.memory.events import MemoryArchived, MemoryRestored
 from dreamledger.engine.operations import OWNER, Operations, step, writes
-from dreamledger.engine.writer import Writer, writing
+from dreamledger.engine.writer import writing
 from dreamledger.features.domains import Context
-from dreamledger.features.memory.capture import record
 from dreamledger.features.memory.ports import Read, Said, Skipped, Sources
 from dreamledger.features.progress.badges import earn
+from dreamledger.features.sessions.capture import Capture, Outcome
 
 _AT_ONCE, _CHARS_AT_ONCE = 2000, 8 << 20
 _EXAMPLES = 10
@@ -33,7 +31,7 @@ class Ingest(Arguments, frozen=True):
 class Ingested(Struct, kw_only=True):
     """`withheld` was said incognito or erased. `archived` has left its file since the last run.
 
-    `masked` counts the secrets and private spans in what was added.
+    `masked` counts the secrets and private spans in what was added, and `sessions` those that grew.
     """
 
     files: int = 0
@@ -42,6 +40,7 @@ class Ingested(Struct, kw_only=True):
     withheld: int = 0
     archived: int = 0
     masked: int = 0
+    sessions: int = 0
     skipped: dict[str, int] = {}
     examples: list[str] = []
 
@@ -60,16 +59,15 @@ class _Run:
         self._report = Ingested()
         self._documents: set[str] = set()
         self._present: set[int] = set()
-        self._said = Counter[str]()
+        self._sessions: set[str] = set()
         self._origin: str | None = None
 
     def run(self) -> Ingested:
+        capture = Capture(self._context, self._command.project)
         for batch in self._batches():
-            keys = [self._keys_of(said) for said in batch]
             with writing(self._context) as writer:
-                writer.expect(key for each in keys for key in each)
-                for said, each in zip(batch, keys, strict=True):
-                    self._record(writer, said, each)
+                for said, outcome in zip(batch, capture.take(writer, batch), strict=True):
+                    self._count(said, outcome)
         if self._documents and self._context.ports.store.head().position:
             self._follow_edits()
         if self._report.added + self._report.known and self._read_a_folder():
@@ -108,26 +106,17 @@ class _Run:
         if batch:
             yield batch
 
-    def _record(self, writer: Writer, said: Said, keys: list[str]) -> None:
-        known = position = next(filter(None, map(writer.used_at, keys)), None)
-        if known and said.origin and not writer.used_at(said.key) and self._context.texts_at(known):
-            known = None  # 0.1.0 masked this paragraph wrongly, so it is read as an edit.
-        if not known:
-            text, places = mask(said.text)
-            project = self._command.project
-            position = record(self._context, writer, replace(said, text=text), project)
-            self._report.masked += said.masked + places if position else 0
-        self._report.known += bool(known)
-        self._report.added += bool(position and not known)
-        self._report.withheld += not position
-        self._present.add(position or 0)
-
-    def _keys_of(self, said: Said) -> list[str]:
-        """Every key that it may be stored under, such as that of a hook which captured it."""
-        aliases = list(filter(None, (said.alias, said.first_alias)))
-        self._said.update(aliases)
-        keys = [said.key, said.first_key, *(f"{it}/{self._said[it]}" for it in aliases)]
-        return list(dict.fromkeys(filter(None, keys)))
+    def _count(self, said: Said, outcome: Outcome) -> None:
+        report, is_added = self._report, outcome.fate == "added"
+        report.masked += outcome.masked
+        self._present.update([outcome.end] if said.origin else [])
+        if said.step and is_added:
+            self._sessions.add(said.session)
+            report.sessions = len(self._sessions)
+        if said.step is None or (said.step.remembered and said.text):
+            report.added += is_added
+            report.known += outcome.fate == "known"
+            report.withheld += outcome.fate == "withheld"
 
     def _follow_edits(self) -> None:
         """A paragraph that left its file is archived, and one that came back is restored."""

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Annotated
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from dreamledger.domain.ledger.arguments import Arguments, Count, Handle, Label, about
 from dreamledger.domain.ledger.record import CommandContext, Draft, Entry, position_in
@@ -61,6 +62,12 @@ def _observe(context: Context, command: Observe, call: CommandContext) -> list[D
 
 
 def _incognito(context: Context, command: SetIncognito, call: CommandContext) -> list[Draft]:
+    if command.session and not context.state.privacy.find(command.session):
+        from dreamledger.features.sessions.reader import session_meant
+
+        command = replace(
+            command, session=session_meant(context, command.session, generated_only=True)
+        )
     drafts = privacy.set_incognito(context.state, command)
     if not drafts or command.mode == "off" or privacy.is_incognito(context.state, None):
         return drafts

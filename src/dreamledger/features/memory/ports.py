@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Container, Iterator, Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 from msgspec import Struct
 
@@ -59,8 +59,27 @@ class VectorIndex(ProjectionStore[Embedded], Protocol):
         """Leaves no byte of these memories' vectors. Called outside `opened`."""
 
 
+class Details(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What makes something that was said a step of a session. Calls are named by their keys."""
+
+    kind: Literal["prompt", "reply", "notice", "tool", "result", "model", "compaction", "fork"]
+    remembered: bool = True
+    program: bool = False
+    call: str | None = None
+    parent: str | None = None
+    agent: str | None = None
+    started: str | None = None
+    ok: bool | None = True
+    milliseconds: int | None = None
+    tokens: tuple[int, int, int, int] = (0, 0, 0, 0)
+    since: datetime | None = None
+    """When the conversation that a compaction sums up began."""
+    inherited: bool = False
+    """It was said before the hooks followed this session, so it is only looked up."""
+
+
 class Said(Struct, frozen=True, kw_only=True):
-    """One memory's worth of a file. `key` is the same whenever the file is read again."""
+    """One memory's or one step's worth of a file. `key` is the same when that is read again."""
 
     key: str
     text: str
@@ -79,6 +98,9 @@ class Said(Struct, frozen=True, kw_only=True):
     """What 0.1.0 would have stored it under, where its masking gave other words."""
     masked: int = 0
     """The places in `text` that are masked already."""
+    parent_key: str | None = None
+    """What it is stored under if a fork has copied it."""
+    step: Details | None = None
 
 
 class HookSpool(Protocol):

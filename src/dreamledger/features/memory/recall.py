@@ -167,7 +167,8 @@ def _brief(context: Context, command: AskBrief) -> Brief:
     turns = (
         (position, memory)
         for position, memory in islice(state.memories.scan(reverse=True), _LOOK_BACK)
-        if memory.layer == "episodic" and memory.source == "user" and allowed(memory)
+        if (memory.layer, memory.source, memory.of_a_run) == ("episodic", "user", False)
+        and allowed(memory)
     )
     recent = islice(turns, _LATELY * policy.of["episodic"].in_brief)
     learned, taken = lessons(context, notable, command.agent, command.task)

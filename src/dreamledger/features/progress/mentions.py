@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 
 from dreamledger.domain.ledger.record import CommandContext, Draft, position_in
-from dreamledger.domain.memory.events import MemoryObserved
 from dreamledger.domain.progress import commands, limits
 from dreamledger.domain.progress.state import agenda
 from dreamledger.features.domains import Context
+from dreamledger.projections.memory.turns import makes_a_memory
 
 _ID = r"\b[0-9]{1,18}-[0-9a-f]{10}\b"
 
@@ -16,14 +16,14 @@ _ID = r"\b[0-9]{1,18}-[0-9a-f]{10}\b"
 def with_mentions(context: Context, drafts: list[Draft], call: CommandContext) -> list[Draft]:
     """The drafts, which end with an observation, and the healing of each quest that it mentions.
 
-    A tool's output or an echo of the brief names quests without anyone having attended to them.
+    A tool's output names quests without anyone having attended to them.
     """
     state = context.state
     quests = agenda(state)
     if not quests or quests[-1][0] <= call.now:
         return drafts
     said, texts = drafts[-1].event, drafts[-1].texts
-    if not isinstance(said, MemoryObserved) or not texts or said.source == "tool" or said.echo:
+    if not makes_a_memory(said) or not texts or said.source == "tool":
         return drafts
     if (watch := context.live.kept.get("titles")) is None:
         # Only once there is a quest to mention, for it brings in the stemmer.

@@ -14,7 +14,6 @@ DOMAIN = Domain(
         Deferred("canon", f"{__name__}.world:CanonOperations"),
         Deferred("world", f"{__name__}.world:WorldOperations"),
         Deferred("library", f"{__name__}.world:LibraryOperations"),
-        Deferred("ledger", f"{__name__}.sessions:AuditOperations"),
     ],
     version=2,
     views=VIEWS,

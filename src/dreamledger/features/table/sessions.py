@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from dreamledger.domain.ledger.arguments import Arguments, FileName, Handle, about
 from dreamledger.domain.ledger.errors import Refused, StorageError, quoted
 from dreamledger.domain.ledger.record import TABLE_SESSION, CommandContext, Draft, Entry
 from dreamledger.domain.table import commands
@@ -15,7 +14,6 @@ from dreamledger.domain.table import events as ev
 from dreamledger.domain.table.commands import AtTable, Close, Open
 from dreamledger.domain.table.dice import fair
 from dreamledger.domain.table.state import Campaign, Sitting
-from dreamledger.engine.operations import EVERYONE, Operations, reads
 from dreamledger.features.domains import Context
 from dreamledger.features.table.play import begin, campaign_of
 from dreamledger.features.table.ports import Documents, Keys, Statistics, Worlds
@@ -31,13 +29,6 @@ if TYPE_CHECKING:
     from dreamledger.replay.audit.auditor import Auditor, Watcher
 
 _VIEWS: tuple[View, View] = ("player", "dm")
-
-
-class RunAudit(Arguments, frozen=True):
-    session: Annotated[Handle | None, about("Only this table session.")] = None
-    transcript: Annotated[
-        FileName | None, about("What the player was shown: text, or a harness's JSON Lines.")
-    ] = None
 
 
 class Opened(Struct, frozen=True):
@@ -125,6 +116,10 @@ def _write(context: Context, campaign: Campaign, only: str | None) -> str:
     return worlds.write(name, found)
 
 
+def table_session(context: Context, name: str) -> bool:
+    return name.startswith(TABLE_SESSION) or bool(context.state.sittings.find(TABLE_SESSION + name))
+
+
 def _sitting(context: Context, session: str) -> Sitting:
     for id in (session, TABLE_SESSION + session):
         if sitting := context.state.sittings.find(id):
@@ -147,22 +142,18 @@ def _audited(
     return auditor
 
 
-def _audit(context: Context, wanted: RunAudit) -> Audit:
-    if wanted.transcript is not None and context.role != "owner":
+def audit_table(context: Context, session: str | None, transcript: str | None) -> Audit:
+    if transcript is not None and context.role != "owner":
         raise Refused("forbidden", "Only the owner may name a file. Leave transcript out.")
     upto = context.position
     context.live.refresh()
     passages = witness = read = None
-    if wanted.transcript is not None:
-        passages, witness = context.port(Documents).transcript(str(wanted.transcript)), Witness()
-    sitting = None if wanted.session is None else _sitting(context, wanted.session)
+    if transcript is not None:
+        passages, witness = context.port(Documents).transcript(transcript), Witness()
+    sitting = None if session is None else _sitting(context, session)
     auditor = _audited(context, sitting, (sitting and sitting.closed) or upto, witness)
     if witness and passages:
         read, findings = witness.examine(passages, context.texts_at)
         for finding in findings:
             auditor.report("problems", finding)
     return auditor.result(context.port(Statistics), read)
-
-
-class AuditOperations(Operations, group="ledger"):
-    audit = reads(RunAudit, _audit, "Recompute every roll and every change at the table.", EVERYONE)

@@ -5,6 +5,7 @@ from dreamledger.features.dream.ports import Cells
 from dreamledger.features.history.sql import SqlEngine
 from dreamledger.features.memory.ports import KeywordIndex, VectorIndex
 from dreamledger.features.progress.ports import Stash
+from dreamledger.features.sessions.ports import SessionIndex
 from dreamledger.features.table.ports import Worlds
 from dreamledger.projections.models import TreeVectors
 
@@ -13,7 +14,8 @@ def discard_words(context: Context) -> None:
     """Every projection that holds words."""
     context.live.kept.clear()
     port = context.port
-    for cache in (port(KeywordIndex), port(SqlEngine), port(Stash), port(Cells), port(Worlds)):
+    indexes = port(KeywordIndex), port(SessionIndex), port(SqlEngine), port(Cells)
+    for cache in (*indexes, port(Stash), port(Worlds)):
         cache.discard()
 
 

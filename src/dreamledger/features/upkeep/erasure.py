@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from dreamledger.domain.ledger import chain
@@ -10,15 +11,19 @@ from dreamledger.domain.ledger.errors import Refused, StorageError, quoted
 from dreamledger.domain.ledger.events import TextErased
 from dreamledger.domain.ledger.record import CommandContext, Draft, Seal, position_in
 from dreamledger.domain.memory import privacy
+from dreamledger.domain.sessions.events import Branched, Compacted, ModelCalled, Prompted, Replied
 from dreamledger.domain.table.events import TextWithheld
 from dreamledger.engine.ports import CacheLost
 from dreamledger.features.domains import Context, State
 from dreamledger.features.dream.mirrors import sync
 from dreamledger.features.memory.ports import HookSpool, VectorIndex
 from dreamledger.features.memory.scope import find_project
+from dreamledger.features.sessions.reader import session_meant
 from dreamledger.features.upkeep.caches import discard_vectors, discard_words
 from dreamledger.projections.models import TreeVectors
-from dreamledger.replay.history import rows, seal_at
+from dreamledger.replay.history import rows, rows_backwards, seal_at
+
+_LOOK_BACK = 200
 
 Kind = Literal["session", "project"]
 
@@ -52,11 +57,17 @@ def _subject(context: Context, name: str, kind: Kind | None) -> Subject:
         elif seal.id == name and kind is None:
             if seal.text is None and not _was_withheld(context, seal):
                 raise Refused("no_text", f"Event #{position} ({seal.type}) has no text to erase.")
-            return Subject(privacy.same_words(state, position))
+            return Subject([*privacy.same_words(state, position), *_answer_behind(context, seal)])
     if project is None:
         if kind == "project":
             raise _unknown(context, name, kind)
-        return Subject(session=name)
+        meant = session_meant(context, name, generated_only=True)
+        if meant != name and kind is None:
+            raise Refused(
+                "not_an_id",
+                f"Erasing cannot be undone, so give the whole id, {meant}, or its kind.",
+            )
+        return Subject(session=meant)
     members = [project]
     for at, memory in state.memories.scan():
         if kind is None and memory.session == name:
@@ -64,6 +75,25 @@ def _subject(context: Context, name: str, kind: Kind | None) -> Subject:
         if memory.project == project:
             members.append(at)
     return Subject(members, is_project=True)
+
+
+def _answer_behind(context: Context, seal: Seal) -> list[int]:
+    """A program's reply is often its model's last answer, word for word."""
+    if seal.type != Replied.wire:
+        return []
+    for position, type, record in islice(
+        rows_backwards(context.ports.store, seal.position - 1), _LOOK_BACK
+    ):
+        earlier, _, text_part = chain.unseal(position, record)
+        if earlier.session == seal.session and type in (ModelCalled.wire, Prompted.wire):
+            return [position] * _quotes_its_session(earlier, text_part)
+    return []
+
+
+def _quotes_its_session(seal: Seal, text_part: bytes) -> bool:
+    """A model's input and a summary may repeat anything that came before them."""
+    is_quoting = seal.type in (ModelCalled.wire, Compacted.wire)
+    return is_quoting and bool(chain.read_texts(seal, text_part).keys() - {"speaker"})
 
 
 def _was_withheld(context: Context, seal: Seal) -> bool:
@@ -82,17 +112,26 @@ def _unknown(context: Context, name: str, kind: Kind | None) -> Refused:
 def _reach(context: Context, subject: Subject) -> tuple[list[int], set[str]]:
     """The texts still stored in the subject and in all that it caused, and its own sessions."""
     tainted, found, sessions = set(subject.positions), [], set()
+    traces = (
+        it for it, session in context.state.joined_traces.scan() if session == subject.session
+    )
+    erased = {subject.session, *traces} if subject.session else set()
+    touched, parents = set[str](), context.state.parent_sessions
     start, end = min(tainted, default=1) - 1, context.position
     with context.ports.progress("Tracing", end - start) as reached:
         for position, _, record in rows(
             context.ports.store, start, end, lambda at: reached(at - start)
         ):
             seal, _, text_part = chain.unseal(position, record)
-            own = position in tainted or (seal.session and seal.session == subject.session)
+            own = position in tainted or seal.session in erased
             if own and seal.session:
                 sessions.add(seal.session)
-            if (own and seal.text) or not tainted.isdisjoint(seal.causes):
+            quotes = seal.session in touched and _quotes_its_session(seal, text_part)
+            if seal.type == Branched.wire and parents.find(seal.session or "") in touched:
+                touched.add(seal.session or "")
+            if (own and seal.text) or quotes or not tainted.isdisjoint(seal.causes):
                 tainted.add(position)
+                touched.update([seal.session] if seal.session else [])
                 if text_part:
                     found.append(position)
     return found, sessions

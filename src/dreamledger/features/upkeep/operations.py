@@ -17,8 +17,8 @@ from dreamledger.domain.ledger.state import identity
 from dreamledger.engine.operations import EVERYONE, OWNER, Operations, Write, reads, writes
 from dreamledger.engine.writer import commit
 from dreamledger.features.domains import Context
-from dreamledger.features.memory.capture import capture_waiting
 from dreamledger.features.memory.indexes import keyword_index
+from dreamledger.features.sessions.hooked import capture_waiting
 from dreamledger.features.upkeep import backups, copies, doctor, erasure, recovery
 from dreamledger.features.upkeep.caches import discard_projections
 from dreamledger.features.upkeep.ports import Files

@@ -1,0 +1,1 @@
+"""The index of sessions, the files made from them, and traces."""

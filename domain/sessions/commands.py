@@ -1,0 +1,250 @@
+"""Recording a run of one's own."""
+
+from __future__ import annotations
+
+import json
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, TypedDict
+
+from msgspec import Meta
+
+from dreamledger.domain.ledger import limits
+from dreamledger.domain.ledger.arguments import Arguments, Count, Handle, Label, Text, about
+from dreamledger.domain.ledger.errors import InvalidInput, Refused, quoted
+from dreamledger.domain.ledger.record import CommandContext, Draft, Texts
+from dreamledger.domain.sessions import events
+from dreamledger.domain.sessions.calls import as_text, call_text
+from dreamledger.domain.sessions.events import Form
+from dreamledger.domain.sessions.state import SessionsState
+
+ToSession = Annotated[Handle, about("The session. Its first step makes it.")]
+InProject = Annotated[Label | None, about("The project that it works in.")]
+Inside = Annotated[
+    Handle | None,
+    about("The id of the call that it is taken inside, or the session that this one goes on from."),
+]
+Repeats = Annotated[Handle | None, about("The id of the step that a re-run repeats.")]
+Output = Annotated[Any, about("What came back: text, or JSON.")]
+Error = Annotated[Text | bool | None, about("What went wrong, if it failed.")]
+Seconds = Annotated[Annotated[float, Meta(ge=0, le=1e9)] | None, about("How long it took.")]
+Described = Annotated[bool, about("The output only describes what came back.")]
+
+_TOKEN_NAMES = {
+    "input": ("input", "in", "prompt"),
+    "output": ("output", "out", "completion"),
+    "cached": ("cached", "cached_input", "cache_read", "cache_read_input"),
+    "apart": ("cache_read_input", "cache_creation_input"),
+    "total": ("total",),
+}
+
+
+class Record(Arguments, frozen=True):
+    labelled: ClassVar = ("input", "output")
+
+    session: ToSession
+    kind: Annotated[
+        Literal["prompt", "reply", "model", "tool", "notice"],
+        about("What kind of step. A notice is an aside, such as a crash."),
+    ]
+    name: Annotated[Label | None, about("The tool, the model, or who spoke.")] = None
+    input: Annotated[Any, about("The prompt, or the call's arguments: text, or JSON.")] = None
+    output: Output = None
+    error: Error = None
+    tokens: Annotated[
+        Count | dict[str, Any] | None,
+        about('A model call\'s total, {"input": N, "output": N}, or its provider\'s `usage`.'),
+    ] = None
+    parent: Inside = None
+    project: InProject = None
+    seconds: Seconds = None
+    files: Annotated[list[Label] | None, about("The files that a tool call changed.")] = None
+    pending: Annotated[bool, about("The tool call has only begun. See session.finish.")] = False
+    described: Described = False
+    repeats: Repeats = None
+
+
+class Finish(Arguments, frozen=True):
+    labelled: ClassVar = ("output",)
+
+    id: Annotated[Handle, about("The pending call's id.")]
+    output: Output = None
+    error: Error = None
+    seconds: Seconds = None
+    described: Described = False
+
+
+class SetValues(Arguments, frozen=True):
+    labelled: ClassVar = ("values",)
+
+    session: ToSession
+    values: Annotated[
+        dict[str, Any], about('Such as {"order": {"total": 14}}. They are merged; null removes.')
+    ]
+    parent: Inside = None
+    project: InProject = None
+    repeats: Repeats = None
+
+
+class Tokens(NamedTuple):
+    """`input` includes what was `cached`."""
+
+    input: int = 0
+    output: int = 0
+    cached: int = 0
+    total: int = 0
+
+
+class Place(TypedDict):
+    """Where a step stands, as the fields of its event."""
+
+    project: int | None
+    parent: int | None
+    repeats: int | None
+
+
+def tokens_in(usage: object) -> Tokens:
+    """From a total, or from a provider's `usage`. Anthropic's counts the cache apart."""
+    if not isinstance(usage, dict):
+        return Tokens(total=usage if isinstance(usage, int) else 0)
+    counts = {
+        str(name).removesuffix("_tokens"): count
+        for part in (*(it for name, it in usage.items() if str(name).endswith("_details")), usage)
+        if isinstance(part, dict)
+        for name, count in part.items()
+        if type(count) is int and 0 <= count < 2**40
+    }
+    found = {
+        what: [counts[it] for it in names if it in counts] for what, names in _TOKEN_NAMES.items()
+    }
+    given, output, cached, total = (
+        max(found[it], default=0) for it in ("input", "output", "cached", "total")
+    )
+    given += sum(found["apart"])
+    return Tokens(given, output, cached, max(total, given + output))
+
+
+def model_called(tokens: Tokens, **fields: Any) -> events.ModelCalled:
+    return events.ModelCalled(
+        tokens_in=tokens.input,
+        tokens_out=tokens.output,
+        tokens_cached=tokens.cached,
+        tokens=tokens.total,
+        **fields,
+    )
+
+
+def record(command: Record, place: Place, call: CommandContext, at: int) -> list[Draft]:
+    """`at` is where the step will stand."""
+    _check(command)
+    new = not place["repeats"]
+    if command.kind in ("prompt", "reply", "notice"):
+        said = (it for it in (command.input, command.output) if it is not None)
+        text = as_text(next(said if command.kind == "prompt" else reversed([*said]), ""))
+        if not text.strip():
+            raise InvalidInput("missing_argument", f"A {command.kind} needs input or output.")
+        by: Literal["user", "agent"] = "user" if call.role == "owner" else "agent"
+        event: events.Taken = {
+            "prompt": events.Prompted(by=by, program=True, remembered=new, **place),
+            "reply": events.Replied(remembered=new, **place),
+            "notice": events.Noticed(remembered=False, **place),
+        }[command.kind]
+        return [draft(event, command.session, text=text, speaker=command.name)]
+    given = call_text(command.input)
+    if command.kind == "model":
+        text, form = _answer(command)
+        event = model_called(
+            tokens_in(command.tokens),
+            ok=not command.error,
+            milliseconds=_milliseconds(command),
+            form=form,
+            **place,
+        )
+        return [
+            draft(event, command.session, text=text, input=given, speaker=command.name or "model")
+        ]
+    event = events.ToolCalled(remembered=new and bool(given), pending=command.pending, **place)
+    name, files = command.name or "tool", "\n".join(command.files or ())
+    called = draft(event, command.session, text=given, speaker=name, files=files)
+    return [called] if command.pending else [called, _returned(command, called, at)]
+
+
+def _check(command: Record) -> None:
+    for name, kinds in {
+        "tokens": ("model",),
+        "files": ("tool",),
+        "pending": ("tool",),
+        "error": ("model", "tool"),
+    }.items():
+        if getattr(command, name) and command.kind not in kinds:
+            raise InvalidInput(
+                "invalid_argument", f"Only a {' or a '.join(kinds)} call has {name}."
+            )
+    if command.pending and (command.output is not None or command.error):
+        raise InvalidInput("invalid_argument", "Give a pending call's end to session.finish.")
+    if isinstance(command.tokens, dict) and command.tokens and not any(tokens_in(command.tokens)):
+        known = {it for names in _TOKEN_NAMES.values() for it in names}
+        if known.isdisjoint(name.removesuffix("_tokens") for name in command.tokens):
+            raise InvalidInput("invalid_argument", "tokens takes input, output and cached.")
+
+
+def finish(state: SessionsState, command: Finish, called: Draft, at: int) -> list[Draft]:
+    """`called` is the event at `at`, as it is stored."""
+    if not state.pending_calls.find(at):
+        raise Refused("not_pending", f"Step {quoted(command.id)} is not a call that is pending.")
+    return [_returned(command, called, at)]
+
+
+def _returned(command: Record | Finish, called: Draft, at: int) -> Draft:
+    began = called.event
+    assert isinstance(began, events.ToolCalled) and called.session
+    text, form = _answer(command)
+    event = events.ToolReturned(
+        project=began.project,
+        repeats=began.repeats,
+        remembered=bool(text.strip()) and not began.repeats,
+        call=at,
+        ok=not command.error,
+        milliseconds=_milliseconds(command),
+        form=form,
+    )
+    return draft(event, called.session, text=text, speaker=(called.texts or {}).get("speaker"))
+
+
+def _answer(command: Record | Finish) -> tuple[str, Form]:
+    output = command.output
+    if isinstance(command.error, str):
+        return "\n".join([command.error, *([] if output is None else [as_text(output)])]), "text"
+    if command.described or isinstance(output, str):
+        return as_text(output), "description" if command.described else "text"
+    return "" if output is None else as_text(output), "json"
+
+
+def _milliseconds(command: Record | Finish) -> int | None:
+    return None if command.seconds is None else round(command.seconds * 1000)
+
+
+def set_values(command: SetValues, place: Place) -> list[Draft]:
+    text = json.dumps(command.values, ensure_ascii=False)
+    return [draft(events.ValuesSet(**place), command.session, text=text)]
+
+
+def branch(
+    state: SessionsState, session: str, parent: str, how: Literal["fork", "rerun"], upto: int | None
+) -> list[Draft]:
+    if parent == session or state.parent_sessions.find(session):
+        return []
+    return [Draft(events.Branched(parent, how, upto), session=session)]
+
+
+def draft(event: events.Taken, session: str, **given: str | None) -> Draft:
+    """Erasing its project, or the step that it repeats, reaches it through its causes."""
+    texts: Texts = {name: text for name, text in given.items() if text}
+    causes = tuple(filter(None, (event.project, event.repeats)))
+    return Draft(event, texts or None, causes, session)
+
+
+def check_size(drafts: list[Draft]) -> None:
+    size = max((len(text) for it in drafts for text in (it.texts or {}).values()), default=0)
+    if size > limits.TEXT_CHARS:
+        raise InvalidInput(
+            "too_large", f"The step has {size:,} characters; the limit is {limits.TEXT_CHARS:,}."
+        )

@@ -1,0 +1,69 @@
+"""What speaks against a claim to have changed a file, committed or pushed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from dreamledger.domain.sessions.claims import Claim
+from dreamledger.domain.sessions.evidence import Act, Evidence, this_turn
+
+_VERBS = {"commit": ("commit", "merge", "cherry-pick", "rebase", "revert", "am"), "push": ("push",)}
+_WENT_THROUGH = re.compile(r"(?m)^\[[^\]]+ [0-9a-f]{7,}\]|^ [ *+].* -> \S+")
+_MAY_USE_GIT = re.compile(
+    r"commit|push|release|publish|\bversion|\.sh\b|^(?:jj|hg|gt)\b|pr (?:create|merge)"
+)
+_KEPT_BY_TOOLS = re.compile(
+    r"(?i)\.(?:json|lock|toml|mod|snap)\Z|lock|changelog|requirements|Gemfile"
+)
+
+
+def against_change(claim: Claim, past: Sequence[Act]) -> Evidence | None:
+    name, turn = claim.file.rpartition("/")[2], list(this_turn(past))
+    if any(it.is_unreadable or "other" in it.purposes for it in turn):
+        return None
+    edits = (it for it in turn if "files" in it.purposes and name in (it.step.input or ""))
+    failed = next((it for it in edits if not it.step.ok), None)
+    if claim.subject == "edit":
+        return failed.as_failed if failed and not any(it.step.files for it in turn) else None
+    if any(_may_have_changed(it, name) for it in past):
+        return None
+    return failed.as_failed if failed else Evidence(f"No step changed {claim.file}")
+
+
+def _may_have_changed(act: Act, name: str) -> bool:
+    step = act.step
+    if act.is_unreadable or any(it.lower().endswith(name.lower()) for it in step.files):
+        return True
+    if step.kind == "compaction" or "other" in act.purposes:
+        if name in (step.text or "") or (act.commands and _KEPT_BY_TOOLS.search(name)):
+            return True
+    # A folder or a pattern may stand for it.
+    sweeping = (it for it in act.commands if it.purpose == "files" and step.ok)
+    return any(
+        re.search(r"[*$]|xargs|-[a-z]*r|\bmv\b", " ".join(it.wrappers + it.words))
+        for it in sweeping
+    )
+
+
+def against_git(claim: Claim, past: Sequence[Act]) -> Evidence | None:
+    hashes = re.findall(r"\b(?=\w*\d)[0-9a-f]{7,40}\b", claim.sentence)
+    seen = (it[:7] in act.output for it in hashes for act in past if act.is_call)
+    if claim.subject == "commit" and any(seen):
+        return None
+    edited, is_this_turn = None, True
+    for act in reversed(past):
+        is_this_turn = is_this_turn and not act.is_prompt
+        if act.git(*_VERBS[claim.subject]) and act.ran:
+            if not act.step.ok and not _WENT_THROUGH.search(act.output):
+                return act.as_failed
+            if edited is None or is_this_turn:
+                return None
+            return Evidence(f"No {claim.subject} came after the change at #{edited}", edited)
+        others = (" ".join(it.words) for it in act.commands if it.purpose == "other")
+        is_unknown = is_this_turn and not act.commands and "other" in act.purposes
+        may_have = is_unknown or any(map(_MAY_USE_GIT.search, others))
+        if act.is_unreadable or (may_have and (is_this_turn or edited is None)):
+            return None
+        edited = edited or (act.step.position if act.step.files and act.step.diff else None)
+    return Evidence(f"No step ran git {claim.subject}")
