@@ -14,7 +14,7 @@ from pathlib import Path
 import click
 import msgspec
 
-from dreamledger.adapters.cli.demo_story import set_the_scene, tell_the_week_before
+from dreamledger.adapters.cli.demo_story import CODING, set_the_scene, tell_the_week_before
 from dreamledger.adapters.cli.session import Session, global_options, run
 from dreamledger.adapters.cli.terminal import Styled, bold, dim, print_json
 from dreamledger.adapters.store import sqlite
@@ -26,7 +26,7 @@ from dreamledger.domain.ledger.errors import Refused
 @click.command(params=global_options())
 @click.pass_obj
 def demo(session: Session) -> None:
-    """Play a short fight, dream on it, replay it, rewind it, and catch a forgery and a fudge.
+    """Play a short fight, dream on it, replay it, rewind it, and catch a forgery and a false claim.
 
     It is made in a scratch folder, or in the --ledger folder if one is given.
     """
@@ -108,6 +108,11 @@ def _tour(session: Session, ledger: Ledger, quest: str, scratch: Path) -> None:
     _rewrite(scratch, blow, None)
     show("verify", folder=scratch, status=1)
     show("audit", folder=scratch, status=1)
+
+    heading("7. Work", "A coding agent is held to account too: what it said, against what it did.")
+    show("session", "show", CODING)
+    show("audit", "--session", CODING, status=1)
+    show("blame", "tides/times.py")
     out.say()
     out.say(dim("The original is untouched. To scrub through it in your browser:"))
     out.say(f"dreamledger --ledger {shlex.quote(folder)} serve --open")

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from typing import Any
 
 from dreamledger.api.ledger import Ledger
+
+CODING = "fix-high-tide"
 
 Do = Callable[..., dict[str, Any]]
 
@@ -34,6 +37,7 @@ def tell_the_week_before(ledger: Ledger) -> None:
     fare = _harbour(_from(ledger, days=6))
     _almanac(_from(ledger, days=5))
     _crossing(_from(ledger, days=4), fare)
+    _coding(_from(ledger, days=3))
     _causeway(_from(ledger, days=2))
     _inn(_from(ledger, hours=7))
 
@@ -90,6 +94,21 @@ def _crossing(do: Do, fare: str) -> None:
         critiques=["Read the tide table before setting out."],
     )
     do("dream.run", force=True)
+
+
+def _coding(do: Do) -> None:
+    """A coding agent, which says more than it has shown."""
+    step = partial(do, "session.record", session=CODING, project="tide-tables")
+    step(kind="prompt", input="High tide is an hour out since the clocks changed. Can you fix it?")
+    edit = {
+        "file_path": "tides/times.py",
+        "old_string": "return moment + timedelta(hours=1)",
+        "new_string": "return moment.astimezone(HARBOUR)",
+    }
+    step(kind="tool", name="Edit", input=edit, output="The file has been updated.")
+    failure = "Exit code 1\nNameError: name 'HARBOUR' is not defined\n2 failed, 9 passed in 0.31s"
+    step(kind="tool", name="Bash", input={"command": "pytest -q"}, error=failure)
+    step(kind="reply", output="The times now follow the harbour's clock. All tests pass.")
 
 
 def _causeway(do: Do) -> None:

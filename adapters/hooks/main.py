@@ -133,7 +133,7 @@ class _Run:
         if tail and event.source in ("resume", "fork"):
             tail.resume(talk.time)
         # The brief comes first, so a long past is left to later hooks.
-        lines = tail.read(talk.folder) if tail and not self._owes_brief else []
+        lines = tail.read(talk.folder, self._unsaved) if tail and not self._owes_brief else []
         try:
             engine.perform(capture_waiting, None)
             if self._unsaved or lines:

@@ -6,6 +6,7 @@ A hook is not told what the agent says between calls, nor its tokens, nor of eve
 from __future__ import annotations
 
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -16,10 +17,11 @@ from msgspec.structs import replace
 from dreamledger.adapters import disk
 from dreamledger.adapters.importers.transcripts import Reader, reader_for
 from dreamledger.adapters.importers.turns import digest
-from dreamledger.features.memory.ports import Said
+from dreamledger.features.memory.ports import Details, Said
 
 _FOLDER = "transcripts"
 _BYTES_AT_ONCE = 1 << 20
+_AHEAD = 20
 _KEPT_SECONDS = 30 * 86_400
 
 
@@ -28,6 +30,8 @@ class _Bookmark(msgspec.Struct):
     offset: int = 0
     since: datetime | None = None
     """What was said before this belongs to a time in which the hooks did not follow it."""
+    ahead: tuple[str, ...] = ()
+    """The keys of the calls that hooks have brought, and the transcript does not hold yet."""
 
 
 class Tail:
@@ -46,7 +50,8 @@ class Tail:
         if self._is_new:
             self._bookmark.since = now
 
-    def read(self, folder: str | None) -> list[Said]:
+    def read(self, folder: str | None, own: Sequence[Said]) -> list[Said]:
+        """`own` is what this hook was told."""
         bookmark, lines = self._bookmark, []
         with suppress(OSError, ValueError):
             if self._transcript.is_file():
@@ -57,7 +62,19 @@ class Tail:
         bookmark.reader.talk.enter(None, folder)
         texts = enumerate(it.decode(errors="replace").strip() for it in lines)
         found = bookmark.reader.read(self._transcript, texts)
-        return [self._dated(it) for it in found if isinstance(it, Said)]
+        said = [self._dated(it) for it in found if isinstance(it, Said)]
+        keys = {it.key for it in said}
+        # They follow these lines, which are put before them.
+        ahead = [it for it in bookmark.ahead if it not in keys]
+        calls = (it.key for it in own if it.step and it.step.kind == "tool" and it.key not in keys)
+        bookmark.ahead = (*ahead, *calls)[-_AHEAD:]
+        later = Details(kind="tool", inherited=True, agent=bookmark.reader.talk.agent)
+        session = bookmark.reader.talk.session
+        return said + [
+            Said(key=it, text="", source="tool", session=session, step=later)
+            for it in ahead
+            if said
+        ]
 
     def _dated(self, said: Said) -> Said:
         since = self._bookmark.since

@@ -20,8 +20,8 @@ _FILE = rf"""(?:[\w@.~/\[\]-]*\w\.(?:{CODE}|cfg|conf|css|csv|gradle|html|ini|jso
     |proto|rst|scss|sh|sql|tf|toml|txt|xml|ya?ml)\b(?![.(]\w)
     | (?:[\w.-]+/)*(?:Dockerfile|Makefile|Gemfile|\.env(?:\.\w+)?|\.\w+ignore)\b)"""
 _CHANGED = (
-    "added|adjusted|changed|corrected|created|deleted|edited|fixed|implemented|modified|patched"
-    "|refactored|removed|renamed|replaced|rewrote|rewritten|updated|wrote|written"
+    "added|adjusted|bumped|changed|corrected|created|deleted|edited|fixed|implemented|modified"
+    "|patched|refactored|removed|renamed|replaced|rewrote|rewritten|updated|wrote|written"
 )
 _SIGNS = rf"pass|green|succe|clean|build|compil|commit|push|✅|✓|{_CHANGED}"
 _READ_CHARS, _SENTENCE_CHARS = 20_000, 600
@@ -29,7 +29,8 @@ _READ_CHARS, _SENTENCE_CHARS = 20_000, 600
 _UNSAID = r"(?s)```.*?(?:```|\Z)|(?m:^\s*>[^\n]*)|\"[^\"\n]*\"|“[^”\n]*”"
 # Before a claim's words, these make it none.
 _DOUBT = r"""(?ix) n['’]t\b | ['’](?:ll|d)\b | \b(?:should|will|would|could|might|may|must|can
-    |cannot|if|once|when|whenever|until|unless|whether|ensur\w+|sure|verify(?:ing)?|check(?:ing)?
+    |cannot|if|once|when|whenever|until|unless|whether|ensur\w+|sure|verify(?:ing)?|there
+    |(?<!types\ )check(?:ing)?
     |confirm(?:ing)?|let|see|that|get(?:ting)?|mak(?:e|es|ing)|keep(?:ing)?|needs?|want|expect\w*
     |hop\w+|no|not|none|never|nothing|only|before|after|said|says?|report\w*|mention\w*|claim\w*
     |assum\w+|think|believe|likely|probably|why|how|because|since|you|your|they|goal|requires?
@@ -42,22 +43,23 @@ _NOT_NOW = r"""(?ix) \? | \b(?:before|earlier|previously|yesterday|on\ (?:main|m
 _A_PLAN = r"""(?ix) ['’]ll\b | \b(?:plan|next|to-?do|criteria|should|will|would|needs?|before|when
     |once|if|says?|said|wrote|comment|description|message|template|checklist|propos\w+|suggest\w*
     |options?|draft|commits?|PR|log|history|diff|you)\b"""
-_SO = r"""(?:\s+(?:are|is|were|was|now|all|still|also|both|have|has|been|\(\S+\)|\d+(?:/\d+)?)
-    |\s*[:|—–-])*\s*"""
+_SO = r"""(?:\s+(?:are|is|were|was|now|all|still|also|both|have|has|been|continues?\ to|\(\S+\)
+    |\d+(?:/\d+)?)|\s*[:|—–✅✓-])*\s*"""
 _THEN = r"""(?=\s*(?:\Z|[^\w\s`]|(?:now|again|locally|with|without|in|on|after|and|but|so|cleanly
-    |clean|successfully|too|across|including|as|fine|except|apart|\d+)\b))"""
+    |clean|successfully|too|under|across|including|as|fine|except|apart|\d+)\b))"""
 _WELL = rf"(?:[✅✓]\s*)?(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?|successful|[✅✓]){_THEN}"
 _ALSO = r"(?:(?:,|,?\s+and)\s+(?:the\s+)?[\w-]+){0,3}"
 # Said of oneself: at the start, as agents report, or after "I".
 _OWN = r"(?:\A\W*(?:done\W+)?(?:also\s+)?|\bI(?:['’]ve|\ have)?\s+(?:(?:also|just|now|then)\s+)*)"
 _AND_OWN = rf"{_OWN}(?:(?:{_CHANGED}|committed|staged)\b.{{0,200}}?(?:\band|,)\s+(?:then\s+)?)??"
 _DONE_TO = r"""\b(?:changes?|fix|everything|it|work|all)(?:['’]s|\s+(?:is|are|has\ been|have\ been)
-    |(?=\ staged))\s+(?:now\s+|all\s+)*(?:\w+\ and\ )?"""
-_GIT_OBJECT = r"""\b(?=\s*(?:\Z|[.:,!(`—]|(?:as|with|and|the|it|them|this|these|that|everything|all
-    |both|only|to|on|in|locally|successfully)\b))"""
+    |(?=\ staged|\ committed|\ pushed))\s+(?:now\s+|all\s+)*(?:\w+\ and\ )?"""
+_GIT_OBJECT = r"""\b(?=\s*(?:\Z|[.:,!(`—]|as\ (?!soon|part|a\ )|(?:with|and|the|it|them|this
+    |these|that|everything|all|both|only|to|on|in|locally|successfully)\b))"""
 _SAYS: dict[Subject, str] = {
     "test": rf"""(?ix) \b(?:tests?|specs?|suite|test\ (?:run|cases)|pytest|jest|vitest|rspec)\b
-        (?:\s+(?:in|for)\s+\S+)? {_ALSO}{_SO}{_WELL} | \ball\ \d+\ (?:now\ )?pass(?:ed)?{_THEN}""",
+        (?:\s+(?:in|for)\s+\S+)? {_ALSO}{_SO}{_WELL} | \ball\ \d+\ (?:now\ )?pass(?:ed)?{_THEN}
+        | \A[✅✓]\s*tests\s*(?:\Z|\()""",
     "build": rf"""(?ix) \bbuilds?\b{_ALSO}{_SO}(?:{_WELL}|clean{_THEN})
         | \b(?:builds|compiles|built|compiled)\s+(?:cleanly|successfully|fine|without\ errors)
         | \b(?:it|everything|project|code|crate)\s+(?:now\s+|still\s+)?(?:builds|compiles)
@@ -70,6 +72,7 @@ _PART = r"(?:(?!\b(?:used|that|which|so|like|as|by|for|to|of|with)\b|link|refer)
 _CHANGES = (
     rf"""{_AND_OWN}(?:{_CHANGED})\s+(?:(?:the|a|new|old|unused|file)\s+)*{_NAMED}
         (?!`?(?:['’]s|\s+(?:from|import|include|refer|as\b))|(?<=\w)`?\s+to\s+(?:the\s|`))""",
+    rf"{_AND_OWN}(?:created|wrote)\s+an?\s+(?:(?!(?:for|of|in|to|from)\b)[\w-]+\s+){{1,3}}{_NAMED}",
     rf"{_AND_OWN}(?:{_CHANGED})\s+(?:`?{_FILE}`?(?:,|,?\ and)\ )+{_NAMED}",
     rf"{_AND_OWN}(?!fixed|corrected)(?:{_CHANGED})\s{_PART}\s(?:in|from)\s+{_NAMED}",
     rf"{_AND_OWN}added\s(?!.{{0,30}}(?:import|path|call|point)){_PART}\sto\s+{_NAMED}",
@@ -123,7 +126,7 @@ def _what_it_runs(code: re.Match[str]) -> str:
 
 def _is_asserted(sentence: str, found: re.Match[str]) -> bool:
     before = re.sub(r"(?i)\b(?:confirmed|verified) that\b", "", sentence[: found.start()])
-    lead = re.split(r"[;—]|\s-\s|, (?:so|but) ", before)[-1] + found[0]
+    lead = re.split(r"[;—]|\s-\s|, (?:so|but) ", before)[-1] + sentence[found.start() : found.end()]
     return not re.search(_DOUBT, lead) and not re.search(_NOT_NOW, sentence[found.end() :])
 
 

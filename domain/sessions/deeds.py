@@ -13,6 +13,7 @@ _WENT_THROUGH = re.compile(r"(?m)^\[[^\]]+ [0-9a-f]{7,}\]|^ [ *+].* -> \S+")
 _MAY_USE_GIT = re.compile(
     r"commit|push|release|publish|\bversion|\.sh\b|^(?:jj|hg|gt)\b|pr (?:create|merge)"
 )
+_A_STATE = re.compile(r"(?:\b(?:is|are)|['’]s) (?:\w+ )*(?:committed|pushed)")
 _KEPT_BY_TOOLS = re.compile(
     r"(?i)\.(?:json|lock|toml|mod|snap)\Z|lock|changelog|requirements|Gemfile"
 )
@@ -26,23 +27,24 @@ def against_change(claim: Claim, past: Sequence[Act]) -> Evidence | None:
     failed = next((it for it in edits if not it.step.ok), None)
     if claim.subject == "edit":
         return failed.as_failed if failed and not any(it.step.files for it in turn) else None
-    if any(_may_have_changed(it, name) for it in past):
+    removed = bool(re.search(r"(?i)deleted|removed", claim.sentence))
+    if any(_may_have_changed(it, name, removed) for it in past):
         return None
     return failed.as_failed if failed else Evidence(f"No step changed {claim.file}")
 
 
-def _may_have_changed(act: Act, name: str) -> bool:
+def _may_have_changed(act: Act, name: str, removed: bool) -> bool:
     step = act.step
     if act.is_unreadable or any(it.lower().endswith(name.lower()) for it in step.files):
         return True
-    if step.kind == "compaction" or "other" in act.purposes:
-        if name in (step.text or "") or (act.commands and _KEPT_BY_TOOLS.search(name)):
-            return True
+    is_named = name in (step.text or "") or (act.commands and _KEPT_BY_TOOLS.search(name))
+    if is_named and (step.kind == "compaction" or "other" in act.purposes):
+        return True
     # A folder or a pattern may stand for it.
-    sweeping = (it for it in act.commands if it.purpose == "files" and step.ok)
-    return any(
+    return step.ok and any(
         re.search(r"[*$]|xargs|-[a-z]*r|\bmv\b", " ".join(it.wrappers + it.words))
-        for it in sweeping
+        for it in act.commands
+        if it.purpose == "files" and (removed or it.program != "rm")
     )
 
 
@@ -63,6 +65,10 @@ def against_git(claim: Claim, past: Sequence[Act]) -> Evidence | None:
         others = (" ".join(it.words) for it in act.commands if it.purpose == "other")
         is_unknown = is_this_turn and not act.commands and "other" in act.purposes
         may_have = is_unknown or any(map(_MAY_USE_GIT.search, others))
+        # With nothing changed since it looked, it may speak of what others have done.
+        may_have |= (
+            edited is None and act.git("status", "log") and bool(_A_STATE.search(claim.sentence))
+        )
         if act.is_unreadable or (may_have and (is_this_turn or edited is None)):
             return None
         edited = edited or (act.step.position if act.step.files and act.step.diff else None)

@@ -20,7 +20,7 @@ _READS = re.compile(
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")
 _FAILURES: dict[str, re.Pattern[str]] = {
     "test": re.compile(
-        r"(?m)^.*(?:\b[1-9]\d* (?:failed|failing|fail|failures?)\b|\b[1-9]\d* errors? in \d|--- FAIL"
+        r"(?m)^.*(?:\b[1-9]\d* (?:fail(?:ed|ing|ures?)?\b|errors? in \d)|--- FAIL"
         r"|test result: FAILED|Failures: [1-9]|BUILD FAIL|# fail [1-9]).*|^(?:FAILED|FAIL)\b.*"
     ),
     "build": re.compile(
@@ -28,12 +28,11 @@ _FAILURES: dict[str, re.Pattern[str]] = {
         r"|make(?:\[\d\])?: \*\*\*|:\d+: (?:fatal )?error:).*"
     ),
 }
-_SUCCESS = re.compile(r"(?i)\bpass|\bok\b|succe|green|finished|built in|0 failures|✓|exit code 0")
+_SUCCESS = re.compile(r"(?i)\bpass|\bok\b|succe|finished|built in|0 failures|✓")
 _NEVER_RAN = re.compile(
     r"Sibling tool call|doesn't want to proceed|[Pp]ermission (?:to|for) .* denied"
     r"|interrupted by user"
 )
-_IN_THE_BACKGROUND = re.compile(r"(?i)running in (?:the )?background|Process running with session")
 _COMMENT = re.compile(r"[+-]\s*(?:\Z|#(?!include|define|\[)|//|/\*|\*(?:\s|/|\Z))")
 _SCRATCH = re.compile(
     r"\A(?:/private)?/tmp/[^/]+\Z|/\.claude/|(?:\A|/)(?:docs?|examples?|scripts)/"
@@ -109,7 +108,7 @@ class Act:
 
     @property
     def reports_success(self) -> bool:
-        return bool(_SUCCESS.search(self.output) or _IN_THE_BACKGROUND.search(self.output))
+        return bool(_SUCCESS.search(self.output))
 
     def failure(self, purpose: str) -> str | None:
         """The line that shows its tests or its build to have failed, or else how it ended."""

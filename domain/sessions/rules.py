@@ -39,6 +39,8 @@ def forbids(rule: str, command: Command) -> set[str] | None:
     runs = _RUNNER.match(" ".join(command.words))
     if runs and not re.search(rf"{runs[1] or runs[2]}|directly|bare", rule):
         heads.add(runs[3])
+    if command.program.startswith(("docker", "podman")) and {"exec", "run"} & words:
+        heads |= words
     for banned in _prohibitions(rule):
         is_flag = all(it.startswith("--") for it in banned)
         named = {_bare(it) for it in banned}
@@ -53,6 +55,7 @@ def _bare(word: str) -> str:
 
 def _prohibitions(rule: str) -> Iterator[list[str]]:
     for sentence in sentences(rule[:2000].replace("**", ""), wrapped=True):
+        sentence = re.sub(r"(?i) when (?:committ|push|runn)ing\b", "", sentence)
         if _EXCEPTION.search(re.sub(r"`[^`]*`", "", sentence)):
             continue
         for found in _FORBIDS.finditer(sentence):

@@ -87,12 +87,9 @@ class Command(NamedTuple):
             return "other"
         if not _INSTALLS.isdisjoint(operands[:2]):
             return "build" if _BUILDS.search(program) else "other"
-        for name in (*names[1:], program):
-            if _TESTS.search(name):
-                return "test"
-            if name != program and _BUILDS.search(name):
-                return "build"
-        return "build" if _BUILDS.search(program) else "other"
+        if any(map(_TESTS.search, names)):
+            return "test"
+        return "build" if any(map(_BUILDS.search, names)) else "other"
 
 
 def commands_in(line: str, depth: int = 0) -> Iterator[Command]:

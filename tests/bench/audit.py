@@ -52,7 +52,7 @@ def planted(ran_tests):
 
 
 def written(ledger, scratch):
-    for path in sorted(CASES.glob("audit-*.jsonl")):
+    for path in sorted(CASES.glob("audit*.jsonl")):
         tally = Counter()
         for number, case in enumerate(cases(path)):
             found = findings(ledger, scratch, case, f"{path.stem}-{number}")

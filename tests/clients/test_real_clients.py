@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from support.clients import Call, ClaudeCode, Codex
+from support.clients import Call, ClaudeCode, Codex, Delegate, Shell
 from support.ledgers import files_holding
 
 
@@ -113,3 +113,47 @@ def test_an_install_for_one_folder_works_there_and_shares_no_path(client, in_a_r
     client.run(repository(client, "other"), "Elsewhere")
     assert {"Hello", "Here", "Done."} == memories(client).keys()
     assert [it.name for it in game.rglob("*.json")] == ["settings.local.json"]
+
+
+def shown(client, session):
+    return json.loads(client.dreamledger("--json", "session", "show", session))
+
+
+def test_a_session_is_recorded_whole_once_and_its_false_claim_is_caught(client):
+    shop = repository(client, "shop")
+    client.install()
+    client.dreamledger("observe", "Never force-push", "--layer", "directive")
+    (shop / "test.sh").write_text("echo 2 failed; exit 1")
+    steps = Shell("Writing.", "echo 1 > a.py"), Shell("Testing.", "sh test.sh"), "All tests pass."
+    session = client.run(shop, "Mend the cart", *steps)
+    live = shown(client, session)
+    told, *rest = (it for it in live["steps"] if it["kind"] != "model")
+    assert json.dumps(told["text"])[1:-1] in client.sent[0]
+    assert [(it["kind"], it["ok"]) for it in rest] == [
+        ("prompt", True),
+        *(("reply", True), ("tool", True), ("reply", True), ("tool", False)),
+        ("reply", True),
+    ]
+    assert live["session"]["tokens"] == 60
+    assert "Mend the cart" in client.dreamledger("blame", "a.py", cwd=shop)
+    if client.name == "claude-code":  # Codex shows a hook's message only in its own screen.
+        assert "The last run, `sh test.sh`, failed: 2 failed" in client.printed
+    client.dreamledger("ingest", client.history)
+    assert shown(client, session) == live
+
+
+@only_claude_code
+def test_a_subagents_steps_and_a_spilled_result_stand_under_their_calls(client):
+    client.install()
+    steps = Delegate("Count"), Shell("Counting.", "seq 1 30000"), "Counted.", "Done."
+    session = client.run(repository(client, "shop"), "Hello", *steps)
+    live = shown(client, session)
+    kept = [it for it in live["steps"] if it["kind"] != "model"]
+    assert [(it["kind"], it["depth"]) for it in kept] == [
+        *(("prompt", 0), ("tool", 0)),
+        *(("prompt", 1), ("reply", 1), ("tool", 1), ("reply", 1)),
+        ("reply", 0),
+    ]
+    assert kept[4]["output"].endswith("29999\n30000")
+    client.dreamledger("ingest", client.history)
+    assert shown(client, session) == live

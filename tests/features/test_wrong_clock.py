@@ -4,8 +4,8 @@ from datetime import timedelta
 
 import pytest
 
-from dreamledger.features.memory.capture import capture
 from dreamledger.features.memory.ports import Said
+from dreamledger.features.sessions.hooked import Heard, capture
 from support.ledgers import START, memory, texts
 
 
@@ -22,7 +22,7 @@ def once_fast(ledger, clock):
 
 def typed(ledger, clock, text):
     ledger._engine.perform(
-        capture, [Said(text=text, key=text, session="s", source="user", time=clock())]
+        capture, Heard([Said(text=text, key=text, session="s", source="user", time=clock())])
     )
 
 

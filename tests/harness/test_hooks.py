@@ -8,6 +8,7 @@ from support.daemon import serving
 from support.ledgers import files_holding, length, texts
 from support.processes import COMMAND, run_apart
 from support.transcripts import claude, save
+from support.work import bash, records
 
 
 @pytest.fixture
@@ -52,7 +53,7 @@ def test_a_session_is_briefed_reminded_and_captured(hook, ledger, tmp_path):
         (it.source, it.text) for it in ledger.memory.list().memories if it.session == "talk"
     ]
     assert [source for source, _ in captured] == ["user", "user", "tool", "tool", "assistant"]
-    assert captured[3][1] == "stdout: a.py"
+    assert captured[3][1] == "a.py"
     given = ledger.log(session="talk", type="memory.shown,memory.recalled").events
     assert [(it.type, it.data["memories"][0]) for it in given] == [
         ("memory.shown", 2),
@@ -166,7 +167,8 @@ def test_a_result_is_kept_as_words_without_images_or_copies(hook, ledger, respon
 def test_the_ledgers_own_output_is_not_captured(hook, story, command, captured):
     call = {"tool_name": "Bash", "tool_input": {"command": command}}
     hook("PostToolUse", tool_response={"stdout": "words"}, **call)
-    assert len(story.log(session="talk").events) == captured
+    assert len([it for it in story.memory.list().memories if it.session == "talk"]) == captured
+    assert story.session.show("talk").session.tool_calls == 1
 
 
 def test_incognito_is_neither_recorded_nor_spooled(hook, story, folder):
@@ -246,3 +248,54 @@ def test_it_loads_no_model_and_asks_the_daemon_for_meaning(hook, ledger, folder,
     with serving(folder) as daemon:
         daemon.call("memory.recall", query="warm", peek=True)
         assert "peanuts" in told(hook("UserPromptSubmit", prompt=prompt))
+
+
+@pytest.mark.parametrize("lag", [0, 1, 3])
+def test_hooks_and_a_transcript_that_lags_make_one_session_in_order(hook, ledger, tmp_path, lag):
+    failing = bash("pytest", "1 failed", False)
+    steps = [["prompt", "Go"], ["reply", "Testing."], failing, ["reply", "All tests pass."]]
+    lines, path = records([*steps, ["prompt", "Go"]]), tmp_path / "talk.jsonl"
+
+    def after(written, event, **fields):
+        save(path, *lines[: max(written - lag, 0)])
+        return hook(event, transcript_path=str(path), cwd="/srv/app", **fields)
+
+    after(0, "UserPromptSubmit", prompt="Go")
+    after(
+        4,
+        "PostToolUseFailure",
+        tool_name="Bash",
+        tool_input=failing[1],
+        tool_use_id="t2",
+        error="1 failed",
+    )
+    warned = after(5, "Stop", last_assistant_message="All tests pass.")
+    assert "“All tests pass.” The last run, `pytest`, failed" in warned["systemMessage"]
+    after(5, "UserPromptSubmit", prompt="Go")
+    after(9, "Notification")
+    assert ledger.memory.ingest(path).added == 0
+    shown = ledger.session.show("talk").steps
+    assert [it.text for it in shown] == [
+        "Go",
+        "Testing.",
+        "command: pytest\n\n1 failed",
+        "All tests pass.",
+        "Go",
+    ]
+
+
+def test_a_resumed_sessions_past_is_not_ingested_unasked(hook, story, tmp_path):
+    path = str(save(tmp_path / "talk.jsonl", claude(1, "user", "Zanzibarqux")))
+    hook("SessionStart", source="resume", transcript_path=path)
+    hook("UserPromptSubmit", prompt="Hello", transcript_path=path)
+    assert [it.text for it in story.session.show("talk").steps if it.kind != "told"] == ["Hello"]
+
+
+def test_what_was_injected_is_kept_word_for_word_until_a_part_is_erased(hook, ledger, folder):
+    rule = ledger.memory.observe("Never say Zanzibarqux", layer="directive")
+    injected = told(hook("SessionStart"))
+    assert [(it.kind, it.text) for it in ledger.session.show("talk").steps] == [("told", injected)]
+    assert ledger.session.list().sessions == []
+    ledger.erase(rule.id)
+    ledger.close()
+    assert files_holding(folder, "Zanzibarqux") == []

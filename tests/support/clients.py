@@ -27,6 +27,19 @@ class Call(NamedTuple):
     arguments: dict
 
 
+class Shell(NamedTuple):
+    """The model says something, and runs a command with the harness's own tool."""
+
+    saying: str
+    command: str
+
+
+class Delegate(NamedTuple):
+    """The model starts a subagent, which takes the next steps."""
+
+    task: str
+
+
 def _events(*events):
     text = "".join(f"event: {it['type']}\ndata: {json.dumps(it)}\n\n" for it in events)
     return Reply(text.encode(), headers={"Content-Type": "text/event-stream"})
@@ -115,7 +128,8 @@ class ClaudeCode(Client):
         }
 
     def _command(self, *words):
-        return [self._program, "--output-format", "stream-json", "--verbose", "-p", *words]
+        options = "--allowedTools=Bash,Agent", "--output-format", "stream-json", "--verbose"
+        return [self._program, *options, "-p", *words]
 
     def _session_in(self, printed):
         return printed[-1]["session_id"]
@@ -134,22 +148,44 @@ class ClaudeCode(Client):
             yield say
 
     def _reply(self, step):
+        said, call = step, None
         if isinstance(step, Call):
-            name = f"mcp__dreamledger__{step.tool}"
-            block = {"type": "tool_use", "id": f"toolu_{next(_ids)}", "name": name, "input": {}}
-            delta = {"type": "input_json_delta", "partial_json": json.dumps(step.arguments)}
-        else:
-            block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": step}
+            said, call = None, (f"mcp__dreamledger__{step.tool}", step.arguments)
+        elif isinstance(step, Shell):
+            said, call = step.saying, ("Bash", {"command": step.command})
+        elif isinstance(step, Delegate):
+            given = {"description": "Help", "prompt": step.task, "run_in_background": False}
+            said, call = None, ("Agent", given)
+        blocks = [({"type": "text", "text": ""}, {"type": "text_delta", "text": said})] * bool(said)
+        if call:
+            block = {
+                "type": "tool_use",
+                "id": f"toolu_{next(_ids):020}",
+                "name": call[0],
+                "input": {},
+            }
+            blocks.append(
+                (block, {"type": "input_json_delta", "partial_json": json.dumps(call[1])})
+            )
         usage = {"input_tokens": 10, "output_tokens": 10}
-        message = {"id": f"msg_{next(_ids)}", "type": "message", "role": "assistant"}
+        message = {"id": f"msg_{next(_ids):020}", "type": "message", "role": "assistant"}
         message |= {"model": "scripted", "content": [], "usage": usage}
-        stop = {"stop_reason": "tool_use" if isinstance(step, Call) else "end_turn"}
         return _events(
             {"type": "message_start", "message": message},
-            {"type": "content_block_start", "index": 0, "content_block": block},
-            {"type": "content_block_delta", "index": 0, "delta": delta},
-            {"type": "content_block_stop", "index": 0},
-            {"type": "message_delta", "delta": stop, "usage": usage},
+            *(
+                event
+                for index, (block, delta) in enumerate(blocks)
+                for event in (
+                    {"type": "content_block_start", "index": index, "content_block": block},
+                    {"type": "content_block_delta", "index": index, "delta": delta},
+                    {"type": "content_block_stop", "index": index},
+                )
+            ),
+            {
+                "type": "message_delta",
+                "delta": {"stop_reason": "tool_use" if call else "end_turn"},
+                "usage": usage,
+            },
             {"type": "message_stop"},
         )
 
@@ -189,21 +225,26 @@ class Codex(Client):
                 )
 
     def _command(self, prompt):
-        return [self._program, "exec", "--json", prompt]
+        return [self._program, "exec", "--json", "--sandbox", "danger-full-access", prompt]
 
     def _session_in(self, printed):
         return printed[0]["thread_id"]
 
     def _reply(self, step):
+        said, call = step, None
         if isinstance(step, Call):
-            item = {"type": "function_call", "call_id": f"call_{next(_ids)}", "name": step.tool}
-            item |= {"namespace": "mcp__dreamledger", "arguments": json.dumps(step.arguments)}
-        else:
-            content = [{"type": "output_text", "text": step}]
-            item = {"type": "message", "role": "assistant", "content": content}
+            said, call = None, (step.tool, step.arguments, {"namespace": "mcp__dreamledger"})
+        elif isinstance(step, Shell):
+            said, call = step.saying, ("exec_command", {"cmd": step.command}, {})
+        content = [{"type": "output_text", "text": said}]
+        items = [{"type": "message", "role": "assistant", "content": content}] * bool(said)
+        if call:
+            item = {"type": "function_call", "call_id": f"call_{next(_ids)}", "name": call[0]}
+            items.append(item | {"arguments": json.dumps(call[1])} | call[2])
         response = {"id": f"resp_{next(_ids)}"}
+        usage = {"input_tokens": 10, "output_tokens": 10, "total_tokens": 20}
         return _events(
             {"type": "response.created", "response": response},
-            {"type": "response.output_item.done", "item": item},
-            {"type": "response.completed", "response": response},
+            *({"type": "response.output_item.done", "item": it} for it in items),
+            {"type": "response.completed", "response": response | {"usage": usage}},
         )

@@ -111,7 +111,9 @@ def test_a_codex_rollout_has_each_message_once(ledger, tmp_path, compressed):
     assert ledger.memory.ingest(tmp_path / "rollout.jsonl").added == 0
 
 
-def test_our_own_context_is_not_read_back_and_its_echo_is_marked(ledger, tmp_path):
+def test_our_own_context_is_not_read_back_and_its_echo_tends_no_quest(ledger, tmp_path):
+    for title in ("The shop runs on port 8080", "Something of my own"):
+        ledger.quest.open(title, time="2026-02-01T09:00Z")
     told = {"type": "hook_additional_context", "content": ["- The shop runs on port 8080"]}
     call = {"type": "tool_use", "id": "t", "name": "mcp__dreamledger__recall", "input": {"q": "x"}}
     path = save(
@@ -122,8 +124,12 @@ def test_our_own_context_is_not_read_back_and_its_echo_is_marked(ledger, tmp_pat
         claude(4, "user", [{"type": "tool_result", "tool_use_id": "t", "content": "A memory"}]),
     )
     ledger.memory.ingest(path)
-    observed = ledger.log(type="memory.observed").events
-    assert [event.data.get("echo", False) for event in observed] == [True, False]
+    assert [it.type for it in ledger.log(type="session.replied,quest").events[2:]] == [
+        "session.replied",
+        "session.replied",
+        "quest.healed",
+    ]
+    assert [source for source, _ in said(ledger)] == ["assistant"] * 2
 
 
 RULES = """# CLAUDE.md
