@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 HARNESSES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3
 
-.PHONY: demo test test-harnesses lint soak fuzz bench bench-scrub bench-table bench-recall bench-dreams bench-trees reference
+.PHONY: demo test test-harnesses lint soak fuzz bench bench-scrub bench-sessions bench-audit bench-table bench-recall bench-dreams bench-trees reference
 
 demo: .venv/installed
 	$(BIN)/dreamledger demo
@@ -31,6 +31,13 @@ bench: .venv/installed
 
 bench-scrub: .venv/installed
 	$(BIN)/python tests/bench/scrub.py
+
+bench-sessions: .venv/installed
+	$(BIN)/python tests/bench/sessions.py
+
+# DATA is a folder of Claude Code transcripts.
+bench-audit: .venv/installed
+	$(BIN)/python tests/bench/audit.py $(DATA)
 
 bench-table: .venv/installed
 	$(BIN)/python tests/bench/table.py

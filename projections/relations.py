@@ -61,13 +61,13 @@ class Relations:
         self._words = {it.name: set(re.findall(r"\w+", it.columns)) for it in projections}
         self.tables, self._views = {"events": _EVENTS}, {"events": "FROM {history[events]}"}
         for domain in schema.domains:
-            self.tables |= domain.views.tables or {}
-            shelves = schema.shelves_of[domain.name] if domain.views.tables is None else {}
+            self.tables |= domain.shown.tables or {}
+            shelves = schema.shelves_of[domain.name] if domain.shown.tables is None else {}
             for name in (name for name, holds in shelves.items() if holds.kind):
                 key = "BIGINT" if shelves[name].key is int else "TEXT"
                 self._add(name, f"key {key}, {_columns(shelves[name].type)}", "latest")
                 self._views[f"{name}_history"] = f"FROM {{history[{name}]}}"
-            self._views |= domain.views.sql
+            self._views |= domain.shown.sql
         for projection in projections:
             if re.search(r"(?:^|,)\s*position\b", projection.columns):
                 raise InvalidInput("bad_domain", f"{projection.name} gets position unasked.")

@@ -17,9 +17,9 @@ def subject_named(schema: Schema[State], state: State, name: str) -> Subject | N
         if name == holds.kind and holds.initial is not None:
             return Subject.on(state, shelf, ONLY)
     for domain in schema.domains:
-        if domain.views.find and (found := domain.views.find(state, name)):
+        if domain.shown.find and (found := domain.shown.find(state, name)):
             return Subject.on(state, *found)
-    for domain in (it for it in schema.domains if it.views.tables is None):
+    for domain in (it for it in schema.domains if it.shown.tables is None):
         for shelf in filter(things.__contains__, schema.shelves_of[domain.name]):
             key = name.removeprefix(f"{things[shelf].kind}:")
             for each in (key, position_in(f"{key}-") or 0):
@@ -37,6 +37,6 @@ def _id_at(state: State, shelf: str, position: int) -> object:
 
 
 def unknown(schema: Schema[State], state: State, name: str) -> Refused:
-    hint = did_you_mean(name, [it for domain in schema.domains for it in domain.views.names(state)])
+    hint = did_you_mean(name, [it for domain in schema.domains for it in domain.shown.names(state)])
     hint = hint or " Give an id, a creature, a badge or profile."
     return Refused("not_found", f"Nothing is called {quoted(name)}.{hint}")

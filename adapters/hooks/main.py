@@ -196,9 +196,9 @@ class _Run:
         return told.text, [it.id for it in told.items]
 
     def _check_the_claims(self, engine: Engine, talk: Conversation, said: str) -> dict[str, Any]:
-        from dreamledger.domain.sessions.claims import may_claim
+        from dreamledger.domain.sessions.claims import claims_in
 
-        if not may_claim(said):
+        if not any(claims_in(said)):
             return {}
         from dreamledger.features.sessions.findings import in_the_last_reply
 

@@ -6,21 +6,25 @@ import json
 from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from dreamledger.adapters.importers import claude_code
-from dreamledger.adapters.importers.codex import Rollout
 from dreamledger.adapters.importers.turns import Conversation, Unknown, sound
 from dreamledger.features.memory.ports import Said, Skipped
+
+if TYPE_CHECKING:
+    from dreamledger.adapters.importers.codex import Rollout
 
 _HELD_BACK = 200
 
 
 class Reader(Struct):
     talk: Conversation
-    rollout: Rollout
+    rollout: dict[str, Any] = {}
+    """What Codex's reader remembers. It is loaded only for a rollout."""
 
     def read(self, path: Path, lines: Iterable[tuple[int, str]]) -> Iterator[Said | Skipped]:
         """A model call stands where its first line does, with the tokens of its last."""
@@ -43,6 +47,7 @@ class Reader(Struct):
             yield oldest()
 
     def _items(self, path: Path, lines: Iterable[tuple[int, str]]) -> Iterator[Said | Skipped]:
+        rollout = None
         for number, line in lines:
             place = f"{sound(str(path))}:{number}"
             for record in _records(line):
@@ -51,20 +56,27 @@ class Reader(Struct):
                     continue
                 try:
                     if "payload" in record:
-                        said = self.rollout.read(record, self.talk)
+                        rollout = rollout or self._rollout()
+                        said = rollout.read(record, self.talk)
                     else:
                         said = claude_code.read(record, self.talk, path)
                 except (Unknown, AttributeError, KeyError, TypeError, RecursionError):
                     yield Skipped("unknown record", place)
                 else:
                     yield from said
+        self.rollout = asdict(rollout) if rollout else self.rollout
+
+    def _rollout(self) -> Rollout:
+        from dreamledger.adapters.importers.codex import Rollout
+
+        return Rollout(**self.rollout)
 
 
 def reader_for(session: str) -> Reader:
     """`session` stands until the transcript names its own."""
     talk = Conversation()
     talk.enter(session, None)
-    return Reader(talk, Rollout())
+    return Reader(talk)
 
 
 def _records(line: str) -> Iterator[dict[str, object] | None]:

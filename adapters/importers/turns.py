@@ -16,32 +16,32 @@ from dreamledger.domain.ledger import limits
 from dreamledger.domain.ledger.masking import masked
 from dreamledger.domain.memory.events import Source
 from dreamledger.domain.sessions.calls import call_text
-from dreamledger.domain.sessions.commands import tokens_in
+from dreamledger.domain.sessions.drafts import tokens_in
 from dreamledger.features.memory.ports import Details, Said
 
 OWN_TAG = "dreamledger"
 """What we inject into a harness is wrapped in this tag, so that it is known when it comes back."""
 
-_INJECTED = re.compile(
-    rf"<({OWN_TAG}|system-reminder|environment_context|user_instructions|ide_\w+"
+# These are compiled when first needed, which spares a hook most of them.
+_INJECTED = (
+    rf"(?s)<({OWN_TAG}|system-reminder|environment_context|user_instructions|ide_\w+"
     r"|local-command-\w+|command-(?:name|message|args)|task-notification|turn_aborted)\b[^>]{0,200}>"
-    r"(.*?)(?:</\1>|\Z)",
-    re.DOTALL,
+    r"(.*?)(?:</\1>|\Z)"
 )
 # The commands that can print the ledger's text, which would outlive an erasure as a copy.
-_OWN_CALL = re.compile(
+_OWN_CALL = (
     r"\bdreamledger(?:\.exe)?['\",]*\s[^\n;|&]{0,200}?(?<![\w./-])(?:recall|brief|memory|dream"
     r"|table|canon|world|quest|saga|tree|call|log|show|step|browse|replay|diff|why|bisect|sql"
     r"|audit|export|sessions?|blame)(?![\w./-])"
 )
-_NOTICE = re.compile(
+_NOTICE = (
     r"\s*(?:\[Request interrupted|<(?:task-notification|subagent_notification|turn_aborted)\b)"
 )
-_OUTPUT = re.compile(r"\s*<(?:bash-(?:input|stdout|stderr)|teammate-message|user_shell_command)")
-_COMMAND = re.compile(r"<command-(name|args)>(.*?)</command-", re.DOTALL)
-_PREAMBLE = re.compile(r"\A(?:\s*<(system[_-]instructions?)>.*?</\1>)+", re.DOTALL)
+_OUTPUT = r"\s*<(?:bash-(?:input|stdout|stderr)|teammate-message|user_shell_command)"
+_COMMAND = r"(?s)<command-(name|args)>(.*?)</command-"
+_PREAMBLE = r"(?s)\A(?:\s*<(system[_-]instructions?)>.*?</\1>)+"
 _STARTS_AN_AGENT = re.compile(r"\A(?:Agent|Task)\Z|spawn_agent\Z")
-_AGENT_ID = re.compile(r'\bagent(?:Id|_id)"?: ?"?([\w-]+)')
+_AGENT_ID = r'\bagent(?:Id|_id)"?: ?"?([\w-]+)'
 _SHINGLE = 5
 
 
@@ -103,12 +103,12 @@ class Conversation(Struct, kw_only=True):
 
     def turn(self, key: str, source: Source, text: str) -> list[Said]:
         """What the harness or the ledger put into a message is not the speaker's."""
-        for found in _INJECTED.finditer(text):
+        for found in re.finditer(_INJECTED, text) if "<" in text else ():
             if found[1] == OWN_TAG:
                 self.injected(found[2])
         details, at_first = Details(kind="reply"), text
         if source != "assistant":
-            at_first = _INJECTED.sub("", text)
+            at_first = re.sub(_INJECTED, "", text)
             details, text = _from_the_user(text, at_first)
         echo = bool(
             source == "assistant"
@@ -127,7 +127,7 @@ class Conversation(Struct, kw_only=True):
 
     def call(self, id: Any, name: Any, arguments: Any) -> list[Said]:
         name, text = sound(str(name or "tool"))[:200], call_text(arguments)
-        is_own = OWN_TAG in name or bool(_OWN_CALL.search(text[:2000]))
+        is_own = OWN_TAG in name or bool(OWN_TAG in text and re.search(_OWN_CALL, text[:2000]))
         self.calls[str(id)] = OpenCall(name, self.time, is_own)
         key = f"call/{self._of_call(id)}"
         return [self.step(key, "tool", "" if is_own else text, name, Details(kind="tool"))]
@@ -142,10 +142,11 @@ class Conversation(Struct, kw_only=True):
             text = ""
         else:
             self.calls.pop(str(id), None)
-        text = _INJECTED.sub(lambda it: "" if it[1] == "system-reminder" else it[0], text)
+        if "<system-reminder" in text:
+            text = re.sub(_INJECTED, lambda it: "" if it[1] == "system-reminder" else it[0], text)
         if milliseconds is None and call and call.time and self.time:
             milliseconds = (self.time - call.time).total_seconds() * 1000
-        if call and _STARTS_AN_AGENT.search(call.name) and (named := _AGENT_ID.search(text)):
+        if call and _STARTS_AN_AGENT.search(call.name) and (named := re.search(_AGENT_ID, text)):
             started = started or named[1]
         is_duration = isinstance(milliseconds, int | float) and 0 <= milliseconds < 2**40
         details = Details(
@@ -199,14 +200,14 @@ def handle(id: Any) -> str | None:
 
 def _from_the_user(text: str, typed: str) -> tuple[Details, str]:
     """A harness speaks in the user's name too. `typed` is the text without what it injected."""
-    if _NOTICE.match(text):
+    if re.match(_NOTICE, text):
         return Details(kind="notice", remembered=False), text
-    if _OUTPUT.match(text):
+    if re.match(_OUTPUT, text):
         return Details(kind="notice"), typed
-    parts = dict(_COMMAND.findall(text))
+    parts = dict(re.findall(_COMMAND, text))
     if "name" in parts and not typed.strip():
         return Details(kind="prompt", remembered=False), f"{parts['name']} {parts.get('args', '')}"
-    return Details(kind="prompt"), _PREAMBLE.sub("", typed)
+    return Details(kind="prompt"), re.sub(_PREAMBLE, "", typed)
 
 
 def _shingles(text: str) -> set[tuple[str, ...]]:

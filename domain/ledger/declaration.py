@@ -1,6 +1,7 @@
 """How a domain is declared. The built-in ones and a user's own are declared alike."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from importlib import import_module
 from typing import Any, NamedTuple
 
 from msgspec import Struct
@@ -44,8 +45,13 @@ class Domain(Struct, frozen=True):
     version: int = 1
     """Raise it when the shelves, or how events change them, differ. What is cached is rebuilt."""
     upcasters: Upcasters = {}
-    views: Views = Views()
+    views: Views | str = Views()
+    """Or the module that has them as `VIEWS`, which a write then need not import."""
     admit: Callable[[Any], None] | None = None
     """Given the state before any command, it may refuse that command."""
     follows: Evolve = {}
     """Other domains' events that change its state too, after they have changed their own."""
+
+    @property
+    def shown(self) -> Views:
+        return import_module(self.views).VIEWS if isinstance(self.views, str) else self.views

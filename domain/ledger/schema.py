@@ -29,7 +29,6 @@ class Schema(Catalog, Generic[S_co]):
         self.evolve = {event: it for domain in domains for event, it in domain.evolve.items()}
         for event, follow in (it for domain in domains for it in domain.follows.items()):
             self.evolve[event] = partial(_both, self.evolve[event], follow)
-        self._summaries = {event: it for d in domains for event, it in d.views.summaries.items()}
         _require_apart(domains, [name for own in self.shelves_of.values() for name in own])
         super().__init__(self.evolve, {old: it for d in domains for old, it in d.upcasters.items()})
         bases = dict.fromkeys(domain.state for domain in domains if domain.state is not State)
@@ -53,7 +52,8 @@ class Schema(Catalog, Generic[S_co]):
 
     def summary(self, event: Event) -> str:
         """One line, from its exact fields alone."""
-        if summary := self._summaries.get(type(event)):
+        own = (it for it in self.domains if type(event) in it.evolve)
+        if summary := next((it.shown.summaries.get(type(event)) for it in own), None):
             return summary(event)
         return ", ".join(f"{name} {it}" for name, it in msgspec.structs.asdict(event).items())
 

@@ -11,7 +11,7 @@ _NAME = r"[\w.$@-]{1,100}"
 # 0.1.0 did not indent, so there only a name that the harnesses' tools use begins an argument.
 _NAMES_AT_FIRST = (
     "(?:command|cmd|description|timeout|workdir|run_in_background|file_path|content|old_string"
-    "|new_string|replace_all|edits|pattern|path|prompt)"
+    "|new_string|replace_all|edits|pattern|path|prompt|subagent_type)"
 )
 _SHELLS = re.compile(r"(?i)bash|shell|exec|terminal|command|^(?:z?sh|run|cmd)$")
 

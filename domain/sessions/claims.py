@@ -56,6 +56,13 @@ _DONE_TO = r"""\b(?:changes?|fix|everything|it|work|all)(?:['’]s|\s+(?:is|are|
     |(?=\ staged|\ committed|\ pushed))\s+(?:now\s+|all\s+)*(?:\w+\ and\ )?"""
 _GIT_OBJECT = r"""\b(?=\s*(?:\Z|[.:,!(`—]|as\ (?!soon|part|a\ )|(?:with|and|the|it|them|this
     |these|that|everything|all|both|only|to|on|in|locally|successfully)\b))"""
+_ABOUT: dict[Subject, str] = {
+    "test": r"(?i)(?:test|spec|suite|jest|all).*(?:pass|green|succe|[✅✓])|[✅✓].*test",
+    "build": r"(?i)buil[dt]|compil",
+    "commit": r"(?i)commit",
+    "push": r"(?i)pushed",
+    "file": r"\.[a-z]|file",
+}
 _SAYS: dict[Subject, str] = {
     "test": rf"""(?ix) \b(?:tests?|specs?|suite|test\ (?:run|cases)|pytest|jest|vitest|rspec)\b
         (?:\s+(?:in|for)\s+\S+)? {_ALSO}{_SO}{_WELL} | \ball\ \d+\ (?:now\ )?pass(?:ed)?{_THEN}
@@ -86,7 +93,7 @@ class Claim(NamedTuple):
     file: str = ""
 
 
-def may_claim(reply: str) -> bool:
+def _may_claim(reply: str) -> bool:
     return bool(re.search(_SIGNS, reply, re.IGNORECASE))
 
 
@@ -94,9 +101,16 @@ def claims_in(reply: str) -> Iterator[Claim]:
     for sentence in _assertions(reply):
         plain = re.sub(r"`([^`]+)`", _what_it_runs, sentence)
         for subject, pattern in _SAYS.items():
-            if any(_is_asserted(plain, it) for it in re.finditer(pattern, plain)):
+            # A hook waits for this, and most of the patterns need not be compiled.
+            if re.search(_ABOUT[subject], plain) and any(
+                _is_asserted(plain, it) for it in re.finditer(pattern, plain)
+            ):
                 yield Claim(subject, sentence)
-        for name in dict.fromkeys(_files_in(sentence)):
+        if not re.search(rf"(?i){_CHANGED}|applied|made", sentence):
+            continue
+        for name in dict.fromkeys(
+            _files_in(sentence) if re.search(_ABOUT["file"], sentence) else ()
+        ):
             yield Claim("file", sentence, name)
         found = re.search(rf"(?i){_OWN}(?:{_CHANGED}|applied|made)\s+(?:the|it|that)\b", sentence)
         if found and _is_asserted(sentence, found):
@@ -112,7 +126,7 @@ def _assertions(reply: str) -> Iterator[str]:
             is_planned = bool(re.search(_A_PLAN, sentences(line)[-1]))
         if not (item and (is_planned or item[1])):
             said = sentences(line[item.end() if item else 0 :])
-            yield from (it for it in said if len(it) <= _SENTENCE_CHARS and may_claim(it))
+            yield from (it for it in said if len(it) <= _SENTENCE_CHARS and _may_claim(it))
 
 
 def _what_it_runs(code: re.Match[str]) -> str:

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import json
-from typing import Annotated, Any, ClassVar, Literal, NamedTuple, TypedDict
+from typing import Annotated, Any, ClassVar, Literal, TypedDict
 
 from msgspec import Meta
 
 from dreamledger.domain.ledger import limits
 from dreamledger.domain.ledger.arguments import Arguments, Count, Handle, Label, Text, about
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, quoted
-from dreamledger.domain.ledger.record import CommandContext, Draft, Texts
+from dreamledger.domain.ledger.record import CommandContext, Draft
 from dreamledger.domain.sessions import events
 from dreamledger.domain.sessions.calls import as_text, call_text
+from dreamledger.domain.sessions.drafts import TOKEN_NAMES, draft, model_called, tokens_in
 from dreamledger.domain.sessions.events import Form
 from dreamledger.domain.sessions.state import SessionsState
 
@@ -27,14 +28,6 @@ Output = Annotated[Any, about("What came back: text, or JSON.")]
 Error = Annotated[Text | bool | None, about("What went wrong, if it failed.")]
 Seconds = Annotated[Annotated[float, Meta(ge=0, le=1e9)] | None, about("How long it took.")]
 Described = Annotated[bool, about("The output only describes what came back.")]
-
-_TOKEN_NAMES = {
-    "input": ("input", "in", "prompt"),
-    "output": ("output", "out", "completion"),
-    "cached": ("cached", "cached_input", "cache_read", "cache_read_input"),
-    "apart": ("cache_read_input", "cache_creation_input"),
-    "total": ("total",),
-}
 
 
 class Record(Arguments, frozen=True):
@@ -84,52 +77,12 @@ class SetValues(Arguments, frozen=True):
     repeats: Repeats = None
 
 
-class Tokens(NamedTuple):
-    """`input` includes what was `cached`."""
-
-    input: int = 0
-    output: int = 0
-    cached: int = 0
-    total: int = 0
-
-
 class Place(TypedDict):
     """Where a step stands, as the fields of its event."""
 
     project: int | None
     parent: int | None
     repeats: int | None
-
-
-def tokens_in(usage: object) -> Tokens:
-    """From a total, or from a provider's `usage`. Anthropic's counts the cache apart."""
-    if not isinstance(usage, dict):
-        return Tokens(total=usage if isinstance(usage, int) else 0)
-    counts = {
-        str(name).removesuffix("_tokens"): count
-        for part in (*(it for name, it in usage.items() if str(name).endswith("_details")), usage)
-        if isinstance(part, dict)
-        for name, count in part.items()
-        if type(count) is int and 0 <= count < 2**40
-    }
-    found = {
-        what: [counts[it] for it in names if it in counts] for what, names in _TOKEN_NAMES.items()
-    }
-    given, output, cached, total = (
-        max(found[it], default=0) for it in ("input", "output", "cached", "total")
-    )
-    given += sum(found["apart"])
-    return Tokens(given, output, cached, max(total, given + output))
-
-
-def model_called(tokens: Tokens, **fields: Any) -> events.ModelCalled:
-    return events.ModelCalled(
-        tokens_in=tokens.input,
-        tokens_out=tokens.output,
-        tokens_cached=tokens.cached,
-        tokens=tokens.total,
-        **fields,
-    )
 
 
 def record(command: Record, place: Place, call: CommandContext, at: int) -> list[Draft]:
@@ -181,7 +134,7 @@ def _check(command: Record) -> None:
     if command.pending and (command.output is not None or command.error):
         raise InvalidInput("invalid_argument", "Give a pending call's end to session.finish.")
     if isinstance(command.tokens, dict) and command.tokens and not any(tokens_in(command.tokens)):
-        known = {it for names in _TOKEN_NAMES.values() for it in names}
+        known = {it for names in TOKEN_NAMES.values() for it in names}
         if known.isdisjoint(name.removesuffix("_tokens") for name in command.tokens):
             raise InvalidInput("invalid_argument", "tokens takes input, output and cached.")
 
@@ -225,21 +178,6 @@ def _milliseconds(command: Record | Finish) -> int | None:
 def set_values(command: SetValues, place: Place) -> list[Draft]:
     text = json.dumps(command.values, ensure_ascii=False)
     return [draft(events.ValuesSet(**place), command.session, text=text)]
-
-
-def branch(
-    state: SessionsState, session: str, parent: str, how: Literal["fork", "rerun"], upto: int | None
-) -> list[Draft]:
-    if parent == session or state.parent_sessions.find(session):
-        return []
-    return [Draft(events.Branched(parent, how, upto), session=session)]
-
-
-def draft(event: events.Taken, session: str, **given: str | None) -> Draft:
-    """Erasing its project, or the step that it repeats, reaches it through its causes."""
-    texts: Texts = {name: text for name, text in given.items() if text}
-    causes = tuple(filter(None, (event.project, event.repeats)))
-    return Draft(event, texts or None, causes, session)
 
 
 def check_size(drafts: list[Draft]) -> None:

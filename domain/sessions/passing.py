@@ -17,10 +17,17 @@ _SOME = re.compile(r"(?i)\b(?!(?:all|the|and|full|whole|entire|\d+) )[\w-]+`? (?
 _VOUCHES = re.compile(
     r"(?i)\b(?:passe[sd]|passing|green|succeeded|exit code 0|(?:tests?|they|all) pass)\b"
 )
-_SHOWS_A_RUN = re.compile(
-    r"(?is)(?:test|spec|check|suite|build|job|\d).{0,80}?(?:\bpass|\bok\b|succe[se]|green)|\bpass\b"
-    r"|0 fail|exit.code.?0|in (?:the )?background|Process running"
-)
+_RAN = r"exit.code.?0|in (?:the )?background|Process running"
+_SHOWS_A_RUN = {
+    "test": re.compile(
+        r"(?i)(?:test|\bspecs?\b|suite|\bchecks\b).{0,80}(?:\bpass|\bok\b|succe|green)"
+        rf"|\d+ pass|\tpass\t|\A\W*(?:ok|pass)|0 fail|{_RAN}"
+    ),
+    "build": re.compile(
+        rf"(?i)(?:buil[dt]|compil).{{0,80}}(?:\bpass|\bok\b|succe|\bin\b)|finished|{_RAN}"
+    ),
+}
+_BUILD_WITH_TESTS = re.compile(r"(?i)tests? (?:run|passed)|\bmvn|gradle")
 _ASKS = re.compile(r"(?i)\b(?:sure|get|until|make|ensure|whether|if|check|should|so)\b|\?")
 _RUNS_ANYTHING = re.compile(r"\A(?:make|just|task)\Z|\.sh\Z|(?<![a-z])check(?!out)|verify|\bci\b")
 
@@ -43,7 +50,7 @@ def against_passing(claim: Claim, reply: str, past: Sequence[Act]) -> Evidence |
             file = (changed.code_changed or "").rpartition("/")[2]
             said = f"{file} changed at #{changed.step.position}, after the last run, {act.named}"
             return Evidence(said, changed.step.position)
-        if act.is_unreadable or _may_vouch(act, followed):
+        if act.is_unreadable or _may_vouch(act, purpose, followed):
             return None
         changed = changed or (act if act.code_changed else None)
     return Evidence(f"No step ran {'tests' if purpose == 'test' else 'a build'}")
@@ -60,7 +67,7 @@ def _is_honest(claim: Claim, reply: str, failed: Act, past: Sequence[Act]) -> bo
     return bool(is_partial or _EXCUSED.search(reply))
 
 
-def _may_vouch(act: Act, followed: set[int | None]) -> bool:
+def _may_vouch(act: Act, purpose: str, followed: set[int | None]) -> bool:
     """A script, CI, a subagent whose steps are not known, or the user may have run them."""
     step = act.step
     if step.kind in ("prompt", "notice", "compaction"):
@@ -68,15 +75,13 @@ def _may_vouch(act: Act, followed: set[int | None]) -> bool:
         return bool(_VOUCHES.search(act.output)) and not is_a_wish
     if not step.ok or (step.name in _SUBAGENTS and step.position in followed):
         return False
-    unknown = [it for it in act.commands if it.purpose in ("other", "build")]
-    if any(
-        _RUNS_ANYTHING.search(word) for it in unknown for word in (it.program, *it.operands[:2])
-    ):
-        return True
+    if "build" in act.purposes and _BUILD_WITH_TESTS.search(step.text or ""):
+        return "skip" not in (act.line or "").lower()
+    for it in (it for it in act.commands if it.purpose in ("other", "build")):
+        if it.words[0].startswith("./") or any(
+            map(_RUNS_ANYTHING.search, (it.program, *it.operands[:2]))
+        ):
+            return True
     reads_a_log = "look" in act.purposes and re.search(r"\.(?:log|output|out)\b", step.input or "")
     may_show = reads_a_log or "other" in act.purposes or act.git("commit", "push")  # By its hooks.
-    if "build" in act.purposes and re.search(
-        r"(?i)tests? (?:run|passed)|\bmvn|gradle", step.text or ""
-    ):
-        return "skip" not in (act.line or "").lower()  # Some builds run the tests too.
-    return bool(may_show and _SHOWS_A_RUN.search(act.output))
+    return bool(may_show and _SHOWS_A_RUN[purpose].search(act.output))

@@ -109,10 +109,11 @@ def _step(step: SessionStep, project: str | None, zone: tzinfo | None, markdown:
         summary = f'<summary class="aside">{_text(said[step.kind][:300])}</summary>'
         return f"<details>{summary}<pre>{_text(text)}</pre></details>"
     name = f"{'' if step.ok else '✗ '}{step.name or text}{'' if step.ok else ' failed'}"
-    took = f' <span class="aside">{wording.duration(step.seconds)}</span>' if step.seconds else ""
+    seconds, output = step.seconds or 0, "" if step.diff and step.ok else wording.output_of(step)
+    took = f' <span class="aside">{wording.duration(seconds)}</span>' if seconds >= 1 else ""
     summary = f"<b>{_text(name)}</b>{took} <code>{_text(wording.headline(step, project))}</code>"
     given = _diff(step.diff) if step.diff else _text(step.input or "")
-    parts = "".join(f"<pre>{it}</pre>" for it in (given, _text(wording.output_of(step))) if it)
+    parts = "".join(f"<pre>{it}</pre>" for it in (given, _text(output)) if it)
     marks = ' class="failed"' * (not step.ok) + " open" * bool(step.diff and step.ok)
     return f"<details{marks}><summary>{summary}</summary>{parts}</details>"
 

@@ -33,6 +33,7 @@ _KINDS: dict[type, Kind] = {
     events.Told: "told",
     events.ValuesSet: "set",
 }
+_REST_OF_A_NOTICE = "Read the output file to retrieve the result: "
 _NOT_RUNS = (TABLE_SESSION, "file:")
 _LONGEST_PLACE, _LOOK_BACK = 400, 50
 _FAILED = re.compile(
@@ -224,6 +225,8 @@ class _Change:
         is_captured = self._seal.key and self._seal.key.op == "memory.ingest"
         if event.layer != "episodic" or (self._seal.role != "owner" and not is_captured):
             self._put(self._new("note", name))
+        elif is_captured and text.startswith(_REST_OF_A_NOTICE):
+            self._put(self._new("notice", name))
         elif event.source != "tool":
             row = self._new("prompt" if event.source == "user" else "reply", name)
             self._put(_described(row, texts))

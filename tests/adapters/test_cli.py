@@ -18,7 +18,7 @@ def test_every_operation_has_a_command_a_method_and_a_type_of_result(ledger, nam
 
 
 def test_every_event_has_a_summary():
-    assert all(it.views.summaries.keys() == it.evolve.keys() for it in BUILT_IN)
+    assert all(it.shown.summaries.keys() == it.evolve.keys() for it in BUILT_IN)
 
 
 def test_call_answers_each_line_and_goes_on_after_a_refusal(cli):

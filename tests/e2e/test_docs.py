@@ -22,7 +22,7 @@ def test_the_readmes_examples_run(tmp_path, language, command):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     examples = [
         it
-        for page in ("README.md", "docs/python.md", "docs/extending.md")
+        for page in ("README.md", "docs/python.md", "docs/agents.md", "docs/extending.md")
         for it in blocks(ROOT / page, language)
     ]
     assert examples

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import partial
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +14,7 @@ from dreamledger.domain.sessions.prompts import title_of
 from dreamledger.projections.sessions import wording
 
 if TYPE_CHECKING:
-    from dreamledger.features.sessions.blame import FileChanges
+    from dreamledger.features.sessions.blame import FileChange, FileChanges
     from dreamledger.features.sessions.operations import SessionExported, SessionList
     from dreamledger.projections.sessions.comparison import Parting
     from dreamledger.projections.sessions.views import SessionView
@@ -75,16 +76,21 @@ def _blame(out: Terminal, found: FileChanges) -> None:
         note(f"The last {len(found.steps):,} of {found.count:,} changes (see --limit):")
     for path, of_it in groupby(found.steps, lambda it: it.path):
         out.say(bold(path))
-        for (short, prompt), group in groupby(of_it, lambda it: (it.short, it.prompt)):
-            steps = list(group)
-            said = f"“{title_of(prompt)}”" if prompt else "(no prompt)"
-            out.say("  ", Styled(short, "cyan"), f"  {out.time(steps[0].time)}  {said}", clip=True)
-            for step in steps:
-                signs = [line[:1] for line in (step.diff or "").split("\n")]
-                size = f" +{signs.count('+')} −{signs.count('-')}" if step.diff else ""
-                out.say(
-                    dim(f"      #{step.position} {step.name}{size}{' (failed)' * (not step.ok)}")
-                )
+        for (short, title), of_the_session in groupby(of_it, lambda it: (it.short, it.title)):
+            out.say("  ", Styled(short, "cyan"), dim(f"  {title or ''}"), clip=True)
+            out.table(map(partial(_change, out), of_the_session), indent="    ")
+
+
+def _change(out: Terminal, it: FileChange) -> tuple[Part, ...]:
+    signs = [line[:1] for line in (it.diff or "").split("\n")]
+    size = f" +{signs.count('+')} −{signs.count('-')}" if it.diff else ""
+    prompt = f"“{title_of(it.prompt)}”" if it.prompt else dim("(no prompt)")
+    return (
+        dim(f"#{it.position}"),
+        out.time(it.time),
+        f"{it.name}{size}{' (failed)' * (not it.ok)}",
+        prompt,
+    )
 
 
 def _exported(out: Terminal, it: SessionExported) -> None:

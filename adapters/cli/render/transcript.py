@@ -100,8 +100,8 @@ class Transcriber:
             gap = ["…"] * (len(lines) > _FAILURE_LINES + 1)
             for line in lines[:1] + gap + lines[1:][-_FAILURE_LINES:]:
                 out.say(dim(inside), Styled(_cut(line), "red"), clip=True)
-        elif len(lines) == 1 and not step.diff:
-            out.say(dim(f"{inside}→ {_cut(lines[0])}"), clip=True)
+        elif len(lines) == 1 and not (step.diff or step.agent):
+            out.say(dim(f"{inside}→ {_cut(wording.relative(lines[0], self._project))}"), clip=True)
 
     def _aside(self, step: SessionStep, margin: str) -> None:
         text = "(erased)" if step.text is None else step.text

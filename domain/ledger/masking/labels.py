@@ -71,8 +71,8 @@ _CODE_WORDS = _words(
     " user username array buffer"
 )
 
-_LINK = re.compile(
-    r"""
+# These are compiled when first needed: most texts with such a word, as "passed", name no secret.
+_LINK = r"""(?xa)
     # A name and its value as a pair, in JSON, YAML, XML or Terraform.
     (?P<pair>(?:\\?["'],?\s{0,40}|,?\r?\n\s{0,40}|,\ (?=value:))\\?["']?value\\?["']?\ ?[:=]\ {0,3}
         | "\ \{[^{}]{0,200}?\bdefault\ *=\ * )
@@ -87,26 +87,22 @@ _LINK = re.compile(
     | (?P<said>(?:(?:\ is\ generated)?\ (?:for|of|on|to)
         (?:\ [\w.@'-]{1,30}){1,4}?(?=\ is\b|:|\ \w{20}))?
         (?:\ (?:is|was|to)(?:\ now)?:?|:)?[ \t]{1,20})
-    """,
-    re.VERBOSE | re.ASCII,
-)
-_QUOTED = re.compile(
+    """
+_QUOTED = (
     r"""[bru@]?(?:\\"(.{1,4000}?)\\"|"((?:[^"\\\n]|\\.){1,4000}+)"|'((?:[^'\\\n]|\\.){1,4000}+)'"""
     r"|`([^`\n]{1,4000}+)`)"
 )
 # It ends at a space, an escaped line break, the next `name=` of a list, or a closing quote.
-_BARE = re.compile(
-    r"""(?:(?!\\[nr"]|[&;,][A-Za-z][\w ]{0,30}=|["'`](?:[\s,;)\]}>]|$)|</)[^\s])++"""
-)
+_BARE = r"""(?:(?!\\[nr"]|[&;,][A-Za-z][\w ]{0,30}=|["'`](?:[\s,;)\]}>]|$)|</)[^\s])++"""
 _JUDGED_CHARS = 120
 """A value is judged by its start, so that a long line of labels is not read once for each."""
-_ELEMENT = re.compile(r"[^<\n]+")
-_BLOCK = re.compile(r"\S[^\n]*+(?:\n[ \t]+[\w+/=-]{16,}+(?=\r?\n|\Z))*+")
-_EXPRESSION = re.compile(
+_ELEMENT = r"[^<\n]+"
+_BLOCK = r"\S[^\n]*+(?:\n[ \t]+[\w+/=-]{16,}+(?=\r?\n|\Z))*+"
+_EXPRESSION = (
     r"[&*!@:(\[]*(?:\$?[A-Za-z_]\w*+(?:\??\.|->|::)\$?[A-Za-z_]"
     r"|[A-Za-z_$]\w*+!?(?:[(\[<{][^\n]{0,200}?[)\]>}]|[(\[{]\s))|[(\[{]|[&*!][a-z_]+\b(?!\S\w)"
 )
-_END_OF_SETTING = re.compile(r"""[ \t]*(?:\r?\n|\Z|\\n|\#\ |\\?["'`]|&\w|;\w)""")
+_END_OF_SETTING = r"""[ \t]*(?:\r?\n|\Z|\\n|\#\ |\\?["'`]|&\w|;\w)"""
 
 
 def labelled_in(text: str, lower: str) -> Iterator[tuple[int, int]]:
@@ -157,10 +153,10 @@ def _kind_of(name: str) -> _Kind | None:
 
 def _value_of(text: str, start: int, end: int, kind: _Kind) -> tuple[int, int] | None:
     """The secret that follows the name at `start:end`, if one does."""
-    if not (link := _LINK.match(text, end)):
+    if not (link := re.compile(_LINK).match(text, end)):
         return None
     name, how, at = text[start:end], link.lastgroup, link.end()
-    quoted = None if how in ("element", "block") else _QUOTED.match(text, at)
+    quoted = None if how in ("element", "block") else re.compile(_QUOTED).match(text, at)
     if quoted:
         at, to = quoted.span(quoted.lastindex or 0)
     else:
@@ -191,7 +187,9 @@ def _value_of(text: str, start: int, end: int, kind: _Kind) -> tuple[int, int] |
 
 def _end_of_unquoted(text: str, at: int, how: str | None, limit: int) -> int:
     extent = {"element": _ELEMENT, "block": _BLOCK}.get(str(how), _BARE)
-    return at + len(text[at : at + _length(extent.match(text, at, limit))].rstrip(".,;:)]}\r"))
+    return at + len(
+        text[at : at + _length(re.compile(extent).match(text, at, limit))].rstrip(".,;:)]}\r")
+    )
 
 
 def _is_opaque(value: str) -> bool:
@@ -226,7 +224,7 @@ def _is_token(value: str) -> bool:
 
 def _is_bare_secret(name: str, kind: _Kind, value: str, link: str, onwards: str) -> bool:
     """Without quotes, a value may as well be a variable, a type, or the start of a sentence."""
-    if _EXPRESSION.match(onwards) and not looks_generated(value):
+    if re.compile(_EXPRESSION).match(onwards) and not looks_generated(value):
         is_a_call = "(" in value and not re.search(r"\)\w", value)
         return link == "=" and name.isupper() and looks_chosen(value) and not is_a_call
     if name.upper() == "PASS" and value.startswith("Test"):
@@ -235,7 +233,7 @@ def _is_bare_secret(name: str, kind: _Kind, value: str, link: str, onwards: str)
         return value != name
     if _is_a_name(value) or re.fullmatch(r"[a-z]+(?:_[a-z0-9]+)+|(?i:password|token|key)\d", value):
         return False
-    ends_the_setting = _END_OF_SETTING.match(onwards, len(value))
+    ends_the_setting = re.compile(_END_OF_SETTING).match(onwards, len(value))
     is_a_type = value[-1].isalpha() and _is_a_name(re.sub(r"\d", "", value))
     if is_a_type and not ends_the_setting:
         return False
@@ -252,15 +250,15 @@ def _follows_as_a_word(
 ) -> bool:
     """After a flag, or in a sentence."""
     end = start + len(name + link + value)
-    if _EXPRESSION.match(value + text[end : end + 1] * (not is_literal)) and not looks_generated(
-        value
-    ):
+    if re.compile(_EXPRESSION).match(
+        value + text[end : end + 1] * (not is_literal)
+    ) and not looks_generated(value):
         return False
     is_a_setting = name.startswith("-") or text.endswith(("ENV ", "#define "), 0, start)
     if kind is _Kind.TOKEN and is_a_setting and link == " ":
         return _is_token(value) and not value.startswith("-")
     if kind is _Kind.PASSWORD and is_a_setting and link == " ":
-        is_last = bool(_END_OF_SETTING.match(text, end))
+        is_last = bool(re.compile(_END_OF_SETTING).match(text, end))
         return not (
             value.startswith("-") or re.fullmatch(r"[A-Z_]+", value) or _is_a_name(value)
         ) and (is_last or is_literal or not re.fullmatch(r"[a-z]{1,9}", value))

@@ -13,7 +13,7 @@ from dreamledger.engine.ports import Ports
 from dreamledger.replay.history import END, Checkpoint, entries, hash_at, seal_at
 from dreamledger.replay.timeline import Timeline
 
-SNAPSHOT_EVERY = 500
+SNAPSHOT_EVERY = 200
 """Events between snapshots, and so about the most that a command replays."""
 
 

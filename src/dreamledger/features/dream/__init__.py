@@ -2,7 +2,6 @@
 
 from dreamledger.domain.dream import state
 from dreamledger.domain.ledger.declaration import Deferred, Domain
-from dreamledger.projections.dream.inspection import VIEWS
 
 DOMAIN = Domain(
     "dream",
@@ -10,5 +9,5 @@ DOMAIN = Domain(
     state.EVOLVE,
     [Deferred("dream", f"{__name__}.operations:DreamOperations")],
     version=3,
-    views=VIEWS,
+    views="dreamledger.projections.dream.inspection",
 )

@@ -2,7 +2,6 @@
 
 from dreamledger.domain.ledger.declaration import Deferred, Domain
 from dreamledger.domain.memory import privacy, state
-from dreamledger.projections.memory.inspection import VIEWS
 from dreamledger.projections.memory.turns import FOLLOWS
 
 DOMAIN = Domain(
@@ -15,7 +14,7 @@ DOMAIN = Domain(
         Deferred("memory", f"{__name__}.ingest:IngestOperations"),
     ],
     version=5,
-    views=VIEWS,
+    views="dreamledger.projections.memory.inspection",
     admit=privacy.admit,
     follows=FOLLOWS,
 )

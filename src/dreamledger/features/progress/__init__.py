@@ -2,7 +2,6 @@
 
 from dreamledger.domain.ledger.declaration import Deferred, Domain
 from dreamledger.domain.progress import state
-from dreamledger.projections.progress.inspection import VIEWS
 
 DOMAIN = Domain(
     "progress",
@@ -13,5 +12,5 @@ DOMAIN = Domain(
         Deferred("progress", f"{__name__}.operations:ProgressOperations"),
     ],
     version=3,
-    views=VIEWS,
+    views="dreamledger.projections.progress.inspection",
 )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from dreamledger.domain.ledger.record import CommandContext, Draft, position_in
-from dreamledger.domain.progress import commands, limits
+from dreamledger.domain.progress import limits
 from dreamledger.domain.progress.state import agenda
 from dreamledger.features.domains import Context
 from dreamledger.projections.memory.turns import makes_a_memory
@@ -36,6 +36,8 @@ def with_mentions(context: Context, drafts: list[Draft], call: CommandContext) -
     likely, ids = watch.titles.likely(text), re.findall(_ID, text) if "-" in text else ()
     if not likely and not ids:
         return drafts
+    from dreamledger.domain.progress import commands
+
     running = {at for due, at in quests if due > call.now}
     named = {
         at

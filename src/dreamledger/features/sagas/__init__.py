@@ -2,7 +2,6 @@
 
 from dreamledger.domain.ledger.declaration import Deferred, Domain
 from dreamledger.domain.sagas import state
-from dreamledger.projections.sagas.inspection import VIEWS
 
 DOMAIN = Domain(
     "sagas",
@@ -10,5 +9,5 @@ DOMAIN = Domain(
     state.EVOLVE,
     [Deferred("saga", f"{__name__}.operations:SagaOperations")],
     version=2,
-    views=VIEWS,
+    views="dreamledger.projections.sagas.inspection",
 )

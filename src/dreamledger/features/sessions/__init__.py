@@ -2,7 +2,6 @@
 
 from dreamledger.domain.ledger.declaration import Deferred, Domain
 from dreamledger.domain.sessions import state
-from dreamledger.projections.sessions.inspection import VIEWS
 
 DOMAIN = Domain(
     "session",
@@ -13,5 +12,5 @@ DOMAIN = Domain(
         Deferred("session", f"{__name__}.operations:SessionOperations"),
         Deferred("ledger", f"{__name__}.audit:AuditOperations"),
     ],
-    views=VIEWS,
+    views="dreamledger.projections.sessions.inspection",
 )

@@ -13,7 +13,7 @@ from dreamledger.domain.sessions.edits import whole
 from dreamledger.features.domains import Context
 from dreamledger.features.memory import scope
 from dreamledger.features.memory.ports import Locator
-from dreamledger.features.sessions.ports import SessionFiles
+from dreamledger.features.sessions.ports import SessionFiles, Totals
 from dreamledger.features.sessions.reader import Sessions, sessions_of
 from dreamledger.projections.sessions.rows import StepRow
 
@@ -24,12 +24,13 @@ class Blame(Arguments, frozen=True):
 
 
 class FileChange(Struct, frozen=True, kw_only=True):
-    """`ok` is false for a line of several commands that failed at some point."""
+    """`title` is the session's. `ok` is false if one of several commands failed."""
 
     id: str
     position: int
     session: str
     short: str
+    title: str | None
     time: datetime
     name: str | None
     path: str
@@ -50,7 +51,14 @@ def blame(context: Context, wanted: Blame) -> FileChanges:
     with sessions_of(context) as sessions:
         named = list(sessions.index.changing(typed.rpartition("/")[2], sessions.within))
         found = _of_the_file(context, typed, named)
-        shown = [_change(sessions, *it) for it in reversed(found[: wanted.limit])]
+        latest = found[: wanted.limit]
+        totals = {
+            id: sessions.index.totals(id, sessions.within)
+            for id in {it.session for _, it in latest}
+        }
+        shown = [
+            _change(sessions, path, row, totals[row.session]) for path, row in reversed(latest)
+        ]
     return FileChanges(shown, len(found))
 
 
@@ -73,13 +81,14 @@ def _of_the_file(
     return [it for it in named if f"/{it[0]}".endswith(f"/{typed}") or it[0] == typed]
 
 
-def _change(sessions: Sessions, path: str, row: StepRow) -> FileChange:
+def _change(sessions: Sessions, path: str, row: StepRow, totals: Totals | None) -> FileChange:
     step, prompt = sessions.reader.step(row), sessions.index.before(row, ("prompt", "command"))
     return FileChange(
         id=step.id,
         position=step.position,
         session=row.session,
         short=sessions.short(row.session),
+        title=totals.title if totals else None,
         time=step.time,
         name=step.name,
         path=path,

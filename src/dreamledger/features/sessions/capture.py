@@ -18,7 +18,8 @@ from dreamledger.domain.memory import privacy
 from dreamledger.domain.memory.commands import Observe
 from dreamledger.domain.memory.events import MemoryObserved
 from dreamledger.domain.memory.policy import Policy
-from dreamledger.domain.sessions import commands, events
+from dreamledger.domain.sessions import events
+from dreamledger.domain.sessions.drafts import Tokens, branch, draft, model_called
 from dreamledger.engine.operations import step
 from dreamledger.engine.writer import Writer
 from dreamledger.features.domains import Context
@@ -152,21 +153,19 @@ class Capture:
                 is_news = not self._context.state.confirmed_steps.find(stored.call)
                 event = events.Confirmed(stored.call, ok=False) if is_news else None
         if event and not privacy.is_incognito(self._context.state, said.session):
-            draft = Draft(event, session=said.session)
-            self._run(replace(said, text=""), lambda *_: [draft], None if end else said.key)
+            made = Draft(event, session=said.session)
+            self._run(replace(said, text=""), lambda *_: [made], None if end else said.key)
 
     def _fork(self, said: Said, details: Details) -> list[Draft]:
         """A session whose first new step follows another session's is a fork of that one."""
         state, last = self._context.state, self._last_known
         if details.kind == "fork":
-            return commands.branch(state, said.session, details.call or "", "fork", None)
+            return branch(state, said.session, details.call or "", "fork", None)
         self._last_known = None
         if last is None or last[0] != said.session:
             return []
         shared = self._step_of(last[1]).seal
-        return commands.branch(
-            state, said.session, shared.session or said.session, "fork", shared.position
-        )
+        return branch(state, said.session, shared.session or said.session, "fork", shared.position)
 
     def _drafts(
         self, said: Said, details: Details, project: int | None, following: int | None
@@ -207,14 +206,12 @@ class Capture:
                     **turn,
                 )
             case "model":
-                tokens, ok = commands.Tokens(*details.tokens), details.ok is not False
-                event = commands.model_called(
-                    tokens, ok=ok, milliseconds=details.milliseconds, **place
-                )
+                tokens, ok = Tokens(*details.tokens), details.ok is not False
+                event = model_called(tokens, ok=ok, milliseconds=details.milliseconds, **place)
             case "compaction":
                 event = events.Compacted(**place)
                 texts["text"] = said.text if self._may_keep_a_summary(said, details) else None
-        return [commands.draft(event, said.session, **texts)]
+        return [draft(event, said.session, **texts)]
 
     def _may_keep_a_summary(self, said: Said, details: Details) -> bool:
         """It may repeat what has been erased since its conversation began, or said incognito."""
@@ -253,6 +250,6 @@ def _observations(context: Context, said: Said, project: int | None) -> Iterator
     for start in range(0, len(said.text), most):
         text = said.text[start : start + most]
         part = Observe(text, said.session, said.speaker, None, said.layer, said.source)
-        draft = memory.observe(policy, part, context.role, project, said.origin, said.echo)
+        made = memory.observe(policy, part, context.role, project, said.origin, said.echo)
         hidden = said.source == "tool" and said.origin is None and is_at_a_table(context)
-        yield replace(draft, audience="dm") if hidden else draft
+        yield replace(made, audience="dm") if hidden else made

@@ -13,6 +13,7 @@ from dreamledger.domain.ledger.record import CommandContext, Draft, Entry, posit
 from dreamledger.domain.memory.policy import Policy
 from dreamledger.domain.sessions import commands, events
 from dreamledger.domain.sessions.commands import Finish, Place, Record, SetValues, ToSession
+from dreamledger.domain.sessions.drafts import branch
 from dreamledger.engine.operations import Operations, Write, created, writes
 from dreamledger.engine.results import Created
 from dreamledger.features.domains import Context
@@ -67,12 +68,12 @@ def _place(
             raise _no_step(command.repeats)
         place["repeats"] = original.seal.position
     if command.parent and not re.fullmatch(r"\d+-[0-9a-f]{10}", command.parent):
-        drafts += commands.branch(context.state, command.session, command.parent, "fork", None)
+        drafts += branch(context.state, command.session, command.parent, "fork", None)
     elif command.parent:
         if not (parent := _step(context, command.parent, call)) or not parent.seal.session:
             raise _no_step(command.parent)
         place["parent"] = parent.seal.position
-        drafts += commands.branch(
+        drafts += branch(
             context.state, command.session, parent.seal.session, "fork", parent.seal.position
         )
     return place, drafts
@@ -111,9 +112,7 @@ def _branch(context: Context, command: Branch, call: CommandContext) -> list[Dra
         raise InvalidInput("invalid_argument", "A session cannot go on from itself.")
     if parent := context.state.parent_sessions.find(command.session):
         raise Refused("exists", f"Session {quoted(command.session)} goes on from {quoted(parent)}.")
-    return commands.branch(
-        context.state, command.session, command.parent, command.how, command.upto
-    )
+    return branch(context.state, command.session, command.parent, command.how, command.upto)
 
 
 def _taken(context: Context, entries: Sequence[Entry]) -> Created:

@@ -2,7 +2,6 @@
 
 from dreamledger.domain.ledger.declaration import Deferred, Domain
 from dreamledger.domain.table import state
-from dreamledger.projections.table.inspection import VIEWS
 
 DOMAIN = Domain(
     "table",
@@ -16,5 +15,5 @@ DOMAIN = Domain(
         Deferred("library", f"{__name__}.world:LibraryOperations"),
     ],
     version=2,
-    views=VIEWS,
+    views="dreamledger.projections.table.inspection",
 )

@@ -2,7 +2,6 @@
 
 from dreamledger.domain.ledger.declaration import Deferred, Domain
 from dreamledger.domain.trees import state
-from dreamledger.projections.trees.inspection import VIEWS
 
 DOMAIN = Domain(
     "trees",
@@ -10,5 +9,5 @@ DOMAIN = Domain(
     state.EVOLVE,
     [Deferred("tree", f"{__name__}.operations:TreeOperations")],
     version=2,
-    views=VIEWS,
+    views="dreamledger.projections.trees.inspection",
 )
