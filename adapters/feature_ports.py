@@ -21,6 +21,7 @@ if TYPE_CHECKING:
         HookSpool,
         KeywordIndex,
         Locator,
+        Origins,
         Sources,
         VectorIndex,
     )
@@ -74,6 +75,11 @@ class FeaturePorts:
     def _dream_settings(self) -> DreamSettings:
         return self.settings.dream
 
+    def _origins(self) -> Origins:
+        from dreamledger.adapters.importers.rule_files import OnDisk
+
+        return OnDisk()
+
     def _locator(self) -> Locator:
         from dreamledger.adapters.projects import locate
 
@@ -118,7 +124,7 @@ class FeaturePorts:
         return LocalSessionFiles()
 
     def _models(self) -> Models:
-        from dreamledger.adapters.models.chat import ConfiguredModels
+        from dreamledger.adapters.models.configured import ConfiguredModels
 
         return ConfiguredModels(self.settings.models)
 

@@ -32,6 +32,14 @@ class Model(Protocol):
     def is_local(self) -> bool:
         """Whether the server is on a loopback address."""
 
+    @property
+    def is_a_program(self) -> bool:
+        """A command or a harness, which may charge for a question that fails."""
+
+    @property
+    def tokens(self) -> int:
+        """All that it has used so far: as it reports them, or else estimated."""
+
     def ask(self, instructions: str, question: str, shape: type[T]) -> T:
         """The model's answer, checked against `shape`. Raises `ModelFailed`."""
 
@@ -42,6 +50,14 @@ class Models(Protocol):
 
         `chosen` maps stages to the names of configured models, and comes first at each step.
         """
+
+    def reader(self, harness: str | None) -> Model | None:
+        """The model for "extract". A harness reads only what was typed to it."""
+
+
+def tokens_in(*texts: str) -> int:
+    """An estimate."""
+    return sum(len(it.encode(errors="replace")) for it in texts) // 4
 
 
 Vector = Sequence[float]

@@ -33,6 +33,10 @@ if TYPE_CHECKING:
     from dreamledger.adapters.install.settings_files import Edit
 
 _PORT = 7357
+_MAY_DREAMS_RUN = (
+    "May dreams run {} in the background, to learn from its sessions? That can cost money."
+    " It is capped for each day"
+)
 _harness = click.argument("harness", type=click.Choice(["claude-code", "codex", "cursor"]))
 _project = click.option("--project", is_flag=True, help="For this folder alone.")
 _dry_run = click.option("--dry-run", is_flag=True, help="Show the changes, and make none.")
@@ -163,6 +167,11 @@ def hook(session: Session, dream_at_start: bool) -> None:
 @click.option(
     "--ingest/--no-ingest", default=None, help="Remember its past sessions. Default: ask."
 )
+@click.option(
+    "--learn/--no-learn",
+    default=None,
+    help="Let dreams run the harness to learn from its sessions. It can cost money. Default: ask.",
+)
 @click.pass_obj
 def install(
     session: Session,
@@ -172,6 +181,7 @@ def install(
     project: bool,
     dry_run: bool,
     ingest: bool | None,
+    learn: bool | None,
 ) -> None:
     """Add the MCP server and the hooks to a harness's settings."""
     from dreamledger.adapters.install import harnesses
@@ -183,6 +193,10 @@ def install(
     edits = harnesses.edits(it, harnesses.our_command(it, folder if named else None), options)
     if not dry_run:
         session.engine.create()  # A hook could not say that the folder is unusable.
+    if it.hooks and (as_a_model := harnesses.as_a_model(harness, folder / config.FILE)):
+        if learn is None and not (dry_run or session.json) and sys.stdin.isatty():
+            learn = click.confirm(_MAY_DREAMS_RUN.format(harness), err=True)
+        edits += [as_a_model] if learn else []
     _apply(session, edits, dry_run, it.afterwards)
     history = [path for path in it.history if path.exists()]
     if dry_run or not history:

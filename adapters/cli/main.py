@@ -63,7 +63,8 @@ class _Domain(_Group):
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         names = (name.partition(".") for name in self._operations)
-        return [verb.replace("_", "-") for domain, _, verb in names if domain == self.name]
+        verbs = [verb.replace("_", "-") for domain, _, verb in names if domain == self.name]
+        return verbs + ["review"] * (self.name == "memory")
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         name = f"{self.name}.{cmd_name.replace('-', '_')}"
@@ -74,6 +75,10 @@ class _Domain(_Group):
 
             if name in COMMANDS:
                 return COMMANDS[name]()
+        if name == "memory.review":
+            from dreamledger.adapters.cli.review import review
+
+            return review
         operation = self._operations.get(name)
         return None if operation is None else command_for(operation, cmd_name)
 

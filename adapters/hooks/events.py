@@ -12,6 +12,7 @@ import msgspec
 
 from dreamledger.adapters.importers.claude_code import spilled
 from dreamledger.adapters.importers.turns import Conversation, handle, words_of
+from dreamledger.domain.sessions.events import Harness
 from dreamledger.features.memory.ports import Said
 
 # The harness tells a hook more than it tells the model: a whole file for each edit, and images.
@@ -38,6 +39,12 @@ class HookEvent(msgspec.Struct):
     turn_id: Any = None
     """Only Codex gives it."""
 
+    def harness(self) -> Harness | None:
+        name = Path(self.transcript_path).name if isinstance(self.transcript_path, str) else ""
+        if self.turn_id or name.startswith("rollout-"):
+            return "codex"
+        return "claude-code" if name == f"{self.session_id}.jsonl" else None
+
     def transcript(self) -> Path | None:
         """That of the agent which the event is about."""
         named = self.agent_transcript_path or self.transcript_path
@@ -61,6 +68,7 @@ def parsed(payload: bytes) -> HookEvent:
 def heard(event: HookEvent) -> tuple[Conversation, list[Said]]:
     talk = Conversation(session="unknown", time=datetime.now(UTC), agent=handle(event.agent_id))
     talk.enter(event.session_id, event.cwd)
+    talk.harness = event.harness()
     match event.hook_event_name:
         case "UserPromptSubmit":
             return talk, talk.turn("", "user", words_of(event.prompt))

@@ -76,6 +76,16 @@ class Tail:
             if said
         ]
 
+    def is_headless(self) -> bool:
+        """As far as the transcript has been read, or else by its first line."""
+        reader = self._bookmark.reader
+        if not self._bookmark.offset and self._transcript.is_file():
+            reader = reader_for(reader.talk.session)
+            with suppress(OSError), self._transcript.open("rb") as file:
+                line = file.readline(_BYTES_AT_ONCE).decode(errors="replace").strip()
+                list(reader.read(self._transcript, [(0, line)]))
+        return reader.talk.headless
+
     def _dated(self, said: Said) -> Said:
         since = self._bookmark.since
         if said.step and said.step.kind != "fork" and since and (said.time or since) < since:

@@ -8,7 +8,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from dreamledger.adapters.importers.turns import Conversation, Unknown, handle, words_of
+from dreamledger.adapters.importers import speakers
+from dreamledger.adapters.importers.turns import (
+    Conversation,
+    Unknown,
+    by_a_script,
+    handle,
+    words_of,
+)
 from dreamledger.domain.sessions.limits import SPILLED_BYTES
 from dreamledger.features.memory.ports import Said
 
@@ -57,6 +64,8 @@ def _message(
 ) -> list[Said]:
     talk.enter(record.get("sessionId"), record.get("cwd"))
     talk.at(record.get("timestamp"))
+    headless = speakers.claude_is_headless(record)
+    talk.harness, talk.headless = "claude-code", talk.headless if headless is None else headless
     talk.agent = (
         (handle(record.get("agentId")) or "subagent") if record.get("isSidechain") else None
     )
@@ -89,7 +98,8 @@ def _message(
         call = _key(talk, message["id"], 20) if message.get("id") else key
         said += talk.model(f"{call}/model", message.get("model"), usage)
     if not text.lstrip().startswith(_CAVEAT):
-        said += talk.turn(key, "assistant" if record["type"] == "assistant" else "user", text)
+        turn = talk.turn(key, "assistant" if record["type"] == "assistant" else "user", text)
+        said += by_a_script(turn) if speakers.claude_speaks_for_itself(record) else turn
     for number, block in enumerate(blocks):
         match block if isinstance(block, dict) else {}:
             case {"type": "tool_use" | "server_tool_use"}:

@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from dreamledger.adapters.importers import speakers
 from dreamledger.adapters.importers.first_keys import masked_at_first
 from dreamledger.adapters.importers.turns import Conversation, Unknown, digest, handle, words_of
 from dreamledger.domain.ledger.masking import masked
@@ -48,6 +49,7 @@ class Rollout(Struct):
     def read(self, record: dict[str, Any], talk: Conversation) -> list[Said]:
         kind, payload = record.get("type"), record["payload"]
         talk.at(record.get("timestamp"))
+        talk.harness = "codex"
         if kind == "session_meta":
             return self._begin(payload, talk)
         if kind == "turn_context":
@@ -70,6 +72,7 @@ class Rollout(Struct):
             return []
         self.thread = id
         talk.enter(id, meta.get("cwd"))
+        talk.headless = speakers.codex_is_headless(meta)
         match meta:
             case {"source": {"subagent": {"thread_spawn": {"parent_thread_id": str(parent)}}}} | {
                 "thread_source": "subagent",

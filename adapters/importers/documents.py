@@ -12,6 +12,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from dreamledger.adapters.importers import rule_files
 from dreamledger.adapters.importers.first_keys import masked_at_first
 from dreamledger.adapters.importers.turns import digest
 from dreamledger.adapters.projects import repository_of
@@ -19,8 +20,6 @@ from dreamledger.domain.ledger.masking import MASK, PRIVATE, mask
 from dreamledger.domain.memory.events import Layer, Source
 from dreamledger.features.memory.ports import Read, Said
 from dreamledger.projections import front_matter, markdown
-
-RULE_FILES = {"claude.md", "claude.local.md", "agents.md", "agents.override.md"}
 
 # What was mirrored into a file is never read back.
 _OURS = re.compile(r"<!-- dreamledger:begin.*?(?:<!-- dreamledger:end.*?-->|\Z)", re.DOTALL)
@@ -46,27 +45,30 @@ def session_of(path: Path) -> str:
     return f"file:{digest(str(path))}"
 
 
-def read(path: Path, text: str) -> Iterator[Said | Read]:
+def read(path: Path, text: str, importer: Path | None = None) -> Iterator[Said | Read]:
+    """A file that a file of rules imports holds rules too."""
     session = session_of(path)
     # Masked whole, since a private span or a key may cross paragraphs.
     (now, places), at_first = mask(text), masked_at_first(text)
-    pieces = list(_pieces(path, session, now, front_matter.fields))
+    pieces = list(_pieces(path, session, now, front_matter.fields, importer))
     firsts = {}
     if at_first != now or now.startswith("---"):  # 0.1.0 read all front matter by line.
-        old = _pieces(path, session, at_first, front_matter.fields_by_line)
+        old = _pieces(path, session, at_first, front_matter.fields_by_line, importer)
         firsts = _keys_at_first(pieces, old)
     for said in pieces:
         marks = said.text.count(MASK) + said.text.count(PRIVATE) if places else 0
-        yield replace(said, first_key=firsts.get(said.key), masked=marks)
+        yield replace(said, first_key=firsts.get(said.key, said.first_key), masked=marks)
     yield Read(session)
 
 
 def _keys_at_first(pieces: list[Said], at_first: Iterable[Said]) -> dict[str, str]:
     """For each piece that is read otherwise now, the key of the one that stood in its place."""
+    at_first = list(at_first)
+    stored = {it.key: it.first_key or it.key for it in at_first}
     old, new = [it.key for it in at_first], [it.key for it in pieces]
     changes = SequenceMatcher(None, old, new).get_opcodes()
     return {
-        now: then
+        now: stored[then]
         for change, old_start, old_end, start, end in changes
         if change == "replace"
         for now, then in zip(new[start:end], old[old_start:old_end], strict=False)
@@ -74,19 +76,28 @@ def _keys_at_first(pieces: list[Said], at_first: Iterable[Said]) -> dict[str, st
 
 
 def _pieces(
-    path: Path, session: str, text: str, fields_in: Callable[[str], Iterable[tuple[str, str]]]
+    path: Path,
+    session: str,
+    text: str,
+    fields_in: Callable[[str], Iterable[tuple[str, str]]],
+    importer: Path | None,
 ) -> Iterator[Said]:
     matter, text = front_matter.parted(_OURS.sub("", text))
     fields = dict(fields_in(matter))
+    paths = ", ".join(it for key, it in front_matter.fields(matter) if key == "paths" and it)
     layer: Layer = "consolidated"
     source: Source = "tool"
+    subfolder = ""
     folder: str | Path | None = repository_of(path.parent)
     if "dreamledger" in fields or text.startswith(_WORLD_PAGE):
         pieces = []
-    elif path.name.lower() in RULE_FILES:
-        layer, source, pieces = "directive", "user", list(_items(text))
-        is_global = path.parent.name in (".claude", ".codex") and folder in (None, Path.home())
-        folder = None if is_global else folder or path.parent
+    elif home := rule_files.home_of(path) or (importer and rule_files.home_of(importer)):
+        layer, source, subfolder = "directive", "user", rule_files.subfolder_of(home)
+        lead = f"In {subfolder}/: " * bool(subfolder and not rule_files.home_of(path))
+        lead += f"For {paths}: " * bool(paths)
+        pieces, folder = [lead + it for it in _items(text)], repository_of(home)
+        is_global = home.name in (".claude", ".codex") and folder in (None, Path.home())
+        folder = None if is_global else folder or home
     elif path.name == "MEMORY.md":
         source, pieces = "assistant", [it for it in _items(text) if not _INDEX_LINE.search(it)]
         folder = _harness_project(path) or folder
@@ -99,8 +110,10 @@ def _pieces(
     time = datetime.fromtimestamp(path.stat().st_mtime, UTC)
     for piece in filter(None, pieces):
         # Keyed by content, so that what was erased does not return from a copy of its file.
+        key = f"ingest/file/{digest(str(folder), layer, piece)}"
         yield Said(
-            key=f"ingest/file/{digest(str(folder), layer, piece)}",
+            key=f"{key}/{digest(subfolder)}" if subfolder else key,
+            first_key=key if subfolder else None,
             text=piece,
             source=source,
             session=session,
@@ -178,7 +191,7 @@ def _items(text: str) -> Iterator[str]:
 
 def _under(headings: list[str], text: str) -> str:
     title = headings[-1] if headings else ""
-    return text if title.lower() in ("", *RULE_FILES) else f"{title}: {text}"
+    return text if title.lower() in ("", *rule_files.NAMES) else f"{title}: {text}"
 
 
 def _sections(text: str, title: str) -> Iterator[str]:

@@ -16,7 +16,7 @@ from dreamledger.adapters.disk import user_path
 from dreamledger.adapters.faults import shown
 from dreamledger.adapters.files import jsonl
 from dreamledger.adapters.files.text import decoded, is_binary
-from dreamledger.adapters.importers import documents
+from dreamledger.adapters.importers import documents, rule_files
 from dreamledger.adapters.importers.claude_code import SPILLS
 from dreamledger.adapters.importers.transcripts import reader_for
 from dreamledger.adapters.importers.turns import sound
@@ -39,12 +39,16 @@ def read_path(name: str, progress: Progress) -> Iterator[Said | Skipped | Read]:
     root = root.parent.resolve() / root.name if root.is_file() else root.resolve()
     faults: list[OSError] = []
     files = list(_files_in(root, faults)) if root.is_dir() else [root]
+    importers = {each: it for it in files for each in rule_files.imports(it)}
+    files = list(dict.fromkeys([*files, *importers]))
     yield from (Skipped("unreadable file", sound(str(fault.filename))) for fault in faults)
     with progress("Ingesting", len(files)) as reached:
         for done, path in enumerate(files, 1):
             try:
                 yield from (
-                    _transcript(path) if path.suffix.lower() in _TRANSCRIPTS else _document(path)
+                    _transcript(path)
+                    if path.suffix.lower() in _TRANSCRIPTS
+                    else _document(path, importers.get(path))
                 )
             except (OSError, UnicodeError, zstandard.ZstdError) as error:
                 if path == root and isinstance(error, OSError):
@@ -83,7 +87,7 @@ def _begun(path: Path) -> tuple[bytes, float]:
     return b"", 0
 
 
-def _document(path: Path) -> Iterator[Said | Skipped | Read]:
+def _document(path: Path, importer: Path | None) -> Iterator[Said | Skipped | Read]:
     place = sound(str(path))
     if path.parent.name == SPILLS:  # It is read with its call. 0.1.0 took it for a note.
         yield Read(documents.session_of(path))
@@ -97,7 +101,7 @@ def _document(path: Path) -> Iterator[Said | Skipped | Read]:
     if is_binary(text) or place != str(path):
         yield Skipped("not text" if place == str(path) else "unreadable file", place)
         return
-    yield from documents.read(path, text)
+    yield from documents.read(path, text, importer)
 
 
 def _transcript(path: Path) -> Iterator[Said | Skipped | Read]:

@@ -17,6 +17,7 @@ from dreamledger.domain.ledger.masking import masked
 from dreamledger.domain.memory.events import Source
 from dreamledger.domain.sessions.calls import call_text
 from dreamledger.domain.sessions.drafts import tokens_in
+from dreamledger.domain.sessions.events import Harness
 from dreamledger.features.memory.ports import Details, Said
 
 OWN_TAG = "dreamledger"
@@ -35,7 +36,9 @@ _OWN_CALL = (
     r"|audit|export|sessions?|blame)(?![\w./-])"
 )
 _NOTICE = (
-    r"\s*(?:\[Request interrupted|<(?:task-notification|subagent_notification|turn_aborted)\b)"
+    r"\s*(?:\[(?:Request interrupted|SYSTEM NOTIFICATION)|Stop hook feedback:"
+    r"|This session is being continued from a previous conversation"
+    r"|<(?:task-notification|subagent_notification|turn_aborted|hook_prompt)\b)"
 )
 _OUTPUT = r"\s*<(?:bash-(?:input|stdout|stderr)|teammate-message|user_shell_command)"
 _COMMAND = r"(?s)<command-(name|args)>(.*?)</command-"
@@ -84,6 +87,9 @@ class Conversation(Struct, kw_only=True):
     agent: str | None = None
     parent: str | None = None
     """The key of the call that began that subagent."""
+    harness: Harness | None = None
+    headless: bool = False
+    """A script gives the prompts."""
     calls: dict[str, OpenCall] = {}
     injections: set[tuple[str, ...]] = set()
 
@@ -121,6 +127,8 @@ class Conversation(Struct, kw_only=True):
         )
         if self.agent and source == "user":  # There the "user" is the agent that began it.
             source = "assistant"
+        if details.kind == "prompt":
+            details = replace(details, harness=self.harness, headless=self.headless)
         said = self.step(key, source, text, None, details)
         said = replace(said, echo=echo, alias=alias, first_alias=None if first == alias else first)
         return [said] if said.text else []
@@ -189,6 +197,10 @@ class Conversation(Struct, kw_only=True):
             folder=self.folder,
             step=replace(details, agent=self.agent, parent=self.parent),
         )
+
+
+def by_a_script(turns: list[Said]) -> list[Said]:
+    return [replace(it, step=it.step and replace(it.step, headless=True)) for it in turns]
 
 
 def handle(id: Any) -> str | None:

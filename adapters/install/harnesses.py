@@ -18,7 +18,15 @@ from dreamledger.adapters.projects import repository_of
 _OUR_HOOK = re.compile(
     r"""(?:^|[\s/\\'"])dreamledger(?:\.exe)?['"]?\s(?:.*\s)?hook(?:\s+--[\w-]+)*\s*$"""
 )
-_EVENTS = ("SessionStart", "UserPromptSubmit", "PostToolUse", "SubagentStop", "Stop", "SessionEnd")
+_EVENTS = (
+    "SessionStart",
+    "UserPromptSubmit",
+    "PostToolUse",
+    "SubagentStart",
+    "SubagentStop",
+    "Stop",
+    "SessionEnd",
+)
 _TIMEOUT = 5
 _WINDOWS = os.name == "nt"
 _NEEDS_THE_PATH = " A team may share these settings, so they need `dreamledger` on the PATH."
@@ -111,6 +119,18 @@ def edits(it: Harness, command: list[str] | None, options: Sequence[str] = ()) -
         it.team_servers and edit(it.team_servers, _drop_our_paths),
     ]
     return [each for each in found if each]
+
+
+def as_a_model(name: str, config: Path) -> Edit | None:
+    """The change to our own settings that lets dreams ask a harness. None if they have a model."""
+
+    def add(settings: Any) -> None:
+        models = settings.get("models", {})
+        if all(it.get("harness") not in (name, None) for it in models.values()):
+            table = {name if models else "default": {"harness": name}}
+            (models or settings).update(table if models else {"models": table})
+
+    return edit(config, add)
 
 
 def _hook(it: Harness, words: list[str]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from dreamledger.adapters.faults import storage_error
-from dreamledger.adapters.importers.documents import RULE_FILES
+from dreamledger.adapters.importers.rule_files import NAMES as RULE_FILES
 from dreamledger.adapters.mirrors.ownership import StatusOf, sync_block, sync_notes
 from dreamledger.domain.dream import limits
 from dreamledger.domain.dream.settings import Mirror

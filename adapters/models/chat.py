@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Mapping
-from functools import cache
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-import msgspec
 from msgspec import Struct
 
+from dreamledger.adapters.models.answers import decoded, schema_of, with_shape
 from dreamledger.adapters.models.http import Rejected, endpoint, is_loopback, key_from, post_json
 from dreamledger.adapters.models.settings import ModelSettings
-from dreamledger.domain.ledger.errors import InvalidInput, did_you_mean, quoted
-from dreamledger.projections.models import NOTHING_CHOSEN, Model, ModelFailed
+from dreamledger.domain.ledger.errors import quoted
+from dreamledger.projections.models import ModelFailed, tokens_in
 
 T = TypeVar("T", bound=Struct)
 
@@ -22,6 +19,7 @@ ANSWER_TOKENS = 2048
 """A small model can repeat itself until its context is full."""
 THINKING_TOKENS = 16_384
 """For a model whose reasoning counts against the limit."""
+_SECONDS = 60
 _REFUSE_OLD_FIELDS = ("api.openai.com", "api.anthropic.com")
 
 
@@ -38,25 +36,22 @@ class _Choice(Struct):
 
 class _Completion(Struct):
     choices: list[_Choice]
+    usage: dict[str, Any] | None = None
 
 
 class ChatModel:
     def __init__(self, settings: ModelSettings) -> None:
-        self.name = settings.model
-        self.is_local = is_loopback(settings.url)
+        self.name, self._url = settings.model or "", settings.url or ""
+        self.is_local, self.is_a_program, self.tokens = is_loopback(self._url), False, 0
         self._settings = settings
         self._tuning: dict[str, int] = {"temperature": 0, "max_tokens": ANSWER_TOKENS}
         """The fields that servers disagree on. Each is changed or dropped once it is refused."""
-        if urlsplit(settings.url).hostname in _REFUSE_OLD_FIELDS:
+        if urlsplit(self._url).hostname in _REFUSE_OLD_FIELDS:
             self._tuning = {"max_completion_tokens": THINKING_TOKENS}
 
     def ask(self, instructions: str, question: str, shape: type[T]) -> T:
-        schema = _schema(shape)
         # Some servers ignore response_format, and none shows it to the model.
-        prompt = (
-            f"{instructions}\n\nAnswer with one JSON object, and nothing else, that fits this "
-            f"schema:\n{msgspec.json.encode(schema).decode()}"
-        )
+        schema, prompt = schema_of(shape), with_shape(instructions, shape)
         request: dict[str, object] = {
             "model": self.name,
             "messages": [
@@ -82,11 +77,11 @@ class ChatModel:
                 tuning.pop("max_tokens", None)
             try:
                 completion = post_json(
-                    endpoint(settings.url, "chat/completions"),
+                    endpoint(self._url, "chat/completions"),
                     request | tuning | settings.request,
                     _Completion,
                     key=key_from(settings.api_key_env),
-                    timeout=settings.timeout,
+                    timeout=settings.timeout or _SECONDS,
                     retries=settings.retries,
                 )
             except Rejected as error:
@@ -97,70 +92,21 @@ class ChatModel:
                 if "max_tokens" in refused:
                     self._tuning["max_completion_tokens"] = THINKING_TOKENS
             else:
+                used = completion.usage.get("total_tokens") if completion.usage else None
+                estimate = tokens_in(str(request["messages"]), str(completion.choices))
+                self.tokens += used if isinstance(used, int) and 0 < used < 2**32 else estimate
                 return completion.choices[0] if completion.choices else _Choice(_Message())
 
     def _answer(self, choice: _Choice, shape: type[T]) -> T:
-        """A bad answer is not asked for again: it would most likely be the same."""
-        model = f"The model {quoted(self.name)}"
         if choice.finish_reason == "length":
-            raise ModelFailed(f"{model} ran out of tokens before it finished its answer.")
-        if choice.finish_reason == "content_filter" or not choice.message.content:
-            raise ModelFailed(f"{model} gave no answer.")
-        # The decoder's own messages quote the answer, which may hold a memory.
-        try:
-            return msgspec.json.decode(_unwrapped(choice.message.content), type=shape)
-        except msgspec.ValidationError:
-            raise ModelFailed(f"{model} answered with JSON of the wrong shape.") from None
-        except (msgspec.DecodeError, RecursionError):
-            raise ModelFailed(f"{model} answered with something other than JSON.") from None
-
-
-class ConfiguredModels:
-    def __init__(self, settings: Mapping[str, ModelSettings]) -> None:
-        self._models = {name: ChatModel(each) for name, each in settings.items()}
-
-    def for_stage(self, stage: str, chosen: Mapping[str, str] = NOTHING_CHOSEN) -> Model | None:
-        for step in (stage, "placement", "default"):
-            name = chosen.get(step, step)
-            if name in self._models:
-                return self._models[name]
-            if step in chosen:
-                # Falling back could send text meant for a local model to a hosted one.
-                hint = did_you_mean(name, self._models) or " Add a [models.NAME] table for it."
-                raise InvalidInput(
-                    "bad_config", f"config.toml has no model named {quoted(name)}.{hint}"
-                )
-        return None
+            raise ModelFailed(
+                f"The model {quoted(self.name)} ran out of tokens before it finished its answer."
+            )
+        content = "" if choice.finish_reason == "content_filter" else choice.message.content
+        return decoded(self.name, content or "", shape)
 
 
 def _ran_out_thinking(choice: _Choice) -> bool:
     said = choice.message
     thought = said.reasoning or said.reasoning_content or (said.content or "").startswith("<think>")
     return choice.finish_reason == "length" and bool(thought)
-
-
-def _unwrapped(content: str) -> str:
-    """The answer without a reasoning block before it or one code fence around it."""
-    content = content.strip()
-    if content.startswith("<think>"):
-        content = content.partition("</think>")[2].strip()
-    parts = content.split("```")
-    if len(parts) >= 3 and not content.startswith("{"):
-        return re.sub(r"(?i)^json", "", "```".join(parts[1:-1]))
-    return content
-
-
-@cache
-def _schema(shape: type) -> dict[str, Any]:
-    """Strict mode wants an object at the root, every field required, and no others allowed."""
-    (root,), definitions = msgspec.json.schema_components([shape])
-    for definition in definitions.values():
-        if "properties" in definition:
-            definition["required"] = list(definition["properties"])
-            definition["additionalProperties"] = False
-            for field in definition["properties"].values():
-                field.pop("default", None)
-    schema = definitions[root["$ref"].rpartition("/")[2]]
-    everything = msgspec.json.encode(definitions).decode()
-    used = {name: each for name, each in definitions.items() if f'"#/$defs/{name}"' in everything}
-    return {**schema, "$defs": used} if used else schema

@@ -13,7 +13,7 @@ from zlib import adler32, crc32
 
 Code = tuple[int, ...]
 
-VERSION = 3
+VERSION = 4
 KEPT = 8
 """Of the single terms, and again of the pairs."""
 CROWD = 16
@@ -41,20 +41,15 @@ def code_of_wording(fingerprint: str, scope: str) -> Code:
     return (_cell(scope, fingerprint),)
 
 
-def nominate(code: Code, cells: Mapping[int, Sequence[int]], most: int) -> tuple[list[int], float]:
-    """The memories that share most with a code, rare cells counting more; and its novelty.
-
-    Novelty is the share of the code's cells that the best of them lacks.
-    """
+def nominate(code: Code, cells: Mapping[int, Sequence[int]], most: int) -> list[int]:
+    """The memories that share most with a code, rare cells counting more."""
     votes: dict[int, float] = {}
     for number, cell in enumerate(code):
         if members := cells.get(cell):
             weight = 10 if number < 2 else 1 / len(members)
             for member in members:
                 votes[member] = votes.get(member, 0) + weight
-    best = sorted(votes, key=votes.__getitem__, reverse=True)[:most]
-    shared = sum(best[0] in cells.get(cell, ()) for cell in code) if best else 0
-    return best, 1 - shared / len(code)
+    return sorted(votes, key=votes.__getitem__, reverse=True)[:most]
 
 
 def remember(cells: dict[int, tuple[int, ...]], memory: int, code: Iterable[int]) -> None:

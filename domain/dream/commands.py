@@ -42,6 +42,14 @@ class Proposal(Struct, frozen=True, gc=False):
     scores: tuple[float, ...] = ()
     energy: int = 0
     """What costs energy is upkeep: it is counted, but is not in the journal and is never undone."""
+    free: bool = False
+    """It is upkeep that costs nothing."""
+    detail: Struct | None = None
+    """Whatever else this kind of proposal needs."""
+
+    @property
+    def is_upkeep(self) -> bool:
+        return self.free or bool(self.energy)
 
 
 def check_force(command: Dreaming, role: Role) -> None:

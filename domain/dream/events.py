@@ -28,13 +28,26 @@ class ChangeMade(Event, frozen=True, omit_defaults=True):
 
 
 class DreamFinished(Event, frozen=True, omit_defaults=True):
-    """`scanned` is the last position that the dream looked at. `more` was left for the next."""
+    """`scanned` is the last position that the dream looked at. `more` was left for the next.
+
+    `edition` is that of the rules by which it dreamed.
+    """
 
     wire = "dream.finished"
     dream: int
     scanned: int
     energy: int = 0
     more: bool = False
+    edition: int = 0
+
+
+class ModelsAsked(Event, frozen=True):
+    """What a dream of memory spent, on a `day` by the real clock."""
+
+    wire = "dream.spent"
+    day: str
+    calls: int
+    tokens: int
 
 
 class ChangeUndone(Event, frozen=True):

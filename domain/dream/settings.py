@@ -15,4 +15,6 @@ class Mirror(Struct, frozen=True, forbid_unknown_fields=True):
 
 class DreamSettings(Struct, frozen=True, forbid_unknown_fields=True):
     model_calls: Annotated[int, Meta(ge=0)] = 200
+    calls_a_day: Annotated[int, Meta(ge=0)] = 200
+    tokens_a_day: Annotated[int, Meta(ge=0)] = 400_000
     mirrors: tuple[Mirror, ...] = ()

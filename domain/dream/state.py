@@ -7,13 +7,21 @@ from itertools import islice
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dreamledger.domain.dream.events import ChangeMade, ChangeUndone, DreamFinished, DreamStarted
+from dreamledger.domain.dream.events import (
+    ChangeMade,
+    ChangeUndone,
+    DreamFinished,
+    DreamStarted,
+    ModelsAsked,
+)
 from dreamledger.domain.ledger.record import Stamp, event_id
 from dreamledger.domain.ledger.shelf import Index, Shelf
 from dreamledger.domain.ledger.state import Evolve, State
 
 MEMORY = "memory"
 """The subject of a dream that tidies memory."""
+EDITION = 1
+"""Raise this when a dream should look again at what earlier ones made."""
 
 
 class Dream(Struct, frozen=True, gc=False):
@@ -39,6 +47,7 @@ class Sleeper(Struct, frozen=True, gc=False):
     time: datetime
     scanned: int
     more: bool = False
+    edition: int = 0
 
 
 class DreamState(State):
@@ -47,6 +56,8 @@ class DreamState(State):
     starts: Index[int, datetime]
     sleepers: Index[str, Sleeper]
     marks: Index[str, int]
+    spending: Index[str, tuple[int, int]]
+    """The calls and the tokens of each day."""
 
 
 def changes_of(state: DreamState, position: int, dream: Dream) -> Iterator[tuple[int, Change]]:
@@ -71,7 +82,14 @@ def _changed(state: DreamState, event: ChangeMade, stamp: Stamp) -> None:
 def _finished(state: DreamState, event: DreamFinished, stamp: Stamp) -> None:
     if (dream := state.dreams.find(event.dream)) and (began := state.starts.find(event.dream)):
         state.dreams[event.dream] = replace(dream, finished=True, energy=event.energy)
-        state.sleepers[dream.subject] = Sleeper(began, dream.time, event.scanned, event.more)
+        state.sleepers[dream.subject] = Sleeper(
+            began, dream.time, event.scanned, event.more, event.edition
+        )
+
+
+def _spent(state: DreamState, event: ModelsAsked, stamp: Stamp) -> None:
+    calls, tokens = state.spending.find(event.day) or (0, 0)
+    state.spending[event.day] = calls + event.calls, tokens + event.tokens
 
 
 def _undone(state: DreamState, event: ChangeUndone, stamp: Stamp) -> None:
@@ -85,5 +103,6 @@ EVOLVE: Evolve = {
     DreamStarted: _started,
     ChangeMade: _changed,
     DreamFinished: _finished,
+    ModelsAsked: _spent,
     ChangeUndone: _undone,
 }

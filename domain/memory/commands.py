@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Annotated, Literal
+from typing import Annotated
 
 from dreamledger.domain.ledger.arguments import Arguments, Handle, Label, Text, about
 from dreamledger.domain.ledger.errors import Refused
 from dreamledger.domain.ledger.record import Audience, CommandContext, Draft, Role, Texts
 from dreamledger.domain.memory.events import (
+    Form,
     Layer,
     MemoriesRecalled,
     MemoriesShown,
@@ -108,11 +109,7 @@ def recall(
 
 
 def show(
-    state: MemoryState,
-    form: Literal["brief", "dossier"],
-    texts: Texts | None,
-    memories: Iterable[int],
-    asker: Asker,
+    state: MemoryState, form: Form, texts: Texts | None, memories: Iterable[int], asker: Asker
 ) -> list[Draft]:
     return _giving(state, MemoriesShown(_unerased(state, memories), form), texts, asker)
 

@@ -8,6 +8,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+from msgspec.structs import replace
+
 from dreamledger.domain.ledger.record import Draft, Event, Texts
 from dreamledger.domain.memory import events
 from dreamledger.domain.memory.curation import Target
@@ -53,7 +55,26 @@ def promote(it: Target, layer: Layer) -> list[Draft]:
     memory = it.memory
     if not memory.current or DEPTH[layer] <= DEPTH[memory.layer] or not _may_hold(layer, memory):
         return []
-    return [it.draft(events.MemoryMoved(it.position, layer, memory.project))]
+    moved = it.draft(events.MemoryMoved(it.position, layer, memory.project))
+    is_settled = memory.proposed and not memory.wider and layer == "directive"
+    return [moved, it.draft(events.RuleProposed(it.position, False))] if is_settled else [moved]
+
+
+def doubt(rule: Target) -> list[Draft]:
+    """A rule that no one asked for becomes a proposal."""
+    memory = rule.memory
+    if not memory.current or memory.pinned or memory.layer != "directive":
+        return []
+    return [
+        rule.draft(events.MemoryMoved(rule.position, "consolidated", memory.project)),
+        rule.draft(events.RuleProposed(rule.position, True)),
+    ]
+
+
+def follow(old: Target, turn: Target) -> list[Draft]:
+    if not old.memory.current or turn.position in old.memory.later:
+        return []
+    return [old.draft(events.MemoryFollowed(old.position, turn.position, True), turn.position)]
 
 
 def propose(it: Target) -> list[Draft]:
@@ -83,9 +104,12 @@ def is_misdated(memory: Memory, now: datetime) -> bool:
 
 
 def supersede(old: Target, new: Target, now: datetime) -> list[Draft]:
-    if not _comparable([old, new]) or old.memory.pinned or new.memory.source == "tool":
+    # What the user says of all their projects overrules what they said of one.
+    everywhere = new.memory.learned_by and new.memory.project is None
+    alike = Target(old.position, replace(old.memory, project=None)) if everywhere else old
+    if not _comparable([alike, new]) or old.memory.pinned or new.memory.source == "tool":
         return []
-    if old.memory.layer == "directive" and new.memory.layer != "directive":
+    if old.memory.layer == "directive" != new.memory.layer and not new.memory.learned_by:
         return []
     if old.memory.last_said > new.memory.last_said and not is_misdated(old.memory, now):
         return []
@@ -135,8 +159,10 @@ def reverse(state: MemoryState, effect: Event, position: int, was: Layer) -> lis
             return restored([at], "archived", None)
         case events.MemoriesDisputed(at, rival) if rival in now(at).memory.rivals:
             return [now(at).draft(events.MemoriesDisputed(at, rival, False))]
-        case events.RuleProposed(at) if now(at).memory.proposed:
-            return [now(at).draft(events.RuleProposed(at, False))]
+        case events.RuleProposed(at, proposed) if now(at).memory.proposed == proposed:
+            return [now(at).draft(events.RuleProposed(at, not proposed))]
+        case events.MemoryFollowed(at, by):
+            return [now(at).draft(events.MemoryFollowed(at, by, False))]
         case events.MemoryMoved(at, layer) if now(at).memory.layer == layer:
             return [now(at).draft(events.MemoryMoved(at, was, now(at).memory.project))]
         case events.MemoryDerived(layer) if (it := now(position)).memory.status != "erased":

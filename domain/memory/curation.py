@@ -120,7 +120,7 @@ def move(
     drafts = []
     if (layer, project) != (memory.layer, memory.project):
         drafts.append(it.draft(events.MemoryMoved(it.position, layer, project)))
-    if memory.proposed and layer == "directive":
+    if memory.proposed and (layer == "directive" or (memory.wider and project is None)):
         drafts.append(it.draft(events.RuleProposed(it.position, False)))
     return drafts
 
@@ -131,8 +131,10 @@ def require_proposed(it: Target) -> None:
 
 
 def reject(it: Target) -> list[Draft]:
+    """What only asked to hold everywhere goes on holding in its project."""
     require_proposed(it)
-    return [it.draft(events.RuleProposed(it.position, False)), *archive(it)]
+    turned_down = it.draft(events.RuleProposed(it.position, False))
+    return [turned_down] if it.memory.wider else [turned_down, *archive(it)]
 
 
 def archive(it: Target) -> list[Draft]:

@@ -8,6 +8,10 @@ from dreamledger.domain.ledger.record import Event, Instant
 
 Layer = Literal["episodic", "consolidated", "semantic", "directive", "reference"]
 Source = Literal["user", "assistant", "tool"]
+Kind = Literal["rule", "preference", "decision", "fact", "promise"]
+Proposer = Literal["agent", "model", "cue"]
+Form = Literal["brief", "dossier", "update", "rules"]
+"""An `update` is what a continued session lacks, and `rules` are a subagent's brief."""
 Mode = Literal["keyword", "hybrid"]
 
 
@@ -52,6 +56,50 @@ class MemoryDerived(Event, frozen=True):
     said: Instant
 
 
+class MemoryLearned(MemoryDerived, frozen=True):
+    """Drawn from a turn of the user's, through the gate. Text: `text`, `quote`, any `speaker`.
+
+    If `verbatim`, its text is the user's own. If `wider`, the owner is asked to make it global.
+    """
+
+    wire = "memory.learned"
+    kind: Kind
+    by: Proposer
+    verbatim: bool
+    wider: bool
+
+
+class TurnsReviewed(Event, frozen=True):
+    """A model has read them for what lasts, or an agent was handed them to."""
+
+    wire = "memory.reviewed"
+    memories: tuple[int, ...]
+    by: Proposer
+
+
+class RulesAnnounced(Event, frozen=True):
+    """The user was shown that these were learned."""
+
+    wire = "memory.announced"
+    memories: tuple[int, ...]
+
+
+class MemoryFollowed(Event, frozen=True):
+    """The user's turn `by` may change it, so the two are told together. Or no longer are."""
+
+    wire = "memory.followed"
+    memory: int
+    by: int
+    followed: bool
+
+
+class MemoryRefiled(Event, frozen=True):
+    """Its words now stand in the file that is the event's session. Text: `origin`."""
+
+    wire = "memory.refiled"
+    memory: int
+
+
 class MemoriesRecalled(Event, frozen=True):
     """What an agent was given, best first. Text: `query`."""
 
@@ -66,7 +114,7 @@ class MemoriesShown(Event, frozen=True):
 
     wire = "memory.shown"
     memories: tuple[int, ...]
-    form: Literal["brief", "dossier"]
+    form: Form
 
 
 class MemoryMoved(Event, frozen=True):
@@ -93,7 +141,7 @@ class RuleProposed(Event, frozen=True):
 class MemoryArchived(Event, frozen=True):
     wire = "memory.archived"
     memory: int
-    reason: Literal["asked", "stale", "left_its_file", "undone"]
+    reason: Literal["asked", "stale", "left_its_file", "undone", "taken_back"]
 
 
 class MemorySuperseded(Event, frozen=True):

@@ -11,3 +11,9 @@ EMBEDDED_TOOL_PASSAGES = 4
 
 FILE_BYTES = 32 * 1024 * 1024
 """Bytes in a Markdown or text file that `ingest` reads. A transcript has no limit."""
+
+LESSON_CHARS = 600
+"""Characters in one thing that is learned."""
+
+QUOTED_TURNS = 5000
+"""The latest turns of the user's in which `memory.learn` looks for its quote."""

@@ -10,12 +10,15 @@ from dreamledger.domain.ledger.record import Audience, Stamp, event_id
 from dreamledger.domain.ledger.shelf import Index, Shelf
 from dreamledger.domain.ledger.state import Evolve, State
 from dreamledger.domain.memory import events
-from dreamledger.domain.memory.events import Layer, Source
+from dreamledger.domain.memory.events import Layer, Proposer, Source
 from dreamledger.domain.memory.strength import Strength, reviewed
 
 Status = Literal["active", "disputed", "merged", "superseded", "archived", "erased"]
 
 EVERY_SESSION = ""
+FILE_SESSION = "file:"
+_GIVEN_KEPT = 500
+_OPENING, _CLOSING, _TALKS = 3, 11, 6
 
 
 class Project(Struct, frozen=True, gc=False, omit_defaults=True):
@@ -60,6 +63,30 @@ class Memory(Struct, frozen=True, gc=False, array_like=True, omit_defaults=True)
     """When it was last moved or restored, or drawn from its source."""
     of_a_run: bool = False
     """An agent or a program said it in the course of a run. It is recalled, but is no fact."""
+    typed_to: str | None = None
+    """The harness that the user typed it to, or an empty name if that is not known."""
+    answer: int | None = None
+    """The agent's last reply to it."""
+    read_by: Proposer | None = None
+    """Who has read it for what lasts."""
+    lessons: tuple[int, ...] = ()
+    """What has been learned from it."""
+    learned_by: Proposer | None = None
+    verbatim: bool = False
+    wider: bool = False
+    """It holds in its project, and waits for the owner to make it global."""
+    later: tuple[int, ...] = ()
+    """Turns of the user's that may change it."""
+    filed: int | None = None
+    """The event that names its file, if that is not the one that it came from."""
+
+    @property
+    def from_a_file(self) -> bool:
+        return (self.session or "").startswith(FILE_SESSION)
+
+    @property
+    def is_the_users_turn(self) -> bool:
+        return self.source == "user" and not (self.drawn_from or self.echo or self.from_a_file)
 
     @property
     def last_said(self) -> datetime:
@@ -87,6 +114,16 @@ class MemoryState(State):
     privacy: Shelf[str, Privacy]
     notable: Index[int, int]
     """The project, or 0, of each memory that has ever been more than a raw turn."""
+    unannounced: Index[int, bool]
+    """For each rule that has been learned, whether the user has yet to be shown it."""
+    announced: Index[str, tuple[int, ...]]
+    """The rules that each session's user was last shown."""
+    given: Index[str, tuple[int, ...]]
+    """What each session has been told since its last whole brief."""
+    talks: Index[str, tuple[int, ...]]
+    """The first and the last few turns that the user typed in each session."""
+    last_talks: Index[int, tuple[tuple[datetime, str], ...]]
+    """For each project, the sessions in which the user typed last, and when."""
 
 
 def group(state: MemoryState, position: int, memory: Memory) -> dict[int, Memory]:
@@ -180,7 +217,7 @@ def _observed(state: MemoryState, event: events.MemoryObserved, stamp: Stamp) ->
 
 
 def heard(
-    state: MemoryState, stamp: Stamp, source: Source, project: int | None, of_a_run: bool
+    state: MemoryState, stamp: Stamp, source: Source, project: int | None, typed_to: str | None
 ) -> None:
     """A session's turn is an episodic memory."""
     id = event_id(stamp.position, stamp.command)
@@ -192,8 +229,36 @@ def heard(
         project,
         stamp.happened,
         stamp.audience,
-        of_a_run=of_a_run,
+        of_a_run=typed_to is None,
+        typed_to=typed_to,
     )
+    if typed_to is not None and stamp.session:
+        turns = state.talks.find(stamp.session) or ()
+        state.talks[stamp.session] = (
+            *turns[:_OPENING],
+            *turns[_OPENING:][-_CLOSING:],
+            stamp.position,
+        )
+        latest = state.last_talks.find(project or 0) or ()
+        others = [it for it in latest if it[1] != stamp.session]
+        when = max(
+            it[0] for it in (*latest, (stamp.happened, stamp.session)) if it[1] == stamp.session
+        )
+        state.last_talks[project or 0] = tuple(sorted([*others, (when, stamp.session)]))[-_TALKS:]
+
+
+def answered(state: MemoryState, stamp: Stamp) -> None:
+    """The agent's last reply to a turn is its answer."""
+    if talk := state.talks.find(stamp.session or ""):
+        turn = state.memories.find(talk[-1])
+        if turn and turn.happened <= stamp.happened:
+            state.memories[talk[-1]] = replace(turn, answer=stamp.position)
+
+
+def _told(state: MemoryState, stamp: Stamp, memories: tuple[int, ...]) -> None:
+    if stamp.session:
+        before = state.given.find(stamp.session) or ()
+        state.given[stamp.session] = tuple(dict.fromkeys(before + memories))[-_GIVEN_KEPT:]
 
 
 def _derived(state: MemoryState, event: events.MemoryDerived, stamp: Stamp) -> None:
@@ -210,7 +275,46 @@ def _derived(state: MemoryState, event: events.MemoryDerived, stamp: Stamp) -> N
     _change(state, stamp.position, members=(), tended=stamp.happened)
 
 
+def _learned(state: MemoryState, event: events.MemoryLearned, stamp: Stamp) -> None:
+    _derived(state, event, stamp)
+    at = stamp.position
+    _change(state, at, learned_by=event.by, verbatim=event.verbatim, wider=event.wider)
+    for position, turn in state.memories.find_all(event.sources).items():
+        read_by = turn.read_by or (None if event.by == "cue" else event.by)
+        _change(state, position, lessons=(*turn.lessons, at), read_by=read_by)
+    if event.layer == "directive":
+        state.unannounced[at] = True
+    _told(state, stamp, (at,))
+
+
+def _reviewed(state: MemoryState, event: events.TurnsReviewed, stamp: Stamp) -> None:
+    for position, memory in state.memories.find_all(event.memories).items():
+        _change(state, position, read_by="model" if memory.read_by == "model" else event.by)
+
+
+def _announced(state: MemoryState, event: events.RulesAnnounced, stamp: Stamp) -> None:
+    state.unannounced.update(dict.fromkeys(event.memories, False))
+    state.announced[stamp.session or EVERY_SESSION] = event.memories
+
+
+def _followed(state: MemoryState, event: events.MemoryFollowed, stamp: Stamp) -> None:
+    if memory := state.memories.find(event.memory):
+        others = tuple(it for it in memory.later if it != event.by)
+        _change(state, event.memory, later=others + (event.by,) * event.followed)
+
+
+def _proposed(state: MemoryState, event: events.RuleProposed, stamp: Stamp) -> None:
+    _change(state, event.memory, proposed=event.proposed)
+    if not event.proposed:
+        _change(state, event.memory, wider=False)
+
+
+def _refiled(state: MemoryState, event: events.MemoryRefiled, stamp: Stamp) -> None:
+    _change(state, event.memory, session=stamp.session, filed=stamp.position)
+
+
 def _recalled(state: MemoryState, event: events.MemoriesRecalled, stamp: Stamp) -> None:
+    _told(state, stamp, event.memories)
     for rank, position in enumerate(event.memories):
         if memory := state.memories.find(position):
             state.memories[position] = replace(
@@ -222,6 +326,10 @@ def _recalled(state: MemoryState, event: events.MemoriesRecalled, stamp: Stamp) 
 
 
 def _shown(state: MemoryState, event: events.MemoriesShown, stamp: Stamp) -> None:
+    if event.form == "brief" and stamp.session:
+        state.given[stamp.session] = ()
+    if event.form != "rules":
+        _told(state, stamp, event.memories)
     for position, memory in state.memories.find_all(event.memories).items():
         if not memory.first_given:
             state.memories[position] = replace(memory, first_given=stamp.position)
@@ -236,6 +344,9 @@ def _merged(state: MemoryState, event: events.MemoriesMerged, stamp: Stamp) -> N
 
 def _moved(state: MemoryState, event: events.MemoryMoved, stamp: Stamp) -> None:
     _change(state, event.memory, layer=event.layer, project=event.project, tended=stamp.happened)
+    memory = state.memories.find(event.memory)
+    if memory and memory.learned_by == "cue" and event.layer == "directive":
+        state.unannounced[event.memory] = True
 
 
 def _superseded(state: MemoryState, event: events.MemorySuperseded, stamp: Stamp) -> None:
@@ -280,7 +391,12 @@ EVOLVE: Evolve = {
     events.MemoriesShown: _shown,
     events.MemoryMoved: _moved,
     events.MemoryPinned: lambda s, e, _: _change(s, e.memory, pinned=e.pinned),
-    events.RuleProposed: lambda s, e, _: _change(s, e.memory, proposed=e.proposed),
+    events.RuleProposed: _proposed,
+    events.MemoryLearned: _learned,
+    events.TurnsReviewed: _reviewed,
+    events.RulesAnnounced: _announced,
+    events.MemoryFollowed: _followed,
+    events.MemoryRefiled: _refiled,
     events.MemoryArchived: lambda s, e, _: _set_status(s, e.memory, "archived", None, e.reason),
     events.MemorySuperseded: _superseded,
     events.MemoriesMerged: _merged,

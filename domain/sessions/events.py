@@ -6,6 +6,7 @@ from typing import ClassVar, Literal
 
 from dreamledger.domain.ledger.record import Event
 
+Harness = Literal["claude-code", "codex"]
 Form = Literal["text", "json", "description"]
 """How an answer is written. A re-run cannot give back one that is only described."""
 
@@ -42,8 +43,9 @@ class Prompted(Turn, frozen=True, kw_only=True):
     """A `program` recorded it, or else a harness did. Text: `text`, and any `speaker`."""
 
     wire = "session.prompted"
-    by: Literal["user", "agent"] = "user"
+    by: Literal["user", "agent", "script"] = "user"
     program: bool = False
+    harness: Harness | None = None
 
     @property
     def source(self) -> Literal["user", "assistant"]:

@@ -10,6 +10,7 @@ _SUMMARIES: Summaries = {
     events.DreamFinished: lambda e: (
         f"#{e.dream}, having read to #{e.scanned}" + f", for {e.energy} energy" * bool(e.energy)
     ),
+    events.ModelsAsked: lambda e: f"{e.calls:,} calls and {e.tokens:,} tokens",
     events.ChangeUndone: lambda e: f"#{e.change}",
 }
 

@@ -37,6 +37,8 @@ class View(NamedTuple):
     texts_at: Callable[[int], Texts]
     events_after: Callable[[int], Iterable[Entry]]
     progress: Progress
+    was_captured: Callable[[int], bool]
+    """Whether an observation came from a hook or a transcript, as 0.1.0 stored turns."""
 
 
 class Changes(Protocol):
@@ -56,7 +58,7 @@ def journaled(
     state: DreamtState, changes: Changes, proposal: Proposal, dream: int, at: int
 ) -> list[Draft]:
     """The change, led by its journal entry at `at`; nothing if it is refused or was made before."""
-    if proposal.energy:
+    if proposal.is_upkeep:
         return list(changes.decide(state, proposal, at).drafts)
     drafts, marks, before = changes.decide(state, proposal, at + 1)
     if not drafts or state.marks.find_all(marks):
@@ -108,7 +110,7 @@ class Plan:
                 self._texts[position] = draft.texts
         self._next += len(drafts)
         self.proposals.append((proposal, range(start, self._next)))
-        return start if proposal.energy else start + 1
+        return start if proposal.is_upkeep else start + 1
 
     def memory(self, position: int) -> Memory:
         memory = self.state.memories.find(position)

@@ -48,6 +48,8 @@ class Dreamed(Struct, frozen=True):
     problems: list[str]
     energy: int = 0
     dreams: list[str] | None = None
+    calls: int = 0
+    tokens: int = 0
 
 
 class DreamView(Struct, frozen=True, kw_only=True):

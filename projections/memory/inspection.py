@@ -11,6 +11,11 @@ _SUMMARIES: Summaries = {
     events.ProjectSeen: lambda e: f"#{e.project} {'has moved' if e.moved else 'is also here'}",
     events.MemoryObserved: lambda e: "" if e.layer == "episodic" else e.layer,
     events.MemoryDerived: lambda e: f"{e.layer}, from {listed(e.sources)}",
+    events.MemoryLearned: lambda e: f"a {e.kind}, from {listed(e.sources)}, by {e.by}",
+    events.TurnsReviewed: lambda e: f"{listed(e.memories)}, by {e.by}",
+    events.RulesAnnounced: lambda e: listed(e.memories),
+    events.MemoryFollowed: lambda e: f"#{e.memory} by #{e.by}{'' if e.followed else ' no longer'}",
+    events.MemoryRefiled: lambda e: f"#{e.memory}",
     events.MemoriesRecalled: lambda e: f"gave {listed(e.memories)}",
     events.MemoriesShown: lambda e: f"{e.form} of {listed(e.memories)}",
     events.MemoryMoved: lambda e: (

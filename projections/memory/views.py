@@ -32,6 +32,7 @@ class MemoryView(Struct, frozen=True, kw_only=True):
     quote: str | None
     pinned: bool
     proposed: bool
+    asks_everywhere: bool
     replaced_by: str | None
     disputed_with: list[str]
 
@@ -54,6 +55,11 @@ def project_name(state: MemoryState, position: int, texts_at: TextsAt) -> str | 
     return (renamed and texts_at(renamed).get("name")) or texts_at(position).get("name")
 
 
+def origin_of(position: int, memory: Memory, texts_at: TextsAt) -> str | None:
+    """The file that it stands in."""
+    return texts_at(memory.filed or position).get("origin") if memory.from_a_file else None
+
+
 def memory_view(state: MemoryState, position: int, memory: Memory, texts_at: TextsAt) -> MemoryView:
     texts = texts_at(position)
     successor = state.memories.find(memory.successor) if memory.successor else None
@@ -68,10 +74,11 @@ def memory_view(state: MemoryState, position: int, memory: Memory, texts_at: Tex
         session=memory.session,
         project=project_name(state, memory.project, texts_at) if memory.project else None,
         time=memory.happened,
-        origin=texts.get("origin"),
+        origin=origin_of(position, memory, texts_at),
         quote=texts.get("quote"),
         pinned=memory.pinned,
         proposed=memory.proposed,
+        asks_everywhere=memory.wider,
         replaced_by=successor.id if successor else None,
         disputed_with=[rival.id for at in memory.rivals if (rival := state.memories.find(at))],
     )

@@ -5,9 +5,15 @@
 
 import json
 import os
+import pty
+import re
+import select
+import signal
 import socket
 import subprocess
 import sys
+import termios
+import time
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -90,6 +96,38 @@ class Client:
         self.printed = self._run(self._command(prompt), cwd)
         return self._session_in([json.loads(line) for line in self.printed.splitlines()])
 
+    def typed(self, cwd, prompt, *steps):
+        """One session in a terminal, as a person has it. Returns what the screen showed."""
+        self.sent, self._steps = [], list(steps)
+        self._trust(cwd)
+        ours, theirs = pty.openpty()
+        termios.tcsetwinsize(theirs, (50, 200))
+        options = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+        environment = self.environment | {"TERM": "xterm-256color"}
+        command, shown = self._interactive(prompt), b""
+        with subprocess.Popen(
+            command, cwd=cwd, env=environment, start_new_session=True, **options
+        ) as process:
+            try:
+                deadline, quiet = time.monotonic() + _PATIENCE, 0
+                while (
+                    len(self.sent) < max(len(steps), 1) or quiet < 15
+                ) and time.monotonic() < deadline:
+                    more = os.read(ours, 65536) if select.select([ours], [], [], 0.1)[0] else b""
+                    if b"\x1b[6n" in more:  # It asks where the cursor is.
+                        os.write(ours, b"\x1b[1;1R")
+                    shown += more
+                    quiet = (
+                        quiet + 1 if len(self.sent) >= max(len(steps), 1) and not more else quiet
+                    )
+            finally:
+                os.killpg(process.pid, signal.SIGKILL)
+                for end in (ours, theirs):
+                    os.close(end)
+        screen = re.sub(r"\x1b\[[\d;?<>=]*[ -/]*[@-~]", " ", shown.decode(errors="replace"))
+        assert self.sent, screen
+        return " ".join(screen.split())
+
     def _run(self, command, cwd):
         done = subprocess.run(
             command,
@@ -130,6 +168,21 @@ class ClaudeCode(Client):
     def _command(self, *words):
         options = "--allowedTools=Bash,Agent", "--output-format", "stream-json", "--verbose"
         return [self._program, *options, "-p", *words]
+
+    def _interactive(self, prompt):
+        return [self._program, "--permission-mode", "default", prompt]
+
+    def _trust(self, cwd):
+        path = self.home / ".claude.json"
+        settings = json.loads(path.read_text()) if path.exists() else {}
+        settings |= {
+            "hasCompletedOnboarding": True,
+            "customApiKeyResponses": {"approved": ["made-up"]},
+        }
+        settings.setdefault("projects", {}).setdefault(str(cwd), {})["hasTrustDialogAccepted"] = (
+            True
+        )
+        path.write_text(json.dumps(settings))
 
     def _session_in(self, printed):
         return printed[-1]["session_id"]
@@ -226,6 +279,21 @@ class Codex(Client):
 
     def _command(self, prompt):
         return [self._program, "exec", "--json", "--sandbox", "danger-full-access", prompt]
+
+    def _interactive(self, prompt):
+        return [
+            self._program,
+            "--disable",
+            "daemon_auto_start",
+            "--sandbox",
+            "danger-full-access",
+            prompt,
+        ]
+
+    def _trust(self, cwd):
+        if f'"{cwd}"' not in self.settings.read_text():
+            with self.settings.open("a") as file:
+                file.write(f'[projects."{cwd}"]\ntrust_level = "trusted"\n')
 
     def _session_in(self, printed):
         return printed[0]["thread_id"]

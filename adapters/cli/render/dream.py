@@ -69,6 +69,10 @@ def dreamed(out: Terminal, dream: Dreamed) -> None:
     else:
         ids = dream.dreams or [dream.id]
         out.say("Dream " if len(ids) == 1 else "Dreams ", bold(", ".join(ids)), f": {summary}.")
+    if dream.calls:
+        out.say(
+            dim(f"{plural(dream.calls, 'call')} to a model, for about {dream.tokens:,} tokens.")
+        )
     _problems(dream.problems)
 
 

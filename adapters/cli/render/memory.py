@@ -117,6 +117,9 @@ RENDERERS: dict[str, Callable[[Terminal, Any], None]] = {
         for verb in ("observe", "correct", "propose")
     },
     **{f"memory.{verb}": _changed for verb in _TENDING},
+    "memory.learn": lambda out, it: out.say(
+        it.id, dim(f"  {it.layer}, {it.status}  "), it.text or ""
+    ),
     "memory.list": _memories,
     "memory.ingest": _ingested,
     "memory.recall": _recalled,

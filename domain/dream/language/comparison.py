@@ -238,7 +238,8 @@ def _clause_veto(here: Clause, there: Clause) -> str | None:
     extra = [sum(w.form in _DENIALS for w in c.words) for c in (here, there)]
     if here.negated != there.negated or extra[0] != extra[1]:
         return "one is negated"
-    if roles_differ(here, there):
+    is_crossed = here.verb != there.verb and here.verb in there.keys and there.verb in here.keys
+    if is_crossed or roles_differ(here, there):
         return "the roles differ"
     for role in ("not", "without", "except", "before", "after", "from"):
         opposite = {"before": "after", "after": "before", "from": "to"}.get(role)

@@ -63,6 +63,8 @@ def is_personal(clause: Clause) -> bool:
 def verbs_agree(a: Clause, b: Clause) -> bool:
     if a.verb == b.verb or not (a.verb and b.verb):
         return a.verb == b.verb
+    if a.verb in b.keys and b.verb in a.keys:
+        return False  # The worker logs the queue, or queues the log.
     if a.verb in b.keys or b.verb in a.keys:
         return True
     pair = {a.verb, b.verb}

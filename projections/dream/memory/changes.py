@@ -9,8 +9,10 @@ from dreamledger.domain.dream.commands import Proposal
 from dreamledger.domain.dream.events import ChangeMade
 from dreamledger.domain.ledger.record import Draft, Entry
 from dreamledger.domain.memory import consolidation as rules
+from dreamledger.domain.memory import learning
 from dreamledger.domain.memory.curation import Target
-from dreamledger.domain.memory.events import Layer, MemoriesMerged
+from dreamledger.domain.memory.events import Layer, MemoriesMerged, Proposer, TurnsReviewed
+from dreamledger.domain.memory.gate import Admitted
 from dreamledger.projections.dream.plan import Decided
 from dreamledger.projections.dream.state import DreamtState
 
@@ -25,9 +27,19 @@ class MemoryChanges:
         layer, texts = cast(Layer, proposal.after), proposal.texts
         marks = [f"{proposal.kind} {each}" for each in proposal.subjects]
         match proposal.kind:
-            case "extract" if texts:
-                mark = f"extract {first.position} {proposal.number}"
-                return Decided(rules.derive(targets, layer, texts), [mark])
+            case "learn" if isinstance(lesson := proposal.detail, Admitted):
+                if first.memory.status == "erased" or len(first.memory.lessons) != proposal.number:
+                    return Decided([])  # An agent has learned from it meanwhile.
+                by: Proposer = "model" if proposal.model else "cue"
+                drafts = learning.learn(first, lesson, by, at, None, (texts or {}).get("speaker"))
+                return Decided(drafts + learning.absorb(rest, lesson, at))
+            case "review":
+                return Decided([Draft(TurnsReviewed(proposal.subjects, "model"))])
+            case "doubt":
+                return Decided(rules.doubt(first), marks, first.memory.layer)
+            case "follow":
+                mark = "follow {} {}".format(*proposal.subjects)
+                return Decided(rules.follow(first, rest[0]), [mark])
             case "promote":
                 mark = f"promote {first.position} {layer}"
                 return Decided(rules.promote(first, layer), [mark], first.memory.layer)

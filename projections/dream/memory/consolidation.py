@@ -43,7 +43,8 @@ class Consolidation:
         for other in dict.fromkeys(self._standing_for(nominees)):
             if other == position or not self._memory(other).current:
                 continue
-            if other in memory.drawn_from or position in self._memory(other).drawn_from:
+            kin = {position, *memory.drawn_from} & {other, *self._memory(other).drawn_from}
+            if kin and (memory.learned_by or other in memory.drawn_from or position in kin):
                 continue
             older, newer = sorted((other, position), key=self._said)
             if is_misdated(self._memory(newer), self._plan.view.now):
@@ -53,13 +54,18 @@ class Consolidation:
                 self._duplicates.setdefault(other, []).append((position, verdict, model))
                 self._survivor[position] = other
                 return
-            if verdict.relation != "distinct":
+            is_a_turn = any(
+                self._memory(at).typed_to is not None and self._memory(at).layer == "episodic"
+                for at in (older, newer)
+            )
+            if verdict.relation != "distinct" and not is_a_turn:
                 verdicts.append((verdict, (older, newer), model))
         for verdict, pair, model in verdicts:
             replaces = Proposal("supersede", verdict.reason, pair, model=model)
             if verdict.relation == "update" and self._plan.propose(replaces):
-                layer = self._memory(pair[0]).layer
-                self._plan.propose(Proposal("promote", "it replaces one there", pair[1:], layer))
+                if (layer := self._memory(pair[0]).layer) != "directive":
+                    reason = "it replaces one there"
+                    self._plan.propose(Proposal("promote", reason, pair[1:], layer))
             else:
                 self._plan.propose(Proposal("dispute", verdict.reason, pair, model=model))
 
@@ -70,7 +76,10 @@ class Consolidation:
         if is_repeated and all(map(self._readings.is_lesson, (older, newer))):
             return Verdict("same", "it is the same lesson"), None
         verdict = compare(first, second)
-        model = self._asker.model("judge") if verdict.relation == "distinct" else None
+        is_judged = self._memory(newer).learned_by in ("agent", "model")
+        model = (
+            self._asker.model("judge") if verdict.relation == "distinct" and not is_judged else None
+        )
         if model and opinions.worth_asking(first, second):
             texts = self._readings.texts(older)["text"], self._readings.texts(newer)["text"]
             if opinion := opinions.judge(self._asker, model, texts, first, second):

@@ -7,24 +7,11 @@ from typing import Literal
 from msgspec import Struct
 
 from dreamledger.domain.dream.language.comparison import Reading, Verdict, read, veto
-from dreamledger.domain.dream.language.statements import Kind, Statement
 from dreamledger.domain.ledger.masking import masked
 from dreamledger.projections.dream.questions import Asker
 from dreamledger.projections.models import Model
 
-_CONFIDENCE = 0.7
-"""Under what makes a directive, so a rule that a model finds is only ever proposed."""
-_STATEMENTS, _OVERLAP = 5, 0.25
-
-
-class _Found(Struct):
-    quote: str
-    kind: Kind
-    text: str
-
-
-class _Extracted(Struct):
-    statements: list[_Found]
+_OVERLAP = 0.25
 
 
 class _Judged(Struct):
@@ -33,27 +20,6 @@ class _Judged(Struct):
 
 class _Worded(Struct):
     text: str
-
-
-def extract(asker: Asker, model: Model, text: str, speaker: str | None) -> list[Statement]:
-    instructions = (
-        "List what in this message will still be worth knowing in a month: facts, decisions, rules,"
-        " preferences and references. Most messages have none. For each, copy the exact words as"
-        " quote, and give text as one short sentence that stands alone."
-    )
-    answer = asker.ask(model, instructions, {"speaker": speaker, "message": text}, _Extracted)
-    return [
-        Statement(it.kind, it.text.strip() if _faithful(it, speaker) else quote, quote, _CONFIDENCE)
-        for it in (answer.statements[:_STATEMENTS] if answer else ())
-        if (quote := it.quote.strip()) in text
-        and 12 <= len(quote) <= 400
-        and not read(quote, speaker).passing
-    ]
-
-
-def _faithful(found: _Found, speaker: str | None) -> bool:
-    worded, quoted = read(found.text, speaker), read(found.quote, speaker)
-    return _says_no_more(found.text, worded, [quoted])
 
 
 def _says_no_more(text: str, worded: Reading, originals: list[Reading]) -> bool:

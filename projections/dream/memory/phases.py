@@ -6,40 +6,25 @@ from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager
 from itertools import groupby
 
-from dreamledger.domain.dream import codes, limits
+from dreamledger.domain.dream import codes
 from dreamledger.domain.dream.commands import Proposal
-from dreamledger.domain.dream.language.statements import Statement, extract
-from dreamledger.domain.dream.state import MEMORY
-from dreamledger.domain.ledger.record import Entry
-from dreamledger.domain.ledger.times import local
+from dreamledger.domain.dream.state import EDITION, MEMORY
+from dreamledger.domain.memory import gate
+from dreamledger.domain.memory.cues import Found, found_in, way_of_working
 from dreamledger.domain.memory.events import MemoriesRecalled, MemoryDerived, MemoryObserved
 from dreamledger.domain.memory.policy import Policy
 from dreamledger.domain.memory.state import Memory
-from dreamledger.projections.dream.memory import opinions, placement
+from dreamledger.projections.dream.memory import placement, second_look
 from dreamledger.projections.dream.memory.consolidation import Consolidation
+from dreamledger.projections.dream.memory.lessons import Lessons
+from dreamledger.projections.dream.memory.reading import Reading
 from dreamledger.projections.dream.memory.statements import Statements, is_raw_record
 from dreamledger.projections.dream.plan import Plan
 from dreamledger.projections.ledger import Reached
 from dreamledger.projections.memory.turns import makes_a_memory
 
 _NOMINEES, _ARCHIVED_AT_ONCE = 6, 200
-_NEARLY_ALL = 0.75
-
-
-def _is_all_of(found: list[Statement], text: str) -> bool:
-    nearly_all = len(found) == 1 and len(found[0].quote) >= _NEARLY_ALL * len(text.strip())
-    return nearly_all and not placement.leans_on_its_day(found[0])
-
-
-def _is_a_captured_reply(entry: Entry) -> bool:
-    """As 0.1.0 stored it, or the rest of one that was too long for a single event."""
-    event, key = entry.event, entry.seal.key
-    if not isinstance(event, MemoryObserved) or (event.layer, event.source) != (
-        "episodic",
-        "assistant",
-    ):
-        return False
-    return event.echo or bool(key and key.op == "memory.ingest")
+_INGEST = "memory.ingest"
 
 
 Members = Callable[[Collection[int], int], dict[int, tuple[int, ...]]]
@@ -56,20 +41,24 @@ class _Phases:
         self._plan, self._readings, self._asker = plan, readings, plan.asker
         self._memory = plan.memory
         self._now = plan.view.now
-        self._whole: dict[int, Statement] = {}
-        """The turns that are one statement and little else."""
+        self._lessons = Lessons(plan)
+        self._captured: set[int] = set()
+        """The new turns that were typed to a harness. The others are notes."""
 
     def run(self) -> None:
         last = self._plan.state.sleepers.find(MEMORY)
         since = last.scanned if last else 0
+        if last and last.edition < EDITION:
+            second_look.propose(self._plan)
         new, used = self._scan(since)
+        statements = Reading(self._plan, self._lessons).run()
         with self._progress("Classifying", len(new)) as reached:
-            statements = []
             for done, position in enumerate(new):
                 statements += self._classify(position)
                 reached(done)
+        statements = [at for at in statements if self._memory(at).current]
         statements.sort(key=lambda at: (self._memory(at).happened, at))
-        nominees = self._place(statements, since)
+        nominees = self._nominate(statements, since)
         consolidation = Consolidation(self._plan, self._readings)
         with self._progress("Consolidating", len(statements)) as reached:
             for done, position in enumerate(statements):
@@ -79,13 +68,24 @@ class _Phases:
         # Repetition shows only once duplicates are merged.
         for position in dict.fromkeys([*survivors, *used]):
             self._promote(position)
+        for position in self._turns_to_think_on(new):
+            self._lessons.think_again(position)
         self._prune()
+
+    def _turns_to_think_on(self, new: list[int]) -> list[int]:
+        """The new ones, and those that were learned from before an older history was ingested."""
+        turns = {at for at in new if self._memory(at).is_the_users_turn}
+        for project in {self._memory(at).project for at in turns}:
+            oldest = min(self._memory(at).happened for at in turns)
+            later = (self._memory(at) for at in self._lessons.standing(project))
+            turns.update(it.drawn_from[0] for it in later if it.learned_by and it.happened > oldest)
+        return sorted(turns, key=lambda at: (self._memory(at).happened, at))
 
     def _progress(self, label: str, total: int) -> AbstractContextManager[Reached]:
         return self._plan.view.progress(label, total)
 
     def _scan(self, since: int) -> tuple[list[int], list[int]]:
-        """What is new, the user's latest words first; and what has been recalled."""
+        """What is new, in the order that it was said; and what has been recalled."""
         plan, new, used = self._plan, [], list[int]()
         for entry in plan.view.events_after(since):
             event = entry.event
@@ -93,13 +93,20 @@ class _Phases:
                 used += event.memories
             elif isinstance(event, MemoryDerived):
                 new += [entry.seal.position] * self._is_unfinished(entry.seal.position)
-            elif makes_a_memory(event) and not _is_a_captured_reply(entry):
-                new.append(entry.seal.position)
+            elif makes_a_memory(event):
+                position, key = entry.seal.position, entry.seal.key
+                is_captured = not isinstance(event, MemoryObserved) or (
+                    plan.view.was_captured(position)
+                    if entry.seal.more
+                    else key and key.op == _INGEST
+                )
+                is_a_turn = is_captured and event.layer == "episodic"
+                self._captured.update([position] if is_a_turn else [])
+                new += [position] if event.source == "user" or not is_a_turn else []
         found = plan.state.memories.find_all(new)
         plan.state.memories.update(found)  # Or each would be fetched again, alone.
         new = [at for at, it in found.items() if it.current and not is_raw_record(it)]
-        new.sort(key=lambda at: (found[at].source == "user", found[at].happened, at), reverse=True)
-        return new, used
+        return sorted(new, key=lambda at: (found[at].happened, at)), used
 
     def _is_unfinished(self, derived: int) -> bool:
         """A finished dream has consolidated its own output. One that was killed may not have."""
@@ -117,63 +124,57 @@ class _Phases:
         self._readings.know(position, texts)
         if memory.layer != "episodic" or memory.echo:
             return [position]
-        found, model = extract(text, memory.source, speaker), None
-        if (
-            not found
-            and len(text) <= limits.MODEL_CHARS
-            and (model := self._asker.model("extract"))
-        ):
-            found = opinions.extract(self._asker, model, text, speaker)
-        if _is_all_of(found, text):
-            self._whole[position] = found[0]
+        is_a_note = position not in self._captured
+        found = found_in(text, noted=is_a_note)
+        is_the_users = memory.source == "user" and (speaker or "user").casefold() == "user"
+        if is_a_note and not memory.lessons and self._place(position, found, is_the_users):
             return [position]
-        drawn = []
-        for number, statement in enumerate(found):
-            layer, proposed = placement.home(statement, memory, speaker)
-            said = {"text": statement.text.removeprefix(f"{speaker}: "), "quote": statement.quote}
-            if placement.leans_on_its_day(statement):
-                day = local(memory.happened, self._plan.view.zone).date()
-                said["text"] += f" (said on {day})"
-            said |= {"speaker": speaker} if speaker else {}
-            reason, by = f"a {statement.kind} in a raw turn", model.name if model else None
-            proposal = Proposal("extract", reason, (position,), layer, said, by, number)
-            if made := self._plan.propose(proposal):
-                self._readings.know(made, said)
-                drawn.append(made)
-                if proposed:
-                    self._propose(made)
-        return drawn or [position]
+        if memory.read_by == "model":  # It knows better, but a small one misses even the plain.
+            found = [it for it in found if it.sort == "rule"]
+        quoted = (self._lessons.quote(position, it) for it in found if memory.source == "user")
+        drawn = list(filter(None, quoted))
+        may_be_repeated = is_a_note or (way_of_working(text) and not memory.lessons)
+        return drawn or ([position] if may_be_repeated else [])
 
-    def _propose(self, position: int) -> None:
-        reason = "it reads as a rule, but is not surely the user's"
-        self._plan.propose(Proposal("propose", reason, (position,)))
+    def _place(self, position: int, found: list[Found], is_the_users: bool) -> bool:
+        """Lifts a note that is one statement out of the raw turns."""
+        text, reading = self._readings.texts(position)["text"].strip(), self._readings.of(position)
+        home = placement.home_of_a_note(text, reading, found, is_the_users)
+        if home is None or (
+            home[0] == "directive"
+            and gate.holds_everywhere(text)
+            and self._memory(position).project
+        ):
+            return False
+        self._plan.propose(Proposal("promote", "it is one statement", (position,), home[0]))
+        if home[1] and "speaker" not in self._readings.texts(position):
+            reason = "it reads as a rule, but is not the user's"
+            self._plan.propose(Proposal("propose", reason, (position,)))
+        return True
 
-    def _place(self, statements: list[int], since: int) -> dict[int, list[int]]:
-        """Lifts whole statements out of the raw turns. Returns the nominees for each statement."""
+    def _nominate(self, statements: list[int], since: int) -> dict[int, list[int]]:
+        """For each statement, the likeliest matches among those before it."""
         coded = {at: self._readings.code(at, self._memory(at)) for at in statements}
         wanted = {cell for code in coded.values() for cell in code}
         cells = self._members(wanted, since) if wanted and since else {}
         nominees = {}
         for position, code in coded.items():
-            nominees[position], novelty = (
-                codes.nominate(code, cells, _NOMINEES) if code else ([], 1)
-            )
+            nominees[position] = codes.nominate(code, cells, _NOMINEES)
             codes.remember(cells, position, code)
-            if statement := self._whole.get(position):
-                speaker = self._readings.texts(position).get("speaker")
-                layer, proposed = placement.home(statement, self._memory(position), speaker)
-                salience = placement.salience(statement.confidence, novelty)
-                if layer != "consolidated" or proposed or salience >= placement.CONSOLIDATED:
-                    reason = f"a {statement.kind}, with novelty {novelty:.2f}"
-                    self._plan.propose(Proposal("promote", reason, (position,), layer))
-                if proposed:
-                    self._propose(position)
         return nominees
 
     def _promote(self, position: int) -> None:
         memory = self._memory(position)
         support = placement.support(memory, self._now)
         if support < 1 or memory.source == "tool" or memory.echo or not memory.current:
+            return
+        if memory.learned_by == "cue":
+            self._lessons.settle(position)
+            return
+        if memory.layer == "episodic" and memory.typed_to is not None:
+            order = way_of_working(self._lessons.text(position))
+            if order and memory.spread > 1:
+                self._lessons.quote(position, Found("rule", order))
             return
         if memory.layer == "episodic" and not self._is_statement(position, memory):
             return
@@ -190,10 +191,8 @@ class _Phases:
     def _is_statement(self, position: int, memory: Memory) -> bool:
         """An order or a report is no more lasting for being repeated."""
         texts = self._readings.texts(position)
-        if not texts or is_raw_record(memory):
+        if not texts or is_raw_record(memory) or self._plan.view.was_captured(position):
             return False
-        if _is_all_of(extract(texts["text"], memory.source, texts.get("speaker")), texts["text"]):
-            return True
         clause = self._readings.of(position).clause
         return bool(
             memory.spread > 2 and clause and clause.verb and not (clause.modal or clause.past)

@@ -6,52 +6,64 @@ import re
 from datetime import datetime
 from math import log2, sqrt
 
-from dreamledger.domain.dream.language.statements import Statement
+from dreamledger.domain.dream.language.clauses import SUBJECT
+from dreamledger.domain.dream.language.comparison import Reading
 from dreamledger.domain.memory.consolidation import is_protected
+from dreamledger.domain.memory.cues import Found
 from dreamledger.domain.memory.events import Layer
 from dreamledger.domain.memory.policy import Policy
 from dreamledger.domain.memory.state import Memory
 from dreamledger.domain.memory.strength import days, retention
 
-CONSOLIDATED, SEMANTIC = 0.5, 1.5
-SURE = 0.85
+SEMANTIC = 1.5
 FORGOTTEN = 0.1
 
-_INSTRUCTS = re.compile(r"\b(?:prefers?|rather|always|never)\b", re.IGNORECASE)
-_RELATIVE = re.compile(
-    r"\b(?:yesterday|today|tonight|tomorrow|ago|recently|i just|(?:last|next|this) "
-    r"(?:week|month|year|night|summer|winter|mon|tue|wed|thu|fri|sat|sun)\w*)\b",
-    re.IGNORECASE,
+_NEARLY_ALL = 0.75
+_UNSETTLED = re.compile(
+    r"""(?ix) \b(?:(?:is|are|was|were|isn['’]?t|aren['’]?t|keeps?)\ (?:not\ |now\ |still\ )?\w+ing
+    | still | again | seems? | looks? | needs? | wants? | fail\w* | broken? | bug | errors?
+    | wrong | missing
+    | (?:do|does|did)(?:n['’]?t|\ not)\ (?:work|show|load|run) | I | it | this | that | these | you
+    | yesterday | today | tonight | tomorrow | ago | (?:last|next)\ \w+)\b"""
 )
+_A_PLACE = re.compile(r"(?:\b(?:at|in|under)|:) (?:https?://|[~.]?/?\w+/)\S+\Z")
 
 
-def home(statement: Statement, memory: Memory, speaker: str | None) -> tuple[Layer, bool]:
-    """The layer for a statement, and whether it should be proposed as a rule."""
-    if statement.kind == "reference":
-        return "reference", False
-    # A named person's taste is a fact about them. The user's own is an instruction.
-    own = (speaker or "user").casefold() == "user"
-    binds = statement.kind == "rule" or (
-        statement.kind == "preference" and own and bool(_INSTRUCTS.search(statement.text))
+def home_of_a_note(
+    text: str, reading: Reading, found: list[Found], is_the_users: bool
+) -> tuple[Layer, bool] | None:
+    """For a note that is one statement: its layer, and whether it is proposed as a rule."""
+    sort = (
+        found[0].sort
+        if len(found) == 1 and len(found[0].quote) >= _NEARLY_ALL * len(text)
+        else None
     )
-    if binds and memory.source == "user" and statement.confidence >= SURE:
+    if sort == "rule" and is_the_users:
         return "directive", False
-    return "consolidated", binds
+    if sort in ("rule", "order"):
+        return None if is_the_users else ("consolidated", True)
+    if not sort and (found or not is_settled(text, reading)):
+        return None
+    return "reference" if _A_PLACE.search(text) else "consolidated", False
 
 
-def leans_on_its_day(statement: Statement) -> bool:
-    """Such as "last Friday", which means nothing later without the day it was said."""
-    return bool(_RELATIVE.search(statement.text))
+def is_settled(text: str, reading: Reading) -> bool:
+    """It says how something is, and not how the work is going."""
+    clause = reading.clause
+    if not clause or not clause.verb or clause.modal or (clause.past and not clause.changed):
+        return False
+    is_exact = clause.verb != "be" or any(it.kind != "word" for it in reading.marks)
+    return (
+        is_exact
+        and bool(clause.keys_in(SUBJECT) or text.lower().startswith("we "))
+        and not _UNSETTLED.search(text)
+    )
 
 
 def support(memory: Memory, now: datetime) -> float:
     """What repetition and spaced use say for a memory."""
     reviews = memory.strength.reviews - 1 if memory.strength else 0
     return log2(memory.spread) + reviews * sqrt(retention(memory.strength, now))
-
-
-def salience(confidence: float, novelty: float) -> float:
-    return confidence * (0.5 + 0.5 * novelty)
 
 
 def is_stale(memory: Memory, policy: Policy, now: datetime) -> bool:

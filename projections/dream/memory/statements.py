@@ -8,6 +8,7 @@ from dreamledger.domain.dream import codes
 from dreamledger.domain.dream.codes import Code
 from dreamledger.domain.dream.language.comparison import Reading, read
 from dreamledger.domain.ledger.record import TABLE_SESSION, Texts
+from dreamledger.domain.memory.cues import way_of_working
 from dreamledger.domain.memory.state import Memory
 
 
@@ -44,7 +45,7 @@ class Statements:
         """Empty for what is never compared."""
         if position not in self._codes:
             code: Code = ()
-            if not is_raw_record(memory) and self.texts(position):
+            if not is_raw_record(memory) and self._is_comparable(position, memory):
                 it, scope = self.of(position), f"{memory.project} {memory.audience}"
                 if not it.passing:
                     code = codes.code(it.terms, it.fingerprint, scope)
@@ -52,3 +53,9 @@ class Statements:
                     code = codes.code_of_wording(it.fingerprint, scope)
             self._codes[position] = code
         return self._codes[position]
+
+    def _is_comparable(self, position: int, memory: Memory) -> bool:
+        """What was typed to a harness is compared only through what is learned from it."""
+        texts = self.texts(position)
+        is_a_turn = memory.layer == "episodic" and memory.typed_to is not None
+        return bool(texts and (not is_a_turn or way_of_working(texts["text"])))

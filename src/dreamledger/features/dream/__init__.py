@@ -8,6 +8,6 @@ DOMAIN = Domain(
     state.DreamState,
     state.EVOLVE,
     [Deferred("dream", f"{__name__}.operations:DreamOperations")],
-    version=3,
+    version=4,
     views="dreamledger.projections.dream.inspection",
 )

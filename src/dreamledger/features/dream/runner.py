@@ -10,20 +10,22 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from dreamledger.domain.dream.commands import Dreaming, OfDream, Proposal, named
-from dreamledger.domain.dream.events import ChangeUndone, DreamFinished, DreamStarted
+from dreamledger.domain.dream.events import ChangeUndone, DreamFinished, DreamStarted, ModelsAsked
 from dreamledger.domain.dream.settings import DreamSettings
-from dreamledger.domain.dream.state import Change, changes_of
+from dreamledger.domain.dream.state import EDITION, MEMORY, Change, changes_of
 from dreamledger.domain.ledger.arguments import Arguments, NoArguments
 from dreamledger.domain.ledger.errors import Refused, StorageError
 from dreamledger.domain.ledger.record import CommandContext, Draft, Entry
+from dreamledger.domain.ledger.times import local
 from dreamledger.domain.memory.privacy import require_recording
 from dreamledger.domain.memory.state import EVERY_SESSION
 from dreamledger.engine.operations import Write, step
 from dreamledger.engine.writer import Writer, commit, writing
 from dreamledger.features.domains import Context
+from dreamledger.features.memory.scope import was_captured
 from dreamledger.features.progress.badges import model_answered
 from dreamledger.projections.dream.plan import PLANNED, Changes, Plan, View, journaled, try_out
-from dreamledger.projections.dream.questions import Asker
+from dreamledger.projections.dream.questions import Asker, Spending
 from dreamledger.projections.dream.views import ChangeView, Dreamed, Undone, change_view
 from dreamledger.projections.models import Models
 from dreamledger.replay.history import command_starting_at, entries
@@ -75,7 +77,33 @@ def earn_badges(context: Context, asker: Asker) -> None:
         model_answered(context, model)
 
 
-def _planned(context: Context, dreamer: Dreamer) -> Plan:
+def _today(context: Context) -> str:
+    return str(local(context.ports.clock(), context.ports.zone).date())
+
+
+def _asker(context: Context, dreamer: Dreamer) -> Asker:
+    if dreamer.subject != MEMORY:
+        return asker_for(context, dreamer.models)
+    settings = context.port(DreamSettings)
+    calls, tokens = context.state.spending.find(_today(context)) or (0, 0)
+    left = Spending(settings.calls_a_day - calls, settings.tokens_a_day - tokens)
+    return Asker(context.port(Models), settings.model_calls, today=left)
+
+
+def _paid_for(context: Context, dreamer: Dreamer) -> Plan:
+    """Plans, and records what that cost. A server that never answered has cost nothing."""
+    asker = _asker(context, dreamer)
+    try:
+        return _planned(context, dreamer, asker)
+    finally:
+        if dreamer.subject == MEMORY and (asker.answered or asker.ran_a_program):
+            with writing(context) as writer:
+                _step(
+                    context, writer, lambda _: [Draft(ModelsAsked(_today(context), *asker.spent))]
+                )
+
+
+def _planned(context: Context, dreamer: Dreamer, asker: Asker | None = None) -> Plan:
     ports, upto = context.ports, context.position
     view = View(
         context.timeline.state_at(upto),
@@ -85,8 +113,9 @@ def _planned(context: Context, dreamer: Dreamer) -> Plan:
         context.texts_at,
         lambda after: entries(ports.store, after, upto),
         ports.progress,
+        partial(was_captured, ports.store),
     )
-    dreamer.propose(plan := Plan(view, dreamer, asker_for(context, dreamer.models)))
+    dreamer.propose(plan := Plan(view, dreamer, asker or _asker(context, dreamer)))
     plan.problems += plan.asker.problems()
     return plan
 
@@ -100,7 +129,8 @@ def run(
         plan = _planned(context, dreamer)
         planned = plan.state.changes.scan(PLANNED)
         views = [change_view(plan.state, *each, plan.texts_at) for each in planned]
-        return Dreamed(None, views, plan.problems, sum(it.energy for it, _ in plan.proposals))
+        energy = sum(it.energy for it, _ in plan.proposals)
+        return Dreamed(None, views, plan.problems, energy, None, *plan.asker.spent)
     with _alone(context, dreamer.subject):
         if context.has_used(command.key):
             return commit(context, op, Write(lambda *_: [], _as_it_was), command)
@@ -108,7 +138,7 @@ def run(
         if not command.force:
             check()
         began = context.ports.clock()
-        plan = _planned(context, dreamer)
+        plan = _paid_for(context, dreamer)
         last = context.live.last
         idle = not plan.proposals and last is not None and last.type == DreamFinished.wire
         if (
@@ -119,7 +149,7 @@ def run(
         ):
             # Nothing has happened since a dream, so another would only make the ledger longer.
             return Dreamed(None, [], plan.problems + dreamer.wake(), dreams=[])
-        # Nothing has been written so far, so a failure of the plan has changed nothing.
+        # No change has been written so far, so a failure of the plan has changed nothing.
         with writing(context) as writer:
             [start] = _step(
                 context, writer, lambda _: [Draft(DreamStarted(dreamer.subject, began))]
@@ -127,11 +157,12 @@ def run(
         dream = start.seal.position
         views, energy = _apply(context, dreamer, plan, dream)
         finished = Draft(
-            DreamFinished(dream, plan.view.position, energy, plan.more), causes=(dream,)
+            DreamFinished(dream, plan.view.position, energy, plan.more, EDITION), causes=(dream,)
         )
         commit(context, op, step(lambda *_: [finished]), command)
         earn_badges(context, plan.asker)
-        return Dreamed(start.seal.id, views, plan.problems + dreamer.wake(), energy)
+        problems = plan.problems + dreamer.wake()
+        return Dreamed(start.seal.id, views, problems, energy, None, *plan.asker.spent)
 
 
 def upkeep(context: Context, op: str, command: Arguments, dreamer: Dreamer) -> Dreamed:

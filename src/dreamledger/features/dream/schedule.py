@@ -38,9 +38,10 @@ def run_due(context: Context, command: Dreaming, dreamer_of: Callable[[str], Dre
                 problems.append(f"The dream of {subject} failed: {error.message}")
     ids = [it.id for it in dreams if it.id]
     changes = [change for it in dreams for change in it.changes]
-    return Dreamed(
-        ids[-1] if ids else None, changes, problems, sum(it.energy for it in dreams), ids
+    energy, calls, tokens = (
+        sum(getattr(it, name) for it in dreams) for name in ("energy", "calls", "tokens")
     )
+    return Dreamed(ids[-1] if ids else None, changes, problems, energy, ids, calls, tokens)
 
 
 def _require_due(context: Context, subject: str) -> None:

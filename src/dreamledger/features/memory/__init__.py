@@ -10,10 +10,11 @@ DOMAIN = Domain(
     state.EVOLVE,
     [
         Deferred("memory", f"{__name__}.operations:MemoryOperations"),
+        Deferred("memory", f"{__name__}.learn:LearnOperations"),
         Deferred("memory", f"{__name__}.recall:RecallOperations"),
         Deferred("memory", f"{__name__}.ingest:IngestOperations"),
     ],
-    version=5,
+    version=6,
     views="dreamledger.projections.memory.inspection",
     admit=privacy.admit,
     follows=FOLLOWS,

@@ -11,13 +11,14 @@ from msgspec import Struct
 
 from dreamledger.domain.ledger.arguments import Arguments, FileName, Label, NoArguments, about
 from dreamledger.domain.ledger.record import CommandContext, Draft
-from dreamledger.domain.memory.events import MemoryArchived, MemoryRestored
+from dreamledger.domain.memory.events import MemoryArchived, MemoryRefiled, MemoryRestored
 from dreamledger.engine.operations import OWNER, Operations, step, writes
 from dreamledger.engine.writer import writing
 from dreamledger.features.domains import Context
-from dreamledger.features.memory.ports import Read, Said, Skipped, Sources
+from dreamledger.features.memory.ports import Origins, Read, Said, Skipped, Sources
 from dreamledger.features.progress.badges import earn
 from dreamledger.features.sessions.capture import Capture, Outcome
+from dreamledger.projections.memory.views import origin_of
 
 _AT_ONCE, _CHARS_AT_ONCE = 2000, 8 << 20
 _EXAMPLES = 10
@@ -58,7 +59,8 @@ class _Run:
         self._context, self._command = context, command
         self._report = Ingested()
         self._documents: set[str] = set()
-        self._present: set[int] = set()
+        self._present: dict[int, dict[str, str]] = {}
+        """For the command of each piece that was read, the files that hold it, by session."""
         self._sessions: set[str] = set()
         self._origin: str | None = None
 
@@ -68,7 +70,7 @@ class _Run:
             with writing(self._context) as writer:
                 for said, outcome in zip(batch, capture.take(writer, batch), strict=True):
                     self._count(said, outcome)
-        if self._documents and self._context.ports.store.head().position:
+        if self._context.ports.store.head().position:
             self._follow_edits()
         if self._report.added + self._report.known and self._read_a_folder():
             earn(self._context, "folder")
@@ -109,7 +111,8 @@ class _Run:
     def _count(self, said: Said, outcome: Outcome) -> None:
         report, is_added = self._report, outcome.fate == "added"
         report.masked += outcome.masked
-        self._present.update([outcome.end] if said.origin else [])
+        if said.origin:
+            self._present.setdefault(outcome.end, {})[said.session] = said.origin
         if said.step and is_added:
             self._sessions.add(said.session)
             report.sessions = len(self._sessions)
@@ -119,26 +122,33 @@ class _Run:
             report.withheld += outcome.fate == "withheld"
 
     def _follow_edits(self) -> None:
-        """A paragraph that left its file is archived, and one that came back is restored."""
+        """What left its file, or whose file is gone, is archived. What came back is restored."""
 
         def decide(context: Context, _: NoArguments, call: CommandContext) -> list[Draft]:
-            memories, drafts = context.state.memories, []
-            present = {
-                it.id.partition("-")[2] for it in memories.find_all([*self._present]).values()
-            }
-            for position, memory in memories.find_all(
-                list(dict(context.state.notable.scan()))
-            ).items():
-                if memory.session not in self._documents or memory.drawn_from:
+            memories, files = context.state.memories, context.port(Origins)
+            # By command, since a long paragraph may have become several memories.
+            found = memories.find_all([*self._present]).items()
+            present = {it.id.partition("-")[2]: self._present[at] for at, it in found}
+            drafts = []
+            for at, memory in memories.find_all(list(dict(context.state.notable.scan()))).items():
+                if not memory.from_a_file or memory.drawn_from:
                     continue
-                # By command, since a long paragraph may have become several memories.
-                if memory.id.partition("-")[2] in present:
-                    if memory.archived_as == "left_its_file":
-                        drafts.append(Draft(MemoryRestored(position), causes=(position,)))
-                elif memory.current and not memory.pinned:
-                    drafts.append(
-                        Draft(MemoryArchived(position, "left_its_file"), None, (position,))
-                    )
+                holders = present.get(memory.id.partition("-")[2], {})
+                if holders and memory.archived_as == "left_its_file":
+                    drafts.append(Draft(MemoryRestored(at), causes=(at,)))
+                if memory.session in holders or not (holders or memory.current):
+                    continue
+                origin = origin_of(at, memory, context.texts_at)
+                within = None if holders else str(self._command.path)
+                if not origin or not (
+                    memory.session in self._documents or files.is_gone(origin, within)
+                ):
+                    continue
+                if holders:
+                    session, file = next(iter(holders.items()))
+                    drafts.append(Draft(MemoryRefiled(at), {"origin": file}, (at,), session))
+                elif not memory.pinned:
+                    drafts.append(Draft(MemoryArchived(at, "left_its_file"), None, (at,)))
                     self._report.archived += 1
             return drafts
 

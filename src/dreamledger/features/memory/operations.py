@@ -130,6 +130,8 @@ def _move(context: Context, command: MoveMemory, call: CommandContext) -> list[D
 
 def _approve(context: Context, it: Target) -> list[Draft]:
     curation.require_proposed(it)
+    if it.memory.wider:
+        return _moved(context, it, it.memory.layer, None)
     return _moved(context, it, "directive", it.memory.project)
 
 
@@ -183,7 +185,12 @@ class MemoryOperations(Operations, group="memory"):
     )
     resolve = writes(OfMemory, _tending(_resolve), "Settle a dispute in this memory's favour.")
     propose = writes(Propose, Write(_propose, _made), "Propose a rule, for the owner to approve.")
-    approve = writes(OfMemory, _tending(_approve), "Make a proposed rule a directive.", OWNER)
+    approve = writes(
+        OfMemory,
+        _tending(_approve),
+        "Make a proposed rule a directive, or global if it asked to be.",
+        OWNER,
+    )
     reject = writes(
         OfMemory,
         _tending(lambda _, it: curation.reject(it)),

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 from msgspec import Struct
 
 from dreamledger.domain.memory.events import Layer, Source
+from dreamledger.domain.sessions.events import Harness
 from dreamledger.engine.ports import ProjectionStore
 from dreamledger.projections.ledger import Check
 from dreamledger.projections.models import Vector
@@ -65,6 +66,8 @@ class Details(Struct, frozen=True, kw_only=True, omit_defaults=True):
     kind: Literal["prompt", "reply", "notice", "tool", "result", "model", "compaction", "fork"]
     remembered: bool = True
     program: bool = False
+    harness: Harness | None = None
+    headless: bool = False
     call: str | None = None
     parent: str | None = None
     agent: str | None = None
@@ -132,6 +135,19 @@ class Read(NamedTuple):
 class Sources(Protocol):
     def __call__(self, path: str, /) -> Iterator[Said | Skipped | Read]:
         """What a file or a folder holds to be remembered."""
+
+
+class Origins(Protocol):
+    """The files that memories came from, as they are now."""
+
+    def is_gone(self, origin: str, within: str | None) -> bool:
+        """Whether a file, if it was inside that folder, is no longer there."""
+
+    def seen_from(self, origin: str, folder: str | None, harness: Harness | None) -> str | None:
+        """The subfolder for which a file holds, or an empty name if it holds where one stands.
+
+        None if it holds elsewhere, or if the harness loads it by itself.
+        """
 
 
 class Locator(Protocol):

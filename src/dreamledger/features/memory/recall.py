@@ -4,21 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from itertools import islice
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 from msgspec.structs import asdict, replace
 
 from dreamledger.domain.ledger.arguments import Arguments, Count, Handle, Label, Query, about
 from dreamledger.domain.ledger.errors import InvalidInput, StorageError
-from dreamledger.domain.ledger.record import CommandContext, Draft, Entry
+from dreamledger.domain.ledger.record import CommandContext, Draft, Entry, position_in
 from dreamledger.domain.memory import commands, limits, privacy
 from dreamledger.domain.memory.commands import Asker
-from dreamledger.domain.memory.events import MemoriesRecalled, Mode
-from dreamledger.domain.memory.policy import Policy
+from dreamledger.domain.memory.events import Form, MemoriesRecalled, Mode, TurnsReviewed
 from dreamledger.domain.progress.commands import alert
 from dreamledger.domain.sagas.commands import Agent
+from dreamledger.domain.sessions.events import Harness
 from dreamledger.engine.operations import EVERYONE, Operations, step, writes
 from dreamledger.engine.writer import commit
 from dreamledger.features.domains import Context
@@ -30,8 +29,9 @@ from dreamledger.projections.memory import brief
 from dreamledger.projections.memory.brief import Brief
 from dreamledger.projections.memory.views import Hit, MemoryView
 
-_LATELY, _LOOK_BACK = 5, 500
-_REMINDER_BUDGET = 3000
+_REMINDER_BUDGET, _ROOM_FOR_ADVICE = 3000, 2000
+_FORMS: dict[str | None, Form] = {"continued": "update", "subagent": "rules"}
+ToHarness = Annotated[Harness | None, about("Leave out the files that this harness loads itself.")]
 
 
 class Asking(Arguments, frozen=True, kw_only=True):
@@ -55,6 +55,11 @@ class AskBrief(Asking, frozen=True):
     task: Annotated[
         Query | None, about("What comes next, to pick the lessons that bear on it.")
     ] = None
+    harness: ToHarness = None
+    occasion: Annotated[
+        Literal["start", "continued", "subagent"] | None,
+        about("For hooks: a user's new session, only what a continued one lacks, or only rules."),
+    ] = None
 
 
 class AskDossier(Asking, frozen=True):
@@ -64,6 +69,7 @@ class AskDossier(Asking, frozen=True):
 
 class Remind(Asking, frozen=True):
     prompt: Annotated[Query, about("What the user has just said.")]
+    harness: ToHarness = None
 
 
 class Recalled(Struct, frozen=True):
@@ -155,32 +161,23 @@ def _recall(context: Context, command: Recall) -> Recalled:
 
 
 def _brief(context: Context, command: AskBrief) -> Brief:
-    from dreamledger.features.progress.brief import slipping
-    from dreamledger.features.sagas.brief import lessons, stances
+    from dreamledger.features.memory import briefing
+    from dreamledger.features.memory.telling import UNREVIEWED, Teller
 
-    state, policy, project = context.state, context.port(Policy), _project(context, command)
-    allowed = scope.in_scope(context, project)
-    positions = [
-        at for at, owner in state.notable.scan() if project is None or owner in (0, project)
-    ]
-    notable = [pair for pair in state.memories.find_all(positions).items() if allowed(pair[1])]
-    turns = (
-        (position, memory)
-        for position, memory in islice(state.memories.scan(reverse=True), _LOOK_BACK)
-        if (memory.layer, memory.source, memory.of_a_run) == ("episodic", "user", False)
-        and allowed(memory)
-    )
-    recent = islice(turns, _LATELY * policy.of["episodic"].in_brief)
-    learned, taken = lessons(context, notable, command.agent, command.task)
-    notable = [pair for pair in notable if pair[0] not in taken]
-    pressing = [slipping(context), stances(context, command.agent, project), learned]
-    sections = brief.sections(notable, recent, pressing, context.texts_at, policy, context.now)
-    composed, given = brief.compose(sections, command.budget)
+    scope.check_session(context, command.session, writing=False)
+    teller = Teller(context, command.project, command.session, command.harness)
+    may_learn = command.occasion == "start" or (context.role == "agent" and not command.occasion)
+    advice = briefing.WHEN_TO_LEARN * (may_learn and command.budget >= _ROOM_FOR_ADVICE)
+    sections = briefing.sections(context, teller, command)
+    composed, given = brief.compose(sections, command.budget, advice)
+    handed = tuple(position_in(it.id) or 0 for it in composed.items if it.section == UNREVIEWED)
 
     def drafts(context: Context, asker: Asker) -> list[Draft]:
         owed = alert(context.state, context.now)
         alerts = [owed[item.id] for item in composed.items if item.id in owed]
-        return alerts + commands.show(context.state, "brief", None, given, asker)
+        form = _FORMS.get(command.occasion, "brief")
+        reviewed = [Draft(TurnsReviewed(handed, "agent"))] * bool(handed)
+        return alerts + commands.show(context.state, form, None, given, asker) + reviewed
 
     _record(context, "memory.brief", command, drafts)
     return replace(composed, notice=scope.notice_of(context, command.project))
@@ -230,14 +227,16 @@ def _dossier(context: Context, command: AskDossier) -> Dossier:
 
 
 def _remind(context: Context, command: Remind) -> Brief:
-    from dreamledger.features.memory.reminders import reminders
+    from dreamledger.features.memory.reminders import Reminders
+    from dreamledger.features.memory.telling import Teller
 
     within = Scope(context.position, _project(context, command))
-    section, scores, mode = reminders(context, command.prompt, within, command.session)
+    teller = Teller(context, command.project, command.session, command.harness)
+    section, scores, mode = Reminders(context, teller, command.prompt, command.session).find(within)
     composed, given = brief.compose([section], _REMINDER_BUDGET)
 
     def drafts(context: Context, asker: Asker) -> list[Draft]:
-        kept = {position: scores[position] for position in given}
+        kept = {position: scores.get(position, 0) for position in given}
         return commands.recall(context.state, command.prompt, kept, mode, asker)
 
     if not given:
@@ -251,7 +250,7 @@ class RecallOperations(Operations, group="memory"):
         Recall, _recall, "Find memories by words and by meaning.", EVERYONE, takes_at=True
     )
     brief = writes(
-        AskBrief, _brief, "Say what a new session should know, rules first.", takes_at=True
+        AskBrief, _brief, "Say where we were, and what a new session should know.", takes_at=True
     )
     dossier = writes(
         AskDossier,

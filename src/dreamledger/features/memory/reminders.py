@@ -2,63 +2,134 @@
 
 from __future__ import annotations
 
-from dreamledger.domain.ledger.times import local
+from dreamledger.domain.language.own_words import own_words
+from dreamledger.domain.language.topics import topics
+from dreamledger.domain.memory.cues import found_in, is_passing
 from dreamledger.domain.memory.events import Mode
+from dreamledger.domain.memory.state import Memory
 from dreamledger.features.domains import Context
 from dreamledger.features.memory.ports import Scope
+from dreamledger.features.memory.scope import was_captured
 from dreamledger.features.memory.search import search
-from dreamledger.projections.memory.brief import Item, Section
+from dreamledger.features.memory.telling import Held, Teller
+from dreamledger.projections.memory import exchanges
+from dreamledger.projections.memory.brief import Item, Section, is_vouched
 from dreamledger.projections.memory.matches import Match
-from dreamledger.projections.memory.passages import spoken
-from dreamledger.projections.memory.terms import index_terms, query_terms
+from dreamledger.projections.memory.passages import PART_BITS, spoken
 
-_CONSIDERED, _GIVEN, _PROMPT_CHARS = 30, 5, 2000
-_ALIKE = 0.45
+_CONSIDERED, _GIVEN, _PROMPT_CHARS, _NOTE_CHARS = 40, 3, 2000, 900
+_ALIKE = 0.55
+_ASKS = ("what", "which", "where", "who", "when", "how", "why", "is ", "are ", "do ", "does ")
 # What prompts say whatever they are about.
-_EVERYDAY = frozenset(
-    index_terms(
-        """add again can't check code continue create don't explain file find fix get give go good
-        help here keep know let like look make more need new no not now ok okay one only other out
-        please right run see should show still sure take tell thanks thing think time try up update
-        use want way well work write yes"""
-    )
+_EVERYDAY = topics(
+    """check continue create explain file find fix give help know look right run show tell time try
+    update work write change error fail issue problem bug broken test build whats wheres"""
 )
 
 
-def reminders(
-    context: Context, prompt: str, scope: Scope, session: str | None
-) -> tuple[Section, dict[int, float], Mode]:
-    prompt = prompt[:_PROMPT_CHARS]
-    telling = set(query_terms(prompt)) - _EVERYDAY
-    found, mode = search(context, prompt, scope, _CONSIDERED) if telling else ([], "keyword")
-    items: dict[str, Item] = {}
-    scores = {}
-    for match in found:
-        memory, texts = match.memory, context.texts_at(match.position)
-        # The session knows its own turns, and a tool's output is not ours to put in a prompt.
-        known = session is not None and memory.session == session
-        unvouched = memory.proposed or (memory.source == "tool" and not memory.pinned)
-        if not texts or known or unvouched or not _bears_on(match, telling):
-            continue
-        span = (match.passage.start, match.passage.end) if match.is_own else (0, 900)
+class Reminders:
+    def __init__(self, context: Context, teller: Teller, prompt: str, session: str | None) -> None:
+        self._context, self._teller, self._session = context, teller, session
+        self._prompt = prompt[:_PROMPT_CHARS]
+        self._own = own_words(self._prompt)
+        self._subject = topics(self._own) - _EVERYDAY
+        self._whole = topics(self._prompt) - _EVERYDAY
+        self._given = set(context.state.given.find(session or "") or ())
+
+    def find(self, scope: Scope) -> tuple[Section, dict[int, float], Mode]:
+        """With the score of each memory."""
+        if exchanges.asks_where_we_were(self._own):
+            story = self._teller.where_we_were()
+            untold = [it for it in story.items if it.memory not in self._given]
+            return Section(story.title, untold), {}, "keyword"
+        found, mode = (
+            search(self._context, self._prompt, scope, _CONSIDERED)
+            if self._whole
+            else ([], "keyword")
+        )
+        turns = [(it.position, it.memory) for it in found if it.memory.is_the_users_turn]
+        items: dict[str, Item] = {}
+        scores = {}
+        for match in found:
+            if len(items) < _GIVEN and self._may_tell(match.position, match.memory):
+                for held, words in filter(None, [self._fix(match) or self._statement(match)]):
+                    items.setdefault(words, self._item(held, words, turns))
+                    scores[held[0]] = match.score
+        return Section("Remembered from earlier sessions", list(items.values())), scores, mode
+
+    def _may_tell(self, at: int, memory: Memory) -> bool:
+        """The session knows its own turns, and a tool's output is not ours to put in a prompt."""
+        sources = self._context.state.memories.find_all(memory.drawn_from).values()
+        is_known = not self._given.isdisjoint((at, *memory.drawn_from, *memory.lessons)) or (
+            self._session is not None
+            and any(it.session == self._session for it in (memory, *sources))
+        )
+        is_sound = memory.current or (memory.status, memory.archived_as) == ("archived", "stale")
+        return (
+            is_sound
+            and not is_known
+            and is_vouched(memory)
+            and (memory.source != "tool" or memory.pinned)
+            and self._teller.place(at, memory) is not None
+        )
+
+    def _item(self, held: Held, words: str, turns: list[Held]) -> Item:
+        at, memory = held
+        marks = [self._teller.day(memory), memory.source, *["disputed"] * bool(memory.rivals)]
+        line = f"({', '.join(marks)}) {self._teller.place(at, memory)}{words}"
+        return Item(
+            memory.id, lambda: self._teller.with_later_words(at, memory, line, words, turns), at
+        )
+
+    def _fix(self, match: Match) -> tuple[Held, str] | None:
+        """How the same trouble was ended before."""
+        memory, text = match.memory, self._teller.text
+        at = memory.answer or (memory.of_a_run and memory.source == "assistant" and match.position)
+        if not at or not exchanges.is_trouble(self._prompt):
+            return None
+        answer, fix = self._context.state.memories.find(at), exchanges.fix_in(text(at))
+        if not (answer and fix and self._teller.allowed(answer) and self._may_tell(at, answer)):
+            return None
+        then = topics(f"{text(match.position)[:_PROMPT_CHARS] if memory.answer else ''} {fix}")
+        shared = len(self._whole & then)
+        return ((at, answer), fix) if shared > 1 and 3 * shared >= 2 * len(self._whole) else None
+
+    def _statement(self, match: Match) -> tuple[Held, str] | None:
+        at, memory = held = match.position, match.memory
+        texts = self._context.texts_at(at)
+        if not texts:
+            return None
+        is_raw = memory.layer == "episodic" and not memory.pinned
+        if is_raw and (memory.of_a_run or memory.echo):
+            return None
+        if is_raw and (memory.typed_to is not None or was_captured(self._context.ports.store, at)):
+            return self._in_a_turn(match, texts["text"]) if memory.source == "user" else None
+        span = (match.passage.start, match.passage.end) if match.is_own else (0, _NOTE_CHARS)
         words = spoken(texts, *span).strip()
-        if words not in items and not words.endswith("?") and len(items) < _GIVEN:
-            marks = [
-                str(local(memory.last_said, context.ports.zone).date()),
-                memory.source,
-                *["disputed"] * bool(memory.rivals),
-            ]
-            line = f"({', '.join(marks)}) {words}"
-            items[words] = Item(memory.id, line.__str__, match.position)
-            scores[match.position] = match.score
-    return Section("Remembered from earlier sessions", list(items.values())), scores, mode
+        matched = words if match.is_own else self._teller.text(match.passage.id >> PART_BITS)
+        has_expired = words.endswith("?") or (is_raw and is_passing(words))
+        return (
+            (held, words) if not has_expired and self._bears_on(matched, match.similarity) else None
+        )
 
+    def _in_a_turn(self, match: Match, text: str) -> tuple[Held, str] | None:
+        """A turn is told only for what may last in it, or as the answer to a question."""
+        memory = match.memory
+        if memory.lessons:
+            lessons = self._context.state.memories.find_all(memory.lessons).items()
+            said = ((it, self._teller.text(it[0])) for it in lessons if self._may_tell(*it))
+            return next((it for it in said if self._bears_on(it[1])), None)
+        quotes = [] if memory.read_by == "model" else [it.quote for it in found_in(text)]
+        is_asked = self._own.endswith("?") or self._own.lower().startswith(_ASKS)
+        if is_asked and exchanges.states_something(text):
+            quotes.append(text)
+        return next((((match.position, memory), it) for it in quotes if self._bears_on(it)), None)
 
-def _bears_on(match: Match, telling: set[str]) -> bool:
-    """By an absolute measure. A score only says which is the best of those there are."""
-    own = set(match.passage.terms.split()) - _EVERYDAY
-    shared = len(own & telling)
-    enough = 2 * shared >= len(telling) or (
-        shared > 1 and 4 * shared >= min(len(telling), len(own))
-    )
-    return enough or match.similarity >= _ALIKE
+    def _bears_on(self, words: str, similarity: float = 0) -> bool:
+        """By an absolute measure. A score only says which is the best of those there are."""
+        own, subject = topics(words) - _EVERYDAY, self._subject
+        shared = len(own & subject)
+        is_its_subject = 0 < len(subject) <= 2 * shared and (
+            shared > 1 or len(subject) == 1 or len(own) <= 3
+        )
+        return is_its_subject or (shared > 1 and 2 * shared >= len(own)) or similarity >= _ALIKE

@@ -17,9 +17,11 @@ from dreamledger.domain.memory.events import Layer
 from dreamledger.domain.memory.policy import Policy
 from dreamledger.domain.memory.projects import Place, Projects
 from dreamledger.domain.memory.state import Memory
+from dreamledger.engine.ports import Store
 from dreamledger.features.domains import Context
 from dreamledger.features.memory.ports import HookSpool, Locator
 from dreamledger.projections.memory.views import MemoryView, memory_view
+from dreamledger.replay.history import seal_at
 
 
 def _projects(context: Context) -> Projects:
@@ -150,3 +152,10 @@ def view(context: Context, position: int, memory: Memory) -> MemoryView:
 
 def warn_the_spool(context: Context) -> None:
     context.port(HookSpool).refuse(privacy.incognito_sessions(context.state))
+
+
+def was_captured(store: Store, position: int) -> bool:
+    """Whether an observation came from a hook or a transcript, and was not made on purpose."""
+    while (seal := seal_at(store, position)).more:
+        position += 1
+    return bool(seal.key and seal.key.op == "memory.ingest")

@@ -188,7 +188,10 @@ class Capture:
             case "prompt":
                 is_user = said.source == "user" and self._context.role == "owner"
                 event = events.Prompted(
-                    by="user" if is_user else "agent", program=details.program, **turn
+                    by="agent" if not is_user else "script" if details.headless else "user",
+                    program=details.program,
+                    harness=details.harness,
+                    **turn,
                 )
             case "reply":
                 event = events.Replied(**turn)

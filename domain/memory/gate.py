@@ -1,0 +1,132 @@
+"""The one gate for what is learned. An agent, a model or a cue proposes, and this decides."""
+
+from __future__ import annotations
+
+import re
+from typing import Literal
+
+from msgspec import Struct
+
+from dreamledger.domain.language.own_words import GAP, own_words
+from dreamledger.domain.language.sentences import sentences
+from dreamledger.domain.language.topics import topics
+from dreamledger.domain.ledger.errors import Refused
+from dreamledger.domain.memory import faithfulness, limits
+from dreamledger.domain.memory.cues import is_passing
+from dreamledger.domain.memory.events import Kind, Layer
+from dreamledger.domain.memory.second_thoughts import takes_back
+
+LAYERS: dict[Kind, Layer] = {
+    "rule": "directive",
+    "preference": "directive",
+    "decision": "semantic",
+    "fact": "semantic",
+    "promise": "consolidated",
+}
+_ALL_PROJECTS = r"""(?ix) \b(?:in|across|for|on|to)\ (?:all|every|any|each)\ (?:of\ )?
+        (?:my\ |our\ |the\ )?(?:other\ )?(?:repo|project|codebase)
+    | \b(?:whatever|whichever|no\ matter\ (?:the|which|what))\ (?:the\ )?(?:repo|project)
+    | \bnot\ (?:just|only)\ (?:in\ )?this\ (?:repo|project)
+    | allen\ (?:meinen\ )?(?:projekt|repo) | todos\ (?:los|mis|os)\ (?:meus\ )?(?:pro[jy]e|repo)
+    | tous\ (?:les|mes)\ (?:projet|dépôt|repo) | (?:所有|全ての|すべての).{0,2}(?:项目|仓库
+    |プロジェクト)"""
+_OF_THE_PERSON = r"""(?ix) \b(?:I(?:['’]?m|\ am)\ (?:colou?r.?blind|dyslexic|deaf|blind|left.handed
+    |allergic
+        |vegan|vegetarian|based\ in|an?\ (?:[\w-]+\ ){0,2}(?:dev|developer|engineer|designer
+        |student)\b)
+    | I\ (?:live|work\ at)\b | my\ (?:name|time\ ?zone|pronouns|native\ language)\ (?:is|are))"""
+_PLAIN = str.maketrans("’‘“”", "''\"\"")
+
+
+class Lesson(Struct, frozen=True, kw_only=True):
+    """What a proposer says will last."""
+
+    statement: str
+    quote: str
+    kind: Kind
+    everywhere: bool = False
+
+
+class Admitted(Struct, frozen=True, kw_only=True):
+    """`reach` is `asked` if it holds here, and everywhere once the owner agrees."""
+
+    kind: Kind
+    layer: Layer
+    text: str
+    quote: str
+    verbatim: bool
+    reach: Literal["here", "everywhere", "asked"]
+
+
+def holds(turn: str, quote: str) -> bool:
+    """Case, spacing and the shape of quotation marks aside."""
+    return _flat(quote).strip(" .…") in _flat(turn)
+
+
+def overlap(one: str, other: str) -> bool:
+    return holds(one, other) or holds(other, one)
+
+
+def holds_everywhere(words: str) -> bool:
+    return bool(re.search(_ALL_PROJECTS, words) or re.search(_OF_THE_PERSON, words))
+
+
+def admit(
+    lesson: Lesson, turn: str, replaced: str | None = None, lenient: bool = False
+) -> Admitted:
+    """`lenient` is for one who cannot be asked again: the quote stands in for a bad statement."""
+    own = own_words(turn)
+    said = _sentences_of(lesson.quote, own) if holds(turn, lesson.quote) else ""
+    if not said:
+        raise Refused(
+            "not_the_users_words",
+            "Those words were pasted, quoted or printed by a program, so they are not the user's."
+            " Quote only what the user wrote themselves.",
+        )
+    if LAYERS[lesson.kind] == "directive" and is_passing(said):
+        raise Refused(
+            "not_lasting", "The user said this only for the moment. Follow it, and do not learn it."
+        )
+    if not topics(said) and not (replaced and takes_back(said)):
+        raise Refused("not_lasting", "The quote says nothing by itself. Quote the whole sentence.")
+    statement = " ".join(lesson.statement.split())
+    fault, doubt = faithfulness.judge(statement, said, own, replaced or "")
+    if fault and not lenient:
+        raise Refused("not_faithful", f"{fault} Keep to the words of the quote, and try again.")
+    verbatim = bool(fault or doubt)
+    text = said if verbatim else statement
+    if len(text) > limits.LESSON_CHARS:
+        raise Refused(
+            "too_large",
+            f"A lesson has at most {limits.LESSON_CHARS} characters. Quote one sentence, and keep"
+            " to its words.",
+        )
+    return Admitted(
+        kind=lesson.kind,
+        layer=LAYERS[lesson.kind],
+        text=text,
+        quote=said,
+        verbatim=verbatim,
+        reach="everywhere" if holds_everywhere(said) else "asked" if lesson.everywhere else "here",
+    )
+
+
+def _flat(text: str) -> str:
+    return " ".join(text.translate(_PLAIN).casefold().replace("\\\n", " ").split())
+
+
+def _sentences_of(quote: str, own: str) -> str:
+    """The user's own sentences that a quote touches, so that none loses its "never"."""
+    parts = [it for it in sentences(own) if it != GAP]
+    starts, whole = [], ""
+    for part in parts:
+        starts.append(len(whole))
+        whole += _flat(part) + " "
+    touched: set[int] = set()
+    pieces = [quote] if holds(whole, quote) else own_words(quote).split(GAP)
+    for piece in filter(None, (_flat(it).strip(" .") for it in pieces)):
+        if (at := whole.find(piece)) < 0:
+            return ""
+        ends = [*starts[1:], len(whole)]
+        touched |= {n for n, end in enumerate(ends) if starts[n] < at + len(piece) and at < end}
+    return " ".join(parts[n] for n in sorted(touched))

@@ -1,0 +1,95 @@
+"""With no model: later words of the user's that change, or may change, what they said before."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from dreamledger.domain.language.own_words import GAP, own_words
+from dreamledger.domain.language.sentences import sentences
+from dreamledger.domain.language.topics import topics
+from dreamledger.domain.memory.cues import is_passing
+
+_WHAT = r"(?P<what>[^,;!?]{1,80}?)"
+_END = r"(?=[,;!?]|\.?\Z|\ (?:anymore|any\ more|now|and|because|so|after\ all)\b)"
+_LEAVES = (
+    rf"\bwe(?:['’]?re|\ are)\ (?:off|done\ with)\ {_WHAT}{_END}",
+    rf"\bwe(?:['’]?re|\ are)?\ (?:no\ longer|stopped)\ (?:use|using|on)\ {_WHAT}{_END}",
+    rf"\bwe\ (?:don['’]?t|do\ not)\ use\ {_WHAT}\ any\ ?more",
+    rf"\bwe(?:['’]ve|\ have)?\ (?:dropped|ditched|left|got\ rid\ of)\ {_WHAT}{_END}",
+    rf"\b(?:switched|moved|migrated)\ (?:away\ )?(?:from|off)\ {_WHAT}(?:\ to\b|{_END})",
+    rf"\b(?:we|I)(?:['’]ve|\ have)?\ replaced\ {_WHAT}\ with\b",
+    rf"\A{_WHAT}\ (?:has\ )?(?:moved|changed)\ to\b",
+)
+_RETRACTS = (
+    rf"\b(?:forget|ignore|scratch|disregard|take\ back)\ what\ I\ said\ about\ {_WHAT}{_END}",
+    rf"\b(?:forget|drop|remove|scrap|cancel)\ (?:the|that|my)\ rule\ (?:about|on|to)\ "
+    rf"{_WHAT}{_END}",
+    rf"\b(?:forget|drop|scrap)\ (?:the|that|my)\ {_WHAT}\ rule\b",
+)
+_PERMITS = rf"""(?:\A|\ )(?:actually|from\ now\ on|on\ second\ thoughts?),?\ (?:you\ (?:can|may)
+    |it['’]?s\ (?:fine|ok|okay)\ to)\ (?!not){_WHAT}{_END}"""
+_FORBIDS = r"(?i)\b(?:never|don['’]?t|do not|no|stop|avoid|must not)\b"
+_TURNS = r"""(?ix) \b(?:no\ longer|any\ ?more|changed\ my\ mind|second\ thoughts?|after\ all
+    | from\ now\ on | scratch\ that | what\ I\ said | is\ now | (?:it['’]?s|we['’]?re
+    |we\ use)\ .{1,40}\ now\b
+    | (?:switch|migrat|upgrad|downgrad)(?:e|ed|ing)?\ (?:\S+\ ){0,4}to | (?:moved
+    |renamed)\ (?:\S+\ ){0,3}to
+    | you\ (?:can|may)\ now | (?:is|are|it['’]?s)\ (?:fine|ok|okay|allowed)\ (?:now|to))\b"""
+_TAKES_BACK = r"""(?ix) \A\W*(?:(?:no|nope|ok|okay|oh|actually|please|pls|wait)\W+)*
+    (?:(?:forget|drop|remove|delete|undo|scrap|cancel|unlearn)\ (?:that|this|the|the\ last
+    |the\ new)\ rule
+    | (?:that|this)(?:['’]?s|\ is|\ was)\ not\ a\ rule | don['’]?t\ remember\ that
+    | I\ take\ (?:that|it)\ back)
+    (?:\W+please)?(?:[.,;!]|\Z)"""
+_SENTENCE_CHARS, _OTHER_TOPICS = 320, 2
+
+
+class Thought(NamedTuple):
+    """A sentence that turns. It `retracts` or `permits` or `leaves` the topics of `what`."""
+
+    words: str
+    topics: frozenset[str]
+    how: str | None = None
+    what: frozenset[str] = frozenset()
+
+    def bears_on(self, earlier: str) -> bool:
+        own = topics(earlier)
+        shared = len(own & self.topics)
+        return bool(shared) and (3 * shared >= len(own) or (shared > 1 and 5 * shared >= len(own)))
+
+    def settles(self, earlier: str, is_a_rule: bool) -> bool:
+        """It names the earlier words, and all that they are about."""
+        own = topics(earlier)
+        shared = len(own & self.what)
+        if self.how == "permits":
+            is_about_all = 3 * shared >= 2 * len(own) > 0 and len(self.what - own) <= 1
+            return is_about_all and bool(re.search(_FORBIDS, earlier))
+        if not shared or not self.what <= own:
+            return False
+        if self.how == "retracts":
+            return 3 * shared >= len(own)
+        return not is_a_rule and len(own) <= shared + _OTHER_TOPICS
+
+
+def takes_back(words: str) -> bool:
+    """It takes back what was just learned, without naming it."""
+    return bool(re.match(_TAKES_BACK, words[:200]))
+
+
+def thoughts_in(turn: str) -> list[Thought]:
+    found = (_thought(it) for it in sentences(own_words(turn)) if it != GAP)
+    return list(filter(None, found))
+
+
+def _thought(sentence: str) -> Thought | None:
+    if len(sentence) > _SENTENCE_CHARS or sentence.endswith("?") or is_passing(sentence):
+        return None
+    for how, patterns in (("retracts", _RETRACTS), ("permits", [_PERMITS]), ("leaves", _LEAVES)):
+        for pattern in patterns:
+            if named := re.search(f"(?ix){pattern}", sentence):
+                is_denied = re.search(r"(?i)(?:n['’]?t|not|never) \Z", sentence[: named.start()])
+                is_sure = not re.search(r"(?i)\b(?:if|when|once|unless|maybe)\b", sentence)
+                what = topics(named["what"]) if is_sure and not is_denied else frozenset()
+                return Thought(sentence, topics(sentence), how, what)
+    return Thought(sentence, topics(sentence)) if re.search(_TURNS, sentence) else None
