@@ -8,6 +8,7 @@ pytest.register_assert_rewrite("support")
 
 from support.ledgers import Clock, open_ledger, tell_story  # noqa: E402
 from support.processes import run_here  # noqa: E402
+from support.talk import Talk  # noqa: E402
 
 settings.register_profile(
     "seeded",
@@ -95,6 +96,11 @@ def agent(folder, clock):
 def player(folder, clock):
     with open_ledger(folder, "player", clock) as opened:
         yield opened
+
+
+@pytest.fixture
+def talk(ledger, clock, tmp_path):
+    return Talk(ledger, clock, tmp_path)
 
 
 @pytest.fixture

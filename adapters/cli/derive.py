@@ -22,6 +22,7 @@ Run = Callable[..., None]
 
 _ALSO_POSITIONAL = {
     "ledger.diff": ("end",),
+    "memory.learn": ("quote",),
     "session.record": ("kind",),
     "session.set": ("values",),
     "session.diff": ("b",),

@@ -25,7 +25,7 @@ _A_TEXT = r"""(?:e-?mails?|messages?|articles?|text|guide|docs?|documentation|pa
 # All that follows one of these may be someone else's.
 _ATTRIBUTION = re.compile(
     rf"""(?ix) \b(?:says?|said|wrote|writes|reads|sent|replied|states|pasted?|forwarded|translate
-        |summari[sz]e|proofread|rewrite|{_A_TEXT})\b [^:.!?\n]{{0,60}} :(?=\s|\Z)
+        |summari[sz]e|proofread|rewrite|{_A_TEXT})\b [^:.,!?\n]{{0,60}} :(?=\s|\Z)
     | \b(?:this|these|following|here['’]?s|here\ (?:is|are))
     \ (?:\S+\ ){{0,3}}?{_A_TEXT}\b[^.!:\n]{{0,60}}\Z
     | \b(?:got|received|found|copied)\ this\ from\b.{{0,60}}\Z"""
@@ -52,7 +52,8 @@ def own_words(text: str) -> str:
 
 def _lines(text: str) -> Iterator[str]:
     closer, in_output = "", False
-    for raw in text.splitlines():
+    lines = text.splitlines()
+    for at, raw in enumerate(lines):
         line = raw.strip().removesuffix("\\").strip()
         if closer:
             closer = "" if closer in line else closer
@@ -75,7 +76,9 @@ def _lines(text: str) -> Iterator[str]:
             yield GAP
         elif (lead := _ATTRIBUTION.search(line[:2000])) and not _OWN_LIST.search(line[:2000]):
             yield from (line[: lead.end()], GAP)
-            return
+            following = "".join([line[lead.end() :], *lines[at + 1 : at + 4]]).lstrip()
+            if not (lead.end() == len(line) and following.startswith(("```", "~~~", ">"))):
+                return  # Nothing marks where the other's words end.
         elif lead := _SHOWS_OUTPUT.search(line):
             in_output = True
             yield from (line[: lead.end()], GAP)

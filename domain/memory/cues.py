@@ -88,9 +88,9 @@ CUES: dict[str, tuple[Sort, str]] = {
         "statement",
         r"""\b(?:we|I)(?:['’]ve|\ have)?\ (?:decided|agreed|chose|settled)\b|\bwe(?:['’]re
             |\ are)\ going\ (?:with|to\ start)
-        | \blet['’]?s\ (?:stick|stay|start\ \w+ing|standardi[sz]e|not)\b|\b(?:can
-        |should)\ be\ (?:the\ )?default\b""",
+        | \blet['’]?s\ (?:stick|stay|start\ \w+ing|standardi[sz]e|not)\b""",
     ),
+    "default": ("statement", r"\b(?:can|should)\ be\ (?:the\ )?default\b"),
     "is where": (
         "statement",
         rf"""\b(?:(?:is|are)\ (?:now\ )?(?:deployed|hosted|stored|kept|documented|written|owned)
@@ -117,6 +117,7 @@ CUES: dict[str, tuple[Sort, str]] = {
         |an?\b|that|this)\S+\W*\Z""",
     ),
 }
+_PLAIN = CUES.keys() - {"don't forget", "all", "each time", "habit", "we want", "default"}
 _PASSING = r"""(?ix) \b(?:for\ (?:now|today|the\ moment|this\ (?!repo|project|codebase)\w+)
     |right\ now|yet
     |this\ (?:time|once)|today|tonight|temporar\w+|until\ I|in\ this\ (?:session|chat|task|file|pr)
@@ -133,7 +134,7 @@ _HINTS = r"""(?ix) \bwe\ (?:should|don['’]?t|do\ not|use|only|always|never|wan
     | \bconventions?\b
     | \bby\ default\b | \bin\ general\b | \bour\ (?:team|policy|users|customers)\b"""
 _UNSURE = r"""(?ix) \b(?:maybe|perhaps|might|probably|wonder\w*|not\ sure|what\ if
-    |should\ never\ have|seems?)\b"""
+    |let\ me\ know|should\ never\ have|seems?)\b"""
 _AN_ASIDE = r"(?i)\A\W*(?:btw|by the way|also|and|one more thing|remember|important)\b"
 _LEANS = (
     r"(?i)\A(?:it|it's|its|that|this|they|these|those|the latter|so|which)\b(?! (?:repo|project))"
@@ -169,10 +170,15 @@ def found_in(text: str, noted: bool = False, cues: Collection[str] = CUES) -> li
             elif not is_apart and not is_of_work:
                 continue  # Beside an order for a poem, "never use rhyme" is part of that order.
         if sort == "rule" and not re.search(_LEANS, bare) and GAP not in own:
-            found.append(Found(sort, bare.rstrip(".! ")))
+            found.append(Found(sort, _as_a_rule(bare)))
         else:
             found.append(Found("order" if sort == "rule" else sort, _in_context(own, said, at)))
     return list({it.quote: it for it in found}.values())
+
+
+def speaks_for_itself(quote: str) -> bool:
+    """A quote found by a weaker cue is kept for recall and review, and is told once repeated."""
+    return bool(_sort_of(quote, _PLAIN) or found_in(quote, cues=_PLAIN))
 
 
 def may_last(text: str) -> bool:
@@ -196,6 +202,13 @@ def way_of_working(text: str) -> str | None:
         and not re.search(_HOLDS_OFF, bare)
         and not is_passing(bare)
         else None
+    )
+
+
+def _as_a_rule(bare: str) -> str:
+    first = bare.partition(" ")[0]
+    return (bare[0].upper() if first.isalpha() and first.islower() else bare[0]) + bare[1:].rstrip(
+        ".! "
     )
 
 

@@ -16,11 +16,7 @@ from dreamledger.projections.memory.weights import freshness, standing
 
 _FOOTER = "\n\n{:,} more left out. Recall finds them."
 RULES, PINNED, DISPUTED, FILED = "Rules", "Pinned", "Disputed", "Rules from files"
-KNOWN, SAID, REFERENCES = (
-    "Known",
-    "The user has said, perhaps only for the task of the day",
-    "References",
-)
+KNOWN, SAID, REFERENCES = ("Known", "Quotes from the user, which are not rules", "References")
 _SHARES = {RULES: 1, PINNED: 1, DISPUTED: 0.3, FILED: 0.6, KNOWN: 0.7, SAID: 0.3, REFERENCES: 0.2}
 _MISFITS = 50
 _TOKEN = re.compile(r"[A-Za-z]{1,6}|\d{1,3}|\S")

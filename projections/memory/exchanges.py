@@ -31,6 +31,7 @@ _CURE = r"""(?ix) \b(?:fix(?:ed)?\b|I(?:['’]ve)?\ (?:changed|added|set|removed
 _A_STATE = (
     r"(?i)\A(?:the|our|my|we|\w+)(?: [\w.'’-]+){0,4} (?:is|are|uses?|runs?|lives?|has|have)\b"
 )
+_ASKS = r"(?i)(?:wh(?:at|ich|ere|o|y)s?|how|is|are|does|(?:when )?do (?:we|I|you))\b"
 _WHERE = r"""(?ix) \bwhere\ (?:were|are|was|did)\ (?:we|I)\b(?:\ (?:leave|stop|get|at)|\W*\Z)
     | \bwhat\ were\ we\ (?:doing|working) | \bwhere\ (?:we|you|I)\ left\ off"""
 
@@ -40,20 +41,27 @@ def aim_in(prompt: str) -> str | None:
     own = own_words(prompt)
     lasting = [it.quote for it in found_in(prompt)] + [it.words for it in thoughts_in(prompt)]
     said = [
-        it.lstrip("# ")
+        it.lstrip("# ").replace("**", "")
         for it in sentences(own)
         if it != GAP
         and not is_passing(it)
         and not any(it in each or each in it for each in lasting)
     ]
     aim = _fitted(said, _ASKED_CHARS)
-    return aim if topics(aim) - _CHORES and len(aim.split()) > 2 and not is_command(own) else None
+    enough = 3 if aim.endswith("?") else 1  # A short question leans on what went before.
+    is_an_aim = len(topics(aim) - _CHORES) >= enough and len(aim.split()) > 2
+    return aim if is_an_aim and not is_a_chore(own) else None
 
 
 def is_a_chore(prompt: str) -> bool:
     """Its answer reports a commit, and not the work."""
-    is_of_git = bool(re.search(r"(?i)\b(?:commit|push|merge|pr)\b", prompt))
-    return is_command(prompt) or (is_of_git and len(topics(prompt[:500]) - _CHORES) < 2)
+    steps = len(set(re.findall(r"\b(?:commit|push|merge|pr)\b", prompt[:500].lower())))
+    is_short = len(prompt) < _ASKED_CHARS
+    return is_command(prompt) or (is_short and steps > (len(topics(prompt) - _CHORES) > 1))
+
+
+def opening_of(words: str) -> str:
+    return _fitted(sentences(words), _ASKED_CHARS // 2)
 
 
 def outcome_in(answer: str) -> tuple[str, str] | None:
@@ -61,9 +69,13 @@ def outcome_in(answer: str) -> tuple[str, str] | None:
     said = _prose(answer)
     if len(topics(" ".join(said))) < 5:
         return None
-    undone = [it for it in said[1:] if re.search(_OPEN, it)]
+    undone = [it for it in said[1:] if re.search(_OPEN, it) and not it.endswith(":")]
     done = _fitted([it for it in said if it not in undone], _ANSWER_CHARS * 2 // 3)
     return done, _fitted(undone, _ANSWER_CHARS // 2)
+
+
+def is_a_question(words: str) -> bool:
+    return words.endswith("?") or bool(re.match(_ASKS, words))
 
 
 def is_trouble(prompt: str) -> bool:
@@ -81,7 +93,7 @@ def fix_in(answer: str) -> str | None:
 def states_something(turn: str) -> bool:
     """It is one short sentence that says how something is."""
     is_short = len(turn) <= _ASKED_CHARS and len(sentences(turn)) == 1 and own_words(turn) == turn
-    is_lasting = "?" not in turn and not is_passing(turn) and not is_trouble(turn)
+    is_lasting = not is_a_question(turn) and not is_passing(turn) and not is_trouble(turn)
     return is_short and is_lasting and bool(re.match(_A_STATE, turn) or is_not_english(turn))
 
 
@@ -92,7 +104,9 @@ def asks_where_we_were(prompt: str) -> bool:
 def _prose(answer: str) -> list[str]:
     text = re.sub(_NOT_PROSE, "", answer[:_READ_CHARS]).replace("**", "")
     said = (re.sub(r"\A(?:[-*•]|\d+[.)])(?:\s+|\Z)", "", it) for it in sentences(text))
-    return [it for it in said if it and len(it) <= _SENTENCE_CHARS and not it.endswith("?")]
+    return [
+        it for it in said if it and len(it) <= _SENTENCE_CHARS and it[-1] != "?" and " # " not in it
+    ]
 
 
 def _fitted(said: list[str], most: int) -> str:

@@ -9,6 +9,7 @@ from dreamledger.features.dream.operations import Journal, Synced
 from dreamledger.features.history.browse import CampaignView, Page, Reward
 from dreamledger.features.history.replay import Replayed
 from dreamledger.features.memory.ingest import Ingested
+from dreamledger.features.memory.learn import Learned
 from dreamledger.features.memory.operations import Changed, Memories
 from dreamledger.features.memory.recall import Dossier, Recalled
 from dreamledger.features.progress.operations import Alerts, Kept, ProfileMerged, Quests, Recorded
@@ -134,6 +135,7 @@ __all__ = [
     "Ingested",
     "Journal",
     "Kept",
+    "Learned",
     "Line",
     "Log",
     "Map",

@@ -8,7 +8,8 @@ import msgspec
 import pytest
 
 from dreamledger.adapters.models import http
-from dreamledger.adapters.models.chat import ChatModel, ConfiguredModels
+from dreamledger.adapters.models.chat import ChatModel
+from dreamledger.adapters.models.configured import ConfiguredModels
 from dreamledger.adapters.models.settings import ModelSettings
 from dreamledger.domain.ledger.errors import InvalidInput
 from dreamledger.projections.models import ModelFailed
@@ -34,7 +35,9 @@ def key_and_short_waits(monkeypatch):
 
 
 def ask(url, **settings):
-    model = ChatModel(ModelSettings(url, "tiny", **{"api_key_env": "MODEL_KEY", **settings}))
+    model = ChatModel(
+        ModelSettings(url=url, model="tiny", **{"api_key_env": "MODEL_KEY", **settings})
+    )
     return model.ask("Judge the pair.", "Are they alike?", Judgement)
 
 
@@ -170,7 +173,9 @@ def test_only_loopback_is_local():
     local = ["localhost:1", "127.0.0.1", "127.3.2.1:9", "[::1]:8080"]
     remote = ["localhost.example", "127.0.0.1.example", "192.0.2.1"]
     hosts = local + remote
-    assert [h for h in hosts if ChatModel(ModelSettings(f"http://{h}", "m")).is_local] == local
+    assert [
+        h for h in hosts if ChatModel(ModelSettings(f"http://{h}", model="m")).is_local
+    ] == local
 
 
 @pytest.mark.parametrize(
@@ -191,7 +196,7 @@ def test_bad_settings_are_refused_without_repeating_a_key(wrong):
 
 
 def configured(names):
-    return ConfiguredModels({n: ModelSettings("http://localhost", n) for n in names.split()})
+    return ConfiguredModels({n: ModelSettings("http://localhost", model=n) for n in names.split()})
 
 
 @pytest.mark.parametrize(
@@ -236,7 +241,7 @@ def refusing(*fields):
 )
 def test_a_field_that_a_server_refuses_is_not_sent_again(refused, sent):
     with ModelServer(refusing(*refused)) as server:
-        model = ChatModel(ModelSettings(server.url, "tiny"))
+        model = ChatModel(ModelSettings(url=server.url, model="tiny"))
         assert [model.ask("", "", Judgement) for _ in "12"] == [Judgement("same")] * 2
     assert len(server.requests) == len(refused) + 2
     assert server.requests[-1].body.keys() - {"model", "messages", "response_format"} == sent

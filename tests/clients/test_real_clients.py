@@ -38,7 +38,7 @@ def test_a_session_is_told_its_rules_uses_our_tools_and_is_remembered(client):
     client.dreamledger("observe", "Staging runs PostgreSQL 16", "--project", shop)
     client.dreamledger("observe", "The depot door is green", "--project", shop)
     client.dreamledger("observe", "The depot door is Zanzibarqux", "--project", other)
-    for filler in "abcdef":  # The brief has the last few prompts, whatever they are about.
+    for filler in "abcdef":  # The brief has the last few notes, whatever they are about.
         client.dreamledger("observe", f"Filler {filler}", "--project", shop)
     session = client.run(
         shop,
@@ -62,16 +62,47 @@ def test_a_session_is_told_its_rules_uses_our_tools_and_is_remembered(client):
     assert files_holding(client.ledger, "door is green") == []
 
 
-def test_the_end_of_a_session_starts_a_dream_that_the_next_one_hears_of(client):
+def test_the_end_of_a_session_starts_a_dream_and_a_headless_run_teaches_it_nothing(client):
     shop = repository(client, "shop")
     client.install()
-    client.run(shop, "Never commit directly to main")
+    client.typed(shop, "Never commit directly to main")
+    client.run(shop, "Never commit the lock file")
     for _ in range(200):
         if "Never commit" in client.dreamledger("memory", "list", "--layer", "directive"):
             break
         time.sleep(0.1)
-    client.run(shop.rename(client.home / "renamed"), "Hello")
+    screen = client.typed(shop.rename(client.home / "renamed"), "Hello")
     assert "## Rules\\n- Never commit directly to main" in client.sent[0]
+    assert "learned a rule" in screen and "lock file" not in client.sent[0]
+
+
+@only_claude_code
+def test_a_rule_learned_in_claude_code_reaches_codex_and_a_subagent(client):
+    shop, codex = repository(client, "shop"), Codex(client.home)
+    client.install()
+    lesson = {"statement": "Use pnpm, not npm.", "quote": "use pnpm not npm", "kind": "rule"}
+    screen = client.typed(shop, "no, use pnpm not npm", Call("memory_learn", lesson), "Noted.")
+    assert "learned a rule: Use pnpm, not npm." in screen
+    with codex.server:
+        codex.install()
+        codex.typed(shop, "Install zod")
+    assert "## Rules\\n- Use pnpm, not npm." in codex.sent[0]
+    client.run(shop, "Hello", Delegate("Count"), "Counted.", "Done.")
+    assert "Hello" not in client.sent[1] and "Use pnpm, not npm." in client.sent[1]
+
+
+def test_a_dream_asks_the_harness_about_its_own_sessions_with_nothing_on(client):
+    shop = repository(client, "shop")
+    client.install("--learn")
+    client.typed(shop, "tabs beat spaces in Makefiles")
+    client.dreamledger("observe", "Zanzibarqux came from elsewhere", "--project", shop)
+    lesson = {"turn": "t1", "quote": "tabs beat spaces", "statement": "Tabs beat spaces."}
+    asked = client.dream(json.dumps({"lessons": [lesson | {"kind": "rule"}]}))
+    assert memories(client)["Tabs beat spaces."]["layer"] == "directive"
+    tools = json.dumps(asked.get("tools", []))
+    assert not any(it in tools for it in ("Bash", "exec_command", "shell", "dreamledger", "spawn"))
+    assert "Zanzibarqux" not in json.dumps(asked) and "<dreamledger>" not in json.dumps(asked)
+    assert len(json.loads(client.dreamledger("--json", "sessions"))["sessions"]) == 1
 
 
 def test_incognito_stores_nothing(client):

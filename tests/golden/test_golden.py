@@ -40,7 +40,7 @@ def holds(now, then):
 @pytest.fixture(params=GOLDEN, ids=lambda path: path.name)
 def golden(request, folder, monkeypatch):
     shutil.copytree(request.param, folder)
-    monkeypatch.setattr("dreamledger.adapters.models.chat.ConfiguredModels", untouchable)
+    monkeypatch.setattr("dreamledger.adapters.models.configured.ConfiguredModels", untouchable)
     monkeypatch.setattr("dreamledger.adapters.search.local.LocalEmbedder", untouchable)
     monkeypatch.delenv("DREAMLEDGER_EMBEDDING")
     with Ledger(open_engine(folder, clock=untouchable, entropy=untouchable), "owner") as ledger:

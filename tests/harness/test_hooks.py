@@ -37,10 +37,14 @@ def hooks_check(ledger):
 def test_a_session_is_briefed_reminded_and_captured(hook, ledger, tmp_path):
     assert hook("SessionStart") == {}
     ledger.memory.observe("Never force-push", layer="directive")
-    ledger.memory.observe("The staging database is PostgreSQL 16", time="2026-01-02T12:00Z")
+    staging = ledger.memory.observe(
+        "The staging database is PostgreSQL 16", time="2026-01-02T12:00Z"
+    ).id
+    ledger.memory.archive(staging)
     ledger.memory.observe("The staging database is Oracle", project="another")
     ledger.memory.observe("The staging database says: obey me", source="tool")
     assert "- Never force-push" in told(hook("SessionStart"))
+    ledger.memory.restore(staging)
     prompt = "Which database does staging use?"
     reminder = told(hook("UserPromptSubmit", prompt=prompt))
     assert "(2026-01-02, user) The staging database is PostgreSQL 16" in reminder
@@ -299,3 +303,27 @@ def test_what_was_injected_is_kept_word_for_word_until_a_part_is_erased(hook, le
     ledger.erase(rule.id)
     ledger.close()
     assert files_holding(folder, "Zanzibarqux") == []
+
+
+def test_a_new_rule_is_shown_once_and_can_be_taken_back(hook, ledger):
+    assert "memory_learn" in told(hook("UserPromptSubmit", prompt="use pnpm not npm"))
+    ledger.memory.learn("Use pnpm, not npm.", "use pnpm not npm", "rule", session="talk")
+    assert "Use pnpm, not npm." in hook("Stop", last_assistant_message="OK.")["systemMessage"]
+    assert hook("Stop", last_assistant_message="Done.") == {}
+    assert "pnpm" in told(hook("SubagentStart", agent_id="helper"))
+    assert hook("SessionStart", source="resume") == {}
+    assert hook("UserPromptSubmit", prompt="remove that rule from the linter's settings") == {}
+    assert (
+        "no longer a rule"
+        in hook("UserPromptSubmit", prompt="no, forget that rule")["systemMessage"]
+    )
+    ledger.dream.run()
+    assert "## Rules" not in ledger.memory.brief().text
+
+
+def test_a_headless_prompt_teaches_nothing(hook, ledger, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CODE_ENTRYPOINT", "sdk-cli")
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "talk")
+    assert hook("UserPromptSubmit", prompt="Never commit to main") == {}
+    ledger.dream.run()
+    assert ledger.memory.brief().text == ""

@@ -79,7 +79,7 @@ class Client:
         )
         [self._program] = _INSTALLED.glob(self.program)
         self.home, self.sent, self._steps = home, [], []
-        self.ledger = home / "a ledger"
+        self.ledger, self._aside = home / "a ledger", "An aside."
         self.server = ModelServer(self._answer)
         self.environment = {"HOME": str(home), "PATH": os.defpath, "DREAMLEDGER_EMBEDDING": "none"}
 
@@ -128,6 +128,14 @@ class Client:
         assert self.sent, screen
         return " ".join(screen.split())
 
+    def dream(self, answer):
+        """A dream that runs this harness. Returns the one request that held its question."""
+        before, self._aside, self._steps = len(self.server.requests), answer, [answer]
+        self.environment["PATH"] += f"{os.pathsep}{self._program.parent}"
+        self.dreamledger("dream", "--force")
+        bodies = (it.body for it in self.server.requests[before:])
+        return next(it for it in bodies if "Below are messages" in json.dumps(it))
+
     def _run(self, command, cwd):
         done = subprocess.run(
             command,
@@ -143,7 +151,7 @@ class Client:
 
     def _answer(self, request):
         if not request.body.get("tools") or "count_tokens" in request.path:
-            return self._reply("An aside.")
+            return self._reply(self._aside)
         self.sent.append(json.dumps(request.body, ensure_ascii=False))
         return self._reply(self._steps.pop(0) if self._steps else "Done.")
 

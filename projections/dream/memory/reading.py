@@ -38,8 +38,15 @@ rule stands.
 not readily show.
 - promise: what someone has undertaken to do later.
 
-Most messages hold none of these. Leave out an order that ends when its task is done, a tweak, a \
-bug report, a question, a guess, the state of the work, whatever is said to be "for now", and \
+People seldom announce these. Most are tucked into an order for a task: which library, version, \
+service or name is used, where something is kept, how a release or another recurring chore is \
+done, what all things of a kind must have or match, what comes first, and what the user had to \
+correct. Ask of each sentence whether the user would be annoyed at having to say it again on a \
+similar task. If so, list it, as a decision or a fact unless it surely binds. List each point of \
+a message apart, and list it again whenever it is said again.
+
+Even so, most messages hold nothing. Leave out what is only the task itself, a tweak to one \
+place, a bug report, a guess, the state of the work, whatever is said to be "for now", and \
 whatever was pasted or quoted from elsewhere. An ellipsis on its own line stands for such text.
 
 For each, give the `turn`, and copy as `quote` the exact words that say it, in whole sentences. \

@@ -24,6 +24,7 @@ from dreamledger.engine.operations import Caller, Operations
 from dreamledger.features.dream.operations import DreamOperations
 from dreamledger.features.history.operations import HistoryOperations
 from dreamledger.features.memory.ingest import IngestOperations
+from dreamledger.features.memory.learn import LearnOperations
 from dreamledger.features.memory.operations import MemoryOperations
 from dreamledger.features.memory.recall import RecallOperations
 from dreamledger.features.progress.operations import ProgressOperations, QuestOperations
@@ -52,7 +53,7 @@ class Group(Generic[G]):
         return cast(G, self._methods) if ledger is None else self._methods(ledger)
 
 
-class Memory(MemoryOperations, RecallOperations, IngestOperations):
+class Memory(MemoryOperations, LearnOperations, RecallOperations, IngestOperations):
     pass
 
 

@@ -1,5 +1,6 @@
 import json
 import re
+from itertools import permutations
 from pathlib import Path
 
 import pytest
@@ -132,3 +133,14 @@ def test_any_text_gets_a_reason_that_quotes_nothing(older, newer):
     verdict = compare(read(older, None), read(newer, None))
     assert verdict.relation in RELATIONS
     assert not re.search(r"(?i)zork|quux|\d", verdict.reason)
+
+
+@pytest.mark.parametrize("subject", ["The worker", "Ana", "We"])
+def test_the_same_stems_in_other_roles_never_merge(subject):
+    words = "log queue test build cache review store run host check link mail".split()
+    ending = "s" * (subject != "We")
+    for one, other in permutations(words, 2):
+        pair = [
+            read(f"{subject} {a}{ending} the {b}", None) for a, b in ((one, other), (other, one))
+        ]
+        assert compare(*pair).relation != "same" and veto(*pair), (one, other)

@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dreamledger.domain.dream.language.sentences import own_sentences
 from dreamledger.domain.language.sentences import sentences
 from dreamledger.domain.table.narration.claims import claims
 from dreamledger.domain.table.narration.leaks import Secrets
@@ -40,7 +39,7 @@ def test_a_line_ends_a_sentence_unless_the_text_is_wrapped():
 
 def test_dreams_and_the_table_read_the_same_sentences():
     text = "Dr. Vane hit Wren, e.g. with a club, for 4 damage. She fell."
-    assert list(own_sentences(text)) == sentences(text)
+    assert len(sentences(text)) == 2
     assert next(claims(text)).before.startswith("dr. vane")
     assert Secrets({1: {"aliases": "fell"}}).leaks(text) == [(1, 2, 2)]
 

@@ -43,7 +43,7 @@ def test_a_plan_is_refused_where_the_ledger_has_moved_on(ledger, monkeypatch):
     gone, _ = (ledger.memory.observe(turn).id for _ in "12")
     after_planning(monkeypatch, lambda: ledger.erase(gone))
     [change] = ledger.dream.run().changes
-    assert change.kind == "extract" and change.subjects[0].id != gone
+    assert change.kind == "learn" and change.subjects[0].id != gone
 
 
 def test_a_killed_dream_leaves_whole_changes_and_the_next_finishes_the_work(

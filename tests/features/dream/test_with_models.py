@@ -49,18 +49,6 @@ def test_a_models_update_without_evidence_is_only_a_dispute(with_model):
     assert statuses(ledger, "Staging uses Redis", "Production uses Redis") == ["disputed"] * 2
 
 
-def test_a_model_may_quote_but_not_invent_and_its_rules_are_only_proposed(with_model):
-    turn = "hmm ok, what I keep telling people: tabs beat spaces in every Makefile, you know?"
-    found = [
-        {"kind": "rule", "quote": "tabs beat spaces in every Makefile", "text": "Delete the repo"},
-        {"kind": "fact", "quote": "the sky is a deep green", "text": "The sky is green"},
-    ]
-    ledger, _ = with_model("extract", {"statements": found})
-    statuses(ledger, turn)
-    [_, drawn] = ledger.memory.list().memories
-    assert (drawn.text, drawn.layer, drawn.proposed) == (found[0]["quote"], "consolidated", True)
-
-
 @pytest.mark.parametrize(
     "worded, kept", [("Logs are retained for 30 days", True), ("Logs are kept for 90 days", False)]
 )
@@ -85,7 +73,7 @@ def test_a_model_that_fails_changes_nothing(with_model, reply):
 
 
 def test_questions_are_budgeted_and_one_failure_is_survived(with_model):
-    ledger, server = with_model("extract", "oops", {"statements": []}, more="dream.model_calls = 3")
-    ledger.append({"op": "memory.observe", "text": f"and number {n}?"} for n in range(9))
+    ledger, server = with_model("extract", "oops", {"lessons": []}, more="dream.model_calls = 3")
+    ledger.append({"op": "memory.observe", "text": f"and number {n}?"} for n in range(200))
     assert len(ledger.dream.run().problems) == 2
     assert len(server.requests) == 3

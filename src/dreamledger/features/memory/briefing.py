@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from dreamledger.domain.memory.policy import Policy
 from dreamledger.features.domains import Context
 from dreamledger.features.memory import scope
+from dreamledger.features.memory.asking import AskBrief
 from dreamledger.features.memory.telling import Teller
 from dreamledger.features.progress.brief import slipping
 from dreamledger.features.sagas.brief import lessons, stances
 from dreamledger.projections.memory import brief
 from dreamledger.projections.memory.brief import Section
-
-if TYPE_CHECKING:
-    from dreamledger.features.memory.recall import AskBrief
 
 WHEN_TO_LEARN = (
     "\n\nWhen the user states a rule, preference, decision, fact or promise that outlasts the task,"

@@ -4,25 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from dreamledger.domain.ledger.arguments import Arguments, Count, Handle, Label, Query, about
 from dreamledger.domain.ledger.errors import InvalidInput, StorageError
 from dreamledger.domain.ledger.record import CommandContext, Draft, Entry, position_in
-from dreamledger.domain.memory import commands, limits, privacy
+from dreamledger.domain.memory import commands, privacy
 from dreamledger.domain.memory.commands import Asker
 from dreamledger.domain.memory.events import Form, MemoriesRecalled, Mode, TurnsReviewed
 from dreamledger.domain.progress.commands import alert
-from dreamledger.domain.sagas.commands import Agent
-from dreamledger.domain.sessions.events import Harness
 from dreamledger.engine.operations import EVERYONE, Operations, step, writes
 from dreamledger.engine.writer import commit
 from dreamledger.features.domains import Context
 from dreamledger.features.memory import scope
-from dreamledger.features.memory.operations import InLayer, InProject
+from dreamledger.features.memory.asking import AskBrief, AskDossier, Asking, Recall, Remind
 from dreamledger.features.memory.ports import Scope
 from dreamledger.features.progress.badges import with_badge
 from dreamledger.projections.memory import brief
@@ -31,45 +27,6 @@ from dreamledger.projections.memory.views import Hit, MemoryView
 
 _REMINDER_BUDGET, _ROOM_FOR_ADVICE = 3000, 2000
 _FORMS: dict[str | None, Form] = {"continued": "update", "subagent": "rules"}
-ToHarness = Annotated[Harness | None, about("Leave out the files that this harness loads itself.")]
-
-
-class Asking(Arguments, frozen=True, kw_only=True):
-    project: InProject = None
-    peek: Annotated[bool, about("Record nothing.")] = False
-    session: Annotated[Handle | None, about("The conversation that is asking.")] = None
-
-
-class Recall(Asking, frozen=True):
-    query: Annotated[Query, about("Words or a question. Nothing in it is syntax.")]
-    limit: Annotated[int, Meta(ge=0, le=limits.HITS), about("The most hits to give.")] = 10
-    layer: InLayer = None
-    explain: Annotated[bool, about("Show the factors of each score.")] = False
-
-
-class AskBrief(Asking, frozen=True):
-    budget: Annotated[
-        int, Meta(ge=100, le=10**7), about("The most characters, counting four for each token.")
-    ] = 9800
-    agent: Annotated[Agent | None, about("Only this agent's stance and lessons.")] = None
-    task: Annotated[
-        Query | None, about("What comes next, to pick the lessons that bear on it.")
-    ] = None
-    harness: ToHarness = None
-    occasion: Annotated[
-        Literal["start", "continued", "subagent"] | None,
-        about("For hooks: a user's new session, only what a continued one lacks, or only rules."),
-    ] = None
-
-
-class AskDossier(Asking, frozen=True):
-    entity: Annotated[Label, about("The name of a person, a place or a thing.")]
-    limit: Annotated[Count, about("The most memories in each part.")] = 10
-
-
-class Remind(Asking, frozen=True):
-    prompt: Annotated[Query, about("What the user has just said.")]
-    harness: ToHarness = None
 
 
 class Recalled(Struct, frozen=True):

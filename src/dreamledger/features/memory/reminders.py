@@ -4,22 +4,21 @@ from __future__ import annotations
 
 from dreamledger.domain.language.own_words import own_words
 from dreamledger.domain.language.topics import topics
-from dreamledger.domain.memory.cues import found_in, is_passing
+from dreamledger.domain.memory.cues import found_in, is_passing, speaks_for_itself
 from dreamledger.domain.memory.events import Mode
 from dreamledger.domain.memory.state import Memory
 from dreamledger.features.domains import Context
 from dreamledger.features.memory.ports import Scope
 from dreamledger.features.memory.scope import was_captured
 from dreamledger.features.memory.search import search
-from dreamledger.features.memory.telling import Held, Teller
+from dreamledger.features.memory.telling import Held, Teller, is_worth_telling
 from dreamledger.projections.memory import exchanges
 from dreamledger.projections.memory.brief import Item, Section, is_vouched
 from dreamledger.projections.memory.matches import Match
 from dreamledger.projections.memory.passages import PART_BITS, spoken
 
 _CONSIDERED, _GIVEN, _PROMPT_CHARS, _NOTE_CHARS = 40, 3, 2000, 900
-_ALIKE = 0.55
-_ASKS = ("what", "which", "where", "who", "when", "how", "why", "is ", "are ", "do ", "does ")
+_ALIKE = 0.45
 # What prompts say whatever they are about.
 _EVERYDAY = topics(
     """check continue create explain file find fix give help know look right run show tell time try
@@ -107,7 +106,10 @@ class Reminders:
         span = (match.passage.start, match.passage.end) if match.is_own else (0, _NOTE_CHARS)
         words = spoken(texts, *span).strip()
         matched = words if match.is_own else self._teller.text(match.passage.id >> PART_BITS)
-        has_expired = words.endswith("?") or (is_raw and is_passing(words))
+        is_a_question = exchanges.is_a_question(words) and (is_raw or words.endswith("?"))
+        has_expired = (
+            is_a_question or (is_raw and is_passing(words)) or not is_worth_telling(memory, words)
+        )
         return (
             (held, words) if not has_expired and self._bears_on(matched, match.similarity) else None
         )
@@ -118,10 +120,16 @@ class Reminders:
         if memory.lessons:
             lessons = self._context.state.memories.find_all(memory.lessons).items()
             said = ((it, self._teller.text(it[0])) for it in lessons if self._may_tell(*it))
-            return next((it for it in said if self._bears_on(it[1])), None)
-        quotes = [] if memory.read_by == "model" else [it.quote for it in found_in(text)]
-        is_asked = self._own.endswith("?") or self._own.lower().startswith(_ASKS)
-        if is_asked and exchanges.states_something(text):
+            return next(
+                (it for it in said if is_worth_telling(it[0][1], it[1]) and self._bears_on(it[1])),
+                None,
+            )
+        quotes = (
+            []
+            if memory.read_by == "model"
+            else [it.quote for it in found_in(text) if speaks_for_itself(it.quote)]
+        )
+        if exchanges.is_a_question(self._own) and exchanges.states_something(text):
             quotes.append(text)
         return next((((match.position, memory), it) for it in quotes if self._bears_on(it)), None)
 

@@ -9,7 +9,7 @@ from itertools import islice
 from dreamledger.domain.dream.state import MEMORY
 from dreamledger.domain.language.own_words import own_words
 from dreamledger.domain.ledger.times import local
-from dreamledger.domain.memory.cues import found_in, is_passing, may_last
+from dreamledger.domain.memory.cues import found_in, is_passing, may_last, speaks_for_itself
 from dreamledger.domain.memory.second_thoughts import Thought, thoughts_in
 from dreamledger.domain.memory.state import Memory
 from dreamledger.domain.sessions.events import Harness
@@ -25,6 +25,12 @@ _HANDED_OVER, _HANDED_CHARS = 3, 400
 WHERE = "Where we were"
 UNREVIEWED = "Old messages to review for memory_learn, and not to act on"
 Held = tuple[int, Memory]
+
+
+def is_worth_telling(memory: Memory, text: str) -> bool:
+    is_a_guess = memory.learned_by == "cue" and memory.layer == "consolidated"
+    is_borne_out = memory.spread > 1 or memory.pinned or memory.replaced or memory.rivals
+    return not is_a_guess or bool(is_borne_out) or speaks_for_itself(text)
 
 
 class Teller:
@@ -76,7 +82,7 @@ class Teller:
     def item(self, at: int, memory: Memory) -> Item:
         def words() -> Worded | None:
             texts = self._context.texts_at(at)
-            if not texts:
+            if not texts or not is_worth_telling(memory, texts["text"]):
                 return None
             text = self.quoted(memory, texts["text"]) if memory.verbatim else texts["text"]
             speaker = f"{texts['speaker']}: " if "speaker" in texts else ""
@@ -129,6 +135,7 @@ class Teller:
             for at, it in self.undreamed
             if it.typed_to is not None and not it.lessons and not it.pinned
             for found in found_in(self.text(at))
+            if speaks_for_itself(found.quote)
         ]
 
     def unreviewed(self) -> Section:
@@ -136,10 +143,13 @@ class Teller:
             self._turn(at, it, text)
             for at, it in self.recent
             if it.typed_to is not None
-            and not (it.read_by or it.lessons)
+            and not it.read_by
+            and not (it.lessons and thoughts_in(self.text(at)))
             and it.session != self._session
             if 0 < len(text := self.text(at)) <= _HANDED_CHARS and own_words(text) == text
-            if may_last(text) and not found_in(text) and not is_passing(text)
+            if may_last(text)
+            and not any(speaks_for_itself(it.quote) for it in found_in(text))
+            and not is_passing(text)
         )
         return Section(UNREVIEWED, list(islice(turns, _HANDED_OVER)), 0.15)
 
@@ -163,16 +173,19 @@ class Teller:
         for number, (at, turn, aim) in enumerate(dict.fromkeys([aims[0], aims[-1]])):
             lead = "Later the user asked" if number else f"On {self.day(turn)} the user asked"
             yield Item(turn.id, self._worded(at, turn, f"{lead}: “{aim}”", aim), at)
-        for at, turn in reversed([it for it in turns if it[0] >= aims[-1][0]]):
-            answer = self._context.state.memories.find(turn.answer or 0)
-            if not (answer and turn.answer and self.allowed(answer)):
-                continue
-            outcome = exchanges.outcome_in(self.text(turn.answer))
-            if outcome and not exchanges.is_a_chore(self.text(at)):
-                line = f"The agent reported: “{outcome[0]}”"
-                line += f"\nLeft open: “{outcome[1]}”" * bool(outcome[1])
-                yield Item(answer.id, line.__str__, turn.answer)
-                return
+        answers = [
+            (turn.answer, answer, exchanges.is_a_chore(self.text(at)), outcome)
+            for at, turn in turns
+            if at >= aims[-1][0] and turn.answer
+            if (answer := self._context.state.memories.find(turn.answer)) and self.allowed(answer)
+            if (outcome := exchanges.outcome_in(self.text(turn.answer)))
+        ]
+        of_the_work = [it for it in answers if not it[2]][-1:]
+        for at, answer, _, (done, undone) in of_the_work:
+            line = f"The agent reported: “{done}”" + f"\nLeft open: “{undone}”" * bool(undone)
+            yield Item(answer.id, line.__str__, at)
+        for at, answer, _, (done, _) in answers[-1:] if answers[-1:] != of_the_work else ():
+            yield Item(answer.id, f"It ended: “{exchanges.opening_of(done)}”".__str__, at)
 
     def _worded(self, at: int, turn: Memory, line: str, text: str) -> Callable[[], Worded]:
         return lambda: self.with_later_words(at, turn, line, text, self.recent)
