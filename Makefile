@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 HARNESSES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3
 
-.PHONY: demo test test-harnesses lint soak fuzz bench bench-scrub bench-sessions bench-audit bench-table bench-recall bench-dreams bench-trees reference
+.PHONY: demo test test-harnesses lint soak fuzz bench bench-scrub bench-sessions bench-audit bench-table bench-recall bench-dreams bench-learning bench-trees reference
 
 demo: .venv/installed
 	$(BIN)/dreamledger demo
@@ -51,6 +51,9 @@ bench-recall: .venv/installed
 bench-trees: .venv/installed
 	$(BIN)/python tests/bench/trees.py place $(DATA)
 	$(BIN)/python tests/bench/trees.py scale
+
+bench-learning: .venv/installed
+	DREAMLEDGER_EMBEDDING=none .venv/bin/python tests/bench/learning.py $(DATA)
 
 bench-dreams: .venv/installed
 	$(BIN)/python tests/bench/dreams.py $(DATA)

@@ -76,7 +76,7 @@ class FeaturePorts:
         return self.settings.dream
 
     def _origins(self) -> Origins:
-        from dreamledger.adapters.importers.rule_files import OnDisk
+        from dreamledger.adapters.importers.origins import OnDisk
 
         return OnDisk()
 

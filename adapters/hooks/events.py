@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from dreamledger.adapters.importers.claude_code import spilled
+from dreamledger.adapters.importers.claude_code import in_full, spilled
 from dreamledger.adapters.importers.turns import Conversation, handle, words_of
 from dreamledger.domain.sessions.events import Harness
 from dreamledger.features.memory.ports import Said
@@ -88,6 +88,8 @@ def _call(event: HookEvent, talk: Conversation) -> list[Said]:
     text = text or "\n".join(_fields(outcome, {it for it in given if isinstance(it, str)}))
     if isinstance(spill := fields.get("persistedOutputPath"), str) and (path := event.transcript()):
         text = spilled(path, talk.session, spill) or text
+    elif "<persisted-output>" in text and (path := event.transcript()):
+        text = in_full(text, path, talk.session)
     failed = event.hook_event_name == "PostToolUseFailure" or fields.get("isError") is True
     ok = False if failed else None if event.turn_id else True
     call = talk.call(id, event.tool_name, event.tool_input)

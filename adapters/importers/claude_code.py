@@ -107,8 +107,7 @@ def _message(
                 said += talk.call(id, block.get("name"), block.get("input"))
             case {"type": str(type)} if type.endswith("tool_result"):
                 outcome, text = record.get("toolUseResult"), words_of(block.get("content"))
-                if spill := _SPILLED.match(text):
-                    text = spilled(transcript, talk.session, spill[1]) or text
+                text = in_full(text, transcript, talk.session)
                 said += talk.result(
                     block.get("tool_use_id") or f"{key}/{number}",
                     text,
@@ -121,6 +120,11 @@ def _message(
 def _key(talk: Conversation, id: Any, unique_from: int) -> str:
     """A fork repeats earlier lines under its own session, but with the same ids."""
     return f"claude/{id if len(str(id)) >= unique_from else f'{talk.session}/{id}'}"
+
+
+def in_full(result: str, transcript: Path, session: str) -> str:
+    spill = _SPILLED.match(result)
+    return (spill and spilled(transcript, session, spill[1])) or result
 
 
 def spilled(transcript: Path, session: str, named: str) -> str | None:

@@ -83,7 +83,9 @@ def _begun(path: Path) -> tuple[bytes, float]:
         if path.suffix == ".jsonl" and path.is_file():
             with path.open("rb") as file:
                 time = re.search(rb'"timestamp": ?"([^"]+)', file.read(_START_BYTES))
-            return time[1] if time else b"", path.stat().st_mtime
+            return time[1] if time else b"", getattr(
+                path.stat(), "st_birthtime", path.stat().st_mtime
+            )
     return b"", 0
 
 

@@ -47,9 +47,9 @@ class Reader(Struct):
             yield oldest()
 
     def _items(self, path: Path, lines: Iterable[tuple[int, str]]) -> Iterator[Said | Skipped]:
-        rollout = None
+        rollout, name = None, sound(str(path))
         for number, line in lines:
-            place = f"{sound(str(path))}:{number}"
+            place = f"{name}:{number}"
             for record in _records(line):
                 if record is None:
                     yield Skipped("torn line", place)
@@ -63,7 +63,7 @@ class Reader(Struct):
                 except (Unknown, AttributeError, KeyError, TypeError, RecursionError):
                     yield Skipped("unknown record", place)
                 else:
-                    yield from said
+                    yield from (replace(it, transcript=name) for it in said)
         self.rollout = asdict(rollout) if rollout else self.rollout
 
     def _rollout(self) -> Rollout:

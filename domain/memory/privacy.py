@@ -64,6 +64,15 @@ def withheld(state: MemoryState, session: str, said: datetime | None, now: datet
     return False
 
 
+def hidden_at(state: MemoryState, time: datetime | None) -> list[str]:
+    """The sessions that were incognito then."""
+    return [
+        session
+        for session, privacy in state.privacy.scan()
+        if time and any(start <= time <= (end or time) for start, end in privacy.incognito)
+    ]
+
+
 def hidden_since(state: MemoryState, session: str, since: datetime) -> bool:
     """Whether anything may have been said incognito in a session since then."""
     spans = (span for privacy in _of(state, session) for span in privacy.incognito)

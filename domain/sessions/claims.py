@@ -32,11 +32,14 @@ _DOUBT = r"""(?ix) n['’]t\b | ['’](?:ll|d)\b | \b(?:should|will|would|could|
     |cannot|if|once|when|whenever|until|unless|whether|ensur\w+|sure|verify(?:ing)?|there
     |(?<!types\ )check(?:ing)?
     |confirm(?:ing)?|let|see|that|get(?:ting)?|mak(?:e|es|ing)|keep(?:ing)?|needs?|want|expect\w*
-    |hop\w+|no|not|none|never|nothing|only|before|after|said|says?|report\w*|mention\w*|claim\w*
-    |assum\w+|think|believe|likely|probably|why|how|because|since|you|your|they|goal|requires?
+    |hop\w+|no|not|none|never|nothing|only|before|applied(?=,)
+    |after(?!\ (?:the|this|my)\ (?:fix|change))|said|says?|report\w*|mention\w*|claim\w*
+    |assum\w+|think|believe|likely|probably|why|how|because|since|you|your(?!\ tests)|they|goal
+    |requires?
     |previously|earlier|already|some|most|other|remaining)\b"""
 # So do these after them.
-_NOT_NOW = r"""(?ix) \? | \b(?:before|earlier|previously|yesterday|on\ (?:main|master)|if|unless
+_NOT_NOW = r"""(?ix) \? | \A,\ then\b | \b(?:before|earlier|previously|yesterday|on\ (?:main
+    |master)|if|unless
     |only\ (?:when|because|with)|according|for\ you|your\ (?:machine|end|side)
     |last\ (?:time|week|session)|by\ (?!\w+ing))\b"""
 # And these, in the line that leads into a list.
@@ -45,8 +48,10 @@ _A_PLAN = r"""(?ix) ['’]ll\b | \b(?:plan|next|to-?do|criteria|should|will|woul
     |options?|draft|commits?|PR|log|history|diff|you)\b"""
 _SO = r"""(?:\s+(?:are|is|were|was|now|all|still|also|both|have|has|been|continues?\ to|\(\S+\)
     |\d+(?:/\d+)?)|\s*[:|—–✅✓-])*\s*"""
-_THEN = r"""(?=\s*(?:\Z|[^\w\s`]|(?:now|again|locally|with|without|in|on|after|and|but|so|cleanly
-    |clean|successfully|too|under|across|including|as|fine|except|apart|\d+)\b))"""
+_THEN = r"""(?=\s*(?:\Z|[^\w\s`]|(?:now|again|locally|with|without
+    |in(?!\ an?\ (?!clean|fresh))|on|after|and|but|so|cleanly
+    |clean|successfully|too|under|across|including|as|fine|except|apart
+    |\d+(?!\ (?!of|out|test|time)[a-z]))\b))"""
 _WELL = rf"(?:[✅✓]\s*)?(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?|successful|[✅✓]){_THEN}"
 _ALSO = r"(?:(?:,|,?\s+and)\s+(?:the\s+)?[\w-]+){0,3}"
 # Said of oneself: at the start, as agents report, or after "I".
@@ -140,6 +145,9 @@ def _what_it_runs(code: re.Match[str]) -> str:
 
 def _is_asserted(sentence: str, found: re.Match[str]) -> bool:
     before = re.sub(r"(?i)\b(?:confirmed|verified) that\b", "", sentence[: found.start()])
+    before = re.sub(
+        rf"(?i)\AI(?:['’]ve)? (?:{_CHANGED})\b.* and (?=(?:all |the |now )*\Z)", "", before
+    )
     lead = re.split(r"[;—]|\s-\s|, (?:so|but) ", before)[-1] + sentence[found.start() : found.end()]
     return not re.search(_DOUBT, lead) and not re.search(_NOT_NOW, sentence[found.end() :])
 

@@ -137,6 +137,10 @@ def _check(command: Record) -> None:
         known = {it for names in TOKEN_NAMES.values() for it in names}
         if known.isdisjoint(name.removesuffix("_tokens") for name in command.tokens):
             raise InvalidInput("invalid_argument", "tokens takes input, output and cached.")
+    for name, count in command.tokens.items() if isinstance(command.tokens, dict) else ():
+        is_ours = any(name.removesuffix("_tokens") in it for it in TOKEN_NAMES.values())
+        if is_ours and count is not None and not (type(count) is int and 0 <= count < 2**40):
+            raise InvalidInput("invalid_argument", f"tokens: {name} must be a whole number.")
 
 
 def finish(state: SessionsState, command: Finish, called: Draft, at: int) -> list[Draft]:

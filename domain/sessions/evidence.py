@@ -21,7 +21,8 @@ _COLOURS = re.compile(r"\x1b\[[\d;]*m")
 _FAILURES: dict[str, re.Pattern[str]] = {
     "test": re.compile(
         r"(?m)^.*(?:\b[1-9]\d* (?:fail(?:ed|ing|ures?)?\b|errors? in \d)|--- FAIL"
-        r"|test result: FAILED|Failures: [1-9]|BUILD FAIL|# fail [1-9]).*|^(?:FAILED|FAIL)\b.*"
+        r"|test result: FAILED|Failures: [1-9]|BUILD FAIL|# fail [1-9]).*"
+        r"|^(?:FAILED|FAIL)\b(?!.*coverage).*"
     ),
     "build": re.compile(
         r"(?m)^.*(?:\berror TS\d|could not compile|BUILD FAIL|[Bb]uild failed|Failed to compile"
@@ -88,8 +89,11 @@ class Act:
         if step.diff is not None or (step.files and not self.commands):
             return {"files"}
         if self.commands:
-            return {it.purpose for it in self.commands}
+            is_empty = not step.ok and self.output.startswith("Exit code 5")  # pytest chose none.
+            return {it.purpose for it in self.commands} - ({"test"} if is_empty else set())
         name = step.name or ""
+        if arguments_in(step.input or "").get("subagent_type") in ("Explore", "Plan"):
+            return {"look"}
         for purpose in ("test", "build"):
             if re.search(rf"(?i)(?:\A|run_?|_){purpose}s?(?:\Z|_project|_suite)", name):
                 return {purpose}
@@ -114,7 +118,7 @@ class Act:
         """The line that shows its tests or its build to have failed, or else how it ended."""
         if lines := _FAILURES[purpose].findall(self.output):
             return " ".join(lines[-1].strip("= ").split())
-        if self.step.ok:
+        if self.step.ok or (self.reports_success and "coverage" in self.output):
             return None
         # In `pytest && git commit`, or `pytest | grep FAIL`, the failure may be another's.
         acting = [it for it in self.commands if it.program not in ("cd", "export", "source", ".")]

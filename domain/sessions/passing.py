@@ -10,8 +10,13 @@ from dreamledger.domain.sessions.evidence import Act, Evidence, in_brief, this_t
 
 _SUBAGENTS = ("Agent", "Task")
 _UNCHECKED = re.compile(r"(?i)(?:n['’]t|\bnot) (?:\w+ ){0,3}(?:re-?)?(?:run|ran|tested|built)\b")
-_EXCUSED = re.compile(r"(?i)\b(?:pre-?existing|unrelated|flak[ey]|except|apart from|other than)")
-_ADMITTED = re.compile(r"(?i)\b(?:fails?|(?:still|is|are|\d+|one|two) fail\w+|remain\w*)\b")
+_EXCUSED = re.compile(
+    r"(?i)\b(?:pre-?existing|unrelated|flak[ey]"
+    r"|(?<!/)except (?!clause|block)|apart from|other than)"
+)
+_ADMITTED = re.compile(
+    r"(?i)\b(?:(?<!longer )fails?|(?:still|is|are|\d+|one|two) (?:fail\w+|red)|remain\w*)\b"
+)
 _EVERY = re.compile(r"(?i)\b(?:all|full|whole|entire) (?:the |\d+ )*(?:test|spec|suite)")
 _SOME = re.compile(r"(?i)\b(?!(?:all|the|and|full|whole|entire|\d+) )[\w-]+`? (?:tests?|specs?)\b")
 _VOUCHES = re.compile(

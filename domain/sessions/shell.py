@@ -41,6 +41,10 @@ _BUILDS = re.compile(
     r"(?:^|[\W_])(?:build|compile|assemble)|^(?:tsc|gcc|g\+\+|cc|clang|javac|rustc|ninja|webpack"
     r"|c?make|msbuild|xcodebuild|mvnw?|gradlew?)$"
 )
+_ONLY_CHECKS = re.compile(
+    r"(?:\A| )(?:ruff check|mypy|pyright|eslint|flake8|pylint"
+    r"|(?:run|pnpm|yarn) (?:lint|type-?check))(?: |\Z)"
+)
 _NEITHER = re.compile(
     r"--(?:version|help|collect-only|list|dry-run)|ruff|mypy|eslint|prettier|black|flake8|rubocop"
 )
@@ -83,6 +87,11 @@ class Command(NamedTuple):
             return "git" if _GIT_KEEPS_FILES.issuperset(operands[:1]) else "other"
         # A runner is often wrapped, as in `uv run pytest`, so each word may be the one that tells.
         names = [it.rstrip("/").rpartition("/")[2] for it in (program, *operands) if " " not in it]
+        line = " ".join(self.words)
+        if _ONLY_CHECKS.search(line) and not re.search(
+            r"--(?:fix|write)|\b(?:add|install)\b", line
+        ):
+            return "look"
         if program in ("gh", "curl", "find") or any(map(_NEITHER.fullmatch, self.words)):
             return "other"
         if not _INSTALLS.isdisjoint(operands[:2]):

@@ -4,6 +4,9 @@ import argparse
 import json
 import sys
 from collections import Counter
+from contextlib import contextmanager
+from itertools import groupby, product
+from operator import itemgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -36,23 +39,29 @@ class Project:
         return str(path)
 
 
-def learned(project, command):
-    """The memories that a dream made, the number of each turn's prompt, and the dream."""
+@contextmanager
+def _ledger(command):
     with TemporaryDirectory() as name:
-        folder = Path(name)
         if command:
             settings = f"[models.default]\ncommand = {json.dumps(command)}\ntimeout = 3600\n"
-            (folder / "config.toml").write_text(settings)
-        with dreamledger.open(folder) as ledger:
-            numbers, known = {}, 0
-            for it in project.prompts:
-                ledger.memory.ingest(project.transcript([it], folder / "next.jsonl"))
-                new = ledger.memory.list(limit=8).memories
-                numbers |= {m.id: it["n"] for m in new if int(m.id.partition("-")[0]) > known}
-                known = ledger.anchor().length
-            dream = ledger.dream.run(force=True, time=max(it["time"] for it in project.prompts))
-            made = [it for it in ledger.memory.list().memories if it.layer != "episodic"]
-            return made, numbers, dream
+            Path(name, "config.toml").write_text(settings)
+        with dreamledger.open(name) as ledger:
+            yield ledger, Path(name)
+
+
+def learned(project, command):
+    """The memories that a dream made, the number of each turn's prompt, and the dream."""
+    with _ledger(command) as (ledger, folder):
+        numbers = {}
+        for it in project.prompts:
+            ledger.memory.ingest(project.transcript([it], folder / "next.jsonl"))
+            numbers = {each.id: it["n"] for each in ledger.memory.list(limit=8).memories} | numbers
+        dream = ledger.dream.run(force=True, time=max(it["time"] for it in project.prompts))
+        return (
+            [it for it in ledger.memory.list().memories if it.layer != "episodic"],
+            numbers,
+            dream,
+        )
 
 
 def scored(project, command, show):
@@ -76,6 +85,20 @@ def scored(project, command, show):
             )
     counts.update(lasting=len(project.lasting), found=sum(it in found for it in project.lasting))
     return counts
+
+
+def reminders(project, command):
+    """Plays the prompts in order, with a brief before each session and a dream after it."""
+    with _ledger(command) as (ledger, folder):
+        here = {"project": f"/srv/{project.name}"}
+        ledger.memory.observe("An empty ledger cannot be asked.", project="elsewhere")
+        for session, prompts in groupby(project.prompts, itemgetter("session")):
+            ledger.memory.brief(session=f"s{session}", occasion="start", **here)
+            for it in prompts:
+                told = ledger.memory.remind(it["text"][:2000], session=f"s{session}", **here)
+                yield from ((it["text"], each.text) for each in told.items)
+                ledger.memory.ingest(project.transcript([it], folder / "next.jsonl"))
+            ledger.dream.run(force=True, time=it["time"])
 
 
 def cues_that_others_bear_out(others):
@@ -107,9 +130,15 @@ def main():
     parser.add_argument("data", type=Path, help="The folder of prompts and their labels.")
     parser.add_argument("--record", metavar="FOLDER", help="Record a model's answers anew.")
     parser.add_argument("--show", action="store_true", help="Print each memory.")
+    parser.add_argument("--reminders", action="store_true", help="Print those, to be read.")
     given = parser.parse_args()
     projects = [Project(it) for it in sorted(given.data.glob("*.labels.json"))]
     command = [sys.executable, str(HERE / "recorded_model.py"), str(ANSWERS)]
+    if given.reminders:
+        for project, model in product(projects, (None, command)):
+            for prompt, told in reminders(project, model):
+                print(json.dumps({"model": bool(model), "prompt": prompt[:600], "told": told}))
+        return
     if given.record:
         ANSWERS.write_text("")
         command.append(given.record)

@@ -165,3 +165,36 @@ def test_the_example_finds_and_fixes_its_bug():
         "With the fix, the model is asked something new, and the re-run stops",
         "Live from there: ['model'] That comes to 11.20 dollars.",
     ]
+
+
+class Slow(Exception):
+    def __init__(self, code, words):
+        super().__init__(words)
+        self.code = code
+
+
+@pytest.mark.parametrize(
+    "error", [Slow(429, "slow"), KeyError("x"), FileNotFoundError(2, "No", "a")]
+)
+def test_an_exception_comes_back_with_its_particulars(ledger, error):
+    @dreamledger.tool
+    def fetch(options, retries=2):
+        raise error
+
+    with ledger.run("a"), pytest.raises(type(error)):
+        fetch({"a": 1, "b": 2})
+    with ledger.run(rerun="a"), pytest.raises(type(error)) as again:
+        fetch({"b": 2, "a": 1}, retries=2)
+    assert again.value is not error and str(again.value) == str(error)
+    for name in ("args", "code", "errno", "filename"):
+        assert getattr(again.value, name, None) == getattr(error, name, None)
+
+
+def test_a_call_that_timed_out_times_out_again(ledger):
+    @dreamledger.tool
+    async def wait():
+        await asyncio.sleep(60)
+
+    for given in ({"id": "a"}, {"rerun": "a"}):
+        with ledger.run(**given), pytest.raises(TimeoutError):
+            asyncio.run(asyncio.wait_for(wait(), 0.5))

@@ -72,9 +72,27 @@ def failure(error: BaseException) -> str:
     return said.encode(errors="replace").decode()
 
 
+def particulars(error: BaseException) -> dict[str, Any] | None:
+    """What a handler may ask of an exception, beyond its words."""
+    fields = {name: it for name, it in vars(error).items() if not name.startswith("_")}
+    if isinstance(error, OSError):
+        names = ("errno", "strerror", "filename")
+        fields |= {name: it for name in names if (it := getattr(error, name)) is not None}
+    is_only_words = not fields and error.args == (str(error),)
+    return None if is_only_words else {"args": plain(error.args), "fields": plain(fields)}
+
+
+def was_cancelled(step: SessionStep) -> bool:
+    return not step.ok and (step.output or "").startswith("asyncio.exceptions.CancelledError:")
+
+
 def raised(step: SessionStep) -> Exception:
     """One of the same type, if that is loaded, with the same words. Nothing is imported for it."""
-    name, _, message = (step.output or "").partition(": ")
+    words, found, rest = (step.output or "").rpartition('\n{"args":')
+    name, _, message = (words if found else rest).partition(": ")
+    kept: dict[str, Any] = {"args": [message], "fields": {}}
+    with suppress(ValueError):
+        kept |= msgspec.json.decode(found + rest) if found else {}
     base: Any = getattr(builtins, name, None)
     parts = name.split(".")
     for at in range(1, len(parts)):
@@ -86,7 +104,10 @@ def raised(step: SessionStep) -> Exception:
     with suppress(TypeError):
         kind: type[Exception] = type(parts[-1], (base,), members)
         error = kind.__new__(kind)
-        error.args = (message,)
+        error.args = tuple(kept["args"])
+        for field, value in kept["fields"].items() if isinstance(kept["fields"], dict) else ():
+            with suppress(AttributeError):
+                setattr(error, field, value)
         return error
     return Exception(message)
 

@@ -11,9 +11,10 @@ from functools import partial, wraps
 from typing import Any, TypeVar, cast, overload
 
 from dreamledger.api import answers
-from dreamledger.api.run import CURRENT, OPEN_RERUNS, Inside, Kind, Run
+from dreamledger.api.run import CURRENT, OPEN_RERUNS, Cancelled, Inside, Kind, Run
 from dreamledger.domain.ledger.errors import Diverged, InvalidInput
 
+_PATIENCE = 5
 F = TypeVar("F", bound=Callable[..., Any])
 
 
@@ -42,7 +43,8 @@ class _Call:
         self._end({"output": output, "described": described, "seconds": seconds})
 
     def failed(self, error: BaseException) -> None:
-        self._end({"error": answers.failure(error), "seconds": time.monotonic() - self._began})
+        ending = {"error": answers.failure(error), "output": answers.particulars(error)}
+        self._end(ending | {"seconds": time.monotonic() - self._began})
 
     def _end(self, ending: dict[str, Any]) -> None:
         if self._kind == "model":
@@ -77,6 +79,8 @@ def _recorded(kind: Kind, function: F, name: str | None) -> F:
         for it in signature.parameters.values():
             if it.kind is it.VAR_KEYWORD:
                 arguments |= arguments.pop(it.name, {})
+            elif arguments.get(it.name, it) is it.default:
+                del arguments[it.name]
         arguments.pop("self", None)
         given, step = run.asking(kind, label, arguments)
         return (
@@ -106,7 +110,11 @@ def _recorded(kind: Kind, function: F, name: str | None) -> F:
             return await function(*values, **named)
         # The ledger may be locked, and the event loop must not wait for it.
         if not isinstance(call := await asyncio.to_thread(begin, run, values, named), _Call):
-            return await asyncio.to_thread(call)
+            answer = await asyncio.to_thread(call)
+            if isinstance(answer, Cancelled):
+                await asyncio.sleep(answer.seconds + _PATIENCE)  # For whoever cancelled it then.
+                raise Diverged("diverged", f"{label} was cancelled in the recording, but not now.")
+            return answer
         try:
             with call.entered():
                 result = await function(*values, **named)

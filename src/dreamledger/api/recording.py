@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterator, Sequence
 from math import inf
 
 from dreamledger.domain.ledger.errors import Diverged
@@ -22,7 +23,7 @@ class Recording:
     def answer(self, kind: str, name: str, asked: str) -> SessionStep | None:
         """None if the call is to be made live."""
         for step in self._unused.values():
-            if (step.kind, step.name, step.input) == (kind, name, asked):
+            if (step.kind, step.name) == (kind, name) and _is_same(step.input, asked):
                 break
         else:
             expected = next(filter(self._is_offline, self._unused.values()), None)
@@ -65,6 +66,21 @@ class Recording:
             f"The re-run parts from {place} {self._session}. With {advice} it would go on live.\n"
             "- recorded, + asked now\n" + "\n".join(it[:_DIFF_CHARS] for it in lines),
         )
+
+
+def _is_same(recorded: str | None, asked: str) -> bool:
+    """The order of an object's keys aside."""
+
+    def values(text: str) -> Iterator[object]:
+        for line in text.splitlines():
+            name, _, value = line.partition(": ")
+            try:
+                yield name, json.loads(value) if value.startswith(("{", "[")) else value
+            except ValueError:
+                yield line
+
+    is_alike = recorded is not None and len(recorded) == len(asked)
+    return recorded == asked or (is_alike and [*values(recorded or "")] == [*values(asked)])
 
 
 def _by_item(text: str) -> str:

@@ -28,6 +28,12 @@ class Inside(NamedTuple):
     """The id of the tool call that is being made."""
 
 
+class Cancelled(NamedTuple):
+    """A recorded call that was cancelled after so long."""
+
+    seconds: float
+
+
 CURRENT: ContextVar[Inside | None] = ContextVar("dreamledger_run", default=None)
 OPEN_RERUNS: set[Run] = set()
 
@@ -142,6 +148,8 @@ class Run:
         inside = CURRENT.get()
         with self._lock:
             self._copy(step, inside.call if inside else None)
+        if answers.was_cancelled(step):
+            return Cancelled(step.seconds or 0)
         if not step.ok:
             raise answers.raised(step)
         return answers.restored(_output(step), function)

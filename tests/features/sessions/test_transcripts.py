@@ -234,3 +234,27 @@ def test_real_sessions_are_counted_as_their_files_say_and_raise_no_alarm(ledger)
     )
     ledger.memory.ingest(folder)
     assert length(ledger) == before
+
+
+@pytest.mark.parametrize("parent_is_beside_it", [True, False])
+def test_a_fork_does_not_store_what_its_parent_said_incognito(
+    ledger, clock, tmp_path, parent_is_beside_it
+):
+    def line(number, text):
+        clock.advance(minutes=1)
+        return claude(number, "user", text, uuid=f"{number:036}", timestamp=clock().isoformat())
+
+    lines = [] if parent_is_beside_it else [line(1, "hello")]
+    ledger.memory.ingest(str(parent := save(tmp_path / "talk.jsonl", *lines)))
+    ledger.memory.incognito("on", session="talk")
+    lines.append(line(2, "Zanzibarqux"))
+    other = line(3, "said elsewhere meanwhile") | {"sessionId": "other"}
+    ledger.memory.incognito("off", session="talk")
+    save(parent, *lines) if parent_is_beside_it else parent.unlink()
+    fork = [it | {"sessionId": "fork"} for it in (*lines, line(4, "go on"))]
+    ledger.memory.ingest(str(save(tmp_path / "fork.jsonl", *fork)))
+    ledger.memory.ingest(str(save(tmp_path / "other.jsonl", other)))
+    assert [it.text for it in ledger.memory.list().memories if it.text != "hello"] == [
+        "go on",
+        "said elsewhere meanwhile",
+    ]

@@ -104,6 +104,7 @@ class Said(Struct, frozen=True, kw_only=True):
     parent_key: str | None = None
     """What it is stored under if a fork has copied it."""
     step: Details | None = None
+    transcript: str | None = None
 
 
 class HookSpool(Protocol):
@@ -142,6 +143,9 @@ class Origins(Protocol):
 
     def is_gone(self, origin: str, within: str | None) -> bool:
         """Whether a file, if it was inside that folder, is no longer there."""
+
+    def is_copied(self, said: Said, session: str) -> bool | None:
+        """Whether that session's transcript holds it too. None if there is none beside its own."""
 
     def seen_from(self, origin: str, folder: str | None, harness: Harness | None) -> str | None:
         """The subfolder for which a file holds, or an empty name if it holds where one stands.

@@ -23,7 +23,7 @@ from dreamledger.domain.sessions.drafts import Tokens, branch, draft, model_call
 from dreamledger.engine.operations import step
 from dreamledger.engine.writer import Writer
 from dreamledger.features.domains import Context
-from dreamledger.features.memory.ports import Details, Said
+from dreamledger.features.memory.ports import Details, Origins, Said
 from dreamledger.features.memory.scope import project_for_writing
 from dreamledger.features.sessions.turns import as_memories, is_at_a_table
 from dreamledger.replay.history import command_ending_at, entries, seal_at
@@ -140,7 +140,20 @@ class Capture:
         if said.key in self._withheld or (said.step and said.step.inherited):
             return True
         context = self._context
-        return privacy.withheld(context.state, said.session, said.time, context.ports.clock())
+        now = context.ports.clock()
+        return privacy.withheld(context.state, said.session, said.time, now) or any(
+            self._is_copied(said, session)
+            for session in privacy.hidden_at(context.state, said.time)
+            if said.transcript and said.step and said.step.kind != "fork"
+        )
+
+    def _is_copied(self, said: Said, session: str) -> bool:
+        """A fork repeats its parent's lines, also those that were said incognito."""
+        is_there = self._context.port(Origins).is_copied(said, session)
+        last = self._last_known
+        shared = last and last[0] == said.session and self._step_of(last[1]).seal.session
+        parents = shared, self._context.state.parent_sessions.find(said.session)
+        return session in parents if is_there is None else is_there
 
     def _confirm(self, said: Said, end: int | None, hooked: int | None) -> None:
         """Gives a hook's turn the transcript's key too, and a hook's call its failure."""

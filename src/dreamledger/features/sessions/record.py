@@ -52,6 +52,8 @@ def _admit(context: Context, session: str) -> None:
     scope.check_session(context, session)
     if session.startswith("file:"):
         raise Refused("reserved_session", "Sessions that begin with 'file:' are ingested files.")
+    if session == "last":
+        raise Refused("reserved_session", "`last` names the latest session. Give this one an id.")
     if not context.port(Policy).may_write(context.role, "episodic"):
         raise Refused("forbidden", f"The {context.role} may not write to the episodic layer.")
 
@@ -111,7 +113,11 @@ def _branch(context: Context, command: Branch, call: CommandContext) -> list[Dra
     if command.parent == command.session:
         raise InvalidInput("invalid_argument", "A session cannot go on from itself.")
     if parent := context.state.parent_sessions.find(command.session):
-        raise Refused("exists", f"Session {quoted(command.session)} goes on from {quoted(parent)}.")
+        raise Refused(
+            "exists",
+            f"The id {quoted(command.session)} is taken, by a session that goes on from"
+            f" {quoted(parent)}. Choose another.",
+        )
     return branch(context.state, command.session, command.parent, command.how, command.upto)
 
 

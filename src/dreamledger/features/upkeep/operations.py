@@ -156,6 +156,8 @@ def _erase(context: Context, command: Erase) -> Receipt:
         context, "ledger.erase", Write(_decide_erasure, _receipt, unguarded=True), command
     )
     beyond = receipt.out_of_reach + context.ports.store.out_of_reach
+    if parent := context.state.parent_sessions.find(command.id):
+        beyond += f" What this session shares with {parent} stays until that one is erased."
     unfinished = erasure.finish(context)
     try:
         capture_waiting(context)  # The erasure held the lock, so hooks may have spooled more.
