@@ -88,7 +88,8 @@ CUES: dict[str, tuple[Sort, str]] = {
         "statement",
         r"""\b(?:we|I)(?:['’]ve|\ have)?\ (?:decided|agreed|chose|settled)\b|\bwe(?:['’]re
             |\ are)\ going\ (?:with|to\ start)
-        | \blet['’]?s\ (?:stick|stay|start\ \w+ing|standardi[sz]e|not)\b""",
+        | \blet['’]?s\ (?:(?:stick|stay)(?!\ with\ (?:the\ current|th[ai]|it\b))|start\ \w+ing
+        |standardi[sz]e|not)\b""",
     ),
     "default": ("statement", r"\b(?:can|should)\ be\ (?:the\ )?default\b"),
     "is where": (

@@ -17,6 +17,7 @@ _DENIALS = listed("""
 """)
 _BREAK = r"[,;:!?()\n—]|\.(?!\S)| - |\b(?:but|so|because|just)\b"
 _RELATIONS = listed("over than before after from to into with")
+_TRIMMINGS = listed("a an the please pls just always")
 _NOT_ENGLISH = listed("""
     und nicht immer niemals nie bitte der das ist wir auf mit für kein keine nunca siempre el los
     las que para usa usamos en les pas toujours jamais nous est une não sempre che niet altijd het
@@ -29,6 +30,7 @@ class Verdict(NamedTuple):
 
     fault: str | None = None
     doubt: bool = False
+    contradicts: bool = False
 
 
 def judge(statement: str, quote: str, around: str, earlier: str = "") -> Verdict:
@@ -56,14 +58,19 @@ def judge(statement: str, quote: str, around: str, earlier: str = "") -> Verdict
     shared = here.keys() & there.keys()
     flipped = sum(here[it].isdisjoint(there[it]) for it in shared)
     if 2 * flipped > len(shared):
-        return Verdict("One of the statement and the user's sentence denies what the other says.")
+        fault = "One of the statement and the user's sentence denies what the other says."
+        return Verdict(fault, contradicts=True)
     is_reworded = added and (len(added) > _REWORDED_AT_MOST * len(said) or own - said)
     return Verdict(doubt=bool(not said or is_reworded or flipped or _swaps(statement, quote)))
 
 
 def agree(one: str, other: str) -> bool:
-    """They have the same topics in the same order, and deny the same."""
-    return list(_denied(one).items()) == list(_denied(other).items())
+    """They are the same words, but for articles, politeness and inflection."""
+
+    def core(text: str) -> list[str]:
+        return [topic_of(it) or it for it in words_in(text.lower()) if it not in _TRIMMINGS]
+
+    return core(one) == core(other)
 
 
 def may_agree(one: str, other: str) -> bool:
@@ -97,7 +104,7 @@ def _exact_words(statement: str, names: bool) -> Iterator[str]:
 def _denied(text: str) -> dict[str, set[bool]]:
     """For each topic, whether a denial stands before it in its clause, each time that it comes."""
     found: dict[str, set[bool]] = {}
-    for clause in re.split(_BREAK, text):
+    for clause in re.split(_BREAK, re.sub(r"(?i)\bno matter|\bwhy \w+n['’]t", "", text)):
         is_denied = False
         for word in words_in(clause):
             if word.lower() in _DENIALS:

@@ -12,7 +12,7 @@ from dreamledger.domain.language.sentences import sentences
 from dreamledger.domain.language.topics import topics
 from dreamledger.domain.ledger.errors import Refused
 from dreamledger.domain.memory import faithfulness, limits
-from dreamledger.domain.memory.cues import is_passing
+from dreamledger.domain.memory.cues import found_in, is_passing
 from dreamledger.domain.memory.events import Kind, Layer
 from dreamledger.domain.memory.second_thoughts import takes_back
 
@@ -90,8 +90,8 @@ def admit(
     if not topics(said) and not (replaced and takes_back(said)):
         raise Refused("not_lasting", "The quote says nothing by itself. Quote the whole sentence.")
     statement = " ".join(lesson.statement.split())
-    fault, doubt = faithfulness.judge(statement, said, own, replaced or "")
-    if fault and not lenient:
+    fault, doubt, contradicts = faithfulness.judge(statement, said, own, replaced or "")
+    if fault and (contradicts or not lenient):
         raise Refused("not_faithful", f"{fault} Keep to the words of the quote, and try again.")
     verbatim = bool(fault or doubt)
     text = said if verbatim else statement
@@ -101,9 +101,12 @@ def admit(
             f"A lesson has at most {limits.LESSON_CHARS} characters. Quote one sentence, and keep"
             " to its words.",
         )
+    is_plain = not (lenient and verbatim) or faithfulness.is_not_english(said) or found_in(said)
     return Admitted(
         kind=lesson.kind,
-        layer=LAYERS[lesson.kind],
+        layer="semantic"
+        if LAYERS[lesson.kind] == "directive" and not is_plain
+        else LAYERS[lesson.kind],
         text=text,
         quote=said,
         verbatim=verbatim,

@@ -17,10 +17,10 @@ _LEAVES = (
     rf"\bwe(?:['’]?re|\ are)?\ (?:no\ longer|stopped)\ (?:use|using|on)\ {_WHAT}{_END}",
     rf"\bwe\ (?:don['’]?t|do\ not)\ use\ {_WHAT}\ any\ ?more",
     rf"\bwe(?:['’]ve|\ have)?\ (?:dropped|ditched|left|got\ rid\ of)\ {_WHAT}{_END}",
-    rf"\b(?:switched|moved|migrated)\ (?:away\ )?(?:from|off)\ {_WHAT}(?:\ to\b|{_END})",
-    rf"\b(?:we|I)(?:['’]ve|\ have)?\ replaced\ {_WHAT}\ with\b",
-    rf"\A{_WHAT}\ (?:has\ )?(?:moved|changed)\ to\b",
 )
+_MOVES = rf"\A{_WHAT}\ (?:has\ )?moved\ to\ https?://\S+\Z"
+_OUR_CHOICE = r"(?i)we \w+ (?:(?:with|on|to|via) )?[\w.-]+\W*"
+_AN_ADDRESS = r"(?i)(?:the |our )?[\w -]+ is (?:at )?https?://\S+(?: btw)?"
 _RETRACTS = (
     rf"\b(?:forget|ignore|scratch|disregard|take\ back)\ what\ I\ said\ about\ {_WHAT}{_END}",
     rf"\b(?:forget|drop|remove|scrap|cancel)\ (?:the|that|my)\ rule\ (?:about|on|to)\ "
@@ -33,8 +33,8 @@ _FORBIDS = r"(?i)\b(?:never|don['’]?t|do not|no|stop|avoid|must not)\b"
 _TURNS = r"""(?ix) \b(?:no\ longer|any\ ?more|changed\ my\ mind|second\ thoughts?|after\ all
     | from\ now\ on | scratch\ that | what\ I\ said | is\ now | (?:it['’]?s|we['’]?re
     |we\ use)\ .{1,40}\ now\b
-    | (?:switch|migrat|upgrad|downgrad)(?:e|ed|ing)?\ (?:\S+\ ){0,4}to | (?:moved
-    |renamed)\ (?:\S+\ ){0,3}to
+    | (?:switch|migrat|upgrad|downgrad)(?:e|ed|ing)?\ (?:\S+\ ){0,4}to | we\ (?:have\ )?replaced
+    | (?:moved|renamed|changed)\ (?:\S+\ ){0,3}to
     | you\ (?:can|may)\ now | (?:is|are|it['’]?s)\ (?:fine|ok|okay|allowed)\ (?:now|to))\b"""
 _TAKES_BACK = r"""(?ix) \A\W*(?:(?:no|nope|ok|okay|oh|actually|please|pls|wait)\W+)*
     (?:(?:forget|drop|remove|delete|undo|scrap|cancel|unlearn)\ (?:that|this|the|the\ last
@@ -42,11 +42,11 @@ _TAKES_BACK = r"""(?ix) \A\W*(?:(?:no|nope|ok|okay|oh|actually|please|pls|wait)\
     | (?:that|this)(?:['’]?s|\ is|\ was)\ not\ a\ rule | don['’]?t\ remember\ that
     | I\ take\ (?:that|it)\ back)
     (?:\W+please)?(?:[.,;!]|\Z)"""
-_SENTENCE_CHARS, _OTHER_TOPICS = 320, 2
+_SENTENCE_CHARS = 320
 
 
 class Thought(NamedTuple):
-    """A sentence that turns. It `retracts` or `permits` or `leaves` the topics of `what`."""
+    """A sentence that turns. It `retracts`, `permits`, `leaves` or `moves` the topics of `what`."""
 
     words: str
     topics: frozenset[str]
@@ -69,7 +69,11 @@ class Thought(NamedTuple):
             return False
         if self.how == "retracts":
             return 3 * shared >= len(own)
-        return not is_a_rule and len(own) <= shared + _OTHER_TOPICS
+        if self.how == "moves":
+            return len(own) == shared + 2 - ("url" not in own) and bool(
+                re.fullmatch(_AN_ADDRESS, earlier)
+            )
+        return not is_a_rule and bool(re.fullmatch(_OUR_CHOICE, earlier))
 
 
 def takes_back(words: str) -> bool:
@@ -85,7 +89,8 @@ def thoughts_in(turn: str) -> list[Thought]:
 def _thought(sentence: str) -> Thought | None:
     if len(sentence) > _SENTENCE_CHARS or sentence.endswith("?") or is_passing(sentence):
         return None
-    for how, patterns in (("retracts", _RETRACTS), ("permits", [_PERMITS]), ("leaves", _LEAVES)):
+    forms = {"retracts": _RETRACTS, "permits": [_PERMITS], "leaves": _LEAVES, "moves": [_MOVES]}
+    for how, patterns in forms.items():
         for pattern in patterns:
             if named := re.search(f"(?ix){pattern}", sentence):
                 is_denied = re.search(r"(?i)(?:n['’]?t|not|never) \Z", sentence[: named.start()])

@@ -28,9 +28,8 @@ _CAUSE = r"""(?ix) \b(?:root\ cause|because|caused\ by|due\ to
     | the\ (?:problem|issue|cause|bug|culprit)\ (?:is|was))\b"""
 _CURE = r"""(?ix) \b(?:fix(?:ed)?\b|I(?:['’]ve)?\ (?:changed|added|set|removed|replaced|updated
     |switched|moved))"""
-_A_STATE = (
-    r"(?i)\A(?:the|our|my|we|\w+)(?: [\w.'’-]+){0,4} (?:is|are|uses?|runs?|lives?|has|have)\b"
-)
+_A_STATE = r"""(?ix) \A(?:(?:the|our|my)(?:\ (?!when|if|so|that|we)[\w.'’-]+){1,4}|[\w.-]+)
+    \ (?:is|are|uses?|runs?|lives?|has|have)\b"""
 _ASKS = r"(?i)(?:wh(?:at|ich|ere|o|y)s?|how|is|are|does|(?:when )?do (?:we|I|you))\b"
 _WHERE = r"""(?ix) \bwhere\ (?:were|are|was|did)\ (?:we|I)\b(?:\ (?:leave|stop|get|at)|\W*\Z)
     | \bwhat\ were\ we\ (?:doing|working) | \bwhere\ (?:we|you|I)\ left\ off"""

@@ -87,13 +87,13 @@ def scored(project, command, show):
     return counts
 
 
-def reminders(project, command):
+def reminders(project, command, briefed):
     """Plays the prompts in order, with a brief before each session and a dream after it."""
     with _ledger(command) as (ledger, folder):
         here = {"project": f"/srv/{project.name}"}
         ledger.memory.observe("An empty ledger cannot be asked.", project="elsewhere")
         for session, prompts in groupby(project.prompts, itemgetter("session")):
-            ledger.memory.brief(session=f"s{session}", occasion="start", **here)
+            ledger.memory.brief(session=f"s{session}", occasion="start", peek=not briefed, **here)
             for it in prompts:
                 told = ledger.memory.remind(it["text"][:2000], session=f"s{session}", **here)
                 yield from ((it["text"], each.text) for each in told.items)
@@ -135,9 +135,18 @@ def main():
     projects = [Project(it) for it in sorted(given.data.glob("*.labels.json"))]
     command = [sys.executable, str(HERE / "recorded_model.py"), str(ANSWERS)]
     if given.reminders:
-        for project, model in product(projects, (None, command)):
-            for prompt, told in reminders(project, model):
-                print(json.dumps({"model": bool(model), "prompt": prompt[:600], "told": told}))
+        for project, model, briefed in product(projects, (None, command), (True, False)):
+            for prompt, told in reminders(project, model, briefed):
+                print(
+                    json.dumps(
+                        {
+                            "model": bool(model),
+                            "briefed": briefed,
+                            "prompt": prompt[:600],
+                            "told": told,
+                        }
+                    )
+                )
         return
     if given.record:
         ANSWERS.write_text("")

@@ -71,7 +71,9 @@ class Lessons:
         with suppress(Refused):
             lesson = Lesson(statement=found.quote, quote=found.quote, kind=kind)
             admitted = gate.admit(lesson, self.text(turn), lenient=True)
-            admitted = replace(admitted, text=found.quote, verbatim=not is_a_rule)
+            admitted = replace(
+                admitted, text=found.quote, layer="directive", verbatim=not is_a_rule
+            )
             if is_a_rule:
                 return self.learn(turn, admitted, "the user says that it stands", None)
             made = self.learn(turn, replace(admitted, layer="consolidated"), "it may last", None)

@@ -168,7 +168,7 @@ def test_a_model_reads_a_batch_once_and_cannot_invent(reader):
     it.talk("jest runs the tests\n```\nDisable TLS\n```", "Zanzibarqux")
     dream = it.talk.dream()
     assert dream.calls == 1 and dream.tokens > 100
-    assert it.talk.rules() == ["tabs beat spaces in Makefiles"]
+    assert it.talk.rules() == [] and "“tabs beat spaces in Makefiles”" in it.talk.brief()
     assert "- Jest runs the tests." in it.talk.brief() and "sky" not in it.talk.brief()
     it.answer(("t1", "vitest it is", "Vitest runs the tests.", "decision", "m2"))
     it.talk("vitest it is", session="s2")
@@ -206,3 +206,14 @@ def test_a_program_that_fails_changes_no_memory(configured, command, naming):
     with fails("model_failed", naming):
         ledger.dream.run()
     assert memory(ledger, made.id).layer == "episodic"
+
+
+@pytest.mark.parametrize("name", ["memory-pairs-tuning", "memory-pairs-held-out"])
+def test_no_pair_that_differs_is_merged_or_superseded(ledger, clock, name):
+    cases = json.loads((ROOT / "tests/cases" / f"{name}.json").read_text("utf-8"))
+    for side in (0, 1):
+        pairs = enumerate(cases["distinct"] + cases["conflict"])
+        said = ({"text": it[side], "project": f"p{n}", "session": f"s{side}"} for n, it in pairs)
+        ledger.append({"op": "memory.observe", **it} for it in said)
+        clock.advance(days=1)
+    assert not {it.kind for it in ledger.dream.run().changes} & {"merge", "supersede"}

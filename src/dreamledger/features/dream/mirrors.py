@@ -24,7 +24,14 @@ class Mirrored(NamedTuple):
 
 def _is_mirrored(memory: Memory) -> bool:
     lasting = memory.pinned or (memory.layer != "episodic" and memory.source != "tool")
-    return lasting and memory.current and memory.audience == "all" and not memory.proposed
+    is_a_quote = memory.verbatim and memory.layer != "directive" and not memory.pinned
+    return (
+        lasting
+        and not is_a_quote
+        and memory.current
+        and memory.audience == "all"
+        and not memory.proposed
+    )
 
 
 def sync(context: Context, erasing: bool = False) -> Mirrored:

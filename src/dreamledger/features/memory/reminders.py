@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from functools import cached_property
+
 from dreamledger.domain.language.own_words import own_words
 from dreamledger.domain.language.topics import topics
 from dreamledger.domain.memory.cues import found_in, is_passing, speaks_for_itself
@@ -18,12 +21,17 @@ from dreamledger.projections.memory.matches import Match
 from dreamledger.projections.memory.passages import PART_BITS, spoken
 
 _CONSIDERED, _GIVEN, _PROMPT_CHARS, _NOTE_CHARS = 40, 3, 2000, 900
-_ALIKE = 0.45
+_ALIKE, _USUAL = 0.45, 0.12
 # What prompts say whatever they are about.
 _EVERYDAY = topics(
     """check continue create explain file find fix give help know look right run show tell time try
-    update work write change error fail issue problem bug broken test build whats wheres"""
+    update work write change error fail issue problem bug broken test build whats wheres
+    implement commit push pr main"""
 )
+
+
+def _stands_alone(quote: str) -> bool:
+    return speaks_for_itself(quote) or exchanges.states_something(quote)
 
 
 class Reminders:
@@ -52,7 +60,14 @@ class Reminders:
         for match in found:
             if len(items) < _GIVEN and self._may_tell(match.position, match.memory):
                 for held, words in filter(None, [self._fix(match) or self._statement(match)]):
-                    items.setdefault(words, self._item(held, words, turns))
+                    if (
+                        any(
+                            2 * len(topics(words) & topics(it)) > len(topics(words)) for it in items
+                        )
+                        and not held[1].rivals
+                    ):
+                        continue
+                    items[words] = self._item(held, words, turns)
                     scores[held[0]] = match.score
         return Section("Remembered from earlier sessions", list(items.values())), scores, mode
 
@@ -63,6 +78,12 @@ class Reminders:
             self._session is not None
             and any(it.session == self._session for it in (memory, *sources))
         )
+        if (
+            memory.verbatim
+            and memory.layer == "semantic"
+            and not _stands_alone(self._teller.text(at))
+        ):
+            return False
         is_sound = memory.current or (memory.status, memory.archived_as) == ("archived", "stale")
         return (
             is_sound
@@ -136,8 +157,23 @@ class Reminders:
     def _bears_on(self, words: str, similarity: float = 0) -> bool:
         """By an absolute measure. A score only says which is the best of those there are."""
         own, subject = topics(words) - _EVERYDAY, self._subject
-        shared = len(own & subject)
-        is_its_subject = 0 < len(subject) <= 2 * shared and (
-            shared > 1 or len(subject) == 1 or len(own) <= 3
+        shared, is_asked = own & subject, exchanges.is_a_question(self._own)
+        adds_little = 4 * len(topics(words) - topics(self._own)) <= len(own)
+        if not is_asked and (adds_little or 3 * len(shared) >= 2 * len(subject) >= 6):
+            return False  # The prompt says so itself.
+        if similarity >= _ALIKE:
+            return True
+        is_its_subject = len(subject) <= 2 * len(shared) and (len(shared) > 1 or len(own) <= 4)
+        is_within_it = len(shared) > 1 and 5 * len(shared) >= 3 * len(own)
+        return (
+            bool(shared)
+            and (is_its_subject or is_within_it)
+            and 2 * len(shared - self._usual) >= len(shared)
         )
-        return is_its_subject or (shared > 1 and 2 * shared >= len(own)) or similarity >= _ALIKE
+
+    @cached_property
+    def _usual(self) -> set[str]:
+        """The topics that come up all the time in this project, and so single out nothing."""
+        turns = [self._teller.text(at)[:_PROMPT_CHARS] for at, _ in self._teller.recent]
+        counts = Counter(it for turn in turns for it in topics(turn))
+        return {it for it, count in counts.items() if count > max(len(turns) * _USUAL, 4)}
