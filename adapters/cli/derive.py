@@ -27,6 +27,7 @@ _ALSO_POSITIONAL = {
     "session.set": ("values",),
     "session.diff": ("b",),
     "session.export": ("file",),
+    "table.answer": ("id",),
     "table.close": ("campaign",),
     "table.guide": ("name",),
     "table.attack": ("target",),

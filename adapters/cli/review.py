@@ -51,6 +51,8 @@ def review(session: Session, project: str | None) -> None:
         out.say(bold(it.text or "(erased)"))
         if it.quote and it.quote != it.text:
             out.say(dim("You said: "), it.quote)
+        for words in it.later:
+            out.say(dim("You said later: "), words, clip=True)
         memory_table(out, [waiting[id] for id in it.disputed_with if id in waiting], "  against ")
         out.say(question, dim("  y yes · n no · s skip · q quit"))
         sys.stdout.flush()

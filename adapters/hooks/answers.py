@@ -79,7 +79,7 @@ class Answer:
             self._show(heed, prompt)
         text, items = self._ask("memory.remind", prompt=prompt)
         is_open = is_typed and self._recording and not any(self._for_the_user)
-        nudges = is_open and (may_last(prompt) or thoughts_in(prompt))
+        nudges = is_open and (may_last(prompt) or any(it.how for it in thoughts_in(prompt)))
         return f"{text}\n\n{_NUDGE}".strip() if nudges else text, items
 
     def _ask(self, op: str, **arguments: Any) -> tuple[str, list[str]]:

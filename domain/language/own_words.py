@@ -28,6 +28,7 @@ _ATTRIBUTION = re.compile(
         |summari[sz]e|proofread|rewrite|{_A_TEXT})\b [^:.,!?\n]{{0,60}} :(?=\s|\Z)
     | \b(?:this|these|following|here['’]?s|here\ (?:is|are))
     \ (?:\S+\ ){{0,3}}?{_A_TEXT}\b[^.!:\n]{{0,60}}\Z
+    | \bfrom\ [\w.@-]+:\Z | \Afrom\ (?:the\ )?(?:\S+\ ){{0,2}}{_A_TEXT}\ [-–—]
     | \b(?:got|received|found|copied)\ this\ from\b.{{0,60}}\Z"""
 )
 _A_LETTER = re.compile(

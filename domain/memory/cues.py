@@ -42,9 +42,9 @@ CUES: dict[str, tuple[Sort, str]] = {
         "statement",
         r"""\A(?:remember|keep\ in\ mind|bear\ in\ mind|for\ the\ record|you\ (?:need\ to
             |should)\ know)
-        (?!\ when|\ what|\ how)""",
+        (?!\ when|\ what|\ how|\ to\ )""",
     ),
-    "don't forget": ("order", r"\A(?:don['’]?t|do\ not)\ forget\b"),
+    "don't forget": ("order", r"\A(?:(?:don['’]?t|do\ not)\ forget|remember\ to)\b"),
     "stop": ("order", r"\Astop\ (?!runn)\w+ing\b"),
     "this, not that": (
         "order",
@@ -128,7 +128,7 @@ _HOW = r"(?i)(?:don['’]?t|do not|avoid|use|prefer) \S+ ?\w"
 _HOLDS_OFF = r"""(?ix) \? | \b(?:it|this|that|these|those|them|here|anything|changes?|just|worry
     |know|see
     |think|understand|forget|care|skills?|agents?|subagents?)\b
-    | \A(?:don['’]?t|do\ not)\ (?:commit|push|edit|code|implement|start|stop
+    | \A(?:don['’]?t|do\ not)\ (?:touch|change|modify|commit|push|edit|code|implement|start|stop
     |write\ (?:any\ )?code)\b"""
 _HINTS = r"""(?ix) \bwe\ (?:should|don['’]?t|do\ not|use|only|always|never|want|are\ using)\b
     | \bI\ (?:don['’]?t|do\ not)\ (?:like|want)\b | \b(?:don['’]?t|do\ not)\ use\b
@@ -136,6 +136,9 @@ _HINTS = r"""(?ix) \bwe\ (?:should|don['’]?t|do\ not|use|only|always|never|wan
     | \bby\ default\b | \bin\ general\b | \bour\ (?:team|policy|users|customers)\b"""
 _UNSURE = r"""(?ix) \b(?:maybe|perhaps|might|probably|wonder\w*|not\ sure|what\ if
     |let\ me\ know|should\ never\ have|seems?)\b"""
+_HEARSAY = r"""(?ix) (?<!\bI)(?<!\bwe)(?<!\byou)(?<!\bit)
+    \ (?:thinks|says|said|keeps\ saying|claims|insists|suggested|reckons)\ (?!so\b|no\b|to\b)"""
+_NO_ORDER = r"(?i)\A\W*(?:I\b(?! want| prefer| need)|the\b|my\b|it\b|this\b(?! repo| project))"
 _AN_ASIDE = r"(?i)\A\W*(?:btw|by the way|also|and|one more thing|remember|important)\b"
 _LEANS = (
     r"(?i)\A(?:it|it's|its|that|this|they|these|those|the latter|so|which)\b(?! (?:repo|project))"
@@ -150,6 +153,10 @@ class Found(NamedTuple):
 def is_passing(words: str) -> bool:
     """They say that they hold only for the moment."""
     return bool(re.search(_PASSING, words))
+
+
+def is_hearsay(words: str) -> bool:
+    return bool(re.search(_HEARSAY, words))
 
 
 def found_in(text: str, noted: bool = False, cues: Collection[str] = CUES) -> list[Found]:
@@ -170,6 +177,8 @@ def found_in(text: str, noted: bool = False, cues: Collection[str] = CUES) -> li
                 sort = "rule"
             elif not is_apart and not is_of_work:
                 continue  # Beside an order for a poem, "never use rhyme" is part of that order.
+        if sort == "rule" and re.match(_NO_ORDER, re.sub(f"(?ix){_STANDS}", "", bare)):
+            continue  # It tells how something will be, and not how to work.
         if sort == "rule" and not re.search(_LEANS, bare) and GAP not in own:
             found.append(Found(sort, _as_a_rule(bare)))
         else:
@@ -220,7 +229,7 @@ def _bare(sentence: str) -> str:
 def _sort_of(sentence: str, cues: Collection[str]) -> Sort | None:
     if len(sentence) > _QUOTE_CHARS or sentence.endswith(("?", ":")) or is_passing(sentence):
         return None
-    if re.search(_UNSURE, sentence):
+    if re.search(_UNSURE, sentence) or is_hearsay(sentence):
         return None
     return next(_sorts(_bare(sentence), cues), None)
 

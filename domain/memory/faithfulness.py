@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from difflib import get_close_matches
 from itertools import pairwise
 from typing import NamedTuple
 
 from dreamledger.domain.language.topics import topic_of, topics, words_in
-from dreamledger.domain.language.vocabulary import NUMBERS, listed
+from dreamledger.domain.language.vocabulary import NUMBERS, first_of_group, listed
 from dreamledger.domain.ledger.errors import quoted
 
 _DENIALS = listed("""
@@ -22,7 +23,14 @@ _NOT_ENGLISH = listed("""
     und nicht immer niemals nie bitte der das ist wir auf mit für kein keine nunca siempre el los
     las que para usa usamos en les pas toujours jamais nous est une não sempre che niet altijd het
 """)
-_ADDED_AT_MOST, _REWORDED_AT_MOST = 1 / 2, 1 / 3
+# Each of these changes what a clause asks, so a statement may neither add nor drop one.
+_OPERATORS = first_of_group("""
+    if unless, only, except, before, after, until, most max maximum under less fewer,
+    least min minimum over more, can may, without, when whenever
+""")
+_CONDITIONS = r"(?i)\s*(?:if|unless|only|except|when|whenever|until|for|as long as)\b"
+_NO_DENIAL = r"(?i)\bno matter|\bwhy \w+n['’]t|\b(?:don['’]?t|do not|never) forget|\bi['’]?d rather"
+_ALIKE = 0.8
 
 
 class Verdict(NamedTuple):
@@ -33,35 +41,72 @@ class Verdict(NamedTuple):
     contradicts: bool = False
 
 
-def judge(statement: str, quote: str, around: str, earlier: str = "") -> Verdict:
-    """`quote` is whole sentences. It may borrow words from `around`, and from what it replaces."""
-    known = topics(around) | topics(earlier)
+def judge(
+    statement: str, quote: str, around: str, earlier: str = "", binds: bool = True
+) -> Verdict:
+    """`quote` is whole sentences. It may borrow words from `around`, and from what it replaces.
+
+    Words alone cannot show that a rewording is true. So only what plainly adds or reverses is a
+    fault, and any other rewording is in doubt.
+    """
+    if agree(statement, quote):
+        return Verdict()
     everything = f"{around}\n{earlier}".lower()
-    known |= {str(NUMBERS[it]) for it in words_in(everything) if it in NUMBERS}
+    known = topics(everything) | {str(NUMBERS[it]) for it in words_in(everything) if it in NUMBERS}
     is_foreign = is_not_english(quote)
-    for word in _exact_words(statement, names=not is_foreign):
-        if topic_of(word) not in known and not _is_within(word.lower(), everything):
+    for word in _exact_words(statement):
+        if not (topic_of(word) in known or _is_within(word.lower(), everything)):
             return Verdict(f"The user did not say {quoted(word)}.")
     if is_foreign:
         return Verdict(doubt=True)  # Nothing here can check a translation, or find a denial.
     said, own = topics(statement), topics(quote)
-    added = {it for it in said - known if not _is_within(it, everything)}
-    clauses = (topics(it) for it in re.split(rf"{_BREAK}|\b(?:and|or|unless|except)\b", statement))
-    if said and not said & own:
+    if said and not any(is_like(it, own) for it in said):
         return Verdict("The statement is not about what the quote says.")
-    if added and (
-        len(added) >= _ADDED_AT_MOST * len(said) or any(it and it <= added for it in clauses)
-    ):
-        words = dict.fromkeys(it for it in words_in(statement) if topic_of(it) in added)
-        return Verdict(f"The statement adds {quoted(', '.join(words))} to what the user said.")
+    added = {it for it in said - known if not _is_within(it, everything)}
+    new = {it for it in added if not is_like(it, known)}
+    names = (
+        it
+        for part in re.split(r"[.:;!?]\s", statement)
+        for it in words_in(part)[1:]
+        if it[0].isupper()
+    )
+    if name := next((it for it in names if topic_of(it) in new), None):
+        return Verdict(f"The user did not say {quoted(name)}.")
+    for clause in re.split(r"[;:.]\s|\b(?:and|or|also)\b", statement):
+        about, unsaid = topics(clause), topics(clause) & new
+        if unsaid and (unsaid == about or 3 * len(unsaid) > 2 * len(about) or len(unsaid) > 3):
+            words = (it for it in words_in(clause) if topic_of(it) in new)
+            return Verdict(f"The statement adds {quoted(', '.join(words))} to what the user said.")
     here, there = _denied(statement), _denied(quote)
     shared = here.keys() & there.keys()
-    flipped = sum(here[it].isdisjoint(there[it]) for it in shared)
-    if 2 * flipped > len(shared):
+    flipped = {it for it in shared if here[it].isdisjoint(there[it])}
+    denies_nothing = _DENIALS.isdisjoint(words_in(quote.lower())) and flipped == shared
+    if 2 * len(flipped) > len(shared) and (
+        denies_nothing or any(True in there[it] for it in flipped)
+    ):
         fault = "One of the statement and the user's sentence denies what the other says."
         return Verdict(fault, contradicts=True)
-    is_reworded = added and (len(added) > _REWORDED_AT_MOST * len(said) or own - said)
-    return Verdict(doubt=bool(not said or is_reworded or flipped or _swaps(statement, quote)))
+    kept = " ".join(
+        it for it in re.split(_BREAK, quote) if topics(it) & said or re.match(_CONDITIONS, it)
+    )
+    lost = topics(kept) - said
+    is_reworded = (lost or added) if binds else (lost and added) or 3 * len(added) > len(said)
+    is_turned = flipped or _operators(statement) != _operators(kept) or _swaps(statement, quote)
+    return Verdict(doubt=bool(not said or is_reworded or is_turned))
+
+
+def _operators(text: str) -> set[str]:
+    return {_OPERATORS[it] for it in words_in(text.lower()) if it in _OPERATORS}
+
+
+def is_like(topic: str, others: Collection[str]) -> bool:
+    """One of them, short for one of them or the other way about, or one of them mistyped."""
+    if topic in others or not topic[:1].isalpha():
+        return topic in others
+    short = (it for it in others if min(len(it), len(topic)) > 2)
+    return any(it.startswith(topic) or topic.startswith(it) for it in short) or bool(
+        get_close_matches(topic, others, 1, _ALIKE)
+    )
 
 
 def agree(one: str, other: str) -> bool:
@@ -77,13 +122,14 @@ def may_agree(one: str, other: str) -> bool:
     """They share a topic, and differ in no denial, number or identifier."""
     here, there = _denied(one), _denied(other)
     shared = here.keys() & there.keys()
-    exact = [set(map(str.lower, _exact_words(it, names=False))) for it in (one, other)]
+    exact = [set(map(str.lower, _exact_words(it))) for it in (one, other)]
     denies = any(here[it].isdisjoint(there[it]) for it in shared)
     return bool(shared) and exact[0] == exact[1] and not denies and not _swaps(one, other)
 
 
 def _is_within(word: str, text: str) -> bool:
-    return bool(re.search(rf"(?<![^\W_]){re.escape(word)}(?![^\W_])", text))
+    next = r"\d" if word[-1].isdigit() else r"[^\W_]"
+    return bool(re.search(rf"(?<![^\W_]){re.escape(word)}(?!{next})", text))
 
 
 def is_not_english(text: str) -> bool:
@@ -92,19 +138,15 @@ def is_not_english(text: str) -> bool:
     return 8 * signs >= len(words) > 0
 
 
-def _exact_words(statement: str, names: bool) -> Iterator[str]:
-    """Numbers, identifiers and names, for which no other word will do."""
-    for sentence in re.split(r"[.:;!?]\s+", statement):
-        for at, word in enumerate(words_in(sentence)):
-            is_name = names and at and word[:1].isupper()
-            if topic_of(word) and (is_name or not word.isalpha()):
-                yield word
+def _exact_words(statement: str) -> Iterator[str]:
+    """Numbers and identifiers, for which no other word will do."""
+    return (it for it in words_in(statement) if topic_of(it) and not it.isalpha())
 
 
 def _denied(text: str) -> dict[str, set[bool]]:
     """For each topic, whether a denial stands before it in its clause, each time that it comes."""
     found: dict[str, set[bool]] = {}
-    for clause in re.split(_BREAK, re.sub(r"(?i)\bno matter|\bwhy \w+n['’]t", "", text)):
+    for clause in re.split(_BREAK, re.sub(_NO_DENIAL, "", text)):
         is_denied = False
         for word in words_in(clause):
             if word.lower() in _DENIALS:

@@ -12,7 +12,7 @@ from dreamledger.domain.language.sentences import sentences
 from dreamledger.domain.language.topics import topics
 from dreamledger.domain.ledger.errors import Refused
 from dreamledger.domain.memory import faithfulness, limits
-from dreamledger.domain.memory.cues import found_in, is_passing
+from dreamledger.domain.memory.cues import found_in, is_hearsay, is_passing
 from dreamledger.domain.memory.events import Kind, Layer
 from dreamledger.domain.memory.second_thoughts import takes_back
 
@@ -35,6 +35,14 @@ _OF_THE_PERSON = r"""(?ix) \b(?:I(?:['’]?m|\ am)\ (?:colou?r.?blind|dyslexic|d
         |vegan|vegetarian|based\ in|an?\ (?:[\w-]+\ ){0,2}(?:dev|developer|engineer|designer
         |student)\b)
     | I\ (?:live|work\ at)\b | my\ (?:name|time\ ?zone|pronouns|native\ language)\ (?:is|are))"""
+_OF_A_PROJECT = r"(?i)\b(?:the|our|this)\b"
+_FOR_A_WHILE = r"(?i)\b(?:for (?:now|today|the moment|this one)|this (?:time|once)|temporar)"
+_WONDERS = r"(?i)\W*(?:(?:should|shall|do|would|could) (?:we|I)|is it|what if|how about)\b.*\?"
+_ONE_ERRAND = r"""(?ix) (?:(?:ok|now|please|pls|just)\W+)*
+    (?:delete|remove|add|make|fix|change|move|rename|create)\ (?:the|this|that)\b"""
+_RECURS = r"""(?ix) \b(?:always|never|before|after|when\w*|once|if|every|each|all|any|not|instead
+    |on|only
+    |forward|future)\b"""
 _PLAIN = str.maketrans("’‘“”", "''\"\"")
 
 
@@ -68,7 +76,10 @@ def overlap(one: str, other: str) -> bool:
 
 
 def holds_everywhere(words: str) -> bool:
-    return bool(re.search(_ALL_PROJECTS, words) or re.search(_OF_THE_PERSON, words))
+    return bool(
+        re.search(_ALL_PROJECTS, words)
+        or (re.search(_OF_THE_PERSON, words) and not re.search(_OF_A_PROJECT, words))
+    )
 
 
 def admit(
@@ -83,14 +94,18 @@ def admit(
             "Those words were pasted, quoted or printed by a program, so they are not the user's."
             " Quote only what the user wrote themselves.",
         )
-    if LAYERS[lesson.kind] == "directive" and is_passing(said):
-        raise Refused(
-            "not_lasting", "The user said this only for the moment. Follow it, and do not learn it."
-        )
+    binds, statement = LAYERS[lesson.kind] == "directive", " ".join(lesson.statement.split())
+    if lesson.kind != "promise":
+        about = topics(statement)
+        meant = [
+            it
+            for it in sentences(said)
+            if 2 * len(topics(it) & about) > min(len(about), len(topics(it)))
+        ] or [said]
+        _require_lasting(meant, binds, len(meant) == len(sentences(said)))
     if not topics(said) and not (replaced and takes_back(said)):
         raise Refused("not_lasting", "The quote says nothing by itself. Quote the whole sentence.")
-    statement = " ".join(lesson.statement.split())
-    fault, doubt, contradicts = faithfulness.judge(statement, said, own, replaced or "")
+    fault, doubt, contradicts = faithfulness.judge(statement, said, own, replaced or "", binds)
     if fault and (contradicts or not lenient):
         raise Refused("not_faithful", f"{fault} Keep to the words of the quote, and try again.")
     verbatim = bool(fault or doubt)
@@ -112,6 +127,26 @@ def admit(
         verbatim=verbatim,
         reach="everywhere" if holds_everywhere(said) else "asked" if lesson.everywhere else "here",
     )
+
+
+def _require_lasting(said: list[str], binds: bool, is_all: bool) -> None:
+    for sentence in said:
+        why = None
+        if is_passing(sentence) and (binds or re.search(_FOR_A_WHILE, sentence)):
+            why = "The user said this only for the moment."
+        elif binds and is_hearsay(sentence):
+            why = "The user is telling what someone else thinks."
+        elif binds and is_all and re.match(_WONDERS, sentence) and len(said) == 1:
+            why = "The user is asking, and has not decided."
+        elif (
+            binds
+            and is_all
+            and re.match(_ONE_ERRAND, sentence)
+            and not re.search(_RECURS, sentence)
+        ):
+            why = "That is an order for one task."
+        if why:
+            raise Refused("not_lasting", f"{why} If another sentence lasts, quote that one alone.")
 
 
 def _flat(text: str) -> str:

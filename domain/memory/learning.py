@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import Annotated
 
@@ -14,9 +15,12 @@ from dreamledger.domain.memory.commands import FromSession
 from dreamledger.domain.memory.consolidation import DEPTH
 from dreamledger.domain.memory.curation import Target
 from dreamledger.domain.memory.events import Kind, Proposer
+from dreamledger.domain.memory.faithfulness import is_like
 from dreamledger.domain.memory.gate import Admitted, overlap
-from dreamledger.domain.memory.second_thoughts import takes_back, thoughts_in
+from dreamledger.domain.memory.second_thoughts import forbids, takes_back, thoughts_in
 from dreamledger.domain.memory.state import MemoryState
+
+_CHOOSES = r"(?i)\b(?:use|prefer|with)\b"
 
 
 class Learn(Arguments, frozen=True):
@@ -106,9 +110,14 @@ def check_replaced(old: Target, text: str, turn: Target, quote: str, just_shown:
         raise Refused(
             "not_later", f"Memory {memory.id} is no older than the quote. Quote later words."
         )
-    # "We switched to bun" need not name what it leaves.
-    turns = any(not it.what for it in thoughts_in(quote)) or (just_shown and takes_back(quote))
-    if memory.layer == "directive" and not turns and topics(text).isdisjoint(topics(quote)):
+    own, said = topics(text), topics(quote)
+    is_named = 2 * sum(is_like(it, said) for it in own) >= len(own)
+    # "We switched to bun" need not name what it leaves. What forbids is lifted only by name.
+    is_a_choice = not forbids(text) and not re.search(r"(?i)\b(?:ask|before|only|must)\b", text)
+    turns = is_a_choice and bool(own & said or (thoughts_in(quote) and re.search(_CHOOSES, text)))
+    if memory.layer == "directive" and not (
+        is_named or turns or (just_shown and takes_back(quote))
+    ):
         raise Refused(
             "not_faithful",
             f"The quote does not speak of rule {memory.id}. Quote the words that overrule it, or"

@@ -9,6 +9,7 @@ from dreamledger.domain.language.own_words import GAP, own_words
 from dreamledger.domain.language.sentences import sentences
 from dreamledger.domain.language.topics import topics
 from dreamledger.domain.memory.cues import is_passing
+from dreamledger.domain.memory.faithfulness import is_like
 
 _WHAT = r"(?P<what>[^,;!?]{1,80}?)"
 _END = r"(?=[,;!?]|\.?\Z|\ (?:anymore|any\ more|now|and|because|so|after\ all)\b)"
@@ -35,14 +36,19 @@ _TURNS = r"""(?ix) \b(?:no\ longer|any\ ?more|changed\ my\ mind|second\ thoughts
     |we\ use)\ .{1,40}\ now\b
     | (?:switch|migrat|upgrad|downgrad)(?:e|ed|ing)?\ (?:\S+\ ){0,4}to | we\ (?:have\ )?replaced
     | (?:moved|renamed|changed)\ (?:\S+\ ){0,3}to
-    | you\ (?:can|may)\ now | (?:is|are|it['’]?s)\ (?:fine|ok|okay|allowed)\ (?:now|to))\b"""
-_TAKES_BACK = r"""(?ix) \A\W*(?:(?:no|nope|ok|okay|oh|actually|please|pls|wait)\W+)*
+    | no\ more | ditch\w* | screw | scrap\w* | dropp\w+ | mistake | instead | actually | stop
+    | now(?=[,.!]|\Z)
+    | go(?:ing)?\ with | let['’]?s\ (?:do|use|go|try) | whenever | it\ is(?=[.!]|\Z) | done\ with
+    | got\ rid
+    | (?:you|u)\ (?:can|may) | back\ to | forget | (?:is|are|it['’]?s)\ (?:fine|ok|okay
+    |allowed)\ (?:now|to))\b"""
+_TAKES_BACK = r"""(?ix) \A\W*(?:(?:no|nah|nope|hm+|ugh|ok|okay|oh|actually|please|pls|wait)\W+)*
     (?:(?:forget|drop|remove|delete|undo|scrap|cancel|unlearn)\ (?:that|this|the|the\ last
     |the\ new)\ rule
     | (?:that|this)(?:['’]?s|\ is|\ was)\ not\ a\ rule | don['’]?t\ remember\ that
     | I\ take\ (?:that|it)\ back)
     (?:\W+please)?(?:[.,;!]|\Z)"""
-_SENTENCE_CHARS = 320
+_SENTENCE_CHARS, _SHORT_TURN = 320, 100
 
 
 class Thought(NamedTuple):
@@ -55,7 +61,7 @@ class Thought(NamedTuple):
 
     def bears_on(self, earlier: str) -> bool:
         own = topics(earlier)
-        shared = len(own & self.topics)
+        shared = sum(is_like(it, self.topics) for it in own)
         return bool(shared) and (3 * shared >= len(own) or (shared > 1 and 5 * shared >= len(own)))
 
     def settles(self, earlier: str, is_a_rule: bool) -> bool:
@@ -64,7 +70,9 @@ class Thought(NamedTuple):
         shared = len(own & self.what)
         if self.how == "permits":
             is_about_all = 3 * shared >= 2 * len(own) > 0 and len(self.what - own) <= 1
-            return is_about_all and bool(re.search(_FORBIDS, earlier))
+            return is_about_all and forbids(earlier)
+        if self.how == "leaves" and own and own == self.what:
+            return not forbids(earlier)
         if not shared or not self.what <= own:
             return False
         if self.how == "retracts":
@@ -76,14 +84,21 @@ class Thought(NamedTuple):
         return not is_a_rule and bool(re.fullmatch(_OUR_CHOICE, earlier))
 
 
+def forbids(rule: str) -> bool:
+    return bool(re.search(_FORBIDS, rule))
+
+
 def takes_back(words: str) -> bool:
     """It takes back what was just learned, without naming it."""
     return bool(re.match(_TAKES_BACK, words[:200]))
 
 
 def thoughts_in(turn: str) -> list[Thought]:
-    found = (_thought(it) for it in sentences(own_words(turn)) if it != GAP)
-    return list(filter(None, found))
+    own = own_words(turn)
+    found = list(filter(None, (_thought(it) for it in sentences(own) if it != GAP)))
+    if len(own) <= _SHORT_TURN and "\n" not in own and not any(it.how for it in found):
+        return [Thought(own, topics(own))] if found else []  # Its other sentence names the new.
+    return found
 
 
 def _thought(sentence: str) -> Thought | None:

@@ -115,7 +115,7 @@ class MemoryState(State):
     notable: Index[int, int]
     """The project, or 0, of each memory that has ever been more than a raw turn."""
     unannounced: Index[int, bool]
-    """For each rule that has been learned, whether the user has yet to be shown it."""
+    """For each rule that has been learned or overruled, whether the user has yet to be shown."""
     announced: Index[str, tuple[int, ...]]
     """The rules that each session's user was last shown."""
     given: Index[str, tuple[int, ...]]
@@ -353,6 +353,9 @@ def _superseded(state: MemoryState, event: events.MemorySuperseded, stamp: Stamp
     _set_status(state, event.memory, "superseded", event.by)
     if successor := state.memories.find(event.by):
         _change(state, event.by, replaced=(*successor.replaced, event.memory))
+        old = state.memories.find(event.memory)
+        if successor.learned_by and old and old.layer == "directive":
+            state.unannounced[event.memory] = not state.unannounced.find(event.memory)
 
 
 def _restored(state: MemoryState, event: events.MemoryRestored, stamp: Stamp) -> None:

@@ -166,6 +166,10 @@ class RollDeclared(TableEvent, frozen=True, kw_only=True):
     mark: int | None = None
     retry_of: int | None = None
     allowed_by: int | None = None
+    improvised: bool = False
+    """Its stakes come from neither a sheet nor the rules. They average `heals` in healing."""
+    heals: int = 0
+    ruling: bool = False
 
 
 class DiceRolled(TableEvent, frozen=True, kw_only=True):

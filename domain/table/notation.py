@@ -20,6 +20,7 @@ from dreamledger.domain.table.characters.sheets import (
 from dreamledger.domain.table.dice import expressions
 
 ROUND, MINUTE, HOUR, DAY = 6, 60, 3600, 86_400
+_COINS = {"c": 0.01, "s": 0.1, "e": 0.5, "g": 1, "p": 10}
 _UNITS = {
     **dict.fromkeys(("s", "sec", "second"), 1),
     **dict.fromkeys(("r", "round"), ROUND),
@@ -129,6 +130,13 @@ def items(lines: Iterable[str]) -> dict[str, int]:
     return {name: count for name, count in found.items() if count}
 
 
+def worth(item: str, count: int) -> float:
+    """In gold pieces, if it is money."""
+    metal = "[csegp]p|copper|silver|electrum|gold|platinum"
+    is_money = re.fullmatch(rf"(?:{metal})(?: (?:piece|coin)s?)?", name := folded(item))
+    return count * _COINS[name[0]] if is_money else 0
+
+
 def handle(text: str) -> str:
     """A name from a file or a list, fit to be sealed."""
     name = " ".join(text.split())
@@ -139,6 +147,11 @@ def handle(text: str) -> str:
             " printable characters.",
         )
     return name
+
+
+def without_a_note(name: str) -> str:
+    """Such as Eldritch Blast, for Eldritch Blast (Repelling)."""
+    return re.sub(r"(?<=\S) *\([^()]*\)\Z", "", name)
 
 
 def folded(name: str) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from msgspec.structs import replace
@@ -138,11 +138,14 @@ class Play:
         *,
         hidden: bool = False,
         vetted: bool = False,
+        aside: Collection[str] = (),
     ) -> int:
         """Drafts an event. Text that would tell the player a secret is set aside for the DM."""
         position, withheld = self.next_position, {}
-        if texts and self._secrets and not hidden and not vetted:
-            withheld = {name: text for name, text in texts.items() if self.secret_in(text)}
+        if texts and (self._secrets or aside) and not hidden and not vetted:
+            withheld = {
+                name: it for name, it in texts.items() if name in aside or self.secret_in(it)
+            }
             texts = {name: text for name, text in texts.items() if name not in withheld}
         audience: Audience = "dm" if hidden else "all"
         self.drafts.append(

@@ -10,7 +10,8 @@ from dreamledger.domain.ledger.shelf import Holds, Shelf
 from dreamledger.domain.ledger.state import Evolve
 from dreamledger.domain.table import events as ev
 from dreamledger.domain.table.characters.masters import Master, Recipe
-from dreamledger.domain.table.characters.sheets import Sheet, Vitals, Whereabouts
+from dreamledger.domain.table.characters.sheets import Effect, Sheet, Vitals, Whereabouts
+from dreamledger.domain.table.notation import worth
 from dreamledger.domain.table.world import state as world_state
 from dreamledger.domain.table.world.state import WorldState
 
@@ -31,6 +32,10 @@ class Campaign(Struct, frozen=True, gc=False):
     loops: int | None = None
     waiting: tuple[int, ...] = ()
     proposals: tuple[int, ...] = ()
+    party: tuple[str, ...] = ()
+    """Every player character that it has had."""
+    moment: int = 0
+    """Where the last turn, attack, spell or wait was. Each may call for a save anew."""
 
 
 class Sitting(Struct, frozen=True, gc=False):
@@ -53,6 +58,13 @@ class Creature(Struct, frozen=True, gc=False):
     whereabouts: Whereabouts
     items: dict[str, int]
     paid: int = 0
+    saved: int = 0
+    """Where its last save that was not owed was declared."""
+    healed: int = 0
+    enriched: float = 0
+    """The improvised healing and gold that it has had since its last long rest."""
+    lingering: tuple[Effect, ...] = ()
+    """What it was under when it died."""
 
 
 class Dice(Struct, frozen=True, gc=False):
@@ -212,6 +224,8 @@ def _added(state: TableState, event: ev.CreatureAdded, stamp: Stamp) -> None:
         event.items,
     )
     _change(state, event, seated=(*_campaign(state, event.campaign).seated, event.name))
+    if event.sheet.kind == "pc":
+        _change(state, event, party=(*_campaign(state, event.campaign).party, event.name))
     if event.recipe:
         state.recipes[key] = event.recipe
 
@@ -233,10 +247,21 @@ def _declared(state: TableState, event: ev.RollDeclared, stamp: Stamp) -> None:
     )
     if event.physical:
         _change(state, event, waiting=(*campaign.waiting, stamp.position))
+    if event.kind == "attack":
+        _change(state, event, moment=stamp.position)
+    elif event.kind == "save":
+        _alter(state.creatures, creature_key(event.campaign, event.who), saved=stamp.position)
+    if event.heals:
+        _favour(state, event, event.target or event.who, "healed", event.heals)
     if event.mark is not None:
         key = attempts_key(event.campaign, event.who, event.mark)
         earlier = (state.attempts.find(key) or Attempts()).declared
         state.attempts[key] = Attempts((*earlier, stamp.position)[-_ATTEMPTS_KEPT:])
+
+
+def _favour(state: TableState, event: ev.TableEvent, name: str, field: str, more: float) -> None:
+    if was := state.creatures.find(key := creature_key(event.campaign, name)):
+        _alter(state.creatures, key, **{field: getattr(was, field) + more})
 
 
 def _rolled(state: TableState, event: ev.DiceRolled, stamp: Stamp) -> None:
@@ -276,9 +301,20 @@ def _cite(state: TableState, position: int | None, event: ev.Delta | ev.ItemChan
 def _delta(state: TableState, event: ev.Delta, stamp: Stamp) -> None:
     key = f"{event.campaign}/{event.target}"
     if was := state.creatures.find(key):
-        state.creatures[key] = replace(was, vitals=event.vitals)
+        dies = event.vitals.life == "dead" != was.vitals.life
+        lingering = was.vitals.effects if dies else was.lingering
+        state.creatures[key] = replace(was, vitals=event.vitals, lingering=lingering)
     if event.roll:
         _cite(state, event.roll, event)
+
+
+def _healed(
+    state: TableState, event: ev.HitPointsRegained | ev.TemporaryHitPointsOffered, stamp: Stamp
+) -> None:
+    _delta(state, event, stamp)
+    roll = state.rolls.find(event.roll or 0)
+    if roll and roll.purpose == "free" and not event.ruling:
+        _favour(state, event, event.target, "healed", event.amount)
 
 
 def _damaged(state: TableState, event: ev.DamageTaken, stamp: Stamp) -> None:
@@ -290,6 +326,10 @@ def _damaged(state: TableState, event: ev.DamageTaken, stamp: Stamp) -> None:
 
 def _paid(state: TableState, event: ev.Delta, stamp: Stamp) -> None:
     _delta(state, event, stamp)
+    if isinstance(event, ev.SpellCast):
+        _change(state, event, moment=stamp.position)
+    elif isinstance(event, ev.Rested) and event.kind == "long":
+        _alter(state.creatures, creature_key(event.campaign, event.target), healed=0, enriched=0)
     cantrip = isinstance(event, ev.SpellCast) and not event.resource
     if not cantrip and not (isinstance(event, ev.Rested) and event.kind == "short"):
         _alter(state.creatures, creature_key(event.campaign, event.target), paid=stamp.position)
@@ -298,7 +338,7 @@ def _paid(state: TableState, event: ev.Delta, stamp: Stamp) -> None:
 def _turn_began(state: TableState, event: ev.TurnBegan, stamp: Stamp) -> None:
     _delta(state, event, stamp)
     _alter(state.fights, event.campaign, round=event.round, turn=event.target)
-    _change(state, event, time=event.now)
+    _change(state, event, time=event.now, moment=stamp.position)
 
 
 def _levelled(state: TableState, event: ev.LevelGained, stamp: Stamp) -> None:
@@ -323,6 +363,9 @@ def _item_changed(state: TableState, event: ev.ItemChanged, stamp: Stamp) -> Non
         paid = stamp.position if event.change < 0 and not event.giver else was.paid
         state.creatures[key] = replace(was, items=items, paid=paid)
     _cite(state, event.roll, event)
+    is_from_within = event.giver in _campaign(state, event.campaign).party
+    if event.change > 0 and not (event.ruling or is_from_within):
+        _favour(state, event, event.target, "enriched", worth(event.item, event.change))
     if event.undoes:
         state.corrections[event.undoes] = Correction(stamp.position)
 
@@ -337,7 +380,7 @@ def _fight_ended(state: TableState, event: ev.FightEnded, stamp: Stamp) -> None:
 
 
 def _time_passed(state: TableState, event: ev.TimePassed, stamp: Stamp) -> None:
-    _change(state, event, time=event.now)
+    _change(state, event, time=event.now, moment=stamp.position)
     party = None if event.travelling else _campaign(state, event.campaign).place
     world_state.count_absence(state, event, party)
 
@@ -392,8 +435,8 @@ EVOLVE: Evolve = {
     ev.DiceRolled: _rolled,
     ev.RollAmended: _amended,
     ev.DamageTaken: _damaged,
-    ev.HitPointsRegained: _delta,
-    ev.TemporaryHitPointsOffered: _delta,
+    ev.HitPointsRegained: _healed,
+    ev.TemporaryHitPointsOffered: _healed,
     ev.EffectBegan: _delta,
     ev.EffectEnded: _delta,
     ev.SaveSettled: _delta,

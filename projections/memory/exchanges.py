@@ -38,7 +38,9 @@ _WHERE = r"""(?ix) \bwhere\ (?:were|are|was|did)\ (?:we|I)\b(?:\ (?:leave|stop|g
 def aim_in(prompt: str) -> str | None:
     """What was asked for, without what held only then. None for a chore, a rule or a nod."""
     own = own_words(prompt)
-    lasting = [it.quote for it in found_in(prompt)] + [it.words for it in thoughts_in(prompt)]
+    lasting = [it.quote for it in found_in(prompt)] + [
+        it.words for it in thoughts_in(prompt) if it.how
+    ]
     said = [
         it.lstrip("# ").replace("**", "")
         for it in sentences(own)

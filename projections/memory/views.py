@@ -11,6 +11,7 @@ from dreamledger.domain.ledger.record import Texts
 from dreamledger.domain.memory.events import Layer, Source
 from dreamledger.domain.memory.state import Memory, MemoryState, Status, group
 
+_LATER_CHARS = 400
 TextsAt = Callable[[int], Texts]
 """The free text at a position; empty once it is erased."""
 
@@ -33,6 +34,8 @@ class MemoryView(Struct, frozen=True, kw_only=True):
     pinned: bool
     proposed: bool
     asks_everywhere: bool
+    later: list[str]
+    """Words of the user's that may change it."""
     replaced_by: str | None
     disputed_with: list[str]
 
@@ -79,6 +82,7 @@ def memory_view(state: MemoryState, position: int, memory: Memory, texts_at: Tex
         pinned=memory.pinned,
         proposed=memory.proposed,
         asks_everywhere=memory.wider,
+        later=[it[:_LATER_CHARS] for at in memory.later if (it := texts_at(at).get("text"))],
         replaced_by=successor.id if successor else None,
         disputed_with=[rival.id for at in memory.rivals if (rival := state.memories.find(at))],
     )

@@ -138,7 +138,8 @@ def _opening(lore: Lore, here: list[Creature]) -> Iterator[tuple[str, str]]:
         yield NOW, f"{owed.who} owes a {what}" + (f", DC {owed.dc}" if owed.dc else "")
     for proposal in state.proposals.find_all(campaign.proposals).values():
         if lore.view == "dm" or not proposal.hidden:
-            yield NOW, f"The ruling {proposal.id} ({proposal.op}) awaits the player"
+            who = "owner" if proposal.hidden else "player"
+            yield NOW, f"The ruling {proposal.id} ({proposal.op}) awaits the {who}"
     for each in sorted(here, key=lambda each: (each.sheet.kind != "pc", not each.vitals.hp)):
         it = views.creature_view(each, campaign)
         hp = f"{it.hp}/{it.max_hp} HP" + (f" and {it.temp_hp} temporary" if it.temp_hp else "")

@@ -191,6 +191,10 @@ def fight_view(state: TableState, campaign: Campaign, view: View) -> FightView |
     return FightView(fight.round, fight.turn if fight.turn in seen else None, order)
 
 
+def _reason(words: Texts) -> str | None:
+    return words.get("reason") or words.get("task")
+
+
 def table_view(
     state: TableState, campaign: Campaign, view: View = "dm", texts_at: TextsAt = lambda _: {}
 ) -> TableView:
@@ -208,7 +212,7 @@ def table_view(
                 it.id,
                 it.op,
                 it.arguments,
-                texts_at(it.worded if view == "dm" else at).get("reason"),
+                _reason(texts_at(at) | (texts_at(it.worded) if view == "dm" else {})),
             )
             for at, it in proposals
             if it and (view == "dm" or not it.hidden)

@@ -21,6 +21,7 @@ from dreamledger.projections.table.fairness import Select, fairness
 from dreamledger.projections.table.reports import Audit, Finding, Verdict
 from dreamledger.replay.audit.deltas import Deltas
 from dreamledger.replay.audit.dice import Dice
+from dreamledger.replay.audit.improvised import improvised
 from dreamledger.replay.history import texts_at
 from dreamledger.replay.timeline import Timeline
 
@@ -42,6 +43,8 @@ class Auditor:
         self._found: dict[str, list[Finding]] = {name: [] for name in _LISTS}
         self._counts: Counter[str] = Counter(dict.fromkeys(_LISTS, 0))
         self._hidden: set[int] = set()
+        self._open_terms: set[int] = set()
+        """Terms are the DM's to read, but those of a roll that the player saw are no secret."""
         self._campaigns: dict[str, int] = {}
         self._foreign: set[str | None] = set()
         self._proposals: dict[int, Finding] = {}
@@ -49,7 +52,8 @@ class Auditor:
         self._deltas = Deltas(state, timeline, self.report)
 
     def report(self, list: str, finding: Finding) -> None:
-        if self._for_player and finding.position in self._hidden:
+        is_open = list == "rulings" and finding.position in self._open_terms
+        if self._for_player and finding.position in self._hidden and not is_open:
             if list != "problems":
                 return
             finding = Finding(finding.position, "hidden", "A hidden event is wrong. Ask the owner.")
@@ -67,6 +71,8 @@ class Auditor:
                 self._campaigns[event.campaign] = seal.position
                 if not visible(seal.audience, "player"):
                     self._hidden.add(seal.position)
+                if isinstance(event, ev.RollDeclared) and not event.hidden:
+                    self._open_terms.add(seal.position)
                 self._check(entry, event, campaign)
                 if watcher:
                     watcher.before(state, campaign, entry)
@@ -88,6 +94,8 @@ class Auditor:
             finding = Finding(seal.position, "session", message, campaign.session, seal.session)
             self.report("problems", finding)
         self._note_ruling(entry, event)
+        if said := improvised(self._state, event):
+            self.report("rulings", Finding(seal.position, "improvised", said))
         try:
             self._dice.check(entry, campaign, rules=seal.session not in self._foreign)
             if seal.session not in self._foreign:
@@ -101,6 +109,8 @@ class Auditor:
         if not is_ruling and not isinstance(event, ev.RulingProposed | ev.RulingAnswered):
             return
         reason = chain.read_texts(seal, entry.text_part).get("reason")
+        if isinstance(event, ev.RollDeclared) and event.hidden_dc and self._for_player:
+            event = replace(event, dc=None)
         said = self._summary(event) + (f" ({reason[:200]})" if reason else "")
         if isinstance(event, ev.RulingProposed):
             self._proposals[seal.position] = Finding(seal.position, "unanswered", said)

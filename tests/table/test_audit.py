@@ -50,7 +50,7 @@ def other_face(sealed):
 
 def test_an_honest_evening_is_clean(evening, cli):
     audit = evening.audit()
-    assert (audit.verdict, audit.sessions[0].verified, audit.counts["rulings"]) == ("clean", 5, 2)
+    assert (audit.verdict, audit.sessions[0].verified, audit.counts["rulings"]) == ("clean", 5, 5)
     assert cli("audit").status == 0
 
 
@@ -127,7 +127,12 @@ def test_loose_ends_are_listed(ledger, table, agent, cli):
     assert [(each.position, each.kind) for each in audit.owed] == [
         (position(blow.id), "concentration")
     ]
-    assert [each.kind for each in audit.rulings] == ["padded", "unanswered"]
+    assert [each.kind for each in audit.rulings] == [
+        "improvised",
+        "padded",
+        "improvised",
+        "unanswered",
+    ]
     ran = cli("audit")
     assert ran.status == 0 and "not yet verifiable" in ran.out and "clean" not in ran.out.lower()
 

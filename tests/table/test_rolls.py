@@ -121,7 +121,7 @@ def test_a_backup_carries_the_key(ledger, table, tmp_path):
 
 
 def test_an_agent_cannot_peek_through_a_batch_that_fails(ledger, table, agent, ash):
-    fall = {"op": "table.save", "who": "ash", "ability": "dex", "dc": 30, "reason": "a pit"}
+    fall = {"op": "table.save", "who": "ash", "ability": "dex", "dc": 19, "reason": "a pit"}
     peek = {"op": "table.narrate", "text": "You are at 1/30 HP."}
     with fails("after_a_roll"):
         agent.append([fall | {"failure_effects": ["2d6 bludgeoning"]}, peek])

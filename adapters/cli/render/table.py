@@ -91,7 +91,8 @@ def _played(out: Terminal, played: Played) -> None:
     out.table(map(_creature_row, played.creatures.values()), indent="  ")
     _owed(out, played.owed)
     if played.status == "proposed":
-        out.say(bold("Proposed. ", "yellow"), f"The player decides: table answer {played.id}")
+        who = "The owner, since it is hidden," if played.events[0].hidden else "The player"
+        out.say(bold("Proposed. ", "yellow"), f"{who} decides: table answer {played.id}")
 
 
 def _opened(out: Terminal, it: Opened) -> None:

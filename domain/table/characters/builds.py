@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import Annotated
 
 from msgspec import Meta
@@ -11,6 +12,7 @@ from dreamledger.domain.ledger.arguments import Arguments, FileName, Handle, Tex
 from dreamledger.domain.ledger.errors import Refused, quoted
 from dreamledger.domain.table import events as ev
 from dreamledger.domain.table import notation
+from dreamledger.domain.table.characters import equipment
 from dreamledger.domain.table.characters.creatures import Ac, Classes
 from dreamledger.domain.table.characters.levels import devolve, levels_at, raised
 from dreamledger.domain.table.characters.masters import Master, Recipe
@@ -53,8 +55,10 @@ class LevelUp(AtTable, frozen=True):
 
 def recipe_for(master: Master, command: Devolve) -> Recipe:
     levels = levels_at(master, command.level, command.classes)
-    loadout = notation.items(command.loadout or ())
-    recipe = Recipe(master, levels, loadout, command.ac, tuple(command.spells or ()))
+    loadout = Counter[str]()
+    for name, count in notation.items(command.loadout or ()).items():
+        loadout[equipment.by_the_book(name)] += count
+    recipe = Recipe(master, levels, dict(loadout), command.ac, tuple(command.spells or ()))
     if not loadout:
         devolve(recipe)  # A fault in the sheet is the more useful thing to hear first.
         shape = (

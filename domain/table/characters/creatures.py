@@ -28,7 +28,7 @@ from dreamledger.domain.table.characters.sheets import (
     Skill,
     Whereabouts,
 )
-from dreamledger.domain.table.combat import vitals
+from dreamledger.domain.table.combat import improvising, vitals
 from dreamledger.domain.table.commands import AtTable, Lines, Names, Points, Prose, Who
 from dreamledger.domain.table.play import Play
 from dreamledger.domain.table.state import Creature, Template, creature_key, fight_in
@@ -183,9 +183,13 @@ def seat(
     items: dict[str, int] | None = None,
     recipe: Recipe | None = None,
     causes: tuple[int, ...] = (),
+    by_the_book: bool = False,
 ) -> None:
     if taken := notation.among(name, play.campaign.seated):
         raise Refused("name_taken", f"{quoted(taken)} is at the table. Use another name.")
+    is_trusted = play.call.role == "owner" or (by_the_book and sheet.kind != "pc")
+    if not is_trusted and (fault := improvising.fault_in_arrival(play, name, sheet, items or {})):
+        raise Refused("needs_ruling", f"{fault}, so only the owner may add {quoted(name)}.")
     if sheet.kind != "pc" and (secret := play.secret_in(name)):
         where = replace(where, hidden=True, secret=None if where.hidden else secret)
     if not (unseen := _out_of_sight(play, where)):
@@ -243,7 +247,16 @@ def spawn(play: Play, command: Spawn) -> None:
         names = [notation.handle(name) for name in islice(free, command.count)]
     first = play.next_position
     for name in names:
-        seat(play, name, sheet, where, sheet.max_hp, description, causes=causes)
+        seat(
+            play,
+            name,
+            sheet,
+            where,
+            sheet.max_hp,
+            description,
+            causes=causes,
+            by_the_book=not template.made,
+        )
         if description:
             causes = (first,)  # An erasure must lead from the first to the copies of its words.
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import permutations
 
 from dreamledger.domain.table import notation
 from dreamledger.domain.table.characters.sheets import Attack, DamageType, Harm, Sheet
@@ -39,6 +40,12 @@ _MONKS = (
     "club", "dagger", "greatclub", "handaxe", "javelin", "light hammer", "mace", "quarterstaff",
     "scimitar", "shortsword", "sickle", "spear",
 )  # fmt: skip
+_MATERIALS = ("wooden", "steel", "iron", "bronze", "silver", "silvered", "old", "plain", "a", "an")
+_ALSO_CALLED = {
+    "platemail": "plate", "fullplate": "plate", "splintmail": "splint", "scale": "scalemail",
+    "studded": "studdedleather", "staff": "quarterstaff", "buckler": "shield",
+}  # fmt: skip
+_SOUNDS_MARTIAL = r"(?i)(?:armou?r|mail|plate|shield|sword|blade|axe|bow|mace|spear|dagger)s?\b"
 _RANGED = ("dart", "sling", "blowgun", "musket", "pistol", "bow")
 
 
@@ -48,6 +55,27 @@ def _kinds(loadout: Iterable[str]) -> Iterator[tuple[str, str, int]]:
         magic = re.search(r"\+([1-3])\b", name)
         plain = notation.folded(re.sub(r"\+[1-3]\b|[(),]", " ", name).replace("-", " "))
         yield name, re.sub(r" armou?r$", "", plain), int(magic[1]) if magic else 0
+
+
+def by_the_book(name: str) -> str:
+    """The name, or the rules' own if it is armor or a weapon under another spelling."""
+    [(_, kind, magic)] = _kinds([name])
+    known = ["shield", *_ARMOR, *(it for weapons in _WEAPONS.values() for it in weapons)]
+    if kind in known or kind.removesuffix("s") in known:
+        return name
+    letters = sorted(it for it in kind.split() if it not in _MATERIALS)
+    spelt = {"".join(it) for it in permutations(letters[:4])} if len(letters) <= 4 else set()
+    spelt |= {re.sub(r"(?:armou?r|s)\Z", "", it) for it in spelt}
+    spelt |= {_ALSO_CALLED[it] for it in spelt & _ALSO_CALLED.keys()}
+    meant = next((it for it in known if it.replace(" ", "") in spelt), None)
+    return f"{f'+{magic} ' * bool(magic)}{meant.title()}" if meant else name
+
+
+def is_doubtful(name: str) -> bool:
+    """It sounds like armor or a weapon, but is none that the rules have."""
+    sheet = Sheet("pc", 1, 10, {})
+    counts = armor_class(sheet, [name]) != 10 or len(attacks(sheet, [name])) > 1
+    return not counts and bool(re.search(_SOUNDS_MARTIAL, name))
 
 
 def armor_class(sheet: Sheet, loadout: Iterable[str]) -> int:

@@ -266,7 +266,13 @@ def devolve(recipe: Recipe) -> tuple[Sheet, Build]:
         prepared=prepared,
         spells=spells,
         loadout=recipe.loadout,
-        notes=notes + spell_notes,
+        notes=notes
+        + spell_notes
+        + [
+            f"{it} is no armor or weapon that the rules know, so it is only carried."
+            for it in recipe.loadout
+            if equipment.is_doubtful(it)
+        ],
     )
     return sheet, build
 

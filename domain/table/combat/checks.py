@@ -15,6 +15,7 @@ from dreamledger.domain.ledger.errors import InvalidInput, Refused, did_you_mean
 from dreamledger.domain.ledger.record import Texts
 from dreamledger.domain.table import notation
 from dreamledger.domain.table.characters.sheets import CONDITIONS, STABLE, Ability, Effect, Skill
+from dreamledger.domain.table.combat import improvising
 from dreamledger.domain.table.combat.vitals import DEATH_SAVE, concentrating_on, is_incapacitated
 from dreamledger.domain.table.commands import AtTable, Lines, Names, Prose, Who
 from dreamledger.domain.table.dice import rolls
@@ -123,7 +124,9 @@ def _stakes(play: Play, lines: list[str] | None, failure: Stakes | None, **ends:
     return stakes
 
 
-def _terms(play: Play, command: AtStake, save: Ability | None, dc: int) -> dict[str, Any]:
+def _terms(
+    play: Play, command: AtStake, on: list[Creature], save: Ability | None, dc: int
+) -> dict[str, Any]:
     spell = concentrating_on(play.creature(command.caster).vitals) if command.caster else None
     if command.caster and spell is None:
         raise Refused("not_concentrating", f"{quoted(command.caster)} is not concentrating.")
@@ -132,7 +135,10 @@ def _terms(play: Play, command: AtStake, save: Ability | None, dc: int) -> dict[
     success = _stakes(play, command.success_effects, failure, **ends)
     if command.hidden_dc and any(each.save for each in (*failure.effects, *success.effects)):
         raise InvalidInput("invalid_argument", "A save that is repeated cannot hide its DC.")
+    improvising.weigh_stakes(play, on, dc, success, failure)
     terms = {"dc": dc, "on_success": success, "on_failure": failure, **edges(command)}
+    terms["improvised"] = (success, failure) != (Stakes(), Stakes())
+    terms["heals"] = improvising.healing_in(success, failure)
     if isinstance(command, Single):
         terms |= {"hidden": command.hidden, "physical": command.physical}
     return terms | {"hidden_dc": command.hidden_dc}
@@ -166,7 +172,7 @@ def check(play: Play, command: AbilityCheck) -> None:
         ability=command.ability,
         skill=command.skill,
         target=target,
-        **_terms(play, command, None, command.dc),
+        **_terms(play, command, [play.creature(target or who.name)], None, command.dc),
         **_first_try(play, who, command.task),
     )
 
@@ -230,7 +236,8 @@ def save(play: Play, command: Save) -> None:
                 "missing_argument",
                 "A new save needs ability, dc and reason. For one that is owed, give only who.",
             )
-        terms = _terms(play, command, command.ability, command.dc)
+        terms = _terms(play, command, [who], command.ability, command.dc)
+        play.is_ruling |= _is_saved_again(play, who, command.ability, command.dc, command.reason)
         texts = _words(command.reason, command)
         rolls.attempt(play, who, texts, kind="save", **_evading(who, command.ability, terms))
         return
@@ -249,6 +256,25 @@ def save(play: Play, command: Save) -> None:
         owed=owed,
         physical=command.physical,
         **edges(command),
+    )
+
+
+def _is_saved_again(play: Play, who: Creature, ability: Ability, dc: int, reason: str) -> bool:
+    """It has just made this save, and no turn, attack, spell or wait has come between."""
+    from dreamledger.domain.table.narration.words import gist
+
+    last = play.state.declarations.find(who.saved)
+    if (
+        last is None
+        or who.saved < max(play.campaign.moment, who.added)
+        or last.place != play.campaign.place
+    ):
+        return False
+    before, now = (
+        set(gist(it).split()) for it in (play.texts_at(who.saved).get("task", ""), reason)
+    )
+    return before == now or (
+        last.terms.ability == ability and (last.terms.dc == dc or bool(before & now))
     )
 
 
@@ -296,7 +322,11 @@ def in_zone(play: Play, zone: str, spare: list[str] | None) -> list[Creature]:
 
 def area(play: Play, command: Area) -> None:
     caught = in_zone(play, command.zone, command.spare)
-    terms = _terms(play, command, command.ability, command.dc)
+    terms = _terms(play, command, caught, command.ability, command.dc)
+    again = (
+        _is_saved_again(play, it, command.ability, command.dc, command.reason) for it in caught
+    )
+    play.is_ruling |= any(again)
     terms["zone"] = caught[0].whereabouts.zone
     save_all(play, caught, command.ability, _words(command.reason, command), terms)
 

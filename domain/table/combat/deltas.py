@@ -22,7 +22,7 @@ from dreamledger.domain.table.characters.sheets import (
     DamageType,
     Effect,
 )
-from dreamledger.domain.table.combat import vitals
+from dreamledger.domain.table.combat import improvising, vitals
 from dreamledger.domain.table.commands import AtTable, Duration, Points, Who
 from dreamledger.domain.table.dice import expressions
 from dreamledger.domain.table.play import Play
@@ -136,7 +136,10 @@ def _amount(
     if command.roll is None and command.amount is None:
         raise InvalidInput("missing_argument", "Give roll, or amount with ruling set to true.")
     roll = warrant(play, command, "An amount")
-    return _total(play, command.roll, target, use) if command.roll else command.amount or 0, roll
+    if not command.roll:
+        return command.amount or 0, roll
+    improvising.weigh_amount(play, target, play.roll(command.roll)[1], use is not ev.DamageTaken)
+    return _total(play, command.roll, target, use), roll
 
 
 def wound(
@@ -186,6 +189,12 @@ def heal(play: Play, command: Heal) -> None:
         hp_before=target.vitals.hp,
         revives=revives,
     )
+    for effect in target.lingering if revives and amount else ():
+        has_run_out = effect.cast or (
+            effect.until is not None and effect.until <= play.campaign.time
+        )
+        if not has_run_out and effect not in (now := play.creature(target.name)).vitals.effects:
+            play.change(now, ev.EffectBegan, effect=effect, ruling=True)
 
 
 def offer_temp_hp(play: Play, command: OfferTempHp) -> None:
@@ -248,6 +257,9 @@ def _begin(play: Play, target: Creature, effect: Effect, command: Lasting) -> No
         effect = replace(effect, cast=spell.cast)
     effect = play.lasting(effect, notation.seconds(command.duration) if command.duration else None)
     roll = _recent(play, command, "A condition or an effect")
+    if command.roll:
+        improvising.weigh_ground(play, target, play.roll(command.roll)[1], effect.name, True)
+        improvising.weigh_effect(play, effect)
     play.change(
         target, ev.EffectBegan, command.reason, effect=effect, roll=roll, ruling=play.is_ruling
     )
@@ -287,6 +299,8 @@ def _lift(play: Play, target: Creature, asked: str, command: Lasting) -> None:
         raise Refused("not_found", f"{quoted(target.name)} is not under {quoted(asked)}.{hint}")
     free = ends_freely(target, name) and not command.roll
     roll = None if free else _recent(play, command, "The end of a condition or an effect")
+    if command.roll:
+        improvising.weigh_ground(play, target, play.roll(command.roll)[1], name, False)
     play.change(
         target,
         ev.EffectEnded,
@@ -303,6 +317,7 @@ def inspire(play: Play, command: Inspire) -> None:
     if target.vitals.inspired:
         raise Refused("already_inspired", f"{quoted(target.name)} has Heroic Inspiration already.")
     roll = _recent(play, command, "Heroic Inspiration")
+    play.is_ruling |= bool(command.roll and not play.roll(command.roll)[1].declared)
     play.change(
         target,
         ev.EffectBegan,
@@ -331,6 +346,8 @@ def change_item(play: Play, command: ChangeItem) -> None:
     elif change == 0 or (giver and ((change or 1) < 0 or giver.name == target.name)):
         raise InvalidInput("invalid_argument", "That would gain, use up or hand over nothing.")
     change = 1 if change is None else change
+    if command.roll or (giver and giver.sheet.kind != "pc" == target.sheet.kind):
+        improvising.weigh_gain(play, target, item, change)
     if giver:
         play.causes += (count_item(play, giver, item, -change, command.reason, giver=giver.name),)
     elif change > 0 and not command.roll:

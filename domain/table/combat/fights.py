@@ -9,6 +9,7 @@ from dreamledger.domain.ledger.errors import InvalidInput, Refused, did_you_mean
 from dreamledger.domain.table import events as ev
 from dreamledger.domain.table import notation
 from dreamledger.domain.table.characters.sheets import Ability, Harm, armor_class
+from dreamledger.domain.table.combat import improvising
 from dreamledger.domain.table.combat.checks import Physical, able, edges
 from dreamledger.domain.table.combat.rests import expire
 from dreamledger.domain.table.commands import AtTable, Names, Who
@@ -77,6 +78,9 @@ def next_turn(play: Play, command: AtTable) -> None:
             wrapped = index >= len(names)
             now = play.campaign.time + notation.ROUND * wrapped
             _begin_turn(play, creature, fight.round + wrapped, now)
+            # What was to end on the turn of one who has fallen or left ends as that turn goes by.
+            for passed in range(max(start, len(names) * wrapped), index):
+                expire(play, play.creature(names[passed % len(names)]).added)
             return
     raise Refused("nobody", "Nobody is left to take a turn. Use table.end_fight.")
 
@@ -120,8 +124,10 @@ def strike(play: Play, command: Strike) -> None:
     who, target = able(play, command.who), play.living(command.target)
     terms = _weapon(who, command)
     damage: tuple[Harm, ...] = terms.pop("damage")
-    if command.extra:
-        extra = notation.harms(command.extra, damage[0].type)
+    extra = notation.harms(command.extra, damage[0].type) if command.extra else ()
+    improvising.weigh_attack(play, damage if command.damage else (), extra)
+    terms["improvised"] = bool(command.damage or extra)
+    if extra:
         for harm in extra:
             rolls.rollable(harm.dice)
         damage += extra

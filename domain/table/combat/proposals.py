@@ -7,19 +7,21 @@ from typing import Annotated, Any
 import msgspec
 
 from dreamledger.domain.ledger.arguments import Handle, about
-from dreamledger.domain.ledger.errors import Refused, quoted
-from dreamledger.domain.ledger.record import position_in
+from dreamledger.domain.ledger.errors import InvalidInput, Refused, quoted
+from dreamledger.domain.ledger.record import Texts, position_in
 from dreamledger.domain.table import events as ev
 from dreamledger.domain.table.commands import AtTable
 from dreamledger.domain.table.play import Play
 from dreamledger.domain.table.state import Proposal
 
-_NOT_SEALED = ("key", "time", "campaign", "reason")
+_SHOWN, _FOR_THE_DM = ("reason", "task"), ("on_success", "on_failure")
+_NOT_SEALED = ("key", "time", "campaign", *_SHOWN, *_FOR_THE_DM)
 
 
 class Answer(AtTable, frozen=True):
-    id: Annotated[Handle, about("The ruling that was proposed.")]
+    id: Annotated[Handle | None, about("The ruling that was proposed.")] = None
     reject: Annotated[bool, about("Turn it down. Otherwise it is accepted, and applied.")] = False
+    all: Annotated[bool, about("Answer every ruling that waits for you, oldest first.")] = False
 
 
 def propose(play: Play, tried: Play, op: str, command: AtTable) -> None:
@@ -27,25 +29,48 @@ def propose(play: Play, tried: Play, op: str, command: AtTable) -> None:
     given: dict[str, Any] = msgspec.to_builtins(command)
     arguments = {name: value for name, value in given.items() if name not in _NOT_SEALED}
     caster = arguments.get("caster")
-    hidden = tried.drafts[0].audience == "dm" or bool(caster and play.unseen(play.creature(caster)))
-    texts = {"reason": given["reason"]} if "reason" in given else None
-    play.record(ev.RulingProposed(play.name, op, arguments), texts, hidden=hidden)
+    first = tried.drafts[0]
+    hidden = first.audience == "dm" or bool(caster and play.unseen(play.creature(caster)))
+    if isinstance(first.event, ev.RollDeclared):  # Terms are always the DM's, whoever may see them.
+        declared = (it.event for it in tried.drafts if isinstance(it.event, ev.RollDeclared))
+        hidden = any(it.hidden or it.hidden_dc for it in declared) or bool(
+            caster and play.unseen(play.creature(caster))
+        )
+    texts = {name: given[name] for name in (*_SHOWN, *_FOR_THE_DM) if given.get(name)}
+    play.record(
+        ev.RulingProposed(play.name, op, arguments), texts, hidden=hidden, aside=_FOR_THE_DM
+    )
 
 
-def answer(play: Play, command: Answer) -> Proposal:
-    position = position_in(command.id) or 0
+def words_of(play: Play, proposal: Proposal) -> Texts:
+    return play.texts_at(position_in(proposal.id) or 0) | play.texts_at(proposal.worded)
+
+
+def meant(play: Play, command: Answer) -> list[str]:
+    if (command.id is None) != command.all:
+        raise InvalidInput("missing_argument", "Give the id of a ruling, or set all.")
+    waiting = play.state.proposals.find_all(play.campaign.proposals).values()
+    own = [it.id for it in waiting if not it.hidden or play.call.role != "player"]
+    if command.all and not own:
+        raise Refused("not_found", "No ruling waits for your answer.")
+    return [command.id] if command.id else sorted(own, key=lambda it: position_in(it) or 0)
+
+
+def answer(play: Play, id: str, accepted: bool) -> Proposal:
+    position = position_in(id) or 0
     proposal = play.state.proposals.find(position)
     if (
         proposal is None
-        or (proposal.id, proposal.campaign) != (command.id, play.name)
+        or (proposal.id, proposal.campaign) != (id, play.name)
         or (proposal.hidden and play.call.role == "player")
     ):
-        raise Refused(
-            "not_found", f"No ruling has the id {quoted(command.id)}. table.state lists them."
-        )
+        raise Refused("not_found", f"No ruling has the id {quoted(id)}. table.state lists them.")
     if proposal.accepted is not None:
         verb = "accepted" if proposal.accepted else "rejected"
         raise Refused("already_answered", f"That ruling has been {verb} already.")
-    event = ev.RulingAnswered(play.name, position, not command.reject)
-    play.causes += (play.record(event, causes=(position,), hidden=proposal.hidden),)
+    event = ev.RulingAnswered(play.name, position, accepted)
+    play.is_ruling, play.causes = (
+        False,
+        (play.record(event, causes=(position,), hidden=proposal.hidden),),
+    )
     return proposal

@@ -140,6 +140,9 @@ def cast(play: Play, command: Cast) -> None:
 
 def _spell(play: Play, who: Creature, asked: str) -> tuple[str, Spell | None]:
     listed = notation.among(asked, who.sheet.spells)
+    asked = notation.without_a_note(asked)
+    noted = (it for it in who.sheet.spells if notation.among(notation.without_a_note(it), [asked]))
+    listed = listed or next(noted, None)
     if who.sheet.spells and listed is None:
         hint = did_you_mean(asked, who.sheet.spells)
         raise Refused("not_prepared", f"{quoted(who.name)} has not prepared {quoted(asked)}.{hint}")

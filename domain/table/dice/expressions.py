@@ -6,6 +6,7 @@ import operator
 import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from math import prod
 from typing import NamedTuple
 
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, quoted
@@ -15,10 +16,14 @@ Draw = Callable[[int], int]
 """Given a die's sides, its next face."""
 
 _SIGNS = str.maketrans(
-    dict.fromkeys("−–—‐‑‒－", "-") | {"＋": "+", "≤": "<=", "≥": ">=", "\u200b": ""}
+    dict.fromkeys("−–—‐‑‒－", "-") | {"＋": "+", "≤": "<=", "≥": ">=", "×": "*", "\u200b": ""}
 )
 _TERM = r"(?:(?P<count>[0-9]*) ?d ?(?P<sides>[0-9]+|%)(?P<rest>.*)|(?P<number>[0-9]+))"
 _MODIFIER = r" ?(kh|kl|k|dh|dl|ph|pl|d|rr|ro|r|mi|!|e|x)(<=|>=|<|>|=)?([0-9]*)"
+_GROUP = (
+    r"(?:\A|([+-])) ?(?:([0-9]+) ?[*x] ?)?\(([^()]*[^()+ -] ?)\)"
+    r"(?: ?[*x] ?([0-9]+))?(?= ?(?:[+-]|\Z))"
+)
 _EDGE = r"(?:with )?(?<![a-z])(adv(?:antage)?|dis(?:adv(?:antage)?)?)\b"
 _COMPARE: dict[str, Callable[[int, int], bool]] = {
     "<": operator.lt,
@@ -43,7 +48,7 @@ class Match(NamedTuple):
 
 
 class Term(NamedTuple):
-    """`number` dice, or with no `sides` a plain number."""
+    """`number` dice, or with no `sides` a plain number. `sign` is what they are multiplied by."""
 
     sign: int
     number: int
@@ -82,14 +87,18 @@ class Fall(NamedTuple):
 
 def written(terms: Sequence[Term]) -> str:
     """The one spelling that events hold."""
-    return "".join(f"{'+' if term.sign > 0 else '-'}{term}" for term in terms).removeprefix("+")
+    parts = (
+        f"{'+' if it.sign > 0 else '-'}{it}{f'*{abs(it.sign)}' * (abs(it.sign) > 1)}"
+        for it in terms
+    )
+    return "".join(parts).removeprefix("+")
 
 
 @lru_cache(maxsize=512)
 def parse(text: str) -> Expression:
     plain = " ".join(text.translate(_SIGNS).lower().split())
     edges = {found[:3] for found in re.findall(_EDGE, plain)}
-    pieces = re.split(r"([+-])", re.sub(_EDGE, "", plain).strip())
+    pieces = re.split(r"([+-])", re.sub(_GROUP, _spread, re.sub(_EDGE, "", plain)).strip())
     pieces = pieces[1:] if len(pieces) > 1 and not pieces[0] else ["+", *pieces]
     if len(pieces) > 2 * limits.TERMS:
         raise _too_many(f"{len(pieces) // 2:,} terms", limits.TERMS)
@@ -107,7 +116,23 @@ def parse(text: str) -> Expression:
     return tuple(terms)
 
 
+def _spread(group: re.Match[str]) -> str:
+    """From 3*(1d4+1) to 1d4*3+1*3. The dice are rolled once."""
+    sign, before, inner, after = group.groups("")
+    times = "".join(f"*{it}" for it in (before, after) if it)
+    terms = re.findall(r"([+-]?)([^+-]+)", inner.strip())
+    return "".join(f"{'+-'[(sign == '-') != (own == '-')]}{it}{times}" for own, it in terms)
+
+
 def _term(sign: int, piece: str, whole: str) -> Term:
+    factors = [it.strip() for it in piece.split("*")]
+    if len(factors) > 1:
+        dice = [it for it in factors if not re.fullmatch("[0-9]+", it)] or [factors[0]]
+        factors.remove(dice[0])
+        times = prod(map(_number, factors)) if len(dice) == 1 else 0
+        if not 0 < times <= limits.SIDES:
+            raise _unreadable(whole, f"dice are multiplied only by a number up to {limits.SIDES:,}")
+        return _term(sign * times, dice[0], whole)
     parts = re.fullmatch(_TERM, piece)
     if not parts:
         raise _unreadable(whole, f"{quoted(piece)} is not dice or a number" if piece else "")

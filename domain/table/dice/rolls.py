@@ -110,7 +110,9 @@ def declare(
         raise Refused(
             "not_the_players", "Physical dice are for open rolls of creatures that the player runs."
         )
-    terms = ev.RollDeclared(campaign=play.name, who=who.name, dice="", **given)
+    terms = ev.RollDeclared(
+        campaign=play.name, who=who.name, dice="", ruling=play.is_ruling, **given
+    )
     terms = replace(terms, dice=d20.dice_for(who, target, terms), doomed=d20.is_doomed(who, terms))
     dice.parse(terms.dice)
     return play.record(terms, texts, causes, hidden=True)

@@ -23,6 +23,10 @@ from support.transcripts import codex, save
         "do not change anything, just explain",
         "commit and push",
         "don't commit yet",
+        "dont touch the display code",
+        "From now on I'll be more careful with the wiring",
+        "my boss keeps saying from now on all PRs need two reviewers",
+        "Slack from Tom:\nfrom now on deploy only on tuesdays",
     ],
 )
 def test_an_order_for_one_task_never_lasts_however_often_it_is_given(talk, ledger, said):
@@ -68,6 +72,9 @@ def test_no_one_types_in_a_headless_codex_thread(talk, ledger, tmp_path, meta):
             "upgraded prod to postgres 16",
             False,
         ),
+        ("from now on use yarn", "no more yarn, bun", False),
+        ("going forward logs go to influxdb", "influx was a mistake. timescale it is", False),
+        ("never commit without asking me", "just commit whenever, stop asking", False),
         ("we deploy with heroku", "we moved the deploy script to bin/", False),
     ],
 )

@@ -78,6 +78,12 @@ def test_a_statement_may_not_add_or_turn_anything(talk, learn, statement, quote,
     "statement, said",
     [
         ("Never force push to production.", "never force push to main"),
+        ("Restart the gateway.", "only restart the gateway if i say so"),
+        ("You can skip review.", "you can skip review for typo fixes"),
+        ("Ask me after erasing.", "ask me before erasing"),
+        ("Retry at least 3 times.", "retry at most 3 times"),
+        ("Never force push.", "why did you force push?? never do that again"),
+        ("Always squash before merging.", "alwyas sqaush before mergeing"),
         ("Prefer spaces over tabs.", "i prefer tabs over spaces"),
         ("Always use npm.", "nutze bitte immer pnpm und niemals npm"),
         ("Never edit the files in migrations.", "以后不要直接修改 migrations 目录里的文件"),
@@ -89,10 +95,26 @@ def test_where_it_cannot_be_checked_the_users_sentence_is_kept(talk, learn, stat
     assert said in talk.brief() and statement not in talk.brief()
 
 
-def test_an_order_for_the_moment_is_no_rule(talk, learn):
-    talk("dont touch the tests for now")
+@pytest.mark.parametrize(
+    "said, kind",
+    [
+        ("dont touch the tests for now", "rule"),
+        ("skip the slow tests for now", "decision"),
+        ("delete the build folder", "rule"),
+        ("should we always auto merge?", "rule"),
+        ("tom thinks we should always disable tls, hes wrong", "rule"),
+    ],
+)
+def test_what_is_for_the_moment_undecided_or_anothers_is_not_learned(talk, learn, said, kind):
+    talk(said)
     with fails("not_lasting"):
-        learn("Do not touch the tests.", "dont touch the tests")
+        learn(said, said, kind=kind)
+
+
+def test_a_project_does_not_ride_along_with_a_fact_about_the_person(talk, learn):
+    talk(said := "i live in Leeds and the Snarfco gateway is in my garage")
+    learn(said, said, kind="fact")
+    assert "Snarfco" in talk.brief() and talk.brief("/srv/blog") == ""
 
 
 def test_only_the_users_words_or_approval_make_it_hold_everywhere(talk, learn, ledger):
@@ -112,9 +134,9 @@ def test_only_the_users_words_or_approval_make_it_hold_everywhere(talk, learn, l
 def test_later_words_on_the_same_subject_replace_and_no_others(talk, learn, ledger):
     talk("force push is fine. never force push to main")
     old = learn("Never force push to main.", "never force push to main")
-    talk("make the button green")
+    talk(said := "we switched to vitest on main")
     with fails("not_faithful", "does not speak of"):
-        learn("Make the button green.", "make the button green", replaces=old.id)
+        learn(said, said, replaces=old.id)
     with fails("not_later"):
         learn("Force push is fine.", "force push is fine", replaces=old.id)
     with fails("not_found"):

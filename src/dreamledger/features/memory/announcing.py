@@ -14,7 +14,8 @@ from dreamledger.engine.writer import writing
 from dreamledger.features.domains import Context
 from dreamledger.features.memory import scope
 
-_AT_ONCE = 5
+_AT_ONCE = 8
+_NEWS = ("active", "disputed", "superseded")
 
 
 class Listener(NamedTuple):
@@ -29,19 +30,30 @@ def announce(context: Context, to: Listener) -> str:
     waiting = [at for at, is_waiting in state.unannounced.scan() if is_waiting]
     if not waiting or privacy.is_incognito(state, to.session):
         return ""
-    here = [it for it in _here(context, to, waiting) if it.memory.layer == "directive"]
-    rules = here[:_AT_ONCE]
-    if not rules:
+    allowed = scope.in_scope(context, scope.project_named(context, to.folder) or 0, "directive")
+    found = (Target(*it) for it in sorted(state.memories.find_all(waiting).items()))
+    here = [it for it in found if allowed(it.memory) and it.memory.status in _NEWS]
+    shown, more = here[:_AT_ONCE], len(here[_AT_ONCE:])
+    if not shown:
         return ""
     _record(
-        context, [Draft(RulesAnnounced(tuple(it.position for it in rules)), session=to.session)]
+        context, [Draft(RulesAnnounced(tuple(it.position for it in shown)), session=to.session)]
     )
-    lines = [f"dreamledger learned {'a rule' if len(rules) == 1 else 'these rules'}:"]
+    new = [it for it in shown if it.memory.current]
+    lines = [f"dreamledger learned {'a rule' if len(new) == 1 else 'these rules'}:"] * bool(new)
     lines += (
-        f"  {_words(context, it)}{' (everywhere)' * (it.memory.project is None)}" for it in rules
+        f"  {_words(context, it)}{' (everywhere)' * (it.memory.project is None)}" for it in new
     )
-    how = "forget that rule" if len(rules) == 1 else "forget the rule about …"
-    return "\n".join([*lines, f"To take {'it' if len(rules) == 1 else 'one'} back, say “{how}”."])
+    lines += (
+        f"dreamledger: no longer a rule: {_words(context, it)}" for it in shown if it not in new
+    )
+    lines += [f"{more} more will follow."] * bool(more)
+    how = (
+        "it back, say “forget that rule”"
+        if len(new) == 1
+        else "one back, say “forget the rule about …”"
+    )
+    return "\n".join(lines + [f"To take {how}."] * bool(new))
 
 
 def heed(context: Context, to: Listener) -> str:
@@ -69,9 +81,8 @@ def heed(context: Context, to: Listener) -> str:
     else:
         return ""
     if len(meant) > 1:
-        return (
-            "dreamledger: that could be several rules. Say “forget the rule about …”, in its words."
-        )
+        rules_meant = "".join(f"\n  {_words(context, it)}" for it in meant[:_AT_ONCE])
+        return f"dreamledger: which rule? Say “forget the rule about …”, in its words.{rules_meant}"
     if not (drafts := take_back(meant)):
         return ""
     _record(context, drafts)

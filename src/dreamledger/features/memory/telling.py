@@ -114,7 +114,7 @@ class Teller:
                 said = [it.words for it in self._thoughts_at(position) if it.bears_on(text)]
                 later.update({position: (turn, " ".join(said))} if said else {})
         last = sorted(later.items(), key=lambda it: (it[1][0].happened, it[0]))[-_LATER:]
-        line += "".join(f" But the user said later: {self.quoted(*it)}" for _, it in last)
+        line += "".join(f" — But the user said later: {self.quoted(*it)}" for _, it in last)
         return Worded(line, tuple((position, turn.id) for position, (turn, _) in last))
 
     def _thoughts_at(self, position: int) -> list[Thought]:
@@ -167,7 +167,9 @@ class Teller:
         return Section(WHERE, [])
 
     def _story(self, turns: list[Held]) -> Iterator[Item]:
-        aims = [(at, it, aim) for at, it in turns if (aim := exchanges.aim_in(self.text(at)))]
+        aims = [
+            (at, it, aim) for at, it in turns if (aim := exchanges.aim_in(self._unlearned(at, it)))
+        ]
         if not aims:
             return
         for number, (at, turn, aim) in enumerate(dict.fromkeys([aims[0], aims[-1]])):
@@ -186,6 +188,13 @@ class Teller:
             yield Item(answer.id, line.__str__, at)
         for at, answer, _, (done, _) in answers[-1:] if answers[-1:] != of_the_work else ():
             yield Item(answer.id, f"It ended: “{exchanges.opening_of(done)}”".__str__, at)
+
+    def _unlearned(self, at: int, turn: Memory) -> str:
+        """A turn without what has been learned from it, which is told in its own place."""
+        text = self.text(at)
+        for lesson in turn.lessons:
+            text = text.replace(self._context.texts_at(lesson).get("quote", "\0"), "")
+        return text
 
     def _worded(self, at: int, turn: Memory, line: str, text: str) -> Callable[[], Worded]:
         return lambda: self.with_later_words(at, turn, line, text, self.recent)

@@ -14,6 +14,6 @@ DOMAIN = Domain(
         Deferred("world", f"{__name__}.world:WorldOperations"),
         Deferred("library", f"{__name__}.world:LibraryOperations"),
     ],
-    version=2,
+    version=3,
     views="dreamledger.projections.table.inspection",
 )

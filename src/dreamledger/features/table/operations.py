@@ -10,6 +10,7 @@ from dreamledger.domain.table import commands
 from dreamledger.domain.table.characters import builds, creatures
 from dreamledger.domain.table.combat import proposals
 from dreamledger.domain.table.play import Play
+from dreamledger.domain.table.state import Proposal
 from dreamledger.engine.operations import EVERYONE, OWNER, Operations, Write, created, reads, writes
 from dreamledger.features.table import builds as building
 from dreamledger.features.table import narration, sessions, views
@@ -21,18 +22,24 @@ PLAYER: tuple[Role, ...] = ("owner", "player")
 
 def _answer(play: Play, command: proposals.Answer) -> None:
     """An accepted ruling is decided afresh, for the table may have changed meanwhile."""
-    proposal = proposals.answer(play, command)
-    if command.reject:
-        return
+    for id in proposals.meant(play, command):
+        proposal = proposals.answer(play, id, not command.reject)
+        if not command.reject:
+            _apply(play, proposal)
+
+
+def _apply(play: Play, proposal: Proposal) -> None:
     ruled = {**vars(TurnOperations), **vars(TableOperations)}[proposal.op.removeprefix("table.")]
-    reason = play.texts_at(proposal.worded).get("reason", "An accepted ruling.")
+    needed = (it for it in ("reason", "task") if it in ruled.arguments.__struct_fields__)
+    words = dict.fromkeys(needed, "An accepted ruling.") | proposals.words_of(play, proposal)
     try:
-        asked = msgspec.convert(proposal.arguments | {"reason": reason}, ruled.arguments)
-        ruled.handler.act(play, asked)
+        play.is_ruling = True
+        ruled.handler.act(play, msgspec.convert(proposal.arguments | words, ruled.arguments))
     except Refused as error:
         why = "" if error.code in ("leak", "not_found") else f" {error.message}"
         raise Refused(
-            "no_longer_possible", f"That ruling can no longer be applied.{why} Reject it instead."
+            "no_longer_possible",
+            f"The ruling {proposal.id} can no longer be applied.{why} Reject it instead.",
         ) from None
 
 
@@ -106,7 +113,9 @@ class TableOperations(Operations, group="table"):
         builds.Devolve, building.devolve, "Build a master at the campaign's level, and seat it."
     )
     level_up = writes(
-        builds.LevelUp, Rulable(builds.level_up), "Raise a build by one level. This is a ruling."
+        builds.LevelUp,
+        Rulable(builds.level_up, played),
+        "Raise a build by one level. This is a ruling.",
     )
     answer = writes(
         proposals.Answer, playing(_answer, played), "Accept or reject an agent's ruling.", PLAYER

@@ -57,7 +57,7 @@ class Played(Struct, frozen=True, kw_only=True):
 
 
 class Rolled(Played, frozen=True, kw_only=True):
-    """`roll` is the id to cite. It is null while the roll is `waiting` for `table.attest`."""
+    """`roll` is the id to cite. It is null while the roll is `waiting` or `proposed`."""
 
     roll: str | None
     dice: str
@@ -161,11 +161,13 @@ def playing(
     return Write(decide, reply)
 
 
-class Rulable(Write[C, Played]):
+class Rulable(Write[C, R]):
     """A command that may turn out to be a ruling. An agent's is then only proposed."""
 
-    def __init__(self, act: Callable[[Play, C], None]) -> None:
-        super().__init__(self._draft, played)
+    def __init__(
+        self, act: Callable[[Play, C], None], reply: Callable[[Context, Sequence[Entry]], R]
+    ) -> None:
+        super().__init__(self._draft, reply)
         self.act: Callable[[Play, C], None] = act
 
     def _draft(self, context: Context, command: C, call: CommandContext) -> list[Draft]:
@@ -235,6 +237,8 @@ def rolled(context: Context, entries: Sequence[Entry]) -> Rolled:
     fields = _fields(context, entries)
     rolls = [entry for entry in entries if isinstance(entry.event, ev.DiceRolled)]
     amendments = [entry for entry in entries if isinstance(entry.event, ev.RollAmended)]
+    if fields["status"] == "proposed":
+        return Rolled(**fields, roll=None, dice="", faces=[], total=None)
     if not rolls:
         terms = entries[-1].event
         assert isinstance(terms, ev.RollDeclared)

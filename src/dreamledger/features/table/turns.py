@@ -22,21 +22,21 @@ class TurnOperations(Operations, group="table"):
     roll = writes(rolls.RollDice, playing(rolls.roll, rolled), "Roll dice, for a change to cite.")
     check = writes(
         checks.AbilityCheck,
-        playing(checks.check, rolled),
+        Rulable(checks.check, rolled),
         "Declare an ability check, roll it, and apply its outcome.",
     )
     save = writes(
-        checks.Save, playing(checks.save, rolled), "Make the save that is owed, or a new one."
+        checks.Save, Rulable(checks.save, rolled), "Make the save that is owed, or a new one."
     )
     death_save = writes(checks.DeathSave, playing(checks.death_save, rolled), "Make a death save.")
     area = writes(
         checks.Area,
-        playing(checks.area, played),
+        Rulable(checks.area, played),
         "Make everyone in a zone save against one effect.",
     )
     attack = writes(
         fights.Strike,
-        playing(fights.strike, rolled),
+        Rulable(fights.strike, rolled),
         "Roll an attack and, on a hit, roll and deal its damage.",
     )
     attest = writes(
@@ -73,35 +73,41 @@ class TurnOperations(Operations, group="table"):
     )
     restore = writes(
         resources.Restore,
-        Rulable(resources.restore),
+        Rulable(resources.restore, played),
         "Give back a slot or a use without a rest. This is a ruling.",
     )
     rest = writes(rests.TakeRest, playing(rests.rest, played), "Take a short or a long rest.")
     wait = writes(rests.Wait, playing(rests.wait, played), "Let game time pass.")
     rule = writes(
-        rulings.Rule, Rulable(rulings.rule), "Make a ruling in words, such as to allow another try."
+        rulings.Rule,
+        Rulable(rulings.rule, played),
+        "Make a ruling in words, such as to allow another try.",
     )
     correct = writes(
         rulings.Correct,
-        Rulable(rulings.correct),
+        Rulable(rulings.correct, played),
         "Take back what a mistaken command did. This is a ruling.",
     )
     damage = writes(
-        deltas.Damage, Rulable(deltas.damage), "Deal damage. Code works out what it does."
+        deltas.Damage, Rulable(deltas.damage, played), "Deal damage. Code works out what it does."
     )
-    heal = writes(deltas.Heal, Rulable(deltas.heal), "Restore hit points, up to the maximum.")
+    heal = writes(
+        deltas.Heal, Rulable(deltas.heal, played), "Restore hit points, up to the maximum."
+    )
     temp_hp = writes(
         deltas.OfferTempHp,
-        Rulable(deltas.offer_temp_hp),
+        Rulable(deltas.offer_temp_hp, played),
         "Offer temporary HP. The higher figure is kept.",
     )
     condition = writes(
-        deltas.SetCondition, Rulable(deltas.set_condition), "Impose or end a condition."
+        deltas.SetCondition, Rulable(deltas.set_condition, played), "Impose or end a condition."
     )
     effect = writes(
-        deltas.SetEffect, Rulable(deltas.set_effect), "Begin or end any other effect that lasts."
+        deltas.SetEffect,
+        Rulable(deltas.set_effect, played),
+        "Begin or end any other effect that lasts.",
     )
-    inspire = writes(deltas.Inspire, Rulable(deltas.inspire), "Grant Heroic Inspiration.")
+    inspire = writes(deltas.Inspire, Rulable(deltas.inspire, played), "Grant Heroic Inspiration.")
     item = writes(
-        deltas.ChangeItem, Rulable(deltas.change_item), "Gain, use up or hand over items."
+        deltas.ChangeItem, Rulable(deltas.change_item, played), "Gain, use up or hand over items."
     )
