@@ -30,18 +30,16 @@ _RETRACTS = (
 )
 _PERMITS = rf"""(?:\A|\ )(?:actually|from\ now\ on|on\ second\ thoughts?),?\ (?:you\ (?:can|may)
     |it['’]?s\ (?:fine|ok|okay)\ to)\ (?!not){_WHAT}{_END}"""
+_GIVES_UP = r"(?i)\b(?:ditch\w*|screw|scrap\w*|dropped|no more|re off|done with|rid of) (\S+)"
 _FORBIDS = r"(?i)\b(?:never|don['’]?t|do not|no|stop|avoid|must not)\b"
 _TURNS = r"""(?ix) \b(?:no\ longer|any\ ?more|changed\ my\ mind|second\ thoughts?|after\ all
-    | from\ now\ on | scratch\ that | what\ I\ said | is\ now | (?:it['’]?s|we['’]?re
-    |we\ use)\ .{1,40}\ now\b
-    | (?:switch|migrat|upgrad|downgrad)(?:e|ed|ing)?\ (?:\S+\ ){0,4}to | we\ (?:have\ )?replaced
-    | (?:moved|renamed|changed)\ (?:\S+\ ){0,3}to
-    | no\ more | ditch\w* | screw | scrap\w* | dropp\w+ | mistake | instead | actually | stop
-    | now(?=[,.!]|\Z)
-    | go(?:ing)?\ with | let['’]?s\ (?:do|use|go|try) | whenever | it\ is(?=[.!]|\Z) | done\ with
-    | got\ rid
-    | (?:you|u)\ (?:can|may) | back\ to | forget | (?:is|are|it['’]?s)\ (?:fine|ok|okay
-    |allowed)\ (?:now|to))\b"""
+    | from\ now\ on | scratch\ that | what\ I\ said | is\ now | we\ (?:have\ )?replaced
+    | (?:it['’]?s|we['’]?re|we\ use)\ .{1,40}\ now | (?:moved|renamed|changed)\ (?:\S+\ ){0,3}to
+    | (?:switch|migrat|upgrad|downgrad)(?:e|ed|ing)?\ (?:\S+\ ){0,4}to | no\ more | ditch\w*)\b"""
+# These say as much only in a turn that is about nothing else.
+_MAY_TURN = r"""(?ix) \b(?:screw | scrap\w* | dropp\w+ | mistake | instead | actually | stop
+    | forget | now(?=[,.!]|\Z) | go(?:ing)?\ with | let['’]?s\ use | it\ is(?=[.!]|\Z) | got\ rid
+    | (?:you|u)\ (?:can|may) | (?:is|are|it['’]?s)\ (?:fine|ok|okay|allowed)\ (?:now|to))\b"""
 _TAKES_BACK = r"""(?ix) \A\W*(?:(?:no|nah|nope|hm+|ugh|ok|okay|oh|actually|please|pls|wait)\W+)*
     (?:(?:forget|drop|remove|delete|undo|scrap|cancel|unlearn)\ (?:that|this|the|the\ last
     |the\ new)\ rule
@@ -61,8 +59,12 @@ class Thought(NamedTuple):
 
     def bears_on(self, earlier: str) -> bool:
         own = topics(earlier)
-        shared = sum(is_like(it, self.topics) for it in own)
-        return bool(shared) and (3 * shared >= len(own) or (shared > 1 and 5 * shared >= len(own)))
+        if not own.isdisjoint(topics(" ".join(re.findall(_GIVES_UP, self.words)))):
+            return True
+        long = [it for it in self.topics if len(it) > 4]
+        shared = sum(it in self.topics or (len(it) > 4 and is_like(it, long)) for it in own)
+        is_about_it = 5 * shared >= len(self.topics) > 0
+        return is_about_it and (3 * shared >= len(own) or (shared > 1 and 4 * shared >= len(own)))
 
     def settles(self, earlier: str, is_a_rule: bool) -> bool:
         """It names the earlier words, and all that they are about."""
@@ -96,9 +98,10 @@ def takes_back(words: str) -> bool:
 def thoughts_in(turn: str) -> list[Thought]:
     own = own_words(turn)
     found = list(filter(None, (_thought(it) for it in sentences(own) if it != GAP)))
-    if len(own) <= _SHORT_TURN and "\n" not in own and not any(it.how for it in found):
-        return [Thought(own, topics(own))] if found else []  # Its other sentence names the new.
-    return found
+    if len(own) > _SHORT_TURN or "\n" in own or any(it.how for it in found):
+        return found
+    turns = found or (re.search(_MAY_TURN, own) and not is_passing(own) and "?" not in own)
+    return [Thought(own, topics(own))] if turns else []
 
 
 def _thought(sentence: str) -> Thought | None:

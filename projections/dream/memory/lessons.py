@@ -120,7 +120,8 @@ class Lessons:
     def think_again(self, turn: int) -> None:
         """Finds what the user's words in this turn take back, or may."""
         plan, said = self._plan, self._plan.memory(turn)
-        thoughts = thoughts_in(self.text(turn))
+        # A model that has read the turn has said what it changes, unless it missed the plain.
+        thoughts = [it for it in thoughts_in(self.text(turn)) if it.how or said.read_by != "model"]
         for at in self.standing(said.project) if thoughts else ():
             it = plan.memory(at)
             is_earlier = (it.last_said, min(it.drawn_from or (at,))) < (said.happened, turn)

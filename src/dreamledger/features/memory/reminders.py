@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from functools import cached_property
 
-from dreamledger.domain.language.own_words import own_words
+from dreamledger.domain.language.own_words import GAP, own_words
 from dreamledger.domain.language.topics import topics
 from dreamledger.domain.memory.cues import found_in, is_passing, speaks_for_itself
 from dreamledger.domain.memory.events import Mode
+from dreamledger.domain.memory.faithfulness import is_like
 from dreamledger.domain.memory.state import Memory
 from dreamledger.features.domains import Context
 from dreamledger.features.memory.ports import Scope
@@ -159,8 +160,15 @@ class Reminders:
         own, subject = topics(words) - _EVERYDAY, self._subject
         shared, is_asked = own & subject, exchanges.is_a_question(self._own)
         adds_little = 4 * len(topics(words) - topics(self._own)) <= len(own)
-        if not is_asked and (adds_little or 3 * len(shared) >= 2 * len(subject) >= 6):
+        if not is_asked and (
+            adds_little or 3 * sum(is_like(it, own) for it in subject) >= 2 * len(subject) >= 6
+        ):
             return False  # The prompt says so itself.
+        if (
+            len(self._prompt) > _PROMPT_CHARS // 2
+            and own_words(self._prompt) != self._prompt.strip()
+        ):
+            shared &= topics(self._own.partition(GAP)[0])  # A long paste is not all told apart.
         if similarity >= _ALIKE:
             return True
         is_its_subject = len(subject) <= 2 * len(shared) and (len(shared) > 1 or len(own) <= 4)
