@@ -31,6 +31,7 @@ _ALSO_POSITIONAL = {
     "table.close": ("campaign",),
     "table.guide": ("name",),
     "table.attack": ("target",),
+    "table.react": ("with",),
     "table.cast": ("spell",),
     "table.condition": ("name",),
     "table.effect": ("name",),
@@ -118,7 +119,8 @@ def arguments_of(operation: Operation[..., Any]) -> list[inspect.Field]:
     """The operation's own arguments, then those that every operation takes."""
     struct = inspect.type_info(operation.arguments)
     assert isinstance(struct, inspect.StructType)
-    return sorted(struct.fields, key=lambda field: field.name in ("key", "time", "at"))
+    fields = (msgspec.structs.replace(it, name=it.encode_name) for it in struct.fields)
+    return sorted(fields, key=lambda field: field.name in ("key", "time", "at"))
 
 
 def applies(operation: Operation[..., Any], field: inspect.Field) -> bool:

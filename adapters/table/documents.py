@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from dreamledger.adapters.faults import shown
 from dreamledger.adapters.files.text import read_text
 from dreamledger.adapters.table.sheet_files import read_master
+from dreamledger.adapters.table.shipped_rules import SRD, ShippedRules
 from dreamledger.adapters.table.transcripts import passages
 from dreamledger.domain.ledger.errors import InvalidInput
 from dreamledger.domain.table import limits
@@ -37,3 +38,6 @@ class LocalDocuments:
 
     def guide(self, name: str) -> str:
         return (files(__package__) / "texts" / f"{name}.md").read_text("utf-8")
+
+    def srd(self) -> ShippedRules:
+        return SRD

@@ -14,6 +14,8 @@ from dreamledger.domain.ledger.record import Event
 from dreamledger.domain.table.characters.masters import Master, Recipe
 from dreamledger.domain.table.characters.sheets import (
     Ability,
+    Attack,
+    Cost,
     DamageType,
     Effect,
     Harm,
@@ -26,7 +28,7 @@ from dreamledger.domain.table.characters.sheets import (
 )
 
 Trial = Literal["check", "save", "attack", "initiative", "concentration", "death", "effect"]
-Purpose = Literal["free", "damage", "healing", "amendment"]
+Purpose = Literal["free", "damage", "healing", "amendment", "recharge"]
 Visibility = Literal["true", "known", "suspected", "false"]
 Stance = Literal["known", "suspected", "disproved"]
 Rest = Literal["short", "long"]
@@ -169,6 +171,7 @@ class RollDeclared(TableEvent, frozen=True, kw_only=True):
     improvised: bool = False
     """Its stakes come from neither a sheet nor the rules. They average `heals` in healing."""
     heals: int = 0
+    sneaks: bool = False
     ruling: bool = False
 
 
@@ -210,6 +213,8 @@ class Delta(TableEvent, frozen=True, kw_only=True):
     vitals: Vitals
     roll: int | None = None
     ruling: bool = False
+    by: int | None = None
+    """The spell or the power, used in the same command, whose rule calls for it."""
 
 
 class Wound(Value, frozen=True):
@@ -275,6 +280,36 @@ class SpellCast(Delta, frozen=True, kw_only=True):
     slot: int = 0
     resource: str | None = None
     effect: Effect | None = None
+    rule: str | None = None
+    """What it does, in the vocabulary, as it was cast."""
+
+
+class PowerUsed(TableEvent, frozen=True):
+    """A feature or a monster's action, or a running spell once more. `rule` is as for a spell."""
+
+    wire = "table.power_used"
+    who: str
+    name: str
+    rule: str
+
+
+class Reacted(TableEvent, frozen=True):
+    """What the attack `roll` did has been taken back, as the rule of the power `by` allows."""
+
+    wire = "table.reacted"
+    who: str
+    roll: int
+    by: int
+
+
+class ActionTaken(TableEvent, frozen=True):
+    """In a fight. It may give `more` actions. If it is `over` the turn's share, text: `reason`."""
+
+    wire = "table.acted"
+    who: str
+    cost: Cost
+    over: bool = False
+    more: int = 0
 
 
 class ResourceSpent(Delta, frozen=True, kw_only=True):
@@ -328,6 +363,15 @@ class ItemChanged(TableEvent, frozen=True, kw_only=True):
     roll: int | None = None
     ruling: bool = False
     undoes: int | None = None
+
+
+class GearChanged(TableEvent, frozen=True):
+    """What the item event before it has made of the creature's Armor Class and attacks."""
+
+    wire = "table.gear_changed"
+    target: str
+    ac: int
+    attacks: dict[str, Attack]
 
 
 class OrderSet(TableEvent, frozen=True):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from msgspec.structs import replace
@@ -19,10 +19,10 @@ from dreamledger.domain.ledger.record import (
 )
 from dreamledger.domain.ledger.shelf import Overlay
 from dreamledger.domain.table import events as ev
-from dreamledger.domain.table.characters.sheets import Effect
+from dreamledger.domain.table.characters.sheets import Effect, Sheet
 from dreamledger.domain.table.combat.outcomes import OUTCOMES
 from dreamledger.domain.table.combat.vitals import concentrating_on
-from dreamledger.domain.table.notation import among
+from dreamledger.domain.table.notation import ROUND, among
 from dreamledger.domain.table.state import (
     EVOLVE,
     Campaign,
@@ -51,6 +51,17 @@ class PastEvent(NamedTuple):
     after: Creature | None
 
 
+class Srd(Protocol):
+    """The rules that come with the package, by name. Powers are in the vocabulary."""
+
+    @property
+    def spells(self) -> Mapping[str, str]: ...
+    @property
+    def features(self) -> Mapping[str, str]: ...
+    @property
+    def monsters(self) -> Mapping[str, Sheet]: ...
+
+
 class Sources(Protocol):
     """What a decision may look up besides the state."""
 
@@ -61,6 +72,8 @@ class Sources(Protocol):
     def key(self, commitment: str) -> bytes | None: ...
 
     def rulebook(self, campaign: Campaign) -> Rulebook | None: ...
+
+    def srd(self) -> Srd: ...
 
     def command_at(self, id: str) -> Sequence[PastEvent]:
         """The whole command that wrote the event with this id."""
@@ -212,12 +225,16 @@ class Play:
             f"No roll of this campaign has the id {quoted(id)}. Cite the id that table.roll gave.",
         )
 
-    def lasting(self, effect: Effect, seconds: int | None) -> Effect:
-        """The effect, to end so long from now: in a fight, on the turn of whoever acts now."""
+    def lasting(self, effect: Effect, seconds: int | None, through: bool = False) -> Effect:
+        """The effect, to end so long from now: as the acting turn begins, or is `through`."""
         if seconds is None:
             return effect
         fight = fight_in(self.state, self.name)
-        acting = fight and self.state.creatures.find(creature_key(self.name, fight.turn or ""))
+        name = fight and fight.turn
+        if fight and through and name in (order := list(fight.order)):
+            seconds += ROUND * (name == order[-1])
+            name = order[(order.index(name) + 1) % len(order)]
+        acting = name and self.state.creatures.find(creature_key(self.name, name))
         turn = acting.added if acting else None
         return replace(effect, until=self.campaign.time + seconds, turn=turn)
 

@@ -10,7 +10,7 @@ from dreamledger.domain.ledger.shelf import Holds, Shelf
 from dreamledger.domain.ledger.state import Evolve
 from dreamledger.domain.table import events as ev
 from dreamledger.domain.table.characters.masters import Master, Recipe
-from dreamledger.domain.table.characters.sheets import Effect, Sheet, Vitals, Whereabouts
+from dreamledger.domain.table.characters.sheets import Cost, Effect, Sheet, Vitals, Whereabouts
 from dreamledger.domain.table.notation import worth
 from dreamledger.domain.table.world import state as world_state
 from dreamledger.domain.table.world.state import WorldState
@@ -36,6 +36,9 @@ class Campaign(Struct, frozen=True, gc=False):
     """Every player character that it has had."""
     moment: int = 0
     """Where the last turn, attack, spell or wait was. Each may call for a save anew."""
+    turn_began: int = 0
+    blow: int = 0
+    """The last attack roll of this turn, while it can still be answered."""
 
 
 class Sitting(Struct, frozen=True, gc=False):
@@ -63,6 +66,10 @@ class Creature(Struct, frozen=True, gc=False):
     healed: int = 0
     enriched: float = 0
     """The improvised healing and gold that it has had since its last long rest."""
+    acted: tuple[Cost, ...] = ()
+    more_actions: int = 0
+    """What it has taken, and been given, since its turn last began."""
+    sneaked: int = 0
     lingering: tuple[Effect, ...] = ()
     """What it was under when it died."""
 
@@ -92,6 +99,7 @@ class Roll(Struct, frozen=True, gc=False):
     applied: tuple[str, ...] = ()
     used_as: str | None = None
     amended: bool = False
+    critical: bool = False
 
 
 class Declaration(Struct, frozen=True, gc=False):
@@ -278,7 +286,17 @@ def _rolled(state: TableState, event: ev.DiceRolled, stamp: Stamp) -> None:
         event.success,
         event.counter is None,
         stamp.audience == "dm",
+        critical=event.critical,
     )
+    if event.purpose == "attack":
+        _change(state, event, blow=stamp.position)
+        declared = state.declarations.find(event.declared or 0)
+        if event.success and declared and declared.terms.sneaks:
+            _alter(
+                state.creatures,
+                creature_key(event.campaign, event.who or ""),
+                sneaked=stamp.position,
+            )
     if dice := state.dice.find(event.campaign):
         rolls = dice.rolls if event.counter is None else event.counter
         state.dice[event.campaign] = Dice(dice.commitment, dice.phrase, rolls, stamp.position)
@@ -288,7 +306,12 @@ def _rolled(state: TableState, event: ev.DiceRolled, stamp: Stamp) -> None:
 
 
 def _amended(state: TableState, event: ev.RollAmended, stamp: Stamp) -> None:
-    outcome = {"faces": event.faces, "total": event.total, "success": event.success}
+    outcome = {
+        "faces": event.faces,
+        "total": event.total,
+        "success": event.success,
+        "critical": event.critical,
+    }
     _alter(state.rolls, event.roll, amended=True, **outcome)
 
 
@@ -338,7 +361,14 @@ def _paid(state: TableState, event: ev.Delta, stamp: Stamp) -> None:
 def _turn_began(state: TableState, event: ev.TurnBegan, stamp: Stamp) -> None:
     _delta(state, event, stamp)
     _alter(state.fights, event.campaign, round=event.round, turn=event.target)
-    _change(state, event, time=event.now, moment=stamp.position)
+    _change(state, event, time=event.now, moment=stamp.position, turn_began=stamp.position, blow=0)
+    _alter(state.creatures, creature_key(event.campaign, event.target), acted=(), more_actions=0)
+
+
+def _acted(state: TableState, event: ev.ActionTaken, stamp: Stamp) -> None:
+    if was := state.creatures.find(key := creature_key(event.campaign, event.who)):
+        more = was.more_actions + event.more
+        state.creatures[key] = replace(was, acted=(*was.acted, event.cost), more_actions=more)
 
 
 def _levelled(state: TableState, event: ev.LevelGained, stamp: Stamp) -> None:
@@ -370,17 +400,26 @@ def _item_changed(state: TableState, event: ev.ItemChanged, stamp: Stamp) -> Non
         state.corrections[event.undoes] = Correction(stamp.position)
 
 
+def _geared(state: TableState, event: ev.GearChanged, stamp: Stamp) -> None:
+    if was := state.creatures.find(key := creature_key(event.campaign, event.target)):
+        state.creatures[key] = replace(
+            was, sheet=replace(was.sheet, ac=event.ac, attacks=event.attacks)
+        )
+
+
 def _order_set(state: TableState, event: ev.OrderSet, stamp: Stamp) -> None:
     fight = fight_in(state, event.campaign) or Fight({})
     state.fights[event.campaign] = replace(fight, order=event.order)
 
 
 def _fight_ended(state: TableState, event: ev.FightEnded, stamp: Stamp) -> None:
+    for name in (fight_in(state, event.campaign) or Fight({})).order:
+        _alter(state.creatures, creature_key(event.campaign, name), acted=(), more_actions=0)
     state.fights[event.campaign] = Fight({})
 
 
 def _time_passed(state: TableState, event: ev.TimePassed, stamp: Stamp) -> None:
-    _change(state, event, time=event.now, moment=stamp.position)
+    _change(state, event, time=event.now, moment=stamp.position, turn_began=stamp.position, blow=0)
     party = None if event.travelling else _campaign(state, event.campaign).place
     world_state.count_absence(state, event, party)
 
@@ -414,7 +453,7 @@ def _master_imported(state: TableState, event: ev.MasterImported, stamp: Stamp) 
 
 
 def _words_only(state: TableState, event: ev.TableEvent, stamp: Stamp) -> None:
-    """Its text is all that it adds."""
+    """No later decision depends on it."""
 
 
 EVOLVE: Evolve = {
@@ -441,6 +480,9 @@ EVOLVE: Evolve = {
     ev.EffectEnded: _delta,
     ev.SaveSettled: _delta,
     ev.SpellCast: _paid,
+    ev.PowerUsed: _words_only,
+    ev.Reacted: lambda s, e, _: _change(s, e, blow=0),
+    ev.ActionTaken: _acted,
     ev.ResourceSpent: _paid,
     ev.ResourceRestored: _delta,
     ev.Rested: _paid,
@@ -448,6 +490,7 @@ EVOLVE: Evolve = {
     ev.LevelGained: _levelled,
     ev.Corrected: _corrected,
     ev.ItemChanged: _item_changed,
+    ev.GearChanged: _geared,
     ev.OrderSet: _order_set,
     ev.FightEnded: _fight_ended,
     ev.TimePassed: _time_passed,

@@ -108,6 +108,9 @@ _SUMMARIES: Summaries = {
     ev.SpellCast: lambda e: (
         f"{e.target} casts {e.spell}" + (f", with a {e.resource}" if e.resource else "")
     ),
+    ev.PowerUsed: lambda e: f"{e.who} uses {e.name}",
+    ev.Reacted: lambda e: f"{e.who} answers the attack #{e.roll}",
+    ev.ActionTaken: lambda e: f"{e.who} takes one more {e.cost} than the turn has" * e.over,
     ev.ResourceSpent: lambda e: f"{e.target} spends {e.amount} × {e.resource}",
     ev.ResourceRestored: lambda e: f"{e.target} regains {e.amount} × {e.resource}",
     ev.Rested: lambda e: f"{e.target} has a {e.kind} rest: {_vitals(e.vitals)}",
@@ -115,6 +118,7 @@ _SUMMARIES: Summaries = {
     ev.LevelGained: lambda e: f"{e.target} reaches level {sum(e.sheet.classes.values())}",
     ev.Corrected: lambda e: f"#{e.undoes} is taken back from {e.target}: {_vitals(e.vitals)}",
     ev.ItemChanged: _item,
+    ev.GearChanged: lambda e: f"{e.target}: AC {e.ac}; {', '.join(e.attacks) or 'no attack'}",
     ev.OrderSet: lambda e: "order: " + ", ".join(f"{name} {n}" for name, n in e.order.items()),
     ev.FightEnded: lambda e: "the fight is over",
     ev.TimePassed: lambda e: f"{span_of(e.seconds)} pass: {clock_of(e.now)}",

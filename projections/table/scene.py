@@ -159,11 +159,17 @@ def _surroundings(lore: Lore, here: list[Creature]) -> Iterator[tuple[str, str]]
         if layer := lore.place_words(campaign.place).get("dm_map"):
             yield DM_LAYER, layer
     for each in here:
-        it = views.creature_view(each, campaign)
+        it = views.creature_view(each, campaign, lore.view)
         if looks := lore.looks(each):
             yield DETAILS, f"{it.name}: {looks}"
         attacks = [f"{name} {attack}" for name, attack in it.attacks.items()]
-        lists = {"attacks": attacks, "spells": it.spells, "carries": views.carried(it)}
+        lists = {
+            "attacks": attacks,
+            "spells": it.spells,
+            "powers": [name for name in it.powers if name not in it.attacks],
+            "features": it.features,
+            "carries": views.carried(it),
+        }
         if it.life != "dead" and any(lists.values()):
             said = (f"{label} {', '.join(words)}" for label, words in lists.items() if words)
             yield DETAILS, f"{it.name}: {'; '.join(said)}"

@@ -75,6 +75,9 @@ class CreatureView(Struct, frozen=True, kw_only=True):
     abilities: dict[Ability, int]
     attacks: dict[str, str]
     spells: list[str]
+    powers: dict[str, str]
+    """Its actions and traits, each with what code does of it. The player sees only the party's."""
+    features: list[str]
     zone: str | None
     present: bool
     hidden: bool
@@ -119,7 +122,7 @@ def _written(attack: Attack) -> str:
     return f"{attack.bonus:+} {damage}{' ranged' if attack.ranged else ''}"
 
 
-def creature_view(creature: Creature, campaign: Campaign) -> CreatureView:
+def creature_view(creature: Creature, campaign: Campaign, view: View = "dm") -> CreatureView:
     sheet, vitals, where = creature.sheet, creature.vitals, creature.whereabouts
 
     def pool(name: str, most: int) -> Pool:
@@ -157,6 +160,8 @@ def creature_view(creature: Creature, campaign: Campaign) -> CreatureView:
         abilities=dict(sheet.abilities),
         attacks={name: _written(attack) for name, attack in sheet.attacks.items()},
         spells=[*sheet.spells, *sheet.at_will],
+        powers=dict(sheet.powers) if view == "dm" or where.place is None else {},
+        features=list(sheet.features),
         zone=where.zone,
         present=is_present(creature, campaign),
         hidden=where.hidden,
@@ -204,7 +209,7 @@ def table_view(
         campaign=campaign.name,
         session=campaign.session,
         time=campaign.time,
-        creatures={each.name: creature_view(each, campaign) for each in creatures},
+        creatures={each.name: creature_view(each, campaign, view) for each in creatures},
         owed=owed_by(state, campaign, creatures, view),
         fight=fight_view(state, campaign, view),
         rulings=[

@@ -94,6 +94,12 @@ class Auditor:
             finding = Finding(seal.position, "session", message, campaign.session, seal.session)
             self.report("problems", finding)
         self._note_ruling(entry, event)
+        if isinstance(event, ev.ActionTaken) and event.over:
+            reason = chain.read_texts(seal, entry.text_part).get("reason", "no reason")
+            self.report(
+                "rulings",
+                Finding(seal.position, "over", f"{self._summary(event)} ({reason[:200]})"),
+            )
         if said := improvised(self._state, event):
             self.report("rulings", Finding(seal.position, "improvised", said))
         try:

@@ -9,7 +9,7 @@ import msgspec
 from dreamledger.domain.ledger.errors import Refused
 from dreamledger.domain.ledger.record import Entry
 from dreamledger.domain.table import events as ev
-from dreamledger.domain.table.characters import sheets
+from dreamledger.domain.table.characters import equipment, sheets
 from dreamledger.domain.table.characters.levels import devolve
 from dreamledger.domain.table.characters.masters import Recipe
 from dreamledger.domain.table.characters.sheets import Sheet, Vitals
@@ -17,6 +17,8 @@ from dreamledger.domain.table.combat import vitals
 from dreamledger.domain.table.combat.deltas import ends_freely
 from dreamledger.domain.table.combat.outcomes import OUTCOMES
 from dreamledger.domain.table.dice import d20, expressions
+from dreamledger.domain.table.powers.owned import Known
+from dreamledger.domain.table.powers.vocabulary import Power, read
 from dreamledger.domain.table.state import (
     Campaign,
     Creature,
@@ -54,6 +56,8 @@ class Deltas:
         self._changes: dict[int, tuple[Vitals, Vitals]] = {}
         self._due: dict[int, _Due] = {}
         self._spent: set[int] = set()
+        self._rules: dict[int, Power] = {}
+        self._gear: object = None
         self._unpaid: list[int] = []
         self._position = self._last_wrong = 0
         self.owing: dict[tuple[str, str], int] = {}
@@ -72,7 +76,11 @@ class Deltas:
 
     def check(self, entry: Entry, campaign: Campaign) -> None:
         self._position = entry.seal.position
+        if isinstance(entry.event, ev.SpellCast | ev.PowerUsed) and entry.event.rule:
+            self._rules[self._position] = read(entry.event.rule)
         match event := entry.event:
+            case ev.Reacted():
+                self._reacted(event)
             case ev.Delta():
                 self._delta(event, campaign)
             case ev.DiceRolled() if event.declared:
@@ -93,11 +101,50 @@ class Deltas:
                 self._built(event.name, event.recipe, event.sheet)
             case ev.ItemChanged():
                 self._item(event)
+            case ev.GearChanged():
+                what = f"{event.target}: by its gear, AC and attacks are"
+                self._compare("gear", what, self._gear, (event.target, event.ac, event.attacks))
             case ev.TimePassed():
                 self._compare("time", "game time is", campaign.time + event.seconds, event.now)
             case ev.ClockMoved() if front := self._state.fronts.find(event.front):
                 filled = min(max(front.filled + event.by, 0), front.segments)
                 self._compare("clock", "the clock is", filled, event.filled)
+
+    def _reacted(self, event: ev.Reacted) -> None:
+        roll, power = roll_in(self._state, event.roll), self._rules.get(event.by, Power())
+        terms = terms_in(self._state, roll.declared)
+        averts = not roll.critical and roll.total < (terms.dc or 0) + power.guard
+        if terms.target == event.who and (power.halves or (power.guard and averts)):
+            self._unpaid.clear()
+
+    def _is_by_its_rule(self, event: ev.Delta) -> bool:
+        """A rule that was recorded in this command calls for such a change."""
+        power = self._rules.get(event.by or 0, Power())
+        match event:
+            case ev.DamageTaken():
+                return bool(power.halves or power.damage)
+            case ev.HitPointsRegained() if event.revives:
+                return power.revives and event.amount == 1
+            case ev.HitPointsRegained():
+                return self._gives(power.healing, event)
+            case ev.TemporaryHitPointsOffered():
+                return self._gives(power.temporary, event)
+            case ev.EffectBegan():
+                return (
+                    power.halves
+                    or power.revives
+                    or power.lingers
+                    or event.effect.name in power.conditions
+                )
+            case ev.EffectEnded():
+                return event.name in power.ends
+        return False
+
+    def _gives(
+        self, dice: str | None, event: ev.HitPointsRegained | ev.TemporaryHitPointsOffered
+    ) -> bool:
+        given = roll_in(self._state, event.roll).dice if event.roll else str(event.amount)
+        return dice == given or (dice or "").startswith("-")
 
     def _expect(self, roll: int, declared: int, event: ev.DiceRolled | ev.RollAmended) -> None:
         terms = terms_in(self._state, declared)
@@ -118,6 +165,7 @@ class Deltas:
         self._due.clear()
         self._unpaid.clear()
         self._spent.clear()
+        self._rules.clear()
 
     def _fields(self, lead: str, expected: Vitals | Sheet, recorded: Vitals | Sheet) -> None:
         for name in expected.__struct_fields__ if expected != recorded else ():
@@ -197,6 +245,15 @@ class Deltas:
                 warranted = True
             case ev.Rested():
                 warranted = not fight_in(self._state, campaign.name)
+            case ev.ResourceRestored() if event.roll:
+                roll, rule = (
+                    roll_in(self._state, event.roll),
+                    who.sheet.powers.get(event.resource, ""),
+                )
+                least = Known("", rule).power(who.sheet).recharge
+                warranted = roll.purpose == "recharge" and 0 < least <= roll.total
+        if event.by:
+            warranted = self._is_by_its_rule(event)
         if not warranted:
             self._wrong(
                 "unwarranted", f"{who.name} changed with no roll, rule or ruling behind it."
@@ -266,6 +323,7 @@ class Deltas:
         self.count += 1
         who = creature_in(self._state, event.campaign, event.target)
         had = who.items.get(event.item, 0)
+        self._gear = who.name, *equipment.refitted(who.sheet, who.items, event.item, event.count)
         what = f"{who.name}: {had} {event.item} {event.change:+} is"
         self._compare("items", what, had + event.change, event.count)
         if event.roll:

@@ -169,7 +169,7 @@ class Dice:
         seal, state = entry.seal, self._state
         position, session = seal.position, seal.session or ""
         tally = self._tallies.setdefault((session, event.campaign), Counter())
-        is_test = event.purpose not in ("free", "damage", "healing", "amendment")
+        is_test = event.purpose not in ("free", "damage", "healing", "amendment", "recharge")
         terms = terms_in(state, event.declared) if is_test else None
         current = state.dice.find(event.campaign)
         if event.counter is None or current is None:

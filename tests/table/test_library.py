@@ -97,7 +97,7 @@ def test_the_srds_spells_are_rolled_by_code(ledger, table):
     } <= rolls
     assert seen(ledger, "Troll 2").hp < 94 and seen(ledger, "ash").hp > 8
     with fails("cannot_apply"):
-        table.cast("ash", "Magic Missile", targets=["Troll 1"])
+        table.cast("ash", "Fog Cloud", targets=["Troll 1"])
     for query, title in (
         ("how does grappling work?", "Grappling"),
         ("exhaustion", "Exhaustion [Condition]"),
@@ -123,7 +123,7 @@ def test_every_stat_block_and_spell_of_the_srd_is_read():
             block.title
         )
     spells = Rulebook({"spells.md": files["spells.md"]})
-    assert len([spells.spell(name).level for name in spells.spell_names()]) == 339
+    assert len([spells.spell(name)[1] for name in spells.spell_names()]) == 339
 
 
 @pytest.mark.parametrize(

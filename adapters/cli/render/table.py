@@ -90,6 +90,8 @@ def _played(out: Terminal, played: Played) -> None:
         out.say(bold(played.outcome))
     out.table(map(_creature_row, played.creatures.values()), indent="  ")
     _owed(out, played.owed)
+    for who, names in played.reactions.items():
+        out.say(f"{who} may react with {', '.join(names)}.")
     if played.status == "proposed":
         who = "The owner, since it is hidden," if played.events[0].hidden else "The player"
         out.say(bold("Proposed. ", "yellow"), f"{who} decides: table answer {played.id}")

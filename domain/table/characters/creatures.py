@@ -26,11 +26,13 @@ from dreamledger.domain.table.characters.sheets import (
     Runner,
     Sheet,
     Skill,
+    Use,
     Whereabouts,
 )
 from dreamledger.domain.table.combat import improvising, vitals
 from dreamledger.domain.table.commands import AtTable, Lines, Names, Points, Prose, Who
 from dreamledger.domain.table.play import Play
+from dreamledger.domain.table.powers import vocabulary
 from dreamledger.domain.table.state import Creature, Template, creature_key, fight_in
 from dreamledger.domain.table.world.places import place_named
 
@@ -71,6 +73,9 @@ class StatBlock(AtTable, frozen=True):
         about("Spell slots from level 1 up, if not the classes'."),
     ] = None
     spells: Annotated[Names | None, about("All that it may cast. Without a list, any.")] = None
+    powers: Annotated[
+        Written | None, about("By name, such as breath='area; save dex; dc 13; 4d6 fire; half'.")
+    ] = None
     description: Annotated[Prose | None, about("Looks and manner, as the player meets them.")] = (
         None
     )
@@ -99,7 +104,7 @@ class Add(StatBlock, frozen=True):
 
 
 class Spawn(AtTable, frozen=True):
-    template: Annotated[Handle, about("A template of this campaign, or a library's stat block.")]
+    template: Annotated[Handle, about("A template of this campaign, or a monster of the rules.")]
     name: Annotated[Handle | None, about("By default the template's. Copies are numbered.")] = None
     count: Annotated[int, Meta(ge=1, le=limits.SPAWNED), about("How many.")] = 1
     kind: Annotated[Kind | None, about("By default the template's.")] = None
@@ -142,7 +147,10 @@ def _sheet(block: StatBlock, kind: Kind) -> Sheet:
         attacks={name: notation.attack(name, it) for name, it in (block.attacks or {}).items()},
         uses={name: notation.use(name, it) for name, it in (block.uses or {}).items()},
         spells=tuple(block.spells or ()),
+        powers={name: vocabulary.checked(it) for name, it in (block.powers or {}).items()},
     )
+    recharging = (name for name, it in bare.powers.items() if "recharge" in it.lower())
+    bare = replace(bare, uses=dict.fromkeys(recharging, Use(1, "short")) | bare.uses)
     sheet = chassis(bare, block.proficiency, block.saves, block.skills or (), block.expertise or ())
     return sheet if block.slots is None else replace(sheet, slots=tuple(block.slots))
 
@@ -207,7 +215,11 @@ def _out_of_sight(play: Play, where: Whereabouts) -> bool:
 def _refuse_telltales(play: Play, who: str, sheet: Sheet, named: dict[str, Iterable[str]]) -> None:
     """The player sees the whole of a creature in sight, and a name cannot be withheld."""
     if sheet.kind != "pc":
-        named |= {"attack": sheet.attacks, "use": sheet.uses, "spell": sheet.spells + sheet.at_will}
+        named |= {
+            "attack": sheet.attacks,
+            "use": (*sheet.uses, *sheet.powers),
+            "spell": sheet.spells + sheet.at_will,
+        }
     for what, names in named.items():
         for name in names:
             play.sealable(name, f"{what} of {quoted(who)}")
@@ -267,8 +279,11 @@ def _template(play: Play, name: str) -> Template:
     book = play.sources.rulebook(play.campaign)
     if book and (monster := book.monster(name)):
         return Template(monster[0], 0, monster[1])
+    monsters = play.sources.srd().monsters
+    if meant := notation.among(name, monsters):
+        return Template(meant, 0, monsters[meant])
     own = [it.name for key, it in play.state.templates.scan() if key.startswith(f"{play.name}/")]
-    hint = did_you_mean(name, [*own, *(book.monster_names() if book else ())])
+    hint = did_you_mean(name, [*own, *monsters, *(book.monster_names() if book else ())])
     hint = hint or " Make one with table.template, or pin a library with library.import."
     raise Refused("not_found", f"There is no template or stat block {quoted(name)}.{hint}")
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import permutations
 
 from dreamledger.domain.table import notation
@@ -71,6 +71,10 @@ def by_the_book(name: str) -> str:
     return f"{f'+{magic} ' * bool(magic)}{meant.title()}" if meant else name
 
 
+def is_finesse(name: str) -> bool:
+    return any(it in notation.folded(name) for it in _FINESSE)
+
+
 def is_doubtful(name: str) -> bool:
     """It sounds like armor or a weapon, but is none that the rules have."""
     sheet = Sheet("pc", 1, 10, {})
@@ -122,3 +126,25 @@ def attacks(sheet: Sheet, loadout: Iterable[str]) -> dict[str, Attack]:
     fist = f"1d{martial_arts}" if monk else "1"
     bare_handed = attack(fist, "bludgeoning", max(strength, dexterity) if monk else strength)
     return found | {"Unarmed Strike": bare_handed}
+
+
+def refitted(
+    sheet: Sheet, had: Mapping[str, int], item: str, count: int
+) -> tuple[int, dict[str, Attack]]:
+    """Armor Class and attacks, once it has `count` of an item. A monster's stay as they are."""
+    if sheet.kind == "monster" or bool(count) == (item in had):
+        return sheet.ac, sheet.attacks
+    before = [by_the_book(it) for it in had]
+    after = [by_the_book(it) for it, n in {**had, item: count}.items() if n]
+    was, now = armor_class(sheet, before), armor_class(sheet, after)
+    # Where the gear never explained the sheet's figure, only a shield is sure to change it.
+    is_sure = was == sheet.ac or "shield" in item.casefold()
+    kept = {
+        name: it
+        for name, it in sheet.attacks.items()
+        if count or not notation.among(name, [item, by_the_book(item)])
+    }
+    gained = attacks(sheet, after).get(by_the_book(item)) if count else None
+    return sheet.ac + (now - was) * is_sure, kept | (
+        {item: gained} if gained and not notation.among(item, kept) else {}
+    )

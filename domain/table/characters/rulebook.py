@@ -24,11 +24,14 @@ from dreamledger.domain.table.characters.sheets import (
     Use,
     modifier,
 )
+from dreamledger.domain.table.powers.stat_blocks import powers_in
 
 _TYPES = "|".join(DAMAGE_TYPES)
 _DICE = r"\d{1,3}d\d{1,3}(?: ?[+-] ?\d{1,3})?"
 _SCORES = "strength|dexterity|constitution|intelligence|wisdom|charisma"
 _STAT_PARTS = ("traits", "actions", "bonus actions", "reactions", "legendary actions")
+_CREATURES = "aberration|beast|celestial|construct|dragon|elemental|fey|fiend|giant|humanoid"
+_CREATURES += "|monstrosity|ooze|plant|undead"
 _LONGEST_ENTRY = 50_000
 
 
@@ -38,28 +41,6 @@ class Section(NamedTuple):
     file: str
     title: str
     markdown: str
-
-
-class Working(NamedTuple):
-    """A spell simple enough for code to roll. With no `type` it heals; with no `save`, attacks."""
-
-    dice: str
-    growth: int
-    adds_modifier: bool
-    single: bool
-    type: DamageType | None = None
-    save: Ability | None = None
-    half: bool = False
-    ranged: bool = False
-
-
-class Spell(NamedTuple):
-    name: str
-    level: int
-    concentration: bool
-    ritual: bool
-    seconds: int | None
-    working: Working | None
 
 
 def plain(markdown: str) -> str:
@@ -101,7 +82,8 @@ class Rulebook:
     def monster_names(self) -> list[str]:
         return [each.title for each in self.sections if _is_stat_block(each)]
 
-    def spell(self, name: str) -> Spell | None:
+    def spell(self, name: str) -> tuple[str, str] | None:
+        """Its name, and what it does in the vocabulary."""
         return next((_spell(each) for each in self._named(name) if _is_spell(each)), None)
 
     def monster(self, name: str) -> tuple[str, Sheet] | None:
@@ -128,17 +110,26 @@ def _is_stat_block(section: Section) -> bool:
     )
 
 
-def _spell(section: Section) -> Spell:
+def _spell(section: Section) -> tuple[str, str]:
+    text = plain(section.markdown[:_LONGEST_ENTRY]).lower()
+    working = _working(text) if _line(text, "duration") == "instantaneous" else None
+    return section.title, "; ".join([heading_of(section), *(working or ())])
+
+
+def heading_of(section: Section) -> str:
+    """A spell's level, its cost and how long it lasts."""
     text = plain(section.markdown[:_LONGEST_ENTRY]).lower()
     casting, duration = (_line(text, label) for label in ("casting time", "duration"))
-    seconds = None
-    with suppress(DreamledgerError):
-        seconds = notation.seconds(re.sub(r"concentration,? |up to ", "", duration))
-    working = _working(text) if duration == "instantaneous" else None
-    level = _spell_level(section.markdown[:300]) or 0
-    return Spell(
-        section.title, level, "concentration" in duration, "ritual" in casting, seconds, working
-    )
+    said = [f"level {_spell_level(section.markdown[:300]) or 0}"]
+    said += [it for it in ("bonus", "reaction") if casting.startswith(it)]
+    said += ["concentration"] * ("concentration" in duration) + ["ritual"] * ("ritual" in casting)
+    for word, span in (
+        ("takes", casting.partition(" or")[0]),
+        ("lasts", re.sub(r"concentration,? |up to ", "", duration)),
+    ):
+        with suppress(DreamledgerError):
+            said.append(f"{word} {notation.span_of(notation.seconds(span))}")
+    return "; ".join(said)
 
 
 def _line(text: str, label: str) -> str:
@@ -146,7 +137,7 @@ def _line(text: str, label: str) -> str:
     return found[1].strip() if found else ""
 
 
-def _working(text: str) -> Working | None:
+def _working(text: str) -> list[str] | None:
     """Only a spell with one roll, and no more to it than code can see, is worked by code."""
     body, *higher = re.split(r"using a higher-level spell slot|cantrip upgrade", text, maxsplit=1)
     upgrade = "".join(higher)
@@ -155,26 +146,24 @@ def _working(text: str) -> Working | None:
     riders = rf"\b({'|'.join(CONDITIONS)}) condition|\beach (ray|dart|beam)|temporary hit points"
     if len(rolls) != 1 or re.search(riders, body) or (upgrade and not growth):
         return None
-    working = Working(
-        rolls[0],
-        int(growth[1]) if growth else 0,
-        "plus your spellcasting" in body,
-        single=not re.search(r"each (creature|target)|creatures", body),
-    )
+    count, _, rest = rolls[0].replace(" ", "").partition("d")
+    steps = "up" if "higher-level" in text else "tier"
+    more = f"+{growth[1]}*{steps}" if growth else ""
+    count = str(int(count) - int(growth[1])) if growth and steps == "tier" else count
+    dice = f"{{{count}{more}}}d{rest}" + "+{mod}" * ("plus your spellcasting" in body)
+    area = ["area"] * bool(re.search(r"each (creature|target)|creatures", body))
     roll = re.escape(rolls[0])
     if re.search(rf"regains? (a number of )?hit points equal to {roll}", body):
-        return working
+        return [f"heal {dice}", *area]
     harm = re.search(rf"(?:takes?|taking) {roll} ({_TYPES}) damage", body)
     saves = set(re.findall(rf"({_SCORES}) saving throw", body))
     attack = re.search(r"(melee|ranged) spell attack", body)
     if not harm or len(saves) + bool(attack) != 1:
         return None
-    working = working._replace(type=cast(DamageType, harm[1]))
     if attack:
-        plain_hit = "on a miss" not in body
-        return working._replace(ranged=attack[1] == "ranged", single=True) if plain_hit else None
-    half = bool(re.search(r"half (as much|the) damage", body))
-    return working._replace(save=cast(Ability, saves.pop()[:3]), half=half)
+        return None if "on a miss" in body else [f"{attack[1]} attack", f"{dice} {harm[1]}"]
+    half = ["half"] * bool(re.search(r"half (as much|the) damage", body))
+    return [f"save {saves.pop()[:3]}", f"{dice} {harm[1]}", *half, *area]
 
 
 def _monster(section: Section) -> Sheet:
@@ -213,6 +202,13 @@ def _monster(section: Section) -> Sheet:
         if name.strip()
     ]
     daily += [(name, count) for count, name in innate if count]
+    powers = dict(powers_in(text))
+    recharging = {name: Use(1, "short") for name, it in powers.items() if "recharge" in it}
+    recharging |= {
+        notation.handle(it): Use(1, "short")
+        for it in re.findall(r"(?m)^([^.(\n]{1,60}) \(Recharges? after", text)
+    }
+    type = re.search(rf"\b({_CREATURES})", low[:120])
     return Sheet(
         "monster",
         hp,
@@ -229,7 +225,9 @@ def _monster(section: Section) -> Sheet:
         attacks=dict(_attacks(text)),
         casts_with=cast(Ability, caster[1][:3]) if caster else None,
         at_will=tuple(name for count, name in innate if not count),
-        uses={notation.handle(name): Use(int(count), "long") for name, count in daily},
+        uses={notation.handle(name): Use(int(count), "long") for name, count in daily} | recharging,
+        type=type[1] if type else None,
+        powers=powers,
     )
 
 

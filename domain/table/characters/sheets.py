@@ -30,6 +30,8 @@ Skill = Literal[
 ]  # fmt: skip
 Recharge = Literal["short", "long", "short_one"]
 """`short_one`: one use comes back on a short rest, and all on a long one."""
+Cost = Literal["action", "attack", "bonus", "reaction", "free"]
+"""An `attack` is one of those that an action has."""
 D20Test = Literal["check", "save", "attack"]
 
 ABILITIES: tuple[Ability, ...] = get_args(Ability)
@@ -96,6 +98,9 @@ class Sheet(Value, frozen=True):
     uses: dict[str, Use] = field(default_factory=dict)
     hit_dice: dict[int, int] = field(default_factory=dict)
     features: tuple[str, ...] = ()
+    type: str | None = None
+    powers: dict[str, str] = field(default_factory=dict)
+    """Its actions, traits and own spells, in the vocabulary. What code cannot run is empty."""
 
     def modifier(self, ability: Ability) -> int:
         return modifier(self.abilities.get(ability, 10))
@@ -124,6 +129,20 @@ class Effect(Value, frozen=True):
     bonus: str | None = None
     bonus_to: tuple[D20Test, ...] = ()
     resistances: tuple[DamageType, ...] = ()
+    skill: Skill | None = None
+    """The only one that its `bonus` is for."""
+    edges: tuple[str, ...] = ()
+    """Advantage, as +attack, and disadvantage, as -save:dex. With `once`, one roll ends it."""
+    once: bool = False
+    adds: str | None = None
+    adds_type: DamageType | None = None
+    adds_to: str | None = None
+    """Damage on its holder's `hits`, or only on `weapon` or `strength` ones."""
+    marks: tuple[Harm, ...] = ()
+    """Damage on its caster's hits against its holder."""
+    burns: tuple[Harm, ...] = ()
+    """Damage as each of its holder's turns begins."""
+    slot: int = 0
 
 
 class Owed(Value, frozen=True):

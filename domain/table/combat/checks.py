@@ -332,11 +332,17 @@ def area(play: Play, command: Area) -> None:
 
 
 def save_all(
-    play: Play, caught: list[Creature], ability: Ability, texts: Texts, terms: dict[str, Any]
+    play: Play,
+    caught: list[Creature],
+    ability: Ability,
+    texts: Texts,
+    terms: dict[str, Any],
+    magical: bool = False,
 ) -> None:
     declared: list[int] = []
     for each in caught:
         given = _evading(each, ability, terms)
+        given |= {"advantage": True} if magical and "Magic Resistance" in each.sheet.powers else {}
         # The later ones repeat the words of the first, so an erasure must lead from it to them.
         declared.append(rolls.declare(play, each, texts, (*declared[:1],), kind="save", **given))
     rolled: rolls.Rolled = {}

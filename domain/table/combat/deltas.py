@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 from msgspec.structs import replace
@@ -86,15 +86,6 @@ class Inspire(Warranted, frozen=True):
     target: Who
 
 
-class ChangeItem(Warranted, frozen=True):
-    target: Who
-    item: Annotated[Handle, about("Such as torch or gp. This cannot be erased.")]
-    change: Annotated[
-        Signed | None, about("How many are gained; negative if used up. By default 1, or the roll.")
-    ] = None
-    giver: Annotated[Handle | None, about("The creature that hands them over.")] = None
-
-
 def warrant(play: Play, command: Warranted, what: str) -> int | None:
     """The position of the roll that a change cites. Without one it must be called a ruling."""
     if command.roll is None:
@@ -113,7 +104,7 @@ def warrant(play: Play, command: Warranted, what: str) -> int | None:
     return position
 
 
-def _total(play: Play, id: str, target: Creature, use: type[ev.TableEvent]) -> int:
+def total_of(play: Play, id: str, target: Creature, use: type[ev.TableEvent]) -> int:
     _, roll = play.roll(id)
     if roll.purpose != "free":
         raise Refused(
@@ -139,7 +130,7 @@ def _amount(
     if not command.roll:
         return command.amount or 0, roll
     improvising.weigh_amount(play, target, play.roll(command.roll)[1], use is not ev.DamageTaken)
-    return _total(play, command.roll, target, use), roll
+    return total_of(play, command.roll, target, use), roll
 
 
 def wound(
@@ -151,6 +142,7 @@ def wound(
     roll: int | None = None,
     halved: bool = False,
     critical: bool = False,
+    by: int | None = None,
 ) -> None:
     play.change(
         target,
@@ -161,6 +153,7 @@ def wound(
         halved=halved,
         critical=critical,
         roll=roll,
+        by=by,
         ruling=play.is_ruling,
         taken=vitals.damage_taken(target.sheet, target.vitals, wounds, halved),
         hp_before=target.vitals.hp,
@@ -177,8 +170,10 @@ def damage(play: Play, command: Damage) -> None:
 def heal(play: Play, command: Heal) -> None:
     target = play.creature(command.target) if command.revive else play.living(command.target)
     amount, roll = _amount(play, command, target, ev.HitPointsRegained)
-    revives = target.vitals.life == "dead"
-    play.is_ruling |= revives
+    if target.vitals.life == "dead":
+        play.is_ruling = True
+        revive(play, target, amount, command.reason, roll=roll, ruling=True)
+        return
     play.change(
         target,
         ev.HitPointsRegained,
@@ -187,14 +182,34 @@ def heal(play: Play, command: Heal) -> None:
         roll=roll,
         ruling=play.is_ruling,
         hp_before=target.vitals.hp,
-        revives=revives,
     )
-    for effect in target.lingering if revives and amount else ():
+
+
+def revive(
+    play: Play,
+    target: Creature,
+    amount: int,
+    reason: str | None,
+    roll: int | None = None,
+    **ground: Any,
+) -> None:
+    """What it was under when it died goes on, unless that has run out."""
+    play.change(
+        target,
+        ev.HitPointsRegained,
+        reason,
+        amount=amount,
+        roll=roll,
+        hp_before=0,
+        revives=True,
+        **ground,
+    )
+    for effect in target.lingering if amount else ():
         has_run_out = effect.cast or (
             effect.until is not None and effect.until <= play.campaign.time
         )
         if not has_run_out and effect not in (now := play.creature(target.name)).vitals.effects:
-            play.change(now, ev.EffectBegan, effect=effect, ruling=True)
+            play.change(now, ev.EffectBegan, effect=effect, **ground)
 
 
 def offer_temp_hp(play: Play, command: OfferTempHp) -> None:
@@ -326,62 +341,3 @@ def inspire(play: Play, command: Inspire) -> None:
         roll=roll,
         ruling=play.is_ruling,
     )
-
-
-def change_item(play: Play, command: ChangeItem) -> None:
-    """Code can check what is used up or handed over. What comes from nowhere needs a warrant."""
-    target, change, roll = play.creature(command.target), command.change, None
-    giver = play.creature(command.giver) if command.giver else None
-    item = notation.among(command.item, [*target.items, *(giver.items if giver else ())])
-    item = item or command.item
-    if not play.unseen(target) and item not in target.items:
-        play.sealable(item, "item")
-    if command.roll:
-        if change is not None or giver:
-            raise InvalidInput(
-                "invalid_argument", "The roll gives the number gained. Give it alone."
-            )
-        roll = warrant(play, command, "A gain")
-        change = _total(play, command.roll, target, ev.ItemChanged)
-    elif change == 0 or (giver and ((change or 1) < 0 or giver.name == target.name)):
-        raise InvalidInput("invalid_argument", "That would gain, use up or hand over nothing.")
-    change = 1 if change is None else change
-    if command.roll or (giver and giver.sheet.kind != "pc" == target.sheet.kind):
-        improvising.weigh_gain(play, target, item, change)
-    if giver:
-        play.causes += (count_item(play, giver, item, -change, command.reason, giver=giver.name),)
-    elif change > 0 and not command.roll:
-        warrant(play, command, "A gain")
-    named = giver.name if giver and not play.unseen(giver) else ""
-    count_item(play, target, item, change, command.reason, roll, named if giver else None)
-
-
-def count_item(
-    play: Play,
-    target: Creature,
-    item: str,
-    change: int,
-    reason: str,
-    roll: int | None = None,
-    giver: str | None = None,
-    undoes: int | None = None,
-) -> int:
-    has = target.items.get(item, 0)
-    if has + change < 0:
-        hint = "" if has else did_you_mean(item, target.items)
-        raise Refused(
-            "not_enough", f"{quoted(target.name)} has {has} of {quoted(item)}, not {-change}.{hint}"
-        )
-    event = ev.ItemChanged(
-        campaign=play.name,
-        target=target.name,
-        item=item,
-        change=change,
-        count=has + change,
-        giver=giver,
-        roll=roll,
-        ruling=play.is_ruling,
-        undoes=undoes,
-    )
-    causes = (roll,) if roll else ()
-    return play.record(event, {"reason": reason}, causes, hidden=play.unseen(target))

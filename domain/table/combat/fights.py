@@ -8,13 +8,15 @@ from dreamledger.domain.ledger.arguments import Handle, Label, about
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, did_you_mean, quoted
 from dreamledger.domain.table import events as ev
 from dreamledger.domain.table import notation
-from dreamledger.domain.table.characters.sheets import Ability, Harm, armor_class
-from dreamledger.domain.table.combat import improvising
+from dreamledger.domain.table.characters.sheets import Ability, Harm
+from dreamledger.domain.table.combat import economy, improvising
+from dreamledger.domain.table.combat.aiming import attack, check_reach
 from dreamledger.domain.table.combat.checks import Physical, able, edges
 from dreamledger.domain.table.combat.rests import expire
 from dreamledger.domain.table.commands import AtTable, Names, Who
 from dreamledger.domain.table.dice import rolls
 from dreamledger.domain.table.play import Play
+from dreamledger.domain.table.powers import owned, working
 from dreamledger.domain.table.state import Creature, Fight, fight_in, is_present
 
 _COVER = {None: 0, "half": 2, "three_quarters": 5}
@@ -40,6 +42,10 @@ class Strike(Physical, frozen=True):
         None
     )
     cover: Annotated[Literal["half", "three_quarters"] | None, about("The target's cover.")] = None
+    bonus: Annotated[bool, about("It takes the bonus action, as a second light weapon does.")] = (
+        False
+    )
+    reason: economy.Excuse = None
 
 
 def roll_initiative(play: Play, command: RollInitiative) -> None:
@@ -88,6 +94,17 @@ def next_turn(play: Play, command: AtTable) -> None:
 def _begin_turn(play: Play, creature: Creature, round: int, now: int) -> None:
     play.change(creature, ev.TurnBegan, round=round, now=now)
     expire(play, creature.added)
+    began = play.campaign.turn_began
+    for effect in play.creature(creature.name).vitals.effects:
+        if effect.burns and play.creature(creature.name).vitals.life != "dead":
+            working.hurt(play, creature.name, effect.burns, began)
+    for name, text in creature.sheet.powers.items():
+        least = owned.Known(name, text).power(creature.sheet).recharge if "recharge" in text else 0
+        if least and (who := play.creature(creature.name)).vitals.spent.get(name):
+            # The die is the DM's to see, since the player does not know when it comes back.
+            roll, fall = rolls.throw(play, "1d6", "recharge", who.name, None, (began,), True)
+            if fall.total >= least:
+                play.change(who, ev.ResourceRestored, resource=name, amount=1, roll=roll)
 
 
 def end_fight(play: Play, command: AtTable) -> None:
@@ -122,6 +139,11 @@ def refuse_if_owed(play: Play) -> None:
 
 def strike(play: Play, command: Strike) -> None:
     who, target = able(play, command.who), play.living(command.target)
+    named = command.attack and not notation.among(command.attack, who.sheet.attacks)
+    if named and owned.power_named(play.sources.srd(), who.sheet, command.attack or ""):
+        raise Refused(
+            "wrong_operation", f"{quoted(command.attack or '')} is no attack roll. Use table.use."
+        )
     terms = _weapon(who, command)
     damage: tuple[Harm, ...] = terms.pop("damage")
     extra = notation.harms(command.extra, damage[0].type) if command.extra else ()
@@ -133,7 +155,20 @@ def strike(play: Play, command: Strike) -> None:
         damage += extra
         notation.check_size(damage)
     terms |= edges(command) | {"physical": command.physical}
-    attack(play, who, target, damage, _COVER[command.cover], terms)
+    check_reach(play, who, target, terms["ranged"])
+    taken = economy.price(play, who, "bonus" if command.bonus else "attack", command.reason)
+    # What else a hit does is the power of the same name: at once, or after a save.
+    known = owned.Known(terms.get("attack", ""), who.sheet.powers.get(terms.get("attack", ""), ""))
+    use = working.Use(who.name, known.name, known.power(who.sheet), 0)
+    riders = [] if use.power.save else working.effects_of(play, use, target)
+    terms["keen"] = use.power.keen
+    attack(
+        play, who, target, ev.Stakes(damage, effects=tuple(riders)), _COVER[command.cover], terms
+    )
+    roll = play.state.rolls.find(play.campaign.blow)
+    if use.power.save and roll and roll.success and not command.physical:
+        working.work(play, use, [target.name])
+    economy.pay(play, taken, command.reason)
 
 
 def _weapon(who: Creature, command: Strike) -> dict[str, Any]:
@@ -156,33 +191,3 @@ def _weapon(who: Creature, command: Strike) -> dict[str, Any]:
         )
     chosen = attacks[name]
     return {"damage": chosen.damage, "attack": name, "ranged": chosen.ranged or command.ranged}
-
-
-def attack(
-    play: Play,
-    who: Creature,
-    target: Creature,
-    damage: tuple[Harm, ...],
-    cover: int,
-    terms: dict[str, Any],
-) -> None:
-    here, there = who.whereabouts.zone, target.whereabouts.zone
-    if is_present(who, play.campaign) != is_present(target, play.campaign):
-        raise Refused("out_of_reach", f"{quoted(target.name)} is not where {quoted(who.name)} is.")
-    if not terms["ranged"] and here and there and here != there:
-        raise Refused(
-            "out_of_reach",
-            f"{quoted(who.name)} is in {quoted(here)} and {quoted(target.name)} in {quoted(there)}."
-            " Use table.move first, or attack from range.",
-        )
-    rolls.attempt(
-        play,
-        who,
-        {},
-        kind="attack",
-        target=target.name,
-        cover=cover,
-        dc=armor_class(target.sheet, target.vitals) + cover,
-        on_success=ev.Stakes(damage),
-        **terms,
-    )

@@ -16,6 +16,7 @@ from dreamledger.domain.table.dice import expressions
 from dreamledger.domain.table.events import Stakes
 from dreamledger.domain.table.notation import DAY, MINUTE, worth
 from dreamledger.domain.table.play import Play
+from dreamledger.domain.table.powers.owned import Known
 from dreamledger.domain.table.state import Creature, Roll, creature_key
 
 _HP_A_LEVEL, _LEVEL_WITH_NO_PARTY = 8, 5
@@ -143,6 +144,14 @@ def fault_in_arrival(play: Play, name: str, sheet: Sheet, items: Mapping[str, in
         return f"It carries more than {_SETTING_UP * limits.gold:,} gp"
     if any(_harm(it.damage) > 2 * limits.damage for it in sheet.attacks.values()):
         return f"One of its attacks averages more than {2 * limits.damage} damage"
+    for power in (Known(*it).power(sheet) for it in sheet.powers.items()):
+        heals = max(average(it) if it else 0 for it in (power.healing, power.temporary))
+        if (
+            _harm(power.damage) * power.rays > 2 * limits.damage
+            or heals > limits.healing
+            or power.revives
+        ):
+            return "One of its powers is past the limits on what is improvised"
     earlier = play.state.creatures.find_all([creature_key(play.name, it) for it in campaign.party])
     party = [it.sheet for it in earlier.values()]
     if any(it.name.casefold() == name.casefold() for it in earlier.values()):

@@ -12,7 +12,8 @@ from dreamledger.domain.ledger.errors import InvalidInput, Refused, quoted
 from dreamledger.domain.ledger.record import position_in
 from dreamledger.domain.table import events as ev
 from dreamledger.domain.table.characters.sheets import INSPIRATION, Harm
-from dreamledger.domain.table.combat.deltas import count_item, is_latest
+from dreamledger.domain.table.combat.deltas import is_latest
+from dreamledger.domain.table.combat.items import count_item
 from dreamledger.domain.table.combat.resources import afford, resource_named
 from dreamledger.domain.table.combat.vitals import reverted
 from dreamledger.domain.table.commands import AtTable
@@ -56,7 +57,7 @@ def rule(play: Play, command: Rule) -> None:
 
 def correct(play: Play, command: Correct) -> None:
     play.is_ruling = True
-    steps = [step for step in play.sources.command_at(command.id) if _can_undo(play, step)]
+    steps = [step for step in play.sources.command_at(command.id) if can_undo(play, step)]
     if not steps:
         raise Refused(
             "nothing_to_correct",
@@ -66,17 +67,17 @@ def correct(play: Play, command: Correct) -> None:
     steps = [step for step in steps if not play.state.corrections.find(step.position)]
     if not steps:
         raise Refused("already_corrected", "That command has been corrected already.")
-    _undo(play, steps, command.reason)
+    undo(play, steps, command.reason)
 
 
-def _can_undo(play: Play, step: PastEvent) -> bool:
+def can_undo(play: Play, step: PastEvent) -> bool:
     event = step.event
     if isinstance(event, ev.TurnBegan | ev.LevelGained):
         return False
     return isinstance(event, ev.Delta | ev.ItemChanged) and event.campaign == play.name
 
 
-def _undo(play: Play, steps: Sequence[PastEvent], reason: str | None) -> None:
+def undo(play: Play, steps: Sequence[PastEvent], reason: str | None) -> None:
     first = play.next_position
     for position, event, before, after in reversed(steps):
         if reason and play.next_position > first and first not in play.causes:
@@ -129,7 +130,7 @@ def amend(play: Play, command: Amend) -> None:
                 if each.roll and (earlier := play.state.rolls.find(each.roll)):
                     rolled[Harm(earlier.dice, each.type)] = each
         standing = [step for step in steps if not play.state.corrections.find(step.position)]
-        _undo(play, [step for step in standing if _can_undo(play, step)], None)
+        undo(play, [step for step in standing if can_undo(play, step)], None)
     afford(who := play.living(payer), resource)
     paid = play.change(who, ev.ResourceSpent, None, (position,), resource=resource, amount=1)
     by, new = rolls.throw(play, written, "amendment", causes=(paid,), hidden=roll.hidden)
@@ -162,7 +163,7 @@ def amended(
 
 
 def _amendable(play: Play, roll: Roll) -> None:
-    if roll.purpose in ("damage", "healing", "amendment", "initiative") or roll.applied:
+    if roll.purpose in ("damage", "healing", "amendment", "initiative", "recharge") or roll.applied:
         raise Refused("wrong_roll", "Only a check, a save, an attack or an unused roll is amended.")
     if roll.amended:
         raise Refused(

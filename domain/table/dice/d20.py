@@ -16,7 +16,7 @@ _HAMPERS_CHECKS = frozenset(("frightened", "poisoned"))
 _OPEN_TO_CRITICALS = frozenset(("paralyzed", "unconscious"))
 
 
-def _test_of(terms: RollDeclared) -> D20Test:
+def test_of(terms: RollDeclared) -> D20Test:
     if terms.kind in ("check", "initiative"):
         return "check"
     return "attack" if terms.kind == "attack" else "save"
@@ -30,8 +30,12 @@ def dice_for(who: Creature, target: Creature | None, terms: RollDeclared) -> str
         die = Term(1, 2, 20, select="kh" if advantage else "kl", selected=1)
     if terms.skill in who.sheet.skills and "Reliable Talent" in who.sheet.features:
         die = die._replace(least=10)
-    test = _test_of(terms)
-    extras = {e.name: e.bonus for e in who.vitals.effects if e.bonus and test in e.bonus_to}
+    test = test_of(terms)
+    extras = {
+        e.name: e.bonus
+        for e in who.vitals.effects
+        if e.bonus and test in e.bonus_to and e.skill in (None, terms.skill)
+    }
     number = _bonus(who.sheet, terms) - 2 * who.vitals.exhaustion
     if test == "save" and terms.ability and is_incapacitated(who.vitals):
         number -= who.sheet.aura()  # The sheet's saves include it, and it is inactive now.
@@ -51,7 +55,7 @@ def _bonus(sheet: Sheet, terms: RollDeclared) -> int:
     plain = sheet.modifier(terms.ability)
     if terms.kind == "attack":
         return plain + sheet.proficiency
-    if _test_of(terms) == "save":
+    if test_of(terms) == "save":
         return sheet.saves.get(terms.ability, plain)
     if terms.skill is None:
         return plain
@@ -61,7 +65,7 @@ def _bonus(sheet: Sheet, terms: RollDeclared) -> int:
 
 
 def _edges(who: Creature, target: Creature | None, terms: RollDeclared) -> tuple[bool, bool]:
-    mine, test = set(who.vitals.conditions), _test_of(terms)
+    mine, test = set(who.vitals.conditions), test_of(terms)
     better, worse = terms.advantage, terms.disadvantage
     if test == "check":
         worse |= bool(mine & _HAMPERS_CHECKS)
@@ -81,7 +85,7 @@ def _edges(who: Creature, target: Creature | None, terms: RollDeclared) -> tuple
 
 def is_doomed(who: Creature, terms: RollDeclared) -> bool:
     """The helpless fail Strength and Dexterity saves, whatever they roll."""
-    bodily = _test_of(terms) == "save" and terms.ability in ("str", "dex")
+    bodily = test_of(terms) == "save" and terms.ability in ("str", "dex")
     return bodily and not _HELPLESS.isdisjoint(who.vitals.conditions)
 
 

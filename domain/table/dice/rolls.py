@@ -19,6 +19,7 @@ from dreamledger.domain.table.dice import d20, fair
 from dreamledger.domain.table.dice import expressions as dice
 from dreamledger.domain.table.dice.expressions import Fall
 from dreamledger.domain.table.play import KeyLost, Play
+from dreamledger.domain.table.powers import standing
 from dreamledger.domain.table.state import Creature
 
 Notation = Annotated[Label, about("Such as 2d6+3, 4d6kh3, 1d20+5 adv, 2d6ro<3, 1d6! or d%.")]
@@ -110,11 +111,16 @@ def declare(
         raise Refused(
             "not_the_players", "Physical dice are for open rolls of creatures that the player runs."
         )
+    keen = given.pop("keen", ())
     terms = ev.RollDeclared(
         campaign=play.name, who=who.name, dice="", ruling=play.is_ruling, **given
     )
+    terms = replace(terms, **standing.edges(play, terms))
     terms = replace(terms, dice=d20.dice_for(who, target, terms), doomed=d20.is_doomed(who, terms))
     dice.parse(terms.dice)
+    if terms.kind == "attack":
+        terms = replace(terms, **standing.on_a_hit(play, terms, keen))
+        notation.check_size(terms.on_success.damage) if terms.on_success.damage else None
     return play.record(terms, texts, causes, hidden=True)
 
 
@@ -147,6 +153,7 @@ def resolve(
     )
     texts = {"reason": words["task"]} if "task" in words else {}
     position = play.record(event, texts | outcome(words, success), (declared,), hidden=terms.hidden)
+    standing.use_up(play, terms, position)
     apply(play, terms, position, fall, success, critical, {} if rolled is None else rolled)
     return fall
 
@@ -216,13 +223,18 @@ def amount(
     return position, max(fall.total, 0)
 
 
-def restore(play: Play, names: list[str], written: str, cause: int) -> None:
+def restore(play: Play, names: list[str], written: str, cause: int, **declared: Any) -> None:
     """Healing that code rolls: once, for all who get it."""
     hidden = all(play.unseen(play.creature(name)) for name in names)
     roll, total = amount(play, written, "healing", cause, hidden)
     for target in map(play.creature, names):
         play.change(
-            target, ev.HitPointsRegained, amount=total, roll=roll, hp_before=target.vitals.hp
+            target,
+            ev.HitPointsRegained,
+            amount=total,
+            roll=roll,
+            hp_before=target.vitals.hp,
+            **declared,
         )
 
 

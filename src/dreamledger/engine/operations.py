@@ -130,7 +130,7 @@ class Operation(Generic[P, R]):
         """A `long` one runs on a connection of its own, so that other threads need not wait."""
         assert isinstance(arguments, type) and issubclass(arguments, Arguments)
         self.arguments: type[Arguments] = arguments
-        self.fields = frozenset(arguments.__struct_fields__)
+        self.fields = frozenset(arguments.__struct_encode_fields__)
         self.handler: Callable[[Context[Any], Any], R] | Write[Any, R] = handler
         self.summary, self.roles, self.effect = summary, roles, effect
         self.takes_at, self.long = takes_at, long
@@ -150,12 +150,18 @@ class Operation(Generic[P, R]):
             if len(given) < len(values) + len(named):
                 twice = next(name for name in names if name in named)
                 raise TypeError(f"{self.name} was given {twice} twice.")
-            result: R = caller._execute(self.name, given)
+            result: R = caller._execute(self.name, {self._outside(k): v for k, v in given.items()})
             return result
 
         method.__name__, method.__doc__ = self.name, self.summary
         vars(method)["__wrapped__"] = self.arguments  # So that `help` shows its signature.
         return method
+
+    def _outside(self, name: str) -> str:
+        """Python spells an argument that is one of its keywords with an underscore, as `with_`."""
+        return (
+            name[:-1] if name.endswith("_") and name in self.arguments.__struct_fields__ else name
+        )
 
     @cached_property
     def result(self) -> Any:
@@ -167,7 +173,7 @@ class Operation(Generic[P, R]):
     def positional(self) -> tuple[str, ...]:
         """The required arguments that lead the list, which callers may give without a name."""
         leading = takewhile(lambda field: field.required, msgspec.structs.fields(self.arguments))
-        return tuple(field.name for field in leading)
+        return tuple(field.encode_name for field in leading)
 
 
 writes = Operation

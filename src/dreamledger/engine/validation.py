@@ -147,7 +147,7 @@ def _explained(operation: Operation[..., Any], given: Mapping[str, Any], text: s
 def field_types(operation: Operation[..., Any]) -> dict[str, inspect.Type]:
     struct = inspect.type_info(operation.arguments)
     assert isinstance(struct, inspect.StructType)
-    return {field.name: field.type for field in struct.fields}
+    return {field.encode_name: field.type for field in struct.fields}
 
 
 def bare(type: inspect.Type) -> inspect.Type:

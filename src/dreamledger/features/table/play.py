@@ -21,11 +21,11 @@ from dreamledger.domain.table import events as ev
 from dreamledger.domain.table.combat import proposals
 from dreamledger.domain.table.commands import AtTable, in_play
 from dreamledger.domain.table.dice import fair
-from dreamledger.domain.table.play import KeyLost, PastEvent, Play
+from dreamledger.domain.table.play import KeyLost, PastEvent, Play, Srd
 from dreamledger.domain.table.state import Campaign, creature_key
 from dreamledger.engine.operations import Write
 from dreamledger.features.domains import Context
-from dreamledger.features.table.ports import Keys, Libraries
+from dreamledger.features.table.ports import Documents, Keys, Libraries
 from dreamledger.projections.table import views
 from dreamledger.projections.table.views import CreatureView, FightView, OwedView
 from dreamledger.replay import history
@@ -54,6 +54,8 @@ class Played(Struct, frozen=True, kw_only=True):
     creatures: dict[str, CreatureView]
     owed: list[OwedView]
     fight: FightView | None
+    reactions: dict[str, list[str]] = {}
+    """What the creature that was just hit could answer with, by `table.react`."""
 
 
 class Rolled(Played, frozen=True, kw_only=True):
@@ -110,6 +112,9 @@ class LedgerSources:
                 )
             self._books[campaign.library] = Rulebook(files)
         return self._books[campaign.library]
+
+    def srd(self) -> Srd:
+        return self._ports.adapter(Documents).srd()
 
     def command_at(self, id: str) -> Sequence[PastEvent]:
         store = self._ports.store
@@ -209,7 +214,7 @@ def _fields(context: Context, entries: Sequence[Entry]) -> dict[str, Any]:
     status = "applied"
     if isinstance(entries[0].event, ev.RulingProposed):
         status = "proposed"
-    elif entries[-1].seal.position in campaign.waiting:
+    elif any(it.seal.position in campaign.waiting for it in entries):
         status = "waiting"
     return {
         "id": entries[0].seal.id,
@@ -217,11 +222,44 @@ def _fields(context: Context, entries: Sequence[Entry]) -> dict[str, Any]:
         "events": [
             Line(it.seal.id, it.seal.type, context.schema.summary(it.event), _is_hidden(it))
             for it in shown
+            if not isinstance(it.event, ev.ActionTaken) or it.event.over
         ],
-        "creatures": {each.name: views.creature_view(each, campaign) for each in creatures},
+        "creatures": {each.name: views.creature_view(each, campaign, view) for each in creatures},
         "owed": views.owed_by(state, campaign, creatures, view),
         "fight": views.fight_view(state, campaign, view),
+        "reactions": _reactions(context, campaign, entries) if view == "dm" else {},
     }
+
+
+def _reactions(
+    context: Context, campaign: Campaign, entries: Sequence[Entry]
+) -> dict[str, list[str]]:
+    last = next((it.event for it in entries if it.seal.position == campaign.blow), None)
+    if not (isinstance(last, ev.DiceRolled) and last.success and last.target):
+        return {}
+    from dreamledger.domain.table.powers.using import reactions_of
+
+    who = context.state.creatures.find(creature_key(campaign.name, last.target))
+    is_able = who and "reaction" not in who.acted and who.vitals.life != "dead"
+    names = (
+        [it.name for it in reactions_of(context.port(Documents).srd(), who)]
+        if who and is_able
+        else []
+    )
+    return {last.target: names} if names else {}
+
+
+def reacted(context: Context, entries: Sequence[Entry]) -> Rolled:
+    """The attack as it now stands."""
+    event = next(it.event for it in entries if isinstance(it.event, ev.Reacted))
+    roll = context.state.rolls.find(event.roll)
+    assert roll is not None
+    undone = any(isinstance(it.event, ev.Corrected) for it in entries)
+    hits = not undone or any(isinstance(it.event, ev.DamageTaken) for it in entries)
+    fell: dict[str, Any] = {"dice": roll.dice, "faces": list(roll.faces), "total": roll.total}
+    return Rolled(
+        **_fields(context, entries), **fell, roll=roll.id, success=hits, critical=roll.critical
+    )
 
 
 def played(context: Context, entries: Sequence[Entry]) -> Played:
@@ -240,8 +278,7 @@ def rolled(context: Context, entries: Sequence[Entry]) -> Rolled:
     if fields["status"] == "proposed":
         return Rolled(**fields, roll=None, dice="", faces=[], total=None)
     if not rolls:
-        terms = entries[-1].event
-        assert isinstance(terms, ev.RollDeclared)
+        terms = next(it.event for it in entries if isinstance(it.event, ev.RollDeclared))
         return Rolled(**fields, roll=None, dice=terms.dice, faces=[], total=None, dc=terms.dc)
     entry = (amendments or rolls)[0]
     event = entry.event

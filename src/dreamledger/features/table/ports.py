@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
+from dreamledger.domain.table.play import Srd
+
 if TYPE_CHECKING:
     from dreamledger.domain.table.characters.masters import Master
     from dreamledger.replay.audit.transcript import Passage
@@ -54,6 +56,8 @@ class Documents(Protocol):
     def transcript(self, file: str) -> list[Passage]: ...
 
     def guide(self, name: str) -> str: ...
+
+    def srd(self) -> Srd: ...
 
 
 class Statistics(Protocol):

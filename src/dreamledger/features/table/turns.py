@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from dreamledger.domain.ledger.record import Role
 from dreamledger.domain.table import commands
-from dreamledger.domain.table.combat import checks, deltas, fights, resources, rests, rulings
+from dreamledger.domain.table.combat import checks, deltas, fights, items, resources, rests, rulings
 from dreamledger.domain.table.dice import rolls
+from dreamledger.domain.table.powers import casting, using
 from dreamledger.engine.operations import EVERYONE, Operations, reads, writes
 from dreamledger.features.table import views
-from dreamledger.features.table.play import Rulable, played, playing, rolled
+from dreamledger.features.table.play import Rulable, played, playing, reacted, rolled
 
 PLAYER: tuple[Role, ...] = ("owner", "player")
 
@@ -65,11 +66,18 @@ class TurnOperations(Operations, group="table"):
         playing(fights.end_fight, played),
         "End the fight. Dead monsters that carry nothing leave the table.",
     )
-    cast = writes(resources.Cast, playing(resources.cast, played), "Cast a spell, and pay for it.")
+    cast = writes(
+        casting.Cast, playing(casting.cast, played), "Cast a spell, pay for it, and work it."
+    )
     use = writes(
-        resources.Spend,
-        playing(resources.spend, played),
-        "Spend something that comes back with rest.",
+        using.Spend,
+        playing(using.spend, played),
+        "Use a feature or a monster's action, or spend something that comes back with rest.",
+    )
+    react = writes(
+        using.React,
+        playing(using.react, reacted),
+        "Answer the hit just made, as with Shield or Uncanny Dodge.",
     )
     restore = writes(
         resources.Restore,
@@ -109,5 +117,5 @@ class TurnOperations(Operations, group="table"):
     )
     inspire = writes(deltas.Inspire, Rulable(deltas.inspire, played), "Grant Heroic Inspiration.")
     item = writes(
-        deltas.ChangeItem, Rulable(deltas.change_item, played), "Gain, use up or hand over items."
+        items.ChangeItem, Rulable(items.change_item, played), "Gain, use up or hand over items."
     )

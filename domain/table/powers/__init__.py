@@ -1,0 +1,1 @@
+"""Spells, features and actions as data, and the small engine that works them."""

@@ -1,0 +1,113 @@
+"""What running effects and standing traits add to a roll, without anyone's asking."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from dreamledger.domain.table import events as ev
+from dreamledger.domain.table.characters import equipment
+from dreamledger.domain.table.characters.sheets import Effect, Harm
+from dreamledger.domain.table.combat.vitals import concentrating_on, is_incapacitated
+from dreamledger.domain.table.dice import d20
+from dreamledger.domain.table.play import Play
+from dreamledger.domain.table.powers.owned import passives, standing_effects
+from dreamledger.domain.table.state import Creature, fight_in
+
+
+def _rolls_of(terms: ev.RollDeclared, who: Creature) -> set[str]:
+    test, ability = d20.test_of(terms), terms.ability
+    if terms.attack and _uses_strength(who, terms):
+        ability = "str"
+    return {test, terms.kind, f"{test}:{ability}"}
+
+
+def _uses_strength(who: Creature, terms: ev.RollDeclared) -> bool:
+    is_nimble = equipment.is_finesse(terms.attack or "") and who.sheet.modifier(
+        "dex"
+    ) > who.sheet.modifier("str")
+    return not terms.ranged and not is_nimble if terms.attack else terms.ability == "str"
+
+
+def _bearing(play: Play, terms: ev.RollDeclared) -> list[tuple[str, Effect, set[str]]]:
+    """Each effect that gives this roll an edge, with its holder and its signs."""
+    who = play.creature(terms.who)
+    sides = [(who, _rolls_of(terms, who))]
+    sides += (
+        [(play.creature(terms.target), {"against"})]
+        if terms.kind == "attack" and terms.target
+        else []
+    )
+    return [
+        (it.name, effect, signs)
+        for it, rolls in sides
+        for effect in (*it.vitals.effects, *standing_effects(play.sources.srd(), it.sheet))
+        if (signs := {edge[0] for edge in effect.edges if edge[1:] in rolls})
+    ]
+
+
+def edges(play: Play, terms: ev.RollDeclared) -> dict[str, bool]:
+    signs = {sign for *_, own in _bearing(play, terms) for sign in own}
+    who = play.creature(terms.who)
+    hunts = (
+        terms.kind == "attack"
+        and "Pack Tactics" in who.sheet.powers
+        and _has_help(play, who, terms)
+    )
+    return {
+        "advantage": terms.advantage or hunts or "+" in signs,
+        "disadvantage": terms.disadvantage or "-" in signs,
+    }
+
+
+def use_up(play: Play, terms: ev.RollDeclared, roll: int) -> None:
+    for name, effect, _ in _bearing(play, terms):
+        if effect.once and effect in (holder := play.creature(name)).vitals.effects:
+            play.change(
+                holder, ev.EffectEnded, name=effect.name, why="expired", effect=effect, roll=roll
+            )
+
+
+def _has_help(play: Play, who: Creature, terms: ev.RollDeclared) -> bool:
+    """An able ally is in the target's zone. Where there are no zones, one in the fight will do."""
+    target, fight = play.creature(terms.target or ""), fight_in(play.state, play.name)
+
+    def side(it: Creature) -> bool:
+        return it.sheet.kind == "pc" or it.whereabouts.place is None
+
+    return any(
+        it.name not in (who.name, target.name)
+        and side(it) == side(who)
+        and not (is_incapacitated(it.vitals) or it.whereabouts.hidden)
+        and it.whereabouts.zone == target.whereabouts.zone
+        and bool(it.whereabouts.zone or (fight and it.name in fight.order))
+        for it in play.present()
+    )
+
+
+def on_a_hit(play: Play, terms: ev.RollDeclared, keen: tuple[Harm, ...]) -> dict[str, Any]:
+    """The terms that carry an attack's added damage. `terms` has its dice already."""
+    who, target, stakes = (
+        play.creature(terms.who),
+        play.creature(terms.target or ""),
+        terms.on_success,
+    )
+    if not stakes.damage:
+        return {}
+    type, has_advantage = stakes.damage[0].type, "kh" in terms.dice
+    kinds = {"hits", *["weapon"] * bool(terms.attack), *["strength"] * _uses_strength(who, terms)}
+    own = {it.name: it for it in who.vitals.effects if it.adds and it.adds_to in kinds}
+    more = [Harm(it.adds or "", it.adds_type or type) for it in own.values()]
+    spell = concentrating_on(who.vitals)
+    more += [
+        each for it in target.vitals.effects if spell and it.cast == spell.cast for each in it.marks
+    ][:1]
+    more += keen if has_advantage else ()
+    sneak = passives(play.sources.srd(), who.sheet).get("Sneak Attack")
+    is_fit = terms.attack and (terms.ranged or equipment.is_finesse(terms.attack))
+    has_an_opening = has_advantage or ("kl" not in terms.dice and _has_help(play, who, terms))
+    is_unused = who.sneaked <= play.campaign.turn_began or not fight_in(play.state, play.name)
+    sneaks = bool(sneak and is_fit and has_an_opening and is_unused)
+    more += [Harm(sneak.effect.adds or "", type)] if sneak and sneaks else []
+    return {"on_success": replace(stakes, damage=(*stakes.damage, *more)), "sneaks": sneaks}

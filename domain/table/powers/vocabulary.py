@@ -1,0 +1,242 @@
+"""The one vocabulary of spells, features and a monster's actions. docs/rules.md describes it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from math import prod
+from typing import Any
+
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from dreamledger.domain.ledger.errors import InvalidInput, quoted
+from dreamledger.domain.table import notation
+from dreamledger.domain.table.characters.sheets import (
+    ABILITIES,
+    CONDITIONS,
+    DAMAGE_TYPES,
+    SKILLS,
+    STABLE,
+    Ability,
+    Cost,
+    Effect,
+    Harm,
+)
+from dreamledger.domain.table.dice import expressions
+
+NAMES = ("slot", "up", "tier", "mod", "level", "pb", "amount", *ABILITIES)
+"""What a formula in braces may use."""
+
+_MOST = 100
+
+
+class Power(Struct, kw_only=True):
+    level: int = 0
+    cost: Cost = "action"
+    casting: int = 0
+    concentration: bool = False
+    ritual: bool = False
+    lasts: int | None = None
+    costs: str | None = None
+    recharge: int = 0
+    again: Cost | None = None
+    always: bool = False
+    casts: list[str] = field(default_factory=list)
+    at: int = 0
+    attacks: int = 0
+    """How many attacks its owner's action has."""
+    actions: int = 0
+    """How many more actions it gives this turn."""
+    targets: int = 1
+    """0 for everyone in an area."""
+    on_self: bool = False
+    only: list[str] = field(default_factory=list)
+    spares: list[str] = field(default_factory=list)
+    rays: int = 1
+    attack: str | None = None
+    save: Ability | None = None
+    dc: int | None = None
+    after_a_hit: bool = False
+    damage: tuple[Harm, ...] = ()
+    keen: tuple[Harm, ...] = ()
+    """More damage, if the attack had advantage."""
+    half: bool = False
+    healing: str | None = None
+    temporary: str | None = None
+    revives: bool = False
+    conditions: list[str] = field(default_factory=list)
+    ends: list[str] = field(default_factory=list)
+    effect: Effect = Effect("")
+    base_ac: int = 0
+    least_ac: int = 0
+    span: int | None = None
+    """How long its conditions and its effect last, if not as long as itself."""
+    through: bool = False
+    repeats: bool = False
+    guard: int = 0
+    halves: bool = False
+
+    @property
+    def lingers(self) -> bool:
+        return self.effect != Effect("") or bool(self.base_ac or self.least_ac)
+
+    @property
+    def works(self) -> bool:
+        """Whether there is anything for code to do with it."""
+        rolls = self.damage or self.healing or self.temporary or self.save or self.attack
+        return bool(rolls or self.conditions or self.ends or self.lingers or self.revives)
+
+
+def filled(text: str, values: Mapping[str, int], choice: str | None = None) -> str:
+    """Works out each formula, such as {8+up} or {slot: 1=1, 3=8}, and each choice, as {a|b}."""
+
+    def value(word: str) -> int:
+        if word not in values and not re.fullmatch(r"\d{1,4}", word):
+            raise _unknown(word, f"A formula may use {', '.join(NAMES)} and numbers.")
+        return values[word] if word in values else int(word)
+
+    def total(formula: str) -> int:
+        terms = (it.partition("/") for it in formula.replace(" ", "").split("+"))
+        return sum(
+            prod(map(value, it.split("*"))) // max(value(by or "1"), 1) for it, _, by in terms
+        )
+
+    def result(found: re.Match[str]) -> str:
+        if len(options := [it.strip() for it in found[1].split("|")]) > 1:
+            meant = notation.among(choice, options) if choice else options[0]
+            if meant is None:
+                raise InvalidInput("invalid_argument", f"choice must be {' or '.join(options)}.")
+            return meant
+        formula, _, steps = found[1].partition(":")
+        reached = [
+            it
+            for start, it in re.findall(r"(\d{1,4})=(\w+)", steps)
+            if int(start) <= total(formula)
+        ]
+        return (reached[-1] if reached else "0") if steps else str(total(formula))
+
+    return re.sub(r"\{([^{}]*)\}", result, text)
+
+
+def read(text: str) -> Power:
+    """From clauses with semicolons between them, whose formulas have been filled in."""
+    power = Power()
+    for clause in filter(None, (" ".join(it.split()) for it in text.split(";"))):
+        for pattern, meaning in _CLAUSES.items():
+            if found := re.fullmatch(pattern, clause, re.IGNORECASE):
+                for name, value in meaning(power, *found.groups()).items():
+                    setattr(power, name, value)
+                break
+        else:
+            raise _unknown(clause, "Write clauses such as 'save dex; 2d6 fire; half; area'.")
+    if max(power.rays, power.targets, power.attacks) > _MOST or power.rays < 1:
+        raise _unknown(text, f"It may have from 1 to {_MOST} rays, targets or attacks.")
+    notation.check_size(power.damage + power.keen) if power.damage else None
+    return power
+
+
+def checked(text: str) -> str:
+    read(filled(text, dict.fromkeys(NAMES, 1) | {"slot": 9, "level": 20}))
+    return text
+
+
+def _unknown(words: str, advice: str) -> InvalidInput:
+    return InvalidInput("invalid_argument", f"Code cannot read {quoted(words)}. {advice}")
+
+
+def _words(text: str, known: Any) -> list[str]:
+    found = text.lower().replace(",", " ").split()
+    if wrong := next((it for it in found if it not in known), None):
+        raise _unknown(wrong, f"It takes {', '.join(list(known)[:16])}.")
+    return found
+
+
+def _dice(text: str) -> str:
+    return expressions.written(expressions.summed(expressions.parse(text)))
+
+
+def _grants(power: Power, **fields: Any) -> dict[str, Any]:
+    return {"effect": replace(power.effect, **fields)}
+
+
+def _bonus(power: Power, dice: str, to: str) -> dict[str, Any]:
+    named = _words(to, (*_TESTS, *SKILLS))
+    skill = next((it for it in named if it in SKILLS), None)
+    return _grants(
+        power, bonus=_dice(dice), bonus_to=("check",) if skill else (*named,), skill=skill
+    )
+
+
+def _edges(power: Power, which: str, on: str) -> dict[str, Any]:
+    sign = "+" if which.lower() == "advantage" else "-"
+    return _grants(power, edges=(*power.effect.edges, *(sign + it for it in _words(on, _ROLLS))))
+
+
+def _resists(power: Power, types: str) -> dict[str, Any]:
+    return _grants(
+        power, resistances=DAMAGE_TYPES if types == "all" else (*_words(types, DAMAGE_TYPES),)
+    )
+
+
+def _names(text: str) -> list[str]:
+    return [it.strip() for it in text.split(",")]
+
+
+_TESTS = ("attack", "save", "check")
+_ROLLS = (
+    *_TESTS,
+    "against",
+    "death",
+    "initiative",
+    *(f"{a}:{b}" for a in _TESTS for b in ABILITIES),
+)
+_COST = "(action|attack|bonus|reaction|free)"
+_N, _SIGNED = r"(\d{1,4})", r"([+-]\d{1,4})"
+_CLAUSES: dict[str, Callable[..., dict[str, Any]]] = {
+    "level ([0-9])": lambda _, n: {"level": int(n)},
+    _COST: lambda _, it: {"cost": it.lower()},
+    "takes (.+)": lambda _, it: {"casting": notation.seconds(it)},
+    "(concentration|ritual|always|half|halves|revives)": lambda _, it: {it.lower(): True},
+    "lasts (.+)": lambda _, it: {"lasts": notation.seconds(it)},
+    "costs (.+)": lambda _, it: {"costs": it},
+    "recharge ([2-6])": lambda _, n: {"recharge": int(n)},
+    f"again {_COST}": lambda _, it: {"again": it.lower()},
+    "casts (.+)": lambda _, it: {"casts": _names(it)},
+    f"(at|attacks|actions|targets|rays|dc|guard) {_N}": lambda _, it, n: {it.lower(): int(n)},
+    "area": lambda _: {"targets": 0},
+    "self": lambda _: {"on_self": True},
+    "(only|spares) (.+)": lambda _, it, types: {it.lower(): _names(types.lower())},
+    "(melee|ranged) attack": lambda _, it: {"attack": it.lower()},
+    f"save ({'|'.join(ABILITIES)})": lambda _, it: {"save": it.lower()},
+    "after a hit": lambda _: {"after_a_hit": True},
+    "heal (.+)": lambda _, it: {"healing": _dice(it)},
+    "temporary (.+)": lambda _, it: {"temporary": _dice(it)},
+    f"({'|'.join((*CONDITIONS, STABLE))})": lambda p, it: {
+        "conditions": [*p.conditions, it.lower()]
+    },
+    "ends (.+)": lambda _, it: {"ends": _words(it, CONDITIONS)},
+    "for (.+)": lambda _, it: {"span": notation.seconds(it)},
+    "through next turn": lambda _: {"span": notation.ROUND, "through": True},
+    "save ends": lambda _: {"repeats": True},
+    "once": lambda p: _grants(p, once=True),
+    f"ac {_SIGNED}": lambda p, n: _grants(p, ac=int(n)),
+    f"ac (base|least) {_N}": lambda _, it, n: {f"{it.lower()}_ac": int(n)},
+    f"max hp {_SIGNED}": lambda p, n: _grants(p, max_hp=int(n)),
+    r"([+-]\S+) to (.+)": _bonus,
+    "(advantage|disadvantage) on (.+)": _edges,
+    "resists (.+)": _resists,
+    r"(hits|weapon hits|strength hits) add (\S+)(?: (\w+))?": lambda p, on, dice, type: _grants(
+        p,
+        adds=_dice(dice),
+        adds_type=type and _words(type, DAMAGE_TYPES)[0],
+        adds_to=on.lower().split()[0],
+    ),
+    "(marks|burns) (.+)": lambda p, it, harm: _grants(p, **{it.lower(): notation.harms(harm)}),
+    "with advantage (.+)": lambda _, it: {"keen": notation.harms(it)},
+    r"(d?\d.*)": lambda p, it: {"damage": p.damage + _without_nothing(it)},
+}
+
+
+def _without_nothing(damage: str) -> tuple[Harm, ...]:
+    return () if damage.startswith("0d") else notation.harms(damage)
