@@ -6,12 +6,16 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import islice
 
+import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.record import Role, Seal, visible
 from dreamledger.domain.memory.events import MemoriesRecalled
+from dreamledger.domain.table.events import CreatureAdded
 from dreamledger.projections.events import EventView, event_view
+from dreamledger.projections.table.views import is_of_the_party, outwardly
 from dreamledger.replay.history import History, rows, rows_backwards
 
 
@@ -19,6 +23,20 @@ def may_read(event: Seal | EventView, role: Role) -> bool:
     """What the DM searched for can tell a secret, even when all that was found is public."""
     searching = role == "player" and event.type == MemoriesRecalled.wire
     return visible(event.audience, role) and not searching
+
+
+def as_read_by(event: EventView, role: Role) -> EventView:
+    """Of a stranger that joins the table, the player is shown what can be seen."""
+    if role != "player" or event.type != CreatureAdded.wire:
+        return event
+    try:
+        added = msgspec.convert(event.data, CreatureAdded, str_keys=True)
+    except msgspec.ValidationError:
+        return replace(event, data={})
+    if is_of_the_party(added.sheet, added.whereabouts):
+        return event
+    outside = replace(added, sheet=outwardly(added.sheet), items={}, recipe=None)
+    return replace(event, data=msgspec.json.decode(msgspec.json.encode(outside)))
 
 
 class Filter(Struct, frozen=True):
@@ -81,4 +99,4 @@ def _matches(
         if wanted.admits(seal):
             view = event_view(history.schema, position, record, seal)
             if any(needle in said.casefold() for said in (view.summary, *view.text.values())):
-                yield view
+                yield as_read_by(view, wanted.role)

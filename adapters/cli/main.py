@@ -64,7 +64,7 @@ class _Domain(_Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         names = (name.partition(".") for name in self._operations)
         verbs = [verb.replace("_", "-") for domain, _, verb in names if domain == self.name]
-        return verbs + ["review"] * (self.name == "memory")
+        return verbs + {"memory": ["review"], "table": ["start"]}.get(self.name or "", [])
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         name = f"{self.name}.{cmd_name.replace('-', '_')}"
@@ -75,6 +75,10 @@ class _Domain(_Group):
 
             if name in COMMANDS:
                 return COMMANDS[name]()
+        if name == "table.start":
+            from dreamledger.adapters.cli.first_game import start
+
+            return start
         if name == "memory.review":
             from dreamledger.adapters.cli.review import review
 

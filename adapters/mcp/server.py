@@ -15,7 +15,8 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from msgspec.structs import replace
 
-from dreamledger.adapters.mcp import tools
+from dreamledger.adapters.mcp import table, tools
+from dreamledger.adapters.mcp.rulings import Rulings
 from dreamledger.adapters.pool import Pool
 from dreamledger.adapters.replies import failure
 from dreamledger.adapters.schemas import input_schema
@@ -70,6 +71,7 @@ def _session_in(call: types.CallToolRequestParams) -> Any:
 
 def mcp_server(pool: Pool, sets: list[str], caller: Caller) -> Server[Any]:
     """A URL's query may set tools, project and all_projects."""
+    rulings = Rulings(pool, lambda found: table.what_changed(_plain(found)))
 
     def asked(request: Request) -> tuple[dict[str, Operation[..., Any]], Caller]:
         query = getattr(request.request, "query_params", {})
@@ -88,7 +90,9 @@ def mcp_server(pool: Pool, sets: list[str], caller: Caller) -> Server[Any]:
 
     async def call_tool(
         request: Request, call: types.CallToolRequestParams
-    ) -> types.CallToolResult:
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        if call.request_state is not None:
+            return _success(await rulings.answered(call))
         offered: dict[str, Operation[..., Any]] = {}
         try:
             offered, whose = asked(request)
@@ -112,12 +116,11 @@ def mcp_server(pool: Pool, sets: list[str], caller: Caller) -> Server[Any]:
             found = replace(found, hits=[_to_the_point(hit) for hit in found.hits])
         elif isinstance(found, Transcript):
             found = replace(found, steps=list(map(_in_short, found.steps)))
-        result = _lean(msgspec.to_builtins(found, str_keys=True))
-        result = result if isinstance(result, dict) else {"result": result}
-        if "masked" in reply:
-            result["masked"] = reply["masked"]
-        text = types.TextContent(text=msgspec.json.encode(result).decode())
-        return types.CallToolResult(content=[text], structured_content=result)
+        result = _plain(found) | ({"masked": reply["masked"]} if "masked" in reply else {})
+        if not operation.name.startswith("table."):
+            return _success(result)
+        ruled = await rulings.put(request, table.what_changed(result), given)
+        return _success(ruled) if isinstance(ruled, dict) else ruled
 
     async def list_prompts(request: Request, _: Any) -> types.ListPromptsResult:
         prompts = [types.Prompt(name=name, description=it) for name, it in _PROMPTS.items()]
@@ -144,16 +147,27 @@ def mcp_server(pool: Pool, sets: list[str], caller: Caller) -> Server[Any]:
     )
 
 
+def _plain(found: Any) -> dict[str, Any]:
+    result = _lean(msgspec.to_builtins(found, str_keys=True))
+    return result if isinstance(result, dict) else {"result": result}
+
+
+def _success(result: dict[str, Any]) -> types.CallToolResult:
+    text = types.TextContent(text=msgspec.json.encode(result).decode())
+    return types.CallToolResult(content=[text], structured_content=result)
+
+
 def _tool(name: str, operation: Operation[..., Any], caller: Caller) -> types.Tool:
     hidden = {"time", "at", "key"} if caller.all_projects else {"time", "at", "key", "project"}
     if name.startswith("memory_"):
         hidden |= {"session", "explain", "peek", "speaker"}
     if name == "ledger_audit":
         hidden.add("transcript")
+    schema = input_schema(operation, hidden)
     return types.Tool(
         name=name,
         description=tools.description(operation),
-        input_schema=input_schema(operation, hidden),
+        input_schema=table.short_schema(schema) if name.startswith(table.GROUPS) else schema,
         annotations=types.ToolAnnotations(
             read_only_hint=operation.effect == "read", destructive_hint=False, open_world_hint=False
         ),

@@ -39,7 +39,7 @@ from dreamledger.domain.table.world.state import world_of
 
 if TYPE_CHECKING:
     from dreamledger.domain.table.characters.rulebook import Rulebook
-    from dreamledger.domain.table.narration.leaks import Secrets
+    from dreamledger.domain.table.narration.leaks import Leak, Secrets
 
 
 class PastEvent(NamedTuple):
@@ -49,6 +49,10 @@ class PastEvent(NamedTuple):
     event: Event
     before: Creature | None
     after: Creature | None
+
+
+Unseen = tuple[tuple[int, tuple[str, ...]], ...]
+"""Each hidden creature and clock, by position, with the names that would give it away."""
 
 
 class Srd(Protocol):
@@ -67,7 +71,7 @@ class Sources(Protocol):
 
     def texts_at(self, position: int) -> Texts: ...
 
-    def secrets(self, facts: tuple[int, ...]) -> Secrets: ...
+    def secrets(self, facts: tuple[int, ...], unseen: Unseen = ()) -> Secrets: ...
 
     def key(self, commitment: str) -> bytes | None: ...
 
@@ -107,6 +111,8 @@ class Play:
         self.causes: tuple[int, ...] = ()
         """What lies behind every event of the command."""
         self.is_ruling = False
+        self.is_veiled = False
+        """Whether the dice that are rolled now would tell of an unseen creature."""
         self._state, self._campaign, self._applied = state, campaign, 0
         self._session = campaign.session
         self._secrets = world_of(state, campaign.name).secrets
@@ -155,10 +161,8 @@ class Play:
     ) -> int:
         """Drafts an event. Text that would tell the player a secret is set aside for the DM."""
         position, withheld = self.next_position, {}
-        if texts and (self._secrets or aside) and not hidden and not vetted:
-            withheld = {
-                name: it for name, it in texts.items() if name in aside or self.secret_in(it)
-            }
+        if texts and not hidden and not vetted:
+            withheld = {name: it for name, it in texts.items() if name in aside or self.leaks(it)}
             texts = {name: text for name, text in texts.items() if name not in withheld}
         audience: Audience = "dm" if hidden else "all"
         self.drafts.append(
@@ -167,6 +171,34 @@ class Play:
         if withheld:
             self.record(ev.TextWithheld(self.name), withheld, (position,), hidden=True)
         return position
+
+    def leaks(self, text: str) -> list[Leak]:
+        """Where a text gives away a secret, a running hidden clock or a hidden creature."""
+        unseen = self._unseen()
+        return (
+            self.sources.secrets(self._secrets, unseen).leaks(text)
+            if self._secrets or unseen
+            else []
+        )
+
+    def _unseen(self) -> Unseen:
+        """A name is no secret while something in sight answers to it."""
+        state, everyone = self.state, self.roster()
+        fronts = state.fronts.find_all(world_of(state, self.name).fronts).items()
+        names = {
+            at: self.texts_at(at).get("name", "")
+            for at, it in fronts
+            if not it.known and it.filled < it.segments
+        }
+        names |= {
+            it.added: it.name for it in everyone if it.whereabouts.hidden and it.sheet.kind != "pc"
+        }
+        seen = " ".join(it.name for it in everyone if not it.whereabouts.hidden).casefold()
+        forms = {at: (name, name.rstrip("0123456789 #-")) for at, name in names.items()}
+        return tuple(
+            (at, tuple(it for it in both if it and it.casefold() not in seen))
+            for at, both in forms.items()
+        )
 
     def secret_in(self, text: str) -> int | None:
         """The untold fact that a text gives away, if any."""

@@ -141,7 +141,7 @@ def _opening(lore: Lore, here: list[Creature]) -> Iterator[tuple[str, str]]:
             who = "owner" if proposal.hidden else "player"
             yield NOW, f"The ruling {proposal.id} ({proposal.op}) awaits the {who}"
     for each in sorted(here, key=lambda each: (each.sheet.kind != "pc", not each.vitals.hp)):
-        it = views.creature_view(each, campaign)
+        it = views.creature_view(each, campaign, lore.view)
         hp = f"{it.hp}/{it.max_hp} HP" + (f" and {it.temp_hp} temporary" if it.temp_hp else "")
         zone = [f"zone: {it.zone}"] if it.zone else []
         parts = [hp, f"AC {it.ac}", *zone, *views.status(it), *views.supplies(it)]
@@ -170,6 +170,11 @@ def _surroundings(lore: Lore, here: list[Creature]) -> Iterator[tuple[str, str]]
             "features": it.features,
             "carries": views.carried(it),
         }
+        if lore.view == "dm":
+            sheet = each.sheet
+            lists["skills"] = [f"{name} {bonus:+}" for name, bonus in sheet.skills.items()]
+            dc = sheet.casts_with and 8 + sheet.proficiency + sheet.modifier(sheet.casts_with)
+            lists["spell DC"] = [str(dc)] * bool(dc)
         if it.life != "dead" and any(lists.values()):
             said = (f"{label} {', '.join(words)}" for label, words in lists.items() if words)
             yield DETAILS, f"{it.name}: {'; '.join(said)}"

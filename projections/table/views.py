@@ -122,8 +122,20 @@ def _written(attack: Attack) -> str:
     return f"{attack.bonus:+} {damage}{' ranged' if attack.ranged else ''}"
 
 
+def is_of_the_party(sheet: sheets.Sheet, where: sheets.Whereabouts) -> bool:
+    return sheet.kind == "pc" or where.place is None
+
+
+def outwardly(sheet: sheets.Sheet) -> sheets.Sheet:
+    """All that the player may see of another's sheet. The rest could tell what it really is."""
+    return sheets.Sheet(sheet.kind, sheet.max_hp, sheet.ac, {})
+
+
 def creature_view(creature: Creature, campaign: Campaign, view: View = "dm") -> CreatureView:
     sheet, vitals, where = creature.sheet, creature.vitals, creature.whereabouts
+    items = creature.items
+    if view == "player" and not is_of_the_party(sheet, where):
+        sheet, items = outwardly(sheet), items if vitals.life == "dead" else {}
 
     def pool(name: str, most: int) -> Pool:
         return Pool(most - vitals.spent.get(name, 0), most)
@@ -155,12 +167,12 @@ def creature_view(creature: Creature, campaign: Campaign, view: View = "dm") -> 
         hit_dice={f"d{d}": pool(sheets.hit_die_name(d), n) for d, n in sheet.hit_dice.items()},
         uses={name: pool(name, use.max) for name, use in sheet.uses.items()},
         inspiration=vitals.inspired,
-        items=dict(creature.items),
+        items=dict(items),
         classes=dict(sheet.classes),
         abilities=dict(sheet.abilities),
         attacks={name: _written(attack) for name, attack in sheet.attacks.items()},
         spells=[*sheet.spells, *sheet.at_will],
-        powers=dict(sheet.powers) if view == "dm" or where.place is None else {},
+        powers=dict(sheet.powers),
         features=list(sheet.features),
         zone=where.zone,
         present=is_present(creature, campaign),

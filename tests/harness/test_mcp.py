@@ -6,16 +6,20 @@ import sys
 
 import anyio
 import httpx2
-from mcp import Client, StdioServerParameters
+import pytest
+from mcp import Client, StdioServerParameters, types
 from mcp.client.streamable_http import streamable_http_client
 
 from support.daemon import serving
 
 
-def over_stdio(folder, cwd, *words):
+def over_stdio(folder, cwd, *words, **options):
     arguments = ["-m", "dreamledger", "--ledger", str(folder), "mcp", *words]
     return Client(
-        StdioServerParameters(command=sys.executable, args=arguments, cwd=cwd, env=dict(os.environ))
+        StdioServerParameters(
+            command=sys.executable, args=arguments, cwd=cwd, env=dict(os.environ)
+        ),
+        **options,
     )
 
 
@@ -158,3 +162,25 @@ def test_a_server_keeps_to_its_project_unless_the_owner_widens_it(folder, ledger
     anyio.run(session)
     [mine] = (it for it in ledger.memory.list().memories if it.text == "Mine")
     assert mine.project == str(tmp_path / "b")
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+def test_a_ruling_is_put_to_the_player(folder, ledger, tmp_path, mode):
+    ledger.table.open("keep")
+    ledger.table.add("Seren", max_hp=20, ac=10)
+    asked, answers = [], iter(["accept", "decline", "cancel"])
+
+    async def player(context, params):
+        asked.append(params.message)
+        return types.ElicitResult(action=next(answers))
+
+    async def play():
+        options = {"elicitation_callback": player, "mode": mode}
+        async with over_stdio(folder, tmp_path, "--tools", "table", **options) as client:
+            given = {"target": "Seren", "amount": 4, "ruling": True, "type": "bludgeoning"}
+            given["reason"] = "a loose slate"
+            return [(await use(client, "table_damage", **given))["status"] for _ in range(3)]
+
+    assert anyio.run(play) == ["applied", "rejected", "proposed"]
+    assert len(asked) == 3 and "a loose slate" in asked[0]
+    assert ledger.table.state().creatures["Seren"].hp == 16

@@ -100,7 +100,8 @@ def test_a_hit_whose_damage_was_dropped_is_found(evening, folder):
         sealed.update(type="table.withheld", data={"campaign": "keep"})
 
     at, audit = forged(evening, folder, "table.damaged", -1, blank)
-    assert [(each.position, each.kind) for each in audit.problems] == [(at - 2, "unapplied")]
+    found = [(each.position, each.kind) for each in audit.problems]
+    assert found == [(at - 2, "unapplied"), (at + 2, "hp")]  # Entangle ends, with the wound in it.
 
 
 def test_the_close_audits_and_records_what_it_found(ledger, folder):

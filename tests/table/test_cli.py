@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support.ledgers import ROOT
+from support.ledgers import ROOT, open_ledger
 from support.processes import run_apart
 
 
@@ -60,3 +60,23 @@ def test_a_roll_loads_nothing_heavy(folder, cli):
 
 def test_the_demo_catches_its_fudge(cli):
     assert re.search(r"wren: \d+ − 6 is \d+, recorded \d+", cli("demo").out)
+
+
+def test_a_first_game_is_ready_to_play_and_keeps_its_secrets(cli, tmp_path):
+    game = tmp_path / "a game"
+    assert "Let us play" in cli("table", "start", game).out
+    assert "dreamledger" in (game / ".claude" / "settings.local.json").read_text()
+    assert "table.scene" in (game / "CLAUDE.md").read_text()
+    with open_ledger(game / "ledger", "player") as player:
+        assert {"Nim", "Brenna", "Oswin", "Sefa"} <= set(player.table.state().creatures)
+        assert "Corvin" not in repr((player.table.scene(), player.log(limit=500)))
+    again = cli("table", "start", game)
+    assert again.status != 0 and "is not empty" in again.err
+
+
+def test_a_new_session_opens_with_the_last(cli):
+    cli("table", "open", "keep")
+    cli("quest", "open", "Find the ferryman", "--campaign", "keep")
+    cli("table", "close", "--summary", "They crossed the marsh.")
+    said = cli("table", "open", "keep").out
+    assert "Last time: They crossed the marsh." in said and "Quest: Find the ferryman" in said

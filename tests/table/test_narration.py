@@ -111,3 +111,25 @@ def test_no_innocent_development_passage_is_flagged(ledger):
     ]
     assert [text for label, text in wrong if label == "ok"] == []
     assert len(wrong) <= KNOWN_MISSES
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("The ghoul lunges at you.", "Ghoul acts here, but is dead"),
+        ("Seren beheads the ogre.", "death of Ogre"),
+        ("Seren uncorks a potion.", "Seren carries no potion"),
+        ("Seren pays fifty gold.", "Seren has only 3 gp"),
+        ("You step over the dead ghoul, and the ogre charges.", None),
+        ("The ogre is dead set on the door.", None),
+        ('"The ghoul walks again," the ogre says.', None),
+    ],
+)
+def test_a_slip_with_no_number_is_warned_of(ledger, table, text, warning):
+    table.add("Seren", max_hp=13, ac=10, items=["3 gp"])
+    table.spawn("Ogre", name="Ogre")
+    table.spawn("Ghoul", name="Ghoul")
+    hurt(ledger, "Ghoul", 100)
+    table.narrate("The dust settles.")
+    warnings = table.narrate(text).warnings
+    assert [warning in it for it in warnings] == [True] if warning else warnings == []

@@ -100,6 +100,9 @@ def _played(out: Terminal, played: Played) -> None:
 def _opened(out: Terminal, it: Opened) -> None:
     out.say(f"Opened {it.campaign}, as session {it.session}")
     out.say(dim(f"The dice are committed to {it.commitment}"))
+    for label, lines in (("Last time", [it.summary]), ("Open", it.loops), ("Quest", it.quests)):
+        for line in filter(None, lines):
+            out.say(bold(f"{label}: "), line)
 
 
 def _closed(out: Terminal, it: Closed) -> None:

@@ -195,8 +195,9 @@ def apply(
     stakes, name = d20.stakes_of(terms, success), terms.target or terms.who
     if play.creature(name).vitals.life == "dead":
         return
-    # Damage that the player sees must be a roll that the player sees, though not whose it is.
+    # The player sees the damage, but its dice would tell what an unseen attacker is.
     hidden = play.unseen(play.creature(name)) and terms.zone is None
+    hidden |= play.is_veiled or (terms.kind == "attack" and play.unseen(play.creature(terms.who)))
     wounds = []
     for harm in d20.damage_dice(stakes, critical):
         if harm not in rolled:

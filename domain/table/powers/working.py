@@ -83,6 +83,7 @@ def last_hit(play: Play, who: Creature, name: str) -> ev.RollDeclared:
 
 def work(play: Play, use: Use, targets: list[str]) -> None:
     power, who = use.power, play.creature(use.who)
+    play.is_veiled = play.unseen(who)
     targets = [it for it in targets if _is_open_to(play.creature(it), power)]
     if power.revives:
         for name in targets:
@@ -167,7 +168,7 @@ def hurt(
     **declared: Any,
 ) -> None:
     """Damage that takes no attack and allows no save."""
-    hidden, wounds = play.unseen(play.creature(name)), []
+    hidden, wounds = play.is_veiled or play.unseen(play.creature(name)), []
     for harm in d20.damage_dice(ev.Stakes(damage), critical):
         roll, total = rolls.amount(play, harm.dice, "damage", cause, hidden)
         wounds.append(ev.Wound(total, harm.type, roll))

@@ -43,7 +43,7 @@ from dreamledger.replay.bisect import Bisection, bisect
 from dreamledger.replay.diff import Difference, diff
 from dreamledger.replay.fold import Step
 from dreamledger.replay.history import position_at, position_named, rows, view_at
-from dreamledger.replay.log import Filter, Log, log, log_back, may_read
+from dreamledger.replay.log import Filter, Log, as_read_by, log, log_back, may_read
 from dreamledger.replay.outline import Outline, outline
 from dreamledger.replay.series import Series, series
 from dreamledger.replay.subjects import subject_named, unknown
@@ -156,7 +156,7 @@ def _show(context: Context, wanted: Show) -> EventView:
     view = view_at(store, position)
     if not may_read(view, context.role):
         raise Refused("forbidden", f"Event #{position} is hidden from the player.")
-    return view
+    return as_read_by(view, context.role)
 
 
 def _step(context: Context, wanted: Show) -> Step:

@@ -25,6 +25,7 @@ from dreamledger.features.memory import scope
 from dreamledger.features.memory.scope import warn_the_spool
 from dreamledger.features.progress.badges import with_badge
 from dreamledger.features.progress.mentions import with_mentions
+from dreamledger.features.sessions.turns import from_the_player, is_at_a_table
 from dreamledger.projections.memory.views import MemoryView
 from dreamledger.replay.history import position_named
 
@@ -57,7 +58,10 @@ class Changed(Struct, frozen=True):
 def _observe(context: Context, command: Observe, call: CommandContext) -> list[Draft]:
     scope.check_session(context, command.session)
     project, drafts = scope.project_for_writing(context, command.project, call)
-    drafts.append(commands.observe(context.port(Policy), command, call.role, project))
+    made = commands.observe(context.port(Policy), command, call.role, project)
+    if call.role == "agent" and is_at_a_table(context):  # A game master's notes are its own.
+        made = replace(made, audience="dm")
+    drafts.append(from_the_player(context, made))
     return with_mentions(context, drafts, call)
 
 

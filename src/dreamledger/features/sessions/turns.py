@@ -17,6 +17,19 @@ def is_at_a_table(context: Context) -> bool:
     return any(campaign.session for _, campaign in context.state.campaigns.scan())
 
 
+def from_the_player(context: Context, draft: Draft) -> Draft:
+    """Kept from the player if it holds a campaign's secret."""
+    if not draft.texts or next(context.state.campaigns.scan(), None) is None:
+        return draft
+    from dreamledger.features.table.narration import is_a_spoiler
+
+    return (
+        replace(draft, audience="dm")
+        if is_a_spoiler(context, draft.texts.get("text", ""))
+        else draft
+    )
+
+
 def as_memories(
     context: Context,
     first: list[Draft],
@@ -32,6 +45,8 @@ def as_memories(
         # A game master's tools and models read the secrets of the campaign.
         if not isinstance(event, Prompted | Replied) and is_at_a_table(context):
             draft = replace(draft, audience="dm")
+        elif isinstance(event, Replied):
+            draft = from_the_player(context, draft)
         if not (isinstance(event, Turn) and event.remembered):
             drafts.append(draft)
             continue

@@ -21,10 +21,10 @@ from dreamledger.domain.table.narration.drift import contradictions
 from dreamledger.domain.table.narration.figures import Figures
 from dreamledger.domain.table.narration.reversals import Failure, reversals
 from dreamledger.domain.table.play import Play
-from dreamledger.domain.table.state import creature_key, fight_in, is_seen, roster
+from dreamledger.domain.table.state import Campaign, creature_key, fight_in, is_seen, roster
 from dreamledger.domain.table.world.state import world_of
 from dreamledger.features.domains import Context
-from dreamledger.features.table.play import begin
+from dreamledger.features.table.play import LedgerSources, begin
 from dreamledger.replay import history
 
 if TYPE_CHECKING:
@@ -70,14 +70,13 @@ def narrate(context: Context, command: Narrate, call: CommandContext) -> list[Dr
 
 def _refuse_leaks(play: Play, text: str) -> None:
     """The refusal may be on the player's screen, so it points at the word and never says it."""
-    secrets = world_of(play.state, play.name).secrets
-    said = [
-        f"Sentence {leak.sentence}, word {leak.word}, gives away the secret {fact.id}."
-        for leak in (play.sources.secrets(secrets).leaks(text)[:_NAMED] if secrets else ())
-        if (fact := play.state.canon.find(leak.fact))
-    ]
+    said = []
+    for leak in play.leaks(text)[:_NAMED]:
+        fact = play.state.canon.find(leak.fact)
+        what = f"the secret {fact.id}" if fact else f"the creature or clock hidden at #{leak.fact}"
+        said.append(f"Sentence {leak.sentence}, word {leak.word}, gives away {what}.")
     if said:
-        mend = "Tell only what the character perceives, or reveal it first with canon.reveal."
+        mend = "Tell only what the character perceives, or use canon.reveal or table.reveal first."
         raise Refused("leak", f"{' '.join(said)} {mend}")
 
 
@@ -167,7 +166,36 @@ def narration(context: Context, entries: Sequence[Entry]) -> Narration:
         " A failure may cost or reveal anything; it may not become a success."
         for roll in context.state.rolls.find_all(event.doubted).values()
     ]
+    text = chain.read_texts(entries[-1].seal, entries[-1].text_part).get("text", "")
+    if entries[0].seal.audience == "all":
+        warnings += _slips(context, event.campaign, text, entries[0].seal.position)
     return Narration(entries[-1].seal.id, warnings)
+
+
+def _slips(context: Context, name: str, text: str, position: int) -> list[str]:
+    from dreamledger.domain.table.narration.slips import Stage, slips
+
+    call = CommandContext(context.role, context.now, "", position)
+    campaign = context.state.campaigns.find(name) or Campaign(name)
+    play = Play(context.state, campaign, call, context.memo(LedgerSources))
+    recent = _recent(context, play)
+    told = _last(recent, ev.Narrated)
+    facts = context.state.canon.find_all(world_of(context.state, name).secrets)
+    stage = Stage(
+        [it for it in play.roster() if is_seen(it, campaign)],
+        [it.event for it in recent if it.seal.position > told],
+        {it.id: context.texts_at(at).get("text", "") for at, it in facts.items()},
+        play.sources.srd().spells,
+    )
+    return list(islice(slips(text[:_CHARS], stage), _NAMED))
+
+
+def is_a_spoiler(context: Context, text: str) -> bool:
+    """For words that are kept outside any table, where its player could read them."""
+    call = CommandContext(context.role, context.now, "", context.live.position + 1)
+    campaigns = (it for _, it in list(context.state.campaigns.scan()))
+    sources = context.memo(LedgerSources)
+    return any(Play(context.state, it, call, sources).leaks(text[:_CHARS]) for it in campaigns)
 
 
 _CHARS = 50_000

@@ -21,7 +21,7 @@ from dreamledger.domain.table import events as ev
 from dreamledger.domain.table.combat import proposals
 from dreamledger.domain.table.commands import AtTable, in_play
 from dreamledger.domain.table.dice import fair
-from dreamledger.domain.table.play import KeyLost, PastEvent, Play, Srd
+from dreamledger.domain.table.play import KeyLost, PastEvent, Play, Srd, Unseen
 from dreamledger.domain.table.state import Campaign, creature_key
 from dreamledger.engine.operations import Write
 from dreamledger.features.domains import Context
@@ -76,19 +76,27 @@ class LedgerSources:
 
     def __init__(self, context: Context) -> None:
         self._ports, self._timeline = context.ports, context.live.timeline
-        self._secrets: tuple[tuple[int, ...], Secrets] | None = None
+        self._secrets: dict[tuple[tuple[int, ...], Unseen], Secrets] = {}
         self._keys: dict[str, bytes] = {}
         self._books: dict[str, Rulebook] = {}
 
     def texts_at(self, position: int) -> Texts:
         return history.texts_at(self._ports.store, position)
 
-    def secrets(self, facts: tuple[int, ...]) -> Secrets:
+    def secrets(self, facts: tuple[int, ...], unseen: Unseen = ()) -> Secrets:
         from dreamledger.domain.table.narration.leaks import Secrets
 
-        if self._secrets is None or self._secrets[0] != facts:
-            self._secrets = facts, Secrets({fact: self.texts_at(fact) for fact in facts})
-        return self._secrets[1]
+        if (facts, unseen) not in self._secrets:
+            texts = {fact: self.texts_at(fact) for fact in facts}
+            for position, names in unseen:
+                words = self.texts_at(position)
+                plan = (words.get(it, "") for it in ("wants", "doing", "consequence"))
+                aliases = "\n".join((*names, words.get("aliases", "")))
+                texts[position] = {"aliases": aliases, "text": "\n\n".join(plan)}
+            self._secrets = dict(list(self._secrets.items())[-1:]) | {
+                (facts, unseen): Secrets(texts)
+            }
+        return self._secrets[facts, unseen]
 
     def key(self, commitment: str) -> bytes | None:
         key = self._keys.get(commitment) or self._ports.adapter(Keys).find(commitment)

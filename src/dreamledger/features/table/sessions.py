@@ -37,6 +37,10 @@ class Opened(Struct, frozen=True):
     campaign: str
     session: str
     commitment: str
+    summary: str | None = None
+    """That of the last session, with the threads and the quests that are open."""
+    loops: list[str] = []
+    quests: list[str] = []
 
 
 class Closed(Struct, frozen=True):
@@ -64,7 +68,23 @@ def open_table(context: Context, command: Open, call: CommandContext) -> list[Dr
 def opened(context: Context, entries: Sequence[Entry]) -> Opened:
     event = entries[0].event
     assert isinstance(event, ev.TableOpened)
-    return Opened(event.campaign, entries[0].seal.session or "", event.commitment)
+    state, texts_at = context.state, context.texts_at
+    ends = [it.closed or 0 for _, it in state.sittings.scan() if it.campaign == event.campaign]
+    last, campaign = max(ends, default=0), campaign_of(context, entries)
+    # A summary that names a secret was set aside, in the next event.
+    summary = next(
+        filter(None, (texts_at(at).get("summary") for at in (last, last + 1) if last)), None
+    )
+    quests = (
+        texts_at(at).get("title")
+        for at, it in state.quests.scan()
+        if it.campaign == event.campaign and not (it.completed or it.abandoned)
+    )
+    loops = Lore(state, campaign, texts_at, "dm").loops()
+    session = entries[0].seal.session or ""
+    return Opened(
+        event.campaign, session, event.commitment, summary, loops, [*filter(None, quests)]
+    )
 
 
 def close_table(context: Context, command: Close, call: CommandContext) -> list[Draft]:

@@ -1,0 +1,52 @@
+"""What is hidden reaches the player by no way of reading."""
+
+import msgspec
+import pytest
+
+from support.ledgers import fails
+
+
+@pytest.fixture
+def inn(table):
+    table.add("Seren", max_hp=200, ac=1)
+    table.spawn("Wererat", name="Odo", kind="npc")
+    table.spawn("Ghoul", name="Gnashfang", hidden=True)
+
+
+def all_read_by(player):
+    events = player.log(limit=500).events
+    shown = [player.show(it.position) for it in events]
+    read = [events, shown, player.table.state(), player.table.scene(), player.memory.list()]
+    return msgspec.json.encode(read).decode()
+
+
+def test_a_strangers_stat_block_is_the_dms(ledger, inn, player):
+    assert "Scratch" in all_read_by(ledger)
+    seen = all_read_by(player)
+    assert "Odo" in seen and "Scratch" not in seen and "Wererat" not in seen
+
+
+def test_a_hidden_creature_is_not_named_until_it_is_revealed(ledger, table, inn, player):
+    with fails("leak"):
+        table.narrate("Gnashfang waits under the floor.")
+    table.check("Seren", task="hear Gnashfang", ability="wis", dc=10)
+    ledger.memory.observe("Gnashfang is under the floor.")
+    assert "Gnashfang" not in all_read_by(player)
+    table.reveal("Gnashfang")
+    table.narrate("Gnashfang bursts through the floor.")
+    assert "Gnashfang bursts" in all_read_by(player)
+
+
+def test_a_running_clock_is_a_secret(ledger, table, inn):
+    ledger.world.front(
+        name="Ashen Circle", wants="The well", doing="Digging", consequence="A flood", segments=4
+    )
+    with fails("leak"):
+        table.narrate("The Ashen Circle is at work.")
+
+
+def test_an_unseen_attackers_dice_are_hidden(ledger, table, inn, player):
+    for _ in range(3):
+        table.attack("Gnashfang", "Seren", "Bite")
+    assert table.state().creatures["Seren"].hp < 200
+    assert "1d6" in all_read_by(ledger) and "1d6" not in all_read_by(player)
