@@ -64,7 +64,7 @@ class Creature(Struct, frozen=True, gc=False):
     saved: int = 0
     """Where its last save that was not owed was declared."""
     healed: int = 0
-    enriched: float = 0
+    enriched: float = 0.0
     """The improvised healing and gold that it has had since its last long rest."""
     acted: tuple[Cost, ...] = ()
     more_actions: int = 0
@@ -352,7 +352,7 @@ def _paid(state: TableState, event: ev.Delta, stamp: Stamp) -> None:
     if isinstance(event, ev.SpellCast):
         _change(state, event, moment=stamp.position)
     elif isinstance(event, ev.Rested) and event.kind == "long":
-        _alter(state.creatures, creature_key(event.campaign, event.target), healed=0, enriched=0)
+        _alter(state.creatures, creature_key(event.campaign, event.target), healed=0, enriched=0.0)
     cantrip = isinstance(event, ev.SpellCast) and not event.resource
     if not cantrip and not (isinstance(event, ev.Rested) and event.kind == "short"):
         _alter(state.creatures, creature_key(event.campaign, event.target), paid=stamp.position)

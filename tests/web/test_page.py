@@ -257,7 +257,8 @@ def test_ideas_are_placed_or_dismissed_and_a_dream_time_is_set(page, demo):
 def test_rolls_are_verified_and_a_finding_jumps_to_its_position(page, demo):
     visit(page, demo, "view=table")
     expect(region(page, "Rolls").get_by_role("listitem").first).to_contain_text("verified")
-    ruling = demo.call("ledger.audit")["rulings"][0]["position"]
+    rulings = demo.call("ledger.audit")["rulings"]
+    ruling = next(it["position"] for it in rulings if "frightened" in str(it))
     button(region(page, "Audit"), f"#{ruling}").click()
     expect(page.locator("#view")).to_have_attribute("data-position", str(ruling))
     expect(page.get_by_role("article", name="tamsin")).to_contain_text("frightened")

@@ -51,7 +51,7 @@ def test_notation(text, faces, total, written):
         ("600d6+600d8", "too_large"),
         ("1d" + "9" * 4000, "too_large"),
         *((each, "bad_dice") for each in ("1d0", "0d6", "1d1!", "1d6rr<7", "2d6kh3", "1d6+")),
-        *((each, "bad_dice") for each in ("d", "2d6*2", "1.5d6", "2d6 3", "2d6 adv", "١d٦", "+")),
+        *((each, "bad_dice") for each in ("d", "2d6*1d4", "1.5d6", "2d6 3", "2d6 adv", "١d٦", "+")),
     ],
     ids=lambda value: value[:12],
 )

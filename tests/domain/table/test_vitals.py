@@ -1,12 +1,15 @@
+from types import SimpleNamespace
+
 import pytest
 
 from dreamledger.domain.ledger.record import Draft
 from dreamledger.domain.table import events as ev
 from dreamledger.domain.table.characters import creatures
 from dreamledger.domain.table.characters.sheets import Owed
-from dreamledger.domain.table.combat import deltas, resources, rests
+from dreamledger.domain.table.combat import deltas, rests
 from dreamledger.domain.table.combat.vitals import RULES
 from dreamledger.domain.table.play import Play
+from dreamledger.domain.table.powers import casting
 from support.decider import given, like
 
 OPENED = Draft(ev.TableOpened("keep", RULES, "0" * 64), session="table:1")
@@ -16,6 +19,9 @@ RULED = {"ruling": True, "reason": "the DM says so"}
 class NoLibrary:
     def rulebook(self, campaign):
         return None
+
+    def srd(self):
+        return SimpleNamespace(spells={}, features={}, monsters={})
 
 
 def playing(decide, command):
@@ -45,7 +51,7 @@ def temp_hp(amount, replace=False):
 
 
 def cast(spell, **how):
-    return playing(resources.cast, resources.Cast("ash", spell, **how))
+    return playing(casting.cast, casting.Cast("ash", spell, **how))
 
 
 def rest(kind, hit_dice=None):
