@@ -1,33 +1,15 @@
 """Through the SDK's own client."""
 
 import json
-import os
-import sys
 
 import anyio
 import httpx2
 import pytest
-from mcp import Client, StdioServerParameters, types
+from mcp import Client, types
 from mcp.client.streamable_http import streamable_http_client
 
 from support.daemon import serving
-
-
-def over_stdio(folder, cwd, *words, **options):
-    arguments = ["-m", "dreamledger", "--ledger", str(folder), "mcp", *words]
-    return Client(
-        StdioServerParameters(
-            command=sys.executable, args=arguments, cwd=cwd, env=dict(os.environ)
-        ),
-        **options,
-    )
-
-
-async def use(client, tool, **arguments):
-    result = await client.call_tool(tool, arguments)
-    assert not result.is_error, result.content[0].text
-    assert json.loads(result.content[0].text) == result.structured_content
-    return result.structured_content
+from support.mcp_client import over_stdio, use
 
 
 async def refusal(client, tool, **arguments):
