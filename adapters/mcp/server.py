@@ -117,6 +117,8 @@ def mcp_server(pool: Pool, sets: list[str], caller: Caller) -> Server[Any]:
         elif isinstance(found, Transcript):
             found = replace(found, steps=list(map(_in_short, found.steps)))
         result = _plain(found) | ({"masked": reply["masked"]} if "masked" in reply else {})
+        if operation.name == "quest.complete" and "table_state" in offered:
+            result["notice"] = "The card is the user's own profile. No character gains a level."
         if not operation.name.startswith("table."):
             return _success(result)
         ruled = await rulings.put(request, table.what_changed(result), given)

@@ -126,3 +126,13 @@ def test_two_evenings_need_no_typed_number_and_no_ruling(folder, tmp_path):
     assert (audit.verdict, audit.rulings) == ("clean", [])
     assert master.turns >= 30
     assert {"Rage", "Bless", "Guiding Bolt", "Hex", "Acid Breath"} <= set(master.done)
+
+
+def test_the_profiles_level_is_not_taken_for_a_characters(folder, ledger, tmp_path):
+    quest = ledger.quest.open("Find the ferryman")
+
+    async def keep():
+        async with over_stdio(folder, tmp_path, "--tools", "table") as client:
+            return await use(client, "quest_complete", id=quest.id)
+
+    assert "No character gains a level" in anyio.run(keep)["notice"]
