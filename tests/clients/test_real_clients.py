@@ -96,9 +96,10 @@ def test_a_dream_asks_the_harness_about_its_own_sessions_with_nothing_on(client)
     client.install("--learn")
     client.typed(shop, "tabs beat spaces in Makefiles")
     client.dreamledger("observe", "Zanzibarqux came from elsewhere", "--project", shop)
-    lesson = {"turn": "t1", "quote": "tabs beat spaces", "statement": "Tabs beat spaces."}
+    rule = "Tabs beat spaces in Makefiles."
+    lesson = {"turn": "t1", "quote": "tabs beat spaces", "statement": rule}
     asked = client.dream(json.dumps({"lessons": [lesson | {"kind": "rule"}]}))
-    assert memories(client)["Tabs beat spaces."]["layer"] == "directive"
+    assert memories(client)[rule]["layer"] == "directive"
     tools = json.dumps(asked.get("tools", []))
     assert not any(it in tools for it in ("Bash", "exec_command", "shell", "dreamledger", "spawn"))
     assert "Zanzibarqux" not in json.dumps(asked) and "<dreamledger>" not in json.dumps(asked)
