@@ -177,9 +177,8 @@ def attempts_key(campaign: str, who: str, mark: int) -> str:
 
 def roster(state: TableState, campaign: Campaign) -> list[Creature]:
     """A campaign's creatures, in the order they joined."""
-    keys = [creature_key(campaign.name, name) for name in campaign.seated]
-    found = state.creatures.find_all(keys)
-    return [found[key] for key in keys if key in found]
+    found = (state.creatures.find(creature_key(campaign.name, name)) for name in campaign.seated)
+    return [it for it in found if it is not None]
 
 
 def fight_in(state: TableState, campaign: str) -> Fight | None:
