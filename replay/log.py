@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from itertools import islice
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.record import Role, Seal, visible
 from dreamledger.domain.memory.events import MemoriesRecalled
-from dreamledger.domain.table.events import CreatureAdded
+from dreamledger.domain.table.state import TableState
 from dreamledger.projections.events import EventView, event_view
-from dreamledger.projections.table.views import is_of_the_party, outwardly
+from dreamledger.projections.table.veil import veiled_data, veiled_summary
 from dreamledger.replay.history import History, rows, rows_backwards
 
 
@@ -25,22 +24,22 @@ def may_read(event: Seal | EventView, role: Role) -> bool:
     return visible(event.audience, role) and not searching
 
 
-def as_read_by(event: EventView, role: Role) -> EventView:
-    """Of a stranger that joins the table, the player is shown what can be seen."""
-    if role != "player" or event.type != CreatureAdded.wire:
-        return event
-    try:
-        added = msgspec.convert(event.data, CreatureAdded, str_keys=True)
-    except msgspec.ValidationError:
-        return replace(event, data={})
-    if is_of_the_party(added.sheet, added.whereabouts):
-        return event
-    outside = replace(added, sheet=outwardly(added.sheet), items={}, recipe=None)
-    return replace(event, data=msgspec.json.decode(msgspec.json.encode(outside)))
+def _as_the_player_reads(
+    view: EventView, seal: Seal, history: History, table: TableState
+) -> EventView:
+    if not view.type.startswith("table."):
+        return view
+    if view.problem:
+        return replace(view, data={}, summary="")
+    event = history.schema.decode(seal)
+    summary = veiled_summary(table, event, view.summary)
+    return replace(view, data=veiled_data(table, event, view.data), summary=summary)
 
 
 class Filter(Struct, frozen=True):
     role: Role
+    table: Callable[[], TableState]
+    """It is asked for only to tell the player's party from strangers."""
     types: tuple[str, ...] = ("",)
     session: str | None = None
     since: datetime | None = None
@@ -98,5 +97,7 @@ def _matches(
             raise chain.Broken.at(position, "cannot be read")
         if wanted.admits(seal):
             view = event_view(history.schema, position, record, seal)
+            if wanted.role == "player":
+                view = _as_the_player_reads(view, seal, history, wanted.table())
             if any(needle in said.casefold() for said in (view.summary, *view.text.values())):
-                yield as_read_by(view, wanted.role)
+                yield view

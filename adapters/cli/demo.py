@@ -77,7 +77,7 @@ def _tour(session: Session, ledger: Ledger, quest: str, scratch: Path) -> None:
     sparks = ledger.table.damage(
         "wren", amount=6, type="lightning", ruling=True, reason="The flood water sparks"
     )
-    blow, hp = int(sparks.id.partition("-")[0]), sparks.creatures["wren"].hp
+    blow, hp = int(sparks.id.partition("-")[0]), sparks.creatures["wren"].hp or 0
     show("table", "narrate", f"The water sparks, and you are at {hp + 1}/24 HP.", status=1)
     show("table", "narrate", f"The water sparks, and you are at {hp}/24 HP.")
     ledger.memory.observe("The spare lamp oil is under the ninth stair.", speaker="Keeper")

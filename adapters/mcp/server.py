@@ -38,6 +38,9 @@ _PROMPTS = {
 _TEXT_CHARS, _LONGEST_TEXT = 4000, 20_000
 _STEPS, _STEP_CHARS = 30, 800
 
+_NOT_THE_MODELS = {"time", "at", "key"}
+_CHOOSE_A_CAMPAIGN = ("table_open", "table_close", "table_scene", "table_state")
+
 
 class Caller(NamedTuple):
     """Whom a server works for. The owner says so, and the model cannot say otherwise."""
@@ -108,6 +111,9 @@ def mcp_server(pool: Pool, sets: list[str], caller: Caller) -> Server[Any]:
             )
         except DreamledgerError as error:
             text = types.TextContent(text=_in_tool_names(error.message, offered))
+            is_misused = isinstance(error, InvalidInput) and call.name in offered
+            if is_misused and call.name.startswith(table.GROUPS):
+                text.text += table.arguments_of(input_schema(offered[call.name], _NOT_THE_MODELS))
             return types.CallToolResult(
                 content=[text], structured_content=failure(error), is_error=True
             )
@@ -160,7 +166,9 @@ def _success(result: dict[str, Any]) -> types.CallToolResult:
 
 
 def _tool(name: str, operation: Operation[..., Any], caller: Caller) -> types.Tool:
-    hidden = {"time", "at", "key"} if caller.all_projects else {"time", "at", "key", "project"}
+    hidden = _NOT_THE_MODELS | (set() if caller.all_projects else {"project"})
+    if name.startswith(table.GROUPS) and name not in _CHOOSE_A_CAMPAIGN:
+        hidden.add("campaign")  # It is still taken, and a refusal asks for it when two are open.
     if name.startswith("memory_"):
         hidden |= {"session", "explain", "peek", "speaker"}
     if name == "ledger_audit":
@@ -171,7 +179,9 @@ def _tool(name: str, operation: Operation[..., Any], caller: Caller) -> types.To
         description=tools.description(operation),
         input_schema=table.short_schema(schema) if name.startswith(table.GROUPS) else schema,
         annotations=types.ToolAnnotations(
-            read_only_hint=operation.effect == "read", destructive_hint=False, open_world_hint=False
+            read_only_hint=operation.effect == "read" or None,
+            destructive_hint=False,
+            open_world_hint=False,
         ),
     )
 

@@ -6,11 +6,11 @@ from typing import Any
 
 GROUPS = ("table", "canon", "world", "library", "quest")
 
-_SPEAK_FOR_THEMSELVES = frozenset(
-    """ac advantage campaign dc description disadvantage item max_hp name on_failure on_success
-    reason target type view who""".split()
+_EXPLAINED = frozenset(
+    """again attacks bonus choice failure_effects powers prepare rider success_effects""".split()
 )
-_SHORT_ENUM = 6
+"""The others speak for themselves, or the contract explains them."""
+_SHORT_ENUM = 4
 _CHANGING = """hp max_hp temp_hp ac life conditions exhaustion concentration effects zone hidden
     inspiration""".split()
 _BY_EVENT = {
@@ -21,23 +21,31 @@ _BY_EVENT = {
     "table.item_changed": ("items",),
     "table.gear_changed": ("attacks",),
     "table.save_settled": ("death_saves",),
+    "table.fight_ended": ("xp",),
     "table.added": ("attacks", "powers", "uses", "spells"),
 }
 
 
 def short_schema(schema: Any, name: str = "") -> Any:
-    """A refusal lists the values that an argument takes, so a long list need not stand here."""
+    """A refusal lists the values that an argument takes, and says what each is for."""
     if not isinstance(schema, dict):
         return schema
     dropped = {"minimum", "minItems", "propertyNames"}
-    dropped |= {"description"} if name in _SPEAK_FOR_THEMSELVES else set()
+    dropped |= set() if name in _EXPLAINED else {"description"}
     dropped |= {"enum"} if len(schema.get("enum", ())) > _SHORT_ENUM else set()
-    kept = {key: short_schema(it) for key, it in schema.items() if key not in dropped}
+    dropped |= set() if name else {"additionalProperties"}
+    kept = {key: short_schema(it, key) for key, it in schema.items() if key not in dropped}
     if "properties" in schema:
         kept["properties"] = {
             key: short_schema(it, key) for key, it in schema["properties"].items()
         }
     return kept
+
+
+def arguments_of(schema: dict[str, Any]) -> str:
+    """For one who has got them wrong."""
+    said = ((name, it.get("description")) for name, it in schema["properties"].items())
+    return "".join(f"\n{name}: {words}" for name, words in said if words)
 
 
 def what_changed(reply: dict[str, Any]) -> dict[str, Any]:

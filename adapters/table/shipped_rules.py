@@ -27,6 +27,10 @@ class ShippedRules:
         }
 
     @cached_property
+    def spell_lists(self) -> dict[str, list[str]]:
+        return {name: spells.split("; ") for name, spells in _lines("spell-lists.txt").items()}
+
+    @cached_property
     def features(self) -> dict[str, str]:
         return _lines("features.txt")
 

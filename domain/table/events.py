@@ -136,6 +136,8 @@ class Stakes(Value, frozen=True):
     halved: bool = False
     healing: str | None = None
     effects: tuple[Effect, ...] = ()
+    spares: bool = False
+    """Its damage knocks out one whom it would bring to 0 hit points."""
 
 
 class RollDeclared(TableEvent, frozen=True, kw_only=True):
@@ -172,6 +174,7 @@ class RollDeclared(TableEvent, frozen=True, kw_only=True):
     """Its stakes come from neither a sheet nor the rules. They average `heals` in healing."""
     heals: int = 0
     sneaks: bool = False
+    tool: str | None = None
     ruling: bool = False
 
 
@@ -232,6 +235,9 @@ class DamageTaken(Delta, frozen=True, kw_only=True):
     hp_before: int
     halved: bool = False
     critical: bool = False
+    spares: bool = False
+    soaked: int = 0
+    """What a reaction took off it, by the `roll`."""
 
 
 class HitPointsRegained(Delta, frozen=True, kw_only=True):
@@ -303,13 +309,14 @@ class Reacted(TableEvent, frozen=True):
 
 
 class ActionTaken(TableEvent, frozen=True):
-    """In a fight. It may give `more` actions. If it is `over` the turn's share, text: `reason`."""
+    """In a fight. It may give `more` actions, or `strikes`. If it is `over`, text: `reason`."""
 
     wire = "table.acted"
     who: str
     cost: Cost
     over: bool = False
     more: int = 0
+    strikes: int = 0
 
 
 class ResourceSpent(Delta, frozen=True, kw_only=True):
@@ -325,8 +332,11 @@ class ResourceRestored(Delta, frozen=True, kw_only=True):
 
 
 class Rested(Delta, frozen=True, kw_only=True):
+    """`spells` are those prepared from now on, if they change."""
+
     wire = "table.rested"
     kind: Rest
+    spells: tuple[str, ...] = ()
 
 
 class TurnBegan(Delta, frozen=True, kw_only=True):
@@ -382,7 +392,12 @@ class OrderSet(TableEvent, frozen=True):
 
 
 class FightEnded(TableEvent, frozen=True):
+    """Each of the `earners` gains `xp`, as a share of what those `overcome` are worth."""
+
     wire = "table.fight_ended"
+    overcome: tuple[str, ...] = ()
+    earners: tuple[str, ...] = ()
+    xp: int = 0
 
 
 class TimePassed(TableEvent, frozen=True):

@@ -22,9 +22,9 @@ from dreamledger.domain.table import events as ev
 from dreamledger.domain.table.characters.sheets import Effect, Sheet
 from dreamledger.domain.table.combat.outcomes import OUTCOMES
 from dreamledger.domain.table.combat.vitals import concentrating_on
+from dreamledger.domain.table.evolve import EVOLVE
 from dreamledger.domain.table.notation import ROUND, among
 from dreamledger.domain.table.state import (
-    EVOLVE,
     Campaign,
     Creature,
     Roll,
@@ -60,6 +60,8 @@ class Srd(Protocol):
 
     @property
     def spells(self) -> Mapping[str, str]: ...
+    @property
+    def spell_lists(self) -> Mapping[str, list[str]]: ...
     @property
     def features(self) -> Mapping[str, str]: ...
     @property
@@ -183,13 +185,16 @@ class Play:
 
     def _unseen(self) -> Unseen:
         """A name is no secret while something in sight answers to it."""
-        state, everyone = self.state, self.roster()
+        state = self.state
         fronts = state.fronts.find_all(world_of(state, self.name).fronts).items()
         names = {
             at: self.texts_at(at).get("name", "")
             for at, it in fronts
             if not it.known and it.filled < it.segments
         }
+        if not names and not self.campaign.has_hidden:
+            return ()
+        everyone = self.roster()
         names |= {
             it.added: it.name for it in everyone if it.whereabouts.hidden and it.sheet.kind != "pc"
         }

@@ -14,7 +14,7 @@ _ROLLS = {"concentration": "concentration save", "death": "death save", "effect"
 _ENDINGS = {"lifted": "ends", "expired": "runs out", "concentration": "ends with the concentration"}
 
 
-def _vitals(vitals: Vitals) -> str:
+def in_figures(vitals: Vitals) -> str:
     temporary = f" + {vitals.temp_hp} temporary" if vitals.temp_hp else ""
     return f"{vitals.hp} HP{temporary}" + ("" if vitals.life == "up" else f", {vitals.life}")
 
@@ -23,7 +23,7 @@ def _damaged(event: ev.DamageTaken) -> str:
     amount = sum(wound.amount for wound in event.wounds)
     declared = "" if event.taken == amount else f" (of {amount})"
     types = " and ".join(wound.type for wound in event.wounds)
-    return f"{event.target} takes {event.taken}{declared} {types}: {_vitals(event.vitals)}"
+    return f"{event.target} takes {event.taken}{declared} {types}: {in_figures(event.vitals)}"
 
 
 def _declared(event: ev.RollDeclared) -> str:
@@ -64,7 +64,7 @@ def _settled(event: ev.SaveSettled) -> str:
     if event.owed.kind == "effect":
         return f"{event.target}: {event.owed.effect} {'ends' if event.success else 'goes on'}"
     tally = f"{vitals.successes} made, {vitals.failures} failed"
-    return f"{event.target}: {tally if vitals.life == 'dying' else _vitals(vitals)}"
+    return f"{event.target}: {tally if vitals.life == 'dying' else in_figures(vitals)}"
 
 
 def _moved(event: ev.CreatureMoved) -> str:
@@ -93,15 +93,15 @@ _SUMMARIES: Summaries = {
     ev.LibraryPinned: lambda e: f"{e.edition}, {e.hash[:12]}…",
     ev.MasterImported: lambda e: f"{e.master.name}, level {sum(e.master.classes.values())}",
     ev.TemplateMade: lambda e: f"template {e.name}",
-    ev.CreatureAdded: lambda e: f"{e.name}, {e.sheet.kind}: {_vitals(e.vitals)}",
+    ev.CreatureAdded: lambda e: f"{e.name}, {e.sheet.kind}: {in_figures(e.vitals)}",
     ev.CreatureMoved: _moved,
     ev.CreatureRemoved: lambda e: f"{e.target} leaves the table",
     ev.RollDeclared: _declared,
     ev.DiceRolled: _rolled,
     ev.RollAmended: lambda e: f"#{e.roll} becomes {_fell(e, ('failure', 'success'))}",
     ev.DamageTaken: _damaged,
-    ev.HitPointsRegained: lambda e: f"{e.target} is healed for {e.amount}: {_vitals(e.vitals)}",
-    ev.TemporaryHitPointsOffered: lambda e: f"{e.target} gets {e.amount}: {_vitals(e.vitals)}",
+    ev.HitPointsRegained: lambda e: f"{e.target} is healed for {e.amount}: {in_figures(e.vitals)}",
+    ev.TemporaryHitPointsOffered: lambda e: f"{e.target} gets {e.amount}: {in_figures(e.vitals)}",
     ev.EffectBegan: lambda e: f"{e.target}: {e.effect.name}",
     ev.EffectEnded: lambda e: f"{e.target}: {e.name} {_ENDINGS[e.why]}",
     ev.SaveSettled: _settled,
@@ -113,14 +113,19 @@ _SUMMARIES: Summaries = {
     ev.ActionTaken: lambda e: f"{e.who} takes one more {e.cost} than the turn has" * e.over,
     ev.ResourceSpent: lambda e: f"{e.target} spends {e.amount} × {e.resource}",
     ev.ResourceRestored: lambda e: f"{e.target} regains {e.amount} × {e.resource}",
-    ev.Rested: lambda e: f"{e.target} has a {e.kind} rest: {_vitals(e.vitals)}",
+    ev.Rested: lambda e: (
+        f"{e.target} has a {e.kind} rest: {in_figures(e.vitals)}"
+        + f", and prepares {', '.join(e.spells)}" * bool(e.spells)
+    ),
     ev.TurnBegan: lambda e: f"round {e.round}: {e.target}'s turn",
     ev.LevelGained: lambda e: f"{e.target} reaches level {sum(e.sheet.classes.values())}",
-    ev.Corrected: lambda e: f"#{e.undoes} is taken back from {e.target}: {_vitals(e.vitals)}",
+    ev.Corrected: lambda e: f"#{e.undoes} is taken back from {e.target}: {in_figures(e.vitals)}",
     ev.ItemChanged: _item,
     ev.GearChanged: lambda e: f"{e.target}: AC {e.ac}; {', '.join(e.attacks) or 'no attack'}",
     ev.OrderSet: lambda e: "order: " + ", ".join(f"{name} {n}" for name, n in e.order.items()),
-    ev.FightEnded: lambda e: "the fight is over",
+    ev.FightEnded: lambda e: (
+        "the fight is over" + f": {e.xp:,} XP each for {', '.join(e.earners)}" * bool(e.xp)
+    ),
     ev.TimePassed: lambda e: f"{span_of(e.seconds)} pass: {clock_of(e.now)}",
     ev.RulingProposed: _proposed,
     ev.RulingAnswered: lambda e: f"#{e.proposal} is {'accepted' if e.accepted else 'rejected'}",

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from msgspec import Struct
 
+from dreamledger.domain.table.characters.sheets import Sheet
 from dreamledger.domain.table.notation import clock_of
 from dreamledger.domain.table.state import Creature, is_present, roster
 from dreamledger.domain.table.world.state import Fact
@@ -60,7 +61,7 @@ class Scene(Struct, frozen=True):
     omitted: int
 
 
-def scene(lore: Lore, budget: int) -> Scene:
+def scene(lore: Lore, budget: int, usable: Callable[[Sheet], Iterable[str]]) -> Scene:
     campaign = lore.campaign
     here = [each for each in roster(lore.state, campaign) if is_present(each, campaign)]
     here = views.in_view(here, campaign, lore.view)
@@ -79,7 +80,7 @@ def scene(lore: Lore, budget: int) -> Scene:
     page = _Page(budget * BYTES_PER_TOKEN)
     page.fill(_opening(lore, here))
     page.fill_facts(lore, guarded)
-    page.fill(_surroundings(lore, here))
+    page.fill(_surroundings(lore, here, usable))
     page.fill_facts(lore, told)
     text = "\n\n".join(
         "\n".join((f"## {heading}", *page.lines[heading]))
@@ -142,13 +143,14 @@ def _opening(lore: Lore, here: list[Creature]) -> Iterator[tuple[str, str]]:
             yield NOW, f"The ruling {proposal.id} ({proposal.op}) awaits the {who}"
     for each in sorted(here, key=lambda each: (each.sheet.kind != "pc", not each.vitals.hp)):
         it = views.creature_view(each, campaign, lore.view)
-        hp = f"{it.hp}/{it.max_hp} HP" + (f" and {it.temp_hp} temporary" if it.temp_hp else "")
         zone = [f"zone: {it.zone}"] if it.zone else []
-        parts = [hp, f"AC {it.ac}", *zone, *views.status(it), *views.supplies(it)]
+        parts = [views.hit_points(it), f"AC {it.ac}", *zone, *views.status(it), *views.supplies(it)]
         yield HERE, f"{it.name} ({it.kind}, run by the {it.run_by}): {'; '.join(parts)}"
 
 
-def _surroundings(lore: Lore, here: list[Creature]) -> Iterator[tuple[str, str]]:
+def _surroundings(
+    lore: Lore, here: list[Creature], usable: Callable[[Sheet], Iterable[str]]
+) -> Iterator[tuple[str, str]]:
     campaign = lore.campaign
     if campaign.place and lore.knows(campaign.place):
         place = lore.place(campaign.place)
@@ -172,6 +174,7 @@ def _surroundings(lore: Lore, here: list[Creature]) -> Iterator[tuple[str, str]]
         }
         if lore.view == "dm":
             sheet = each.sheet
+            lists["features"] = [*dict.fromkeys((*it.features, *usable(sheet)))]
             lists["skills"] = [f"{name} {bonus:+}" for name, bonus in sheet.skills.items()]
             dc = sheet.casts_with and 8 + sheet.proficiency + sheet.modifier(sheet.casts_with)
             lists["spell DC"] = [str(dc)] * bool(dc)

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from dreamledger.domain.ledger.record import Texts
 from dreamledger.domain.table.characters import sheets
+from dreamledger.domain.table.characters.experience import level_earned
 from dreamledger.domain.table.characters.sheets import Ability, Attack, Kind, Life, Runner
 from dreamledger.domain.table.notation import span_of
 from dreamledger.domain.table.state import (
@@ -21,6 +22,7 @@ from dreamledger.domain.table.state import (
     is_seen,
     roster,
 )
+from dreamledger.projections.table import veil
 
 View = Literal["dm", "player"]
 TextsAt = Callable[[int], Texts]
@@ -50,13 +52,14 @@ class EffectView(Struct, frozen=True):
 
 
 class CreatureView(Struct, frozen=True, kw_only=True):
-    """`pact_slots` is null for all but warlocks."""
+    """`pact_slots` is null for all but warlocks, and a foe's `hp` and `max_hp` for the player."""
 
     name: str
     kind: Kind
     run_by: Runner
-    hp: int
-    max_hp: int
+    health: veil.Health
+    hp: int | None
+    max_hp: int | None
     temp_hp: int
     ac: int
     life: Life
@@ -72,6 +75,7 @@ class CreatureView(Struct, frozen=True, kw_only=True):
     inspiration: bool
     items: dict[str, int]
     classes: dict[sheets.ClassName, int]
+    xp: int
     abilities: dict[Ability, int]
     attacks: dict[str, str]
     spells: list[str]
@@ -122,20 +126,13 @@ def _written(attack: Attack) -> str:
     return f"{attack.bonus:+} {damage}{' ranged' if attack.ranged else ''}"
 
 
-def is_of_the_party(sheet: sheets.Sheet, where: sheets.Whereabouts) -> bool:
-    return sheet.kind == "pc" or where.place is None
-
-
-def outwardly(sheet: sheets.Sheet) -> sheets.Sheet:
-    """All that the player may see of another's sheet. The rest could tell what it really is."""
-    return sheets.Sheet(sheet.kind, sheet.max_hp, sheet.ac, {})
-
-
 def creature_view(creature: Creature, campaign: Campaign, view: View = "dm") -> CreatureView:
     sheet, vitals, where = creature.sheet, creature.vitals, creature.whereabouts
     items = creature.items
-    if view == "player" and not is_of_the_party(sheet, where):
-        sheet, items = outwardly(sheet), items if vitals.life == "dead" else {}
+    is_a_stranger = view == "player" and veil.is_a_stranger(creature)
+    if is_a_stranger:
+        sheet, items = veil.outwardly(sheet), items if vitals.life == "dead" else {}
+    is_open = where.open or not is_a_stranger
 
     def pool(name: str, most: int) -> Pool:
         return Pool(most - vitals.spent.get(name, 0), most)
@@ -145,9 +142,10 @@ def creature_view(creature: Creature, campaign: Campaign, view: View = "dm") -> 
         name=creature.name,
         kind=sheet.kind,
         run_by=where.run_by,
-        hp=vitals.hp,
-        max_hp=sheets.max_hp(sheet, vitals),
-        temp_hp=vitals.temp_hp,
+        health=veil.health(sheet, vitals),
+        hp=vitals.hp if is_open else None,
+        max_hp=sheets.max_hp(sheet, vitals) if is_open else None,
+        temp_hp=vitals.temp_hp * is_open,
         ac=sheets.armor_class(sheet, vitals),
         life=vitals.life,
         conditions=list(vitals.conditions),
@@ -169,8 +167,13 @@ def creature_view(creature: Creature, campaign: Campaign, view: View = "dm") -> 
         inspiration=vitals.inspired,
         items=dict(items),
         classes=dict(sheet.classes),
+        xp=creature.xp * (sheet.kind == "pc"),
         abilities=dict(sheet.abilities),
-        attacks={name: _written(attack) for name, attack in sheet.attacks.items()},
+        attacks={
+            name: _written(attack)
+            for name, attack in sheets.attacks_of(sheet, vitals).items()
+            if not is_a_stranger
+        },
         spells=[*sheet.spells, *sheet.at_will],
         powers=dict(sheet.powers),
         features=list(sheet.features),
@@ -249,7 +252,16 @@ def status(creature: CreatureView) -> list[str]:
         label += f" {creature.exhaustion}" if name == "exhaustion" else ""
         left = timed.get(name)
         found.append(label if left is None else f"{label} ({span_of(max(left, 0))})")
+    earned = level_earned(creature.xp)
+    found += [f"has the XP for level {earned}"] * (earned > sum(creature.classes.values()) > 0)
     return found + ["inspired"] * creature.inspiration + ["hidden"] * creature.hidden
+
+
+def hit_points(creature: CreatureView) -> str:
+    if creature.hp is None:
+        return creature.health
+    more = f" +{creature.temp_hp} temporary" * bool(creature.temp_hp)
+    return f"{creature.hp}/{creature.max_hp} HP{more}"
 
 
 def supplies(creature: CreatureView) -> list[str]:

@@ -10,6 +10,7 @@ from dreamledger.domain.ledger.errors import Refused
 from dreamledger.domain.ledger.record import Entry
 from dreamledger.domain.table import events as ev
 from dreamledger.domain.table.characters import equipment, sheets
+from dreamledger.domain.table.characters.experience import share
 from dreamledger.domain.table.characters.levels import devolve
 from dreamledger.domain.table.characters.masters import Recipe
 from dreamledger.domain.table.characters.sheets import Sheet, Vitals
@@ -17,6 +18,7 @@ from dreamledger.domain.table.combat import vitals
 from dreamledger.domain.table.combat.deltas import ends_freely
 from dreamledger.domain.table.combat.outcomes import OUTCOMES
 from dreamledger.domain.table.dice import d20, expressions
+from dreamledger.domain.table.powers.gains import given_back
 from dreamledger.domain.table.powers.owned import Known
 from dreamledger.domain.table.powers.vocabulary import Power, read
 from dreamledger.domain.table.state import (
@@ -104,6 +106,11 @@ class Deltas:
             case ev.GearChanged():
                 what = f"{event.target}: by its gear, AC and attacks are"
                 self._compare("gear", what, self._gear, (event.target, event.ac, event.attacks))
+            case ev.FightEnded():
+                beaten = (
+                    creature_in(self._state, event.campaign, it).sheet for it in event.overcome
+                )
+                self._compare("xp", "each one's XP is", share(beaten, event.earners), event.xp)
             case ev.TimePassed():
                 self._compare("time", "game time is", campaign.time + event.seconds, event.now)
             case ev.ClockMoved() if front := self._state.fronts.find(event.front):
@@ -114,15 +121,25 @@ class Deltas:
         roll, power = roll_in(self._state, event.roll), self._rules.get(event.by, Power())
         terms = terms_in(self._state, roll.declared)
         averts = not roll.critical and roll.total < (terms.dc or 0) + power.guard
-        if terms.target == event.who and (power.halves or (power.guard and averts)):
+        if terms.target == event.who and (power.halves or power.soaks or (power.guard and averts)):
             self._unpaid.clear()
 
     def _is_by_its_rule(self, event: ev.Delta) -> bool:
         """A rule that was recorded in this command calls for such a change."""
         power = self._rules.get(event.by or 0, Power())
         match event:
+            case ev.DamageTaken() if event.soaked:
+                roll = roll_in(self._state, event.roll)
+                return (roll.dice, roll.total) == (power.soaks, event.soaked)
             case ev.DamageTaken():
-                return bool(power.halves or power.damage)
+                return bool(power.halves or power.soaks or power.damage)
+            case ev.ResourceRestored():
+                who = creature_in(self._state, event.campaign, event.target)
+                most = power.recovers * event.resource.endswith(" slot")
+                return 0 < event.amount <= (most or given_back(who, power).get(event.resource, 0))
+            case ev.HitPointsRegained() if power.shares:
+                power.shares -= event.amount
+                return power.shares >= 0
             case ev.HitPointsRegained() if event.revives:
                 return power.revives and event.amount == 1
             case ev.HitPointsRegained():
@@ -131,7 +148,7 @@ class Deltas:
                 return self._gives(power.temporary, event)
             case ev.EffectBegan():
                 return (
-                    power.halves
+                    bool(power.halves or power.soaks or power.shape)
                     or power.revives
                     or power.lingers
                     or event.effect.name in power.conditions
@@ -186,7 +203,7 @@ class Deltas:
             self.owing[event.campaign, who.name] = self._position
         expected = self._corrected(who, event) or OUTCOMES[type(event)](who.sheet, was, event)
         if isinstance(event, ev.DamageTaken):
-            taken = vitals.damage_taken(who.sheet, was, event.wounds, event.halved)
+            taken = vitals.damage_taken(who.sheet, was, event.wounds, event.halved, event.soaked)
             cushion = f" with {was.temp_hp} temporary" if was.temp_hp else ""
             self._fields(f"{lead} {was.hp}{cushion} − {taken}", expected, event.vitals)
             self._compare("damage", f"{lead} the damage taken is", taken, event.taken)
@@ -218,7 +235,7 @@ class Deltas:
         warranted = event.ruling
         match event:
             case ev.DamageTaken():
-                warranted |= self._wounds(who, event, due)
+                warranted |= self._wounds(who, event, due) and not event.soaked
             case ev.HitPointsRegained() | ev.TemporaryHitPointsOffered() if event.roll:
                 self._cited(who, event.roll, event.amount)
                 warranted |= not getattr(event, "revives", False)
@@ -272,7 +289,7 @@ class Deltas:
             if wound.roll:
                 self._cited(who, wound.roll, wound.amount)
         if due is None:
-            return all(wound.roll for wound in event.wounds) and not event.halved
+            return all(wound.roll for wound in event.wounds) and not (event.halved or event.spares)
         declared = []
         for harm in d20.damage_dice(due.stakes, due.critical):
             terms = expressions.parse(harm.dice)
@@ -288,6 +305,7 @@ class Deltas:
         ]
         self._compare("damage", f"{who.name}: the declared damage is", declared, dealt)
         self._compare("damage", f"{who.name}: halving is", due.stakes.halved, event.halved)
+        self._compare("damage", f"{who.name}: knocking out is", due.stakes.spares, event.spares)
         self._compare("damage", f"{who.name}: a critical hit is", due.critical, event.critical)
         return True
 

@@ -11,7 +11,7 @@ from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, quoted
 from dreamledger.domain.ledger.record import Entry, Texts, visible
 from dreamledger.domain.table import events as ev
-from dreamledger.domain.table.characters.sheets import DAMAGE_TYPES, armor_class
+from dreamledger.domain.table.characters.sheets import DAMAGE_TYPES, armor_class, attacks_of
 from dreamledger.domain.table.combat.checks import earlier_try
 from dreamledger.domain.table.combat.rulings import amended
 from dreamledger.domain.table.dice import d20, expressions, fair
@@ -115,7 +115,7 @@ class Dice:
         if terms.kind == "attack" and target:
             ac = armor_class(target.sheet, target.vitals) + terms.cover
             self._compare(position, "dc", f"{target.name}: Armor Class", ac, terms.dc)
-            if attack := who.sheet.attacks.get(terms.attack or ""):
+            if attack := attacks_of(who.sheet, who.vitals).get(terms.attack or ""):
                 dealt = terms.on_success.damage[: len(attack.damage)]
                 written = ([f"{h.dice} {h.type}" for h in each] for each in (attack.damage, dealt))
                 self._compare(position, "modifier", f"{who.name}: the damage", *written)
@@ -123,7 +123,7 @@ class Dice:
             due = [owed.dc for owed in who.vitals.owed if owed.kind == terms.kind] or [10]
             dc = terms.dc if terms.dc in due else due[0]
             self._compare(position, "dc", f"{who.name}: the DC that was owed", dc, terms.dc)
-        own = who.sheet.attacks.get(terms.attack or "")
+        own = attacks_of(who.sheet, who.vitals).get(terms.attack or "")
         for stakes in (terms.on_success, terms.on_failure):
             amounts = [harm.dice for harm in stakes.damage[len(own.damage) if own else 0 :]]
             for amount in () if stakes.halved else filter(None, (*amounts, stakes.healing)):

@@ -36,12 +36,20 @@ def test_every_spell_that_code_knows_can_be_cast_at_any_slot(table, ledger):
     table.add("mira", classes={"wizard": 20}, slots=[20] * 9, **CASTER)
     for number, (name, text) in enumerate(SRD.spells.items()):
         power = read(filled(text, dict.fromkeys(("slot", "up", "tier", "mod"), 9)))
-        if not power.works or power.after_a_hit or power.revives or power.on_self:
+        if (
+            not power.works
+            or power.attack == "weapon"
+            or power.after_a_hit
+            or power.revives
+            or power.on_self
+        ):
             continue
         table.add(target := f"t{number}", max_hp=900, ac=1, kind="monster")
         slot = power.level and min(power.level + number % 3, 9)
         cast = table.cast("mira", name, slot=slot, targets=[target])
-        assert len(cast.events) > 1 or power.only or power.ends or power.conditions, name
+        assert len(cast.events) > 1 or power.then or power.only or power.ends or power.conditions, (
+            name
+        )
         table.remove(target)
         table.rest("long")
 
@@ -110,7 +118,7 @@ def test_rage_and_sneak_attack_add_themselves(table, ledger):
     table.initiative()
     table.attack("bru", "dummy")
     for _ in range(2):
-        showing(ledger, table.attack, "nim", "dummy", faces=10)
+        showing(ledger, table.attack, "nim", "dummy", faces=[10, 10])
     attacks = [damage_of(it) for it in declared(ledger) if it["kind"] == "attack"]
     rapier = "1d8+3 piercing"
     assert attacks == [

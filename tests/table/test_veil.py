@@ -1,5 +1,7 @@
 """What is hidden reaches the player by no way of reading."""
 
+import re
+
 import msgspec
 import pytest
 
@@ -50,3 +52,17 @@ def test_an_unseen_attackers_dice_are_hidden(ledger, table, inn, player):
         table.attack("Gnashfang", "Seren", "Bite")
     assert table.state().creatures["Seren"].hp < 200
     assert "1d6" in all_read_by(ledger) and "1d6" not in all_read_by(player)
+
+
+def test_a_foes_hit_points_are_the_dms_until_they_are_opened(ledger, table, player):
+    table.add("Seren", max_hp=20, ac=1)
+    table.add("Brute", max_hp=7919, ac=5, kind="monster")
+    assert player.table.state().creatures["Brute"].health == "unhurt"
+    table.damage("Brute", amount=4000, type="fire", ruling=True, reason="a trap")
+    brute = player.table.state().creatures["Brute"]
+    assert (brute.health, brute.hp, brute.max_hp) == ("bloodied", None, None)
+    assert not re.search(r"\b(7919|3919)\b", all_read_by(player))
+    assert player.log(text="3919 HP").events == []
+    assert player.log(type="table.damaged").events[0].summary == "Brute takes 4000 fire: bloodied"
+    table.reveal("Brute", numbers=True)
+    assert player.table.state().creatures["Brute"].hp == 3919

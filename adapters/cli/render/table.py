@@ -37,12 +37,12 @@ _VERDICTS = {
 
 
 def _creature_row(creature: CreatureView) -> list[Part]:
-    hp = creature.hp
+    hp, most = creature.hp or 0, creature.max_hp
     where = creature.zone if creature.present else "elsewhere"
     return [
         bold(creature.name),
-        bar(hp, creature.max_hp, "green" if 2 * hp > creature.max_hp else "red"),
-        f"{hp}/{creature.max_hp} HP" + (f" +{creature.temp_hp}" if creature.temp_hp else ""),
+        bar(hp, most, "green" if 2 * hp > most else "red") if most is not None else "",
+        views.hit_points(creature).removesuffix(" temporary"),
         f"AC {creature.ac}",
         dim(", ".join(filter(None, (creature.kind, where)))),
         Styled(", ".join(views.status(creature)), "red"),

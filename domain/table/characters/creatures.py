@@ -73,6 +73,8 @@ class StatBlock(AtTable, frozen=True):
         about("Spell slots from level 1 up, if not the classes'."),
     ] = None
     spells: Annotated[Names | None, about("All that it may cast. Without a list, any.")] = None
+    features: Annotated[Names | None, about("Of a subclass, a style or a feat, by name.")] = None
+    tools: Annotated[Names | None, about("Proficient tools, besides the class's.")] = None
     powers: Annotated[
         Written | None, about("By name, such as breath='area; save dex; dc 13; 4d6 fire; half'.")
     ] = None
@@ -126,6 +128,10 @@ class One(AtTable, frozen=True):
     who: Who
 
 
+class Reveal(One, frozen=True):
+    numbers: Annotated[bool, about("Also show a foe's hit points from now on.")] = False
+
+
 def _sheet(block: StatBlock, kind: Kind) -> Sheet:
     from dreamledger.domain.table.characters.chassis import chassis
 
@@ -147,6 +153,8 @@ def _sheet(block: StatBlock, kind: Kind) -> Sheet:
         attacks={name: notation.attack(name, it) for name, it in (block.attacks or {}).items()},
         uses={name: notation.use(name, it) for name, it in (block.uses or {}).items()},
         spells=tuple(block.spells or ()),
+        features=tuple(block.features or ()),
+        tools=tuple(block.tools or ()),
         powers={name: vocabulary.checked(it) for name, it in (block.powers or {}).items()},
     )
     recharging = (name for name, it in bare.powers.items() if "recharge" in it.lower())
@@ -308,12 +316,14 @@ def move(play: Play, command: MoveCreature) -> None:
     relocate(play, who, sighted(play, who, where) if play.unseen(who) else where)
 
 
-def reveal(play: Play, command: One) -> None:
+def reveal(play: Play, command: Reveal) -> None:
     who = play.creature(command.who)
-    if not who.whereabouts.hidden:
+    if not (who.whereabouts.hidden or command.numbers):
         raise Refused("not_hidden", f"{quoted(who.name)} is not hidden.")
     play.sealable(who.name, "creature")
-    where = replace(who.whereabouts, hidden=False, secret=None)
+    where = replace(
+        who.whereabouts, hidden=False, secret=None, open=who.whereabouts.open or command.numbers
+    )
     relocate(play, who, sighted(play, who, where))
 
 

@@ -36,6 +36,10 @@ _WEAPONS: dict[DamageType, dict[str, str]] = {
     },
 }  # fmt: skip
 _FINESSE = ("dagger", "dart", "rapier", "scimitar", "shortsword", "whip")
+_LIGHT = (
+    "club", "dagger", "handaxe", "light hammer", "sickle", "scimitar", "shortsword",
+    "hand crossbow",
+)  # fmt: skip
 _MONKS = (
     "club", "dagger", "greatclub", "handaxe", "javelin", "light hammer", "mace", "quarterstaff",
     "scimitar", "shortsword", "sickle", "spear",
@@ -69,6 +73,15 @@ def by_the_book(name: str) -> str:
     spelt |= {_ALSO_CALLED[it] for it in spelt & _ALSO_CALLED.keys()}
     meant = next((it for it in known if it.replace(" ", "") in spelt), None)
     return f"{f'+{magic} ' * bool(magic)}{meant.title()}" if meant else name
+
+
+def weapon_of(name: str) -> str | None:
+    [(_, kind, _)] = _kinds([by_the_book(name)])
+    return next((it for each in _WEAPONS.values() for it in each if kind in (it, f"{it}s")), None)
+
+
+def is_light(name: str) -> bool:
+    return weapon_of(name) in _LIGHT
 
 
 def is_finesse(name: str) -> bool:

@@ -228,6 +228,9 @@ def _monster(section: Section) -> Sheet:
         uses={notation.handle(name): Use(int(count), "long") for name, count in daily} | recharging,
         type=type[1] if type else None,
         powers=powers,
+        xp=int(worth[1].replace(",", ""))
+        if (worth := re.search(r"\(xp (\d[\d,]{0,7})", low))
+        else 0,
     )
 
 

@@ -101,6 +101,9 @@ class Sheet(Value, frozen=True):
     type: str | None = None
     powers: dict[str, str] = field(default_factory=dict)
     """Its actions, traits and own spells, in the vocabulary. What code cannot run is empty."""
+    xp: int = 0
+    """What it is worth to those who overcome it."""
+    tools: tuple[str, ...] = ()
 
     def modifier(self, ability: Ability) -> int:
         return modifier(self.abilities.get(ability, 10))
@@ -143,6 +146,13 @@ class Effect(Value, frozen=True):
     burns: tuple[Harm, ...] = ()
     """Damage as each of its holder's turns begins."""
     slot: int = 0
+    versus: tuple[str, ...] = ()
+    """The only attackers, by name or by type, for whom its edges `against` hold."""
+    wards: bool = False
+    """It ends, and leaves its holder at 1 hit point, in place of a fall to 0."""
+    raises_dc: int = 0
+    attacks: tuple[tuple[str, Attack], ...] = ()
+    """Those of a shape that its holder has taken."""
 
 
 class Owed(Value, frozen=True):
@@ -179,6 +189,8 @@ class Whereabouts(Value, frozen=True):
     zone: str | None = None
     hidden: bool = False
     secret: int | None = None
+    open: bool = False
+    """The player may see its numbers, though it is not of the party."""
 
 
 def modifier(score: int) -> int:
@@ -215,3 +227,11 @@ def max_hp(sheet: Sheet, vitals: Vitals) -> int:
 
 def armor_class(sheet: Sheet, vitals: Vitals) -> int:
     return sheet.ac + sum({effect.name: effect.ac for effect in vitals.effects}.values())
+
+
+def attacks_of(sheet: Sheet, vitals: Vitals) -> dict[str, Attack]:
+    return next((dict(it.attacks) for it in vitals.effects if it.attacks), sheet.attacks)
+
+
+def is_bloodied(sheet: Sheet, vitals: Vitals) -> bool:
+    return 2 * vitals.hp <= max_hp(sheet, vitals)

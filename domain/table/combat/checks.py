@@ -69,6 +69,7 @@ class AbilityCheck(Single, frozen=True):
     ability: Annotated[Ability, about("The ability it tests.")]
     dc: Annotated[Dc, about("The total to reach.")]
     skill: Annotated[Skill | None, about("A skill that applies.")] = None
+    tool: Annotated[Handle | None, about("A tool that it carries and uses.")] = None
     target: Annotated[Handle | None, about("Whom the effects fall on, if not the roller.")] = None
 
 
@@ -164,6 +165,10 @@ def able(play: Play, name: str) -> Creature:
 def check(play: Play, command: AbilityCheck) -> None:
     who = able(play, command.who)
     target = play.living(command.target).name if command.target else None
+    tool = command.tool and notation.among(command.tool, who.items)
+    if command.tool and not tool:
+        hint = did_you_mean(command.tool, who.items)
+        raise Refused("not_found", f"{quoted(who.name)} carries no {quoted(command.tool)}.{hint}")
     rolls.attempt(
         play,
         who,
@@ -171,6 +176,7 @@ def check(play: Play, command: AbilityCheck) -> None:
         kind="check",
         ability=command.ability,
         skill=command.skill,
+        tool=tool,
         target=target,
         **_terms(play, command, [play.creature(target or who.name)], None, command.dc),
         **_first_try(play, who, command.task),

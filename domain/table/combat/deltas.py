@@ -143,6 +143,8 @@ def wound(
     halved: bool = False,
     critical: bool = False,
     by: int | None = None,
+    spares: bool = False,
+    soaked: int = 0,
 ) -> None:
     play.change(
         target,
@@ -155,9 +157,14 @@ def wound(
         roll=roll,
         by=by,
         ruling=play.is_ruling,
-        taken=vitals.damage_taken(target.sheet, target.vitals, wounds, halved),
+        spares=spares,
+        soaked=soaked,
+        taken=(taken := vitals.damage_taken(target.sheet, target.vitals, wounds, halved, soaked)),
         hp_before=target.vitals.hp,
     )
+    if spares and taken >= target.vitals.hp + target.vitals.temp_hp and target.vitals.hp:
+        out = play.lasting(Effect("unconscious"), notation.HOUR)
+        play.change(play.creature(target.name), ev.EffectBegan, effect=out, roll=roll, by=by)
 
 
 def damage(play: Play, command: Damage) -> None:

@@ -25,13 +25,25 @@ def is_over(srd: Srd, fight: Fight, who: Creature, cost: Cost) -> bool:
         return True
     if cost == "bonus":
         return cost in who.acted
-    attacks = max((it.attacks for it in passives(srd, who.sheet).values()), default=1) or 1
+    attacks = max((it.attacks for it in passives(srd, who).values()), default=1) or 1
     actions = 1 + who.more_actions + any(it.name == "Haste" and it.ac for it in who.vitals.effects)
     return acted.count("action") + ceil(acted.count("attack") / attacks) > actions
 
 
+def price_of_an_attack(
+    play: Play, who: Creature, is_extra: bool, given: int, reason: str | None
+) -> ev.ActionTaken | None:
+    """An extra one takes the bonus action, unless a power or its weapon has `given` it."""
+    fight = fight_in(play.state, play.name)
+    has_one = who.acted.count("free") - who.more_actions < who.more_attacks + given
+    needs_one = fight and who.more_attacks and is_over(play.sources.srd(), fight, who, "attack")
+    if fight and fight.turn == who.name and has_one and (is_extra or needs_one):
+        return ev.ActionTaken(play.name, who.name, "free")
+    return price(play, who, "bonus" if is_extra else "attack", reason)
+
+
 def price(
-    play: Play, who: Creature, cost: Cost, reason: str | None, more: int = 0
+    play: Play, who: Creature, cost: Cost, reason: str | None, more: int = 0, strikes: int = 0
 ) -> ev.ActionTaken | None:
     """Asked before any die falls, and recorded with `pay`. Out of turn, an attack is a reaction."""
     fight = fight_in(play.state, play.name)
@@ -50,7 +62,7 @@ def price(
             f"{quoted(who.name)} {has}. Pass the turn with table.next, or give a reason, which the"
             " audit lists.",
         )
-    return ev.ActionTaken(play.name, who.name, cost, over, more)
+    return ev.ActionTaken(play.name, who.name, cost, over, more, strikes)
 
 
 def pay(play: Play, taken: ev.ActionTaken | None, reason: str | None) -> None:

@@ -14,8 +14,8 @@ from dreamledger.domain.table.combat import vitals as rules
 
 
 def _damaged(sheet: Sheet, vitals: Vitals, event: ev.DamageTaken) -> Vitals:
-    taken = rules.damage_taken(sheet, vitals, event.wounds, event.halved)
-    return rules.after_damage(sheet, vitals, taken, event.critical)
+    taken = rules.damage_taken(sheet, vitals, event.wounds, event.halved, event.soaked)
+    return rules.after_damage(sheet, vitals, taken, event.critical, event.spares)
 
 
 OUTCOMES: dict[type[ev.Delta], Callable[[Sheet, Vitals, Any], Vitals]] = {

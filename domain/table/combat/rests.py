@@ -7,7 +7,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from dreamledger.domain.ledger.arguments import Handle, about
-from dreamledger.domain.ledger.errors import Refused, quoted
+from dreamledger.domain.ledger.errors import InvalidInput, Refused, quoted
 from dreamledger.domain.table import events as ev
 from dreamledger.domain.table import notation
 from dreamledger.domain.table.characters.sheets import hit_die_name, left
@@ -33,6 +33,10 @@ class TakeRest(AtTable, frozen=True):
         dict[Handle, Annotated[int, Meta(ge=1, le=20)]] | None,
         about("On a short rest, how many each spends. The largest go first."),
     ] = None
+    prepare: Annotated[
+        Names | None, about("On a long rest, the whole new list of one caster's spells.")
+    ] = None
+    caster: Annotated[Handle | None, about("Whose list that is.")] = None
 
 
 def refuse_in_a_fight(play: Play) -> None:
@@ -83,11 +87,21 @@ def rest(play: Play, command: TakeRest) -> None:
         if not who.vitals.hp or who.name not in names:
             raise Refused("not_resting", f"{quoted(who.name)} gains nothing from this rest.")
         spending[who.name] = _hit_dice(who, count)
+    prepared = {}
+    if command.prepare or command.caster:
+        from dreamledger.domain.table.powers import preparing
+
+        if not (command.prepare and command.caster and command.kind == "long"):
+            raise InvalidInput("invalid_argument", "Give both prepare and caster, on a long rest.")
+        who = play.living(command.caster)
+        if not who.vitals.hp or who.name not in names:
+            raise Refused("not_resting", f"{quoted(who.name)} gains nothing from this rest.")
+        prepared[who.name] = preparing.new_list(play, who, command.prepare)
     pass_time(play, _RESTS[command.kind])
     for each in map(play.creature, names):
         changes = after_rest(each.sheet, each.vitals, command.kind) != each.vitals
-        if changes or (each.vitals.hp and each.sheet.kind != "monster"):
-            play.change(each, ev.Rested, kind=command.kind)
+        if changes or each.name in prepared or (each.vitals.hp and each.sheet.kind != "monster"):
+            play.change(each, ev.Rested, kind=command.kind, spells=prepared.get(each.name, ()))
     for name, sizes in spending.items():
         for sides in sizes:
             who = play.creature(name)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from dreamledger.domain.ledger.arguments import Handle, Label, Text, about
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, quoted
@@ -19,6 +20,8 @@ from dreamledger.domain.table.combat.vitals import reverted
 from dreamledger.domain.table.commands import AtTable
 from dreamledger.domain.table.dice import expressions, rolls
 from dreamledger.domain.table.play import PastEvent, Play
+from dreamledger.domain.table.powers import owned
+from dreamledger.domain.table.powers.vocabulary import Power
 from dreamledger.domain.table.state import Roll
 
 
@@ -34,7 +37,7 @@ class Correct(AtTable, frozen=True):
 
 class Amend(AtTable, frozen=True):
     roll: Annotated[Handle, about("A roll just made.")]
-    spend: Annotated[Handle, about("What pays for it.")] = INSPIRATION
+    spend: Annotated[Handle, about("What pays for it, such as Bardic Inspiration.")] = INSPIRATION
     payer: Annotated[Handle | None, about("Who pays, if not the roller.")] = None
     add: Annotated[Label | None, about("Add these dice, such as 1d8, instead of rerolling.")] = None
     die: Annotated[
@@ -114,7 +117,11 @@ def amend(play: Play, command: Amend) -> None:
     _amendable(play, roll)
     if not (payer := command.payer or roll.who):
         raise InvalidInput("missing_argument", "Say who pays: give payer.")
-    resource = resource_named(play.creature(payer), command.spend)
+    sheet = play.creature(payer).sheet
+    known = owned.power_named(play.sources.srd(), sheet, command.spend)
+    power = known.power(sheet) if known else Power()
+    resource = resource_named(play.creature(payer), (power.amends and power.costs) or command.spend)
+    command = replace(command, add=power.amends or command.add)
     if resource == INSPIRATION and (command.add or (roll.who or payer) != payer):
         raise Refused("wrong_resource", "Heroic Inspiration rerolls one of your own dice.")
     expression = expressions.parse(roll.dice)

@@ -90,10 +90,13 @@ def _fallen(sheet: Sheet, vitals: Vitals) -> Vitals:
     return settled(sheet, replace(vitals, life="dead" if sheet.kind == "monster" else "dying"))
 
 
-def damage_taken(sheet: Sheet, vitals: Vitals, wounds: Iterable[Wound], halved: bool) -> int:
+def damage_taken(
+    sheet: Sheet, vitals: Vitals, wounds: Iterable[Wound], halved: bool, soaked: int = 0
+) -> int:
     total = 0
     for wound in wounds:
         amount = wound.amount // 2 if halved else wound.amount
+        amount, soaked = max(amount - soaked, 0), max(soaked - amount, 0)
         if wound.type in sheet.resistances or (
             vitals.effects
             and any(e.name == "petrified" or wound.type in e.resistances for e in vitals.effects)
@@ -104,11 +107,17 @@ def damage_taken(sheet: Sheet, vitals: Vitals, wounds: Iterable[Wound], halved: 
     return total
 
 
-def after_damage(sheet: Sheet, vitals: Vitals, taken: int, critical: bool) -> Vitals:
+def after_damage(
+    sheet: Sheet, vitals: Vitals, taken: int, critical: bool, spares: bool = False
+) -> Vitals:
     if not taken or vitals.life == "dead":
         return vitals
     absorbed = min(vitals.temp_hp, taken)
     left = vitals.hp - (taken - absorbed)
+    ward = next((it for it in vitals.effects if it.wards), None)
+    if left <= 0 < vitals.hp and (spares or ward):
+        left = 1
+        vitals = without_effect(sheet, vitals, ward.name, ward) if ward and not spares else vitals
     hurt = replace(vitals, hp=max(left, 0), temp_hp=vitals.temp_hp - absorbed)
     if left > 0:
         if not vitals.concentration:

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from dreamledger.domain.table.characters.sheets import SKILLS, D20Test, Harm, Sheet
+from dreamledger.domain.table.characters.sheets import SKILLS, D20Test, Harm, Sheet, attacks_of
 from dreamledger.domain.table.combat.vitals import is_incapacitated
 from dreamledger.domain.table.dice import expressions
 from dreamledger.domain.table.dice.expressions import Fall, Term
 from dreamledger.domain.table.events import RollDeclared, Stakes
+from dreamledger.domain.table.notation import among
 from dreamledger.domain.table.state import Creature
 
 _HELPLESS = frozenset(("paralyzed", "petrified", "stunned", "unconscious"))
 _EASY_TO_HIT = _HELPLESS | {"blinded", "restrained"}
 _HAMPERS_ATTACKS = frozenset(("blinded", "frightened", "poisoned", "prone", "restrained"))
 _HAMPERS_CHECKS = frozenset(("frightened", "poisoned"))
+_TOOLS = {"rogue": "Thieves' Tools", "druid": "Herbalism Kit"}
 _OPEN_TO_CRITICALS = frozenset(("paralyzed", "unconscious"))
 
 
@@ -36,7 +38,7 @@ def dice_for(who: Creature, target: Creature | None, terms: RollDeclared) -> str
         for e in who.vitals.effects
         if e.bonus and test in e.bonus_to and e.skill in (None, terms.skill)
     }
-    number = _bonus(who.sheet, terms) - 2 * who.vitals.exhaustion
+    number = _bonus(who, terms) - 2 * who.vitals.exhaustion
     if test == "save" and terms.ability and is_incapacitated(who.vitals):
         number -= who.sheet.aura()  # The sheet's saves include it, and it is inactive now.
     bonus = expressions.plus(number)
@@ -45,9 +47,15 @@ def dice_for(who: Creature, target: Creature | None, terms: RollDeclared) -> str
     )
 
 
-def _bonus(sheet: Sheet, terms: RollDeclared) -> int:
-    if terms.kind == "attack" and terms.attack in sheet.attacks:
-        return sheet.attacks[terms.attack].bonus
+def _knows_the_tool(sheet: Sheet, terms: RollDeclared) -> bool:
+    tools = (*sheet.tools, *(_TOOLS[it] for it in sheet.classes if it in _TOOLS))
+    return bool(terms.tool and among(terms.tool, tools))
+
+
+def _bonus(who: Creature, terms: RollDeclared) -> int:
+    sheet, attacks = who.sheet, attacks_of(who.sheet, who.vitals)
+    if terms.kind == "attack" and terms.attack in attacks:
+        return attacks[terms.attack].bonus
     if terms.kind == "initiative" and sheet.initiative is not None:
         return sheet.initiative
     if terms.ability is None:
@@ -57,6 +65,8 @@ def _bonus(sheet: Sheet, terms: RollDeclared) -> int:
         return plain + sheet.proficiency
     if test_of(terms) == "save":
         return sheet.saves.get(terms.ability, plain)
+    if _knows_the_tool(sheet, terms) and terms.skill not in sheet.skills:
+        return plain + sheet.proficiency
     if terms.skill is None:
         return plain
     if terms.skill in sheet.skills:
@@ -69,6 +79,7 @@ def _edges(who: Creature, target: Creature | None, terms: RollDeclared) -> tuple
     better, worse = terms.advantage, terms.disadvantage
     if test == "check":
         worse |= bool(mine & _HAMPERS_CHECKS)
+        better |= _knows_the_tool(who.sheet, terms) and terms.skill in who.sheet.skills
     if terms.kind == "initiative":
         better |= "invisible" in mine
         worse |= is_incapacitated(who.vitals)

@@ -111,7 +111,7 @@ def declare(
         raise Refused(
             "not_the_players", "Physical dice are for open rolls of creatures that the player runs."
         )
-    keen = given.pop("keen", ())
+    keen, forgoes = given.pop("keen", ()), given.pop("forgoes", 0)
     terms = ev.RollDeclared(
         campaign=play.name, who=who.name, dice="", ruling=play.is_ruling, **given
     )
@@ -119,7 +119,7 @@ def declare(
     terms = replace(terms, dice=d20.dice_for(who, target, terms), doomed=d20.is_doomed(who, terms))
     dice.parse(terms.dice)
     if terms.kind == "attack":
-        terms = replace(terms, **standing.on_a_hit(play, terms, keen))
+        terms = replace(terms, **standing.on_a_hit(play, terms, keen, forgoes))
         notation.check_size(terms.on_success.damage) if terms.on_success.damage else None
     return play.record(terms, texts, causes, hidden=True)
 
@@ -206,7 +206,15 @@ def apply(
         wounds.append(rolled[harm])
     if wounds:
         target = play.creature(name)
-        wound(play, target, tuple(wounds), roll=roll, halved=stakes.halved, critical=critical)
+        wound(
+            play,
+            target,
+            tuple(wounds),
+            roll=roll,
+            halved=stakes.halved,
+            critical=critical,
+            spares=stakes.spares,
+        )
     if stakes.healing:
         restore(play, [name], stakes.healing, roll)
     for effect in stakes.effects:

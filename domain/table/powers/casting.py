@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Annotated
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from dreamledger.domain.ledger.arguments import Handle, about
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, did_you_mean, quoted
@@ -21,6 +22,7 @@ from dreamledger.domain.table.combat import checks, economy
 from dreamledger.domain.table.combat.resources import afford, resource_named
 from dreamledger.domain.table.combat.rests import pass_time, refuse_in_a_fight
 from dreamledger.domain.table.commands import AtTable, Duration, Names, Who
+from dreamledger.domain.table.dice import expressions
 from dreamledger.domain.table.play import Play
 from dreamledger.domain.table.powers import owned, working
 from dreamledger.domain.table.powers.vocabulary import Power, read
@@ -87,13 +89,11 @@ def cast(play: Play, command: Cast) -> int:
         notation.seconds(command.duration) if command.duration and not power.works else power.lasts
     )
     concentration = command.concentration or power.concentration
-    effect, is_on_others = None, targets and (power.lingers or power.conditions) and not power.again
+    again = (power.then or power).again
+    effect, is_on_others = None, targets and (power.lingers or power.conditions) and not again
     if concentration or (power.lasts and not is_on_others):
         running = Effect(
-            name,
-            cast=play.next_position,
-            concentration=concentration,
-            slot=level * bool(power.again),
+            name, cast=play.next_position, concentration=concentration, slot=level * bool(again)
         )
         effect = play.lasting(running, power.lasts)
     at = play.change(
@@ -131,18 +131,33 @@ def _is_the_dms_own(play: Play, who: Creature, command: Cast, spell: Power) -> b
 def _rule(play: Play, who: Creature, known: owned.Known, level: int, choice: str | None) -> str:
     """With what the caster's features add to it."""
     sheet, rule = who.sheet, known.rule(who.sheet, level, choice)
-    power = read(rule)
-    notes = " ".join((*sheet.features, *(it for it in sheet.spells if it.startswith(known.name))))
-    if power.healing and level and "Disciple of Life" in sheet.features:
-        rule += f"; heal {power.healing}+{2 + level}"
-    if known.name == "Eldritch Blast" and "Agonizing" in notes and sheet.modifier("cha") > 0:
-        rule += f"; {sheet.modifier('cha')} force"
-    return rule
+    if read(rule).attack == "weapon":
+        return rule + _with_a_weapon(who, choice)
+    # A sheet may note an invocation beside its spell, as in Eldritch Blast (Agonizing).
+    noted = ["Agonizing Blast"] * any(
+        "agonizing" in it.lower() for it in (*sheet.spells, *sheet.features)
+    )
+    sheet = replace(sheet, features=(*sheet.features, *noted))
+    return owned.improved(play.sources.srd(), sheet, known.name, rule, level)
+
+
+def _with_a_weapon(who: Creature, choice: str | None) -> str:
+    """Its dice, with the caster's modifier in place of the wielder's."""
+    weapons = {name: it for name, it in who.sheet.attacks.items() if "d" in it.damage[0].dice}
+    if not (name := notation.among(choice, weapons) if choice else next(iter(weapons), None)):
+        raise Refused("not_found", f"As choice, give a weapon that {quoted(who.name)} has.")
+    dice = expressions.written(
+        tuple(it for it in expressions.parse(weapons[name].damage[0].dice) if it.sides)
+    )
+    modifier = who.sheet.modifier(owned.casts_with(who.sheet))
+    return f"; {'ranged' if weapons[name].ranged else 'melee'} attack; {dice}{modifier:+} radiant"
 
 
 def _again(play: Play, who: Creature, name: str, known: owned.Known | None, command: Cast) -> int:
     running = next((it for it in who.vitals.effects if it.name == name and it.cast), None)
     rule = known.rule(who.sheet, running.slot, command.choice) if known and running else ""
+    first, _, second = rule.partition("; then ")
+    rule = second or first
     if running is None or (power := read(rule)).again is None:
         raise Refused("not_running", f"{quoted(who.name)} has no {quoted(name)} that works again.")
     targets = working.aimed(

@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dreamledger.domain.table import notation
-from dreamledger.domain.table.characters.sheets import ABILITIES, Ability, Effect, Sheet
+from dreamledger.domain.table.characters import equipment
+from dreamledger.domain.table.characters.sheets import ABILITIES, Ability, Sheet, is_bloodied
 from dreamledger.domain.table.play import Play, Srd
 from dreamledger.domain.table.powers.vocabulary import Power, filled, read
+from dreamledger.domain.table.state import Creature
 
 _MENTAL: tuple[Ability, ...] = ("int", "wis", "cha")
 
@@ -55,7 +57,8 @@ def powers_of(srd: Srd, sheet: Sheet) -> Iterator[Known]:
             for who, least in re.findall(r"(\w+) (\d+)", having)
             if sheet.classes.get(who, 0) >= int(least)
         ]
-        if name not in sheet.powers and (levels or (having == "named" and name in sheet.features)):
+        needs = name if having == "named" else having.removeprefix("with ")
+        if name not in sheet.powers and (levels or notation.among(needs, sheet.features)):
             yield Known(name, text, max(levels, default=0))
 
 
@@ -63,12 +66,45 @@ def power_named(srd: Srd, sheet: Sheet, asked: str) -> Known | None:
     return next((it for it in powers_of(srd, sheet) if notation.among(asked, [it.name])), None)
 
 
-def passives(srd: Srd, sheet: Sheet) -> dict[str, Power]:
-    return {it.name: it.power(sheet) for it in powers_of(srd, sheet) if "always" in it.text}
+def item_named(srd: Srd, who: Creature, asked: str) -> Known | None:
+    """One that it carries, and that does something when it is used up."""
+    name, known = notation.among(asked, who.items), notation.among(asked, srd.features)
+    having, _, text = srd.features.get(known or "", "").partition(";")
+    return Known(name, text) if name and having == "carried" else None
 
 
-def standing_effects(srd: Srd, sheet: Sheet) -> list[Effect]:
-    return [it.effect for it in passives(srd, sheet).values()]
+def passives(srd: Srd, who: Creature) -> dict[str, Power]:
+    """Those that hold now, with no asking."""
+    sheet = who.sheet
+    found = {it.name: it.power(sheet) for it in powers_of(srd, sheet) if "always" in it.text}
+    return {name: it for name, it in found.items() if holds(it, who)}
+
+
+def holds(power: Power, who: Creature) -> bool:
+    under = {it.name for it in who.vitals.effects}
+    return under.union(["bloodied"] * is_bloodied(who.sheet, who.vitals)) >= set(power.during)
+
+
+def improved(srd: Srd, sheet: Sheet, name: str, rule: str, slot: int | None = None) -> str:
+    """With what its owner's features add. A spell has a `slot`, which is 0 for a cantrip."""
+    power = read(rule)
+    kinds = [name, *["cantrips"] * (slot == 0), *["healing spells"] * bool(slot and power.healing)]
+    for it in (it for it in powers_of(srd, sheet) if "improves" in it.text):
+        what, _, clauses = it.rule(sheet, slot or 0).partition("improves ")[2].partition(";")
+        rule += f";{clauses}" * (what in kinds)
+    return rule
+
+
+def mastery(srd: Srd, who: Creature, attack: str) -> Known | None:
+    """A character has mastered the first few kinds of weapon on its sheet."""
+    count = max((it.masters for it in passives(srd, who).values()), default=0)
+    kinds = [*dict.fromkeys(filter(None, map(equipment.weapon_of, who.sheet.attacks)))]
+    if (kind := equipment.weapon_of(attack)) in kinds[:count]:
+        for name, line in srd.features.items():
+            having, _, text = line.partition(";")
+            if kind in having.removeprefix("weapon ").split(", "):
+                return Known(name, text)
+    return None
 
 
 def spell_named(play: Play, sheet: Sheet, asked: str) -> Known | None:

@@ -6,13 +6,15 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from dreamledger.domain.ledger.errors import Refused
 from dreamledger.domain.table import events as ev
 from dreamledger.domain.table.characters import equipment
-from dreamledger.domain.table.characters.sheets import Effect, Harm
+from dreamledger.domain.table.characters.sheets import Effect, Harm, max_hp
 from dreamledger.domain.table.combat.vitals import concentrating_on, is_incapacitated
 from dreamledger.domain.table.dice import d20
 from dreamledger.domain.table.play import Play
-from dreamledger.domain.table.powers.owned import passives, standing_effects
+from dreamledger.domain.table.powers.owned import passives
+from dreamledger.domain.table.powers.vocabulary import Power
 from dreamledger.domain.table.state import Creature, fight_in
 
 
@@ -21,6 +23,25 @@ def _rolls_of(terms: ev.RollDeclared, who: Creature) -> set[str]:
     if terms.attack and _uses_strength(who, terms):
         ability = "str"
     return {test, terms.kind, f"{test}:{ability}"}
+
+
+def modifier_for(who: Creature, attack: str, ranged: bool) -> int:
+    """That of the ability which a weapon is used with."""
+    strength, dexterity = who.sheet.modifier("str"), who.sheet.modifier("dex")
+    return (
+        max(strength, dexterity)
+        if equipment.is_finesse(attack)
+        else dexterity
+        if ranged
+        else strength
+    )
+
+
+def _standing(play: Play, who: Creature, terms: ev.RollDeclared) -> dict[str, Power]:
+    target = play.creature(terms.target) if terms.target else None
+    is_hurt = target and target.vitals.hp < max_hp(target.sheet, target.vitals)
+    found = passives(play.sources.srd(), who)
+    return {name: it for name, it in found.items() if is_hurt or not it.if_hurt}
 
 
 def _uses_strength(who: Creature, terms: ev.RollDeclared) -> bool:
@@ -42,7 +63,11 @@ def _bearing(play: Play, terms: ev.RollDeclared) -> list[tuple[str, Effect, set[
     return [
         (it.name, effect, signs)
         for it, rolls in sides
-        for effect in (*it.vitals.effects, *standing_effects(play.sources.srd(), it.sheet))
+        for effect in (
+            *it.vitals.effects,
+            *(each.effect for each in _standing(play, it, terms).values()),
+        )
+        if not effect.versus or who.name in effect.versus or who.sheet.type in effect.versus
         if (signs := {edge[0] for edge in effect.edges if edge[1:] in rolls})
     ]
 
@@ -86,7 +111,9 @@ def _has_help(play: Play, who: Creature, terms: ev.RollDeclared) -> bool:
     )
 
 
-def on_a_hit(play: Play, terms: ev.RollDeclared, keen: tuple[Harm, ...]) -> dict[str, Any]:
+def on_a_hit(
+    play: Play, terms: ev.RollDeclared, keen: tuple[Harm, ...], forgoes: int
+) -> dict[str, Any]:
     """The terms that carry an attack's added damage. `terms` has its dice already."""
     who, target, stakes = (
         play.creature(terms.who),
@@ -97,17 +124,33 @@ def on_a_hit(play: Play, terms: ev.RollDeclared, keen: tuple[Harm, ...]) -> dict
         return {}
     type, has_advantage = stakes.damage[0].type, "kh" in terms.dice
     kinds = {"hits", *["weapon"] * bool(terms.attack), *["strength"] * _uses_strength(who, terms)}
-    own = {it.name: it for it in who.vitals.effects if it.adds and it.adds_to in kinds}
-    more = [Harm(it.adds or "", it.adds_type or type) for it in own.values()]
+    standing = _standing(play, who, terms)
+    sneak = standing.pop("Sneak Attack", None)
+    is_unused = who.sneaked <= play.campaign.turn_began or not fight_in(play.state, play.name)
+    adding = [
+        it
+        for it in standing.values()
+        if it.effect.adds_to in kinds and (is_unused or not it.once_a_turn)
+    ]
+    own = {it.name: it for it in who.vitals.effects if it.adds_to in kinds}
+    more = [
+        Harm(it.adds or "", it.adds_type or type)
+        for it in (*own.values(), *(it.effect for it in adding))
+    ]
     spell = concentrating_on(who.vitals)
     more += [
         each for it in target.vitals.effects if spell and it.cast == spell.cast for each in it.marks
     ][:1]
     more += keen if has_advantage else ()
-    sneak = passives(play.sources.srd(), who.sheet).get("Sneak Attack")
     is_fit = terms.attack and (terms.ranged or equipment.is_finesse(terms.attack))
     has_an_opening = has_advantage or ("kl" not in terms.dice and _has_help(play, who, terms))
-    is_unused = who.sneaked <= play.campaign.turn_began or not fight_in(play.state, play.name)
     sneaks = bool(sneak and is_fit and has_an_opening and is_unused)
-    more += [Harm(sneak.effect.adds or "", type)] if sneak and sneaks else []
+    if sneak and sneaks:
+        count, _, sides = (sneak.effect.adds or "").partition("d")
+        more += [
+            Harm(f"{int(count) - forgoes}d{sides}" if forgoes else sneak.effect.adds or "", type)
+        ]
+    elif forgoes:
+        raise Refused("no_sneak_attack", "That rides on a Sneak Attack, and this would be none.")
+    sneaks |= any(it.once_a_turn for it in adding)
     return {"on_success": replace(stakes, damage=(*stakes.damage, *more)), "sneaks": sneaks}

@@ -19,6 +19,18 @@ _PARTS = {
     "Reactions": "reaction",
     "Legendary Actions": "reaction",
 }
+_TRAITS = {
+    "Blood Frenzy": "always; if hurt; advantage on attack",
+    "Bloodied Frenzy": "always; while bloodied; advantage on attack save",
+    "Bloodied Fury": "always; while bloodied; advantage on attack",
+    "Cunning Action": "self",
+    "Magic Resistance": "always",
+    "Nimble Escape": "self",
+    "Pack Tactics": "always",
+    "Undead Fortitude": "self; when dropped; unless radiant critical; save con; dc {5+amount};"
+    " revives; ends prone",
+}
+"""Those that are the same whoever has them. The rolls look for Pack Tactics and its kin by name."""
 _ENTRY = r"((?:[A-Z][\w'’/-]*)(?: [\w'’/-]+){0,5})(?: \(([^)]*)\))?\. (.*)"
 _HARM = rf"(\d+)(?: \(([^)]*d[^)]*)\))? ({'|'.join(DAMAGE_TYPES)}) damage"
 _CONDITION = "|".join(it for it in CONDITIONS if it != "exhaustion")
@@ -66,6 +78,18 @@ def _clauses(name: str, note: str, words: str) -> Iterator[str]:
     low = words.lower()
     if name == "Multiattack":
         yield from _multiattack(low)
+    elif name in _TRAITS:
+        yield from _TRAITS[name].split("; ")
+    elif regained := re.match(r"the [\w ]+ regains (\d+) hit points at the start of each", low):
+        yield from ("self", "when turn begins", f"heal {regained[1]}")
+        yield from (
+            f"unless {it.replace(' or', '')}"
+            for it in re.findall(r"takes ([\w ]+) damage, this", low)
+        )
+    elif aura := re.match(rf"at the end of each [^.]* emanation [^.]* takes {_HARM}", low):
+        yield from ("area", f"{aura[2] or aura[1]} {aura[3]}")
+    elif re.match(r"the \w+ explodes when it dies", low):
+        yield from ("when dropped", "area", *_saving(low))
     elif guard := re.search(r"hit by a[^.]* attack.* adds (\d) to its ac", low):
         yield f"guard {guard[1]}"
     elif "attack roll:" in low:

@@ -14,12 +14,13 @@ from dreamledger.domain.table import notation
 from dreamledger.domain.table.characters.sheets import PACT_SLOT, capacities, left, slot_name
 from dreamledger.domain.table.combat import checks, economy, rulings
 from dreamledger.domain.table.combat.deltas import wound
+from dreamledger.domain.table.combat.items import count_item
 from dreamledger.domain.table.combat.resources import Few, Resource, afford, resource_named
 from dreamledger.domain.table.combat.vitals import is_incapacitated
 from dreamledger.domain.table.commands import AtTable, Who
 from dreamledger.domain.table.dice import rolls
 from dreamledger.domain.table.play import Play, Srd
-from dreamledger.domain.table.powers import casting, owned, working
+from dreamledger.domain.table.powers import casting, gains, owned, working
 from dreamledger.domain.table.powers.vocabulary import Power, read
 from dreamledger.domain.table.state import Creature
 
@@ -40,31 +41,51 @@ class React(AtTable, frozen=True):
 
 
 def spend(play: Play, command: Spend) -> None:
-    who = play.living(command.who)
-    known = owned.power_named(play.sources.srd(), who.sheet, command.resource)
+    srd, who = play.sources.srd(), play.creature(command.who)
+    item = owned.item_named(srd, who, command.resource)
+    known = item or owned.power_named(srd, who.sheet, command.resource)
     rule = known.rule(who.sheet, 0, command.choice, command.amount) if known else ""
-    power = read(rule)
-    if known is None or power.always or not (power.works or power.actions):
+    power = read(rule := owned.improved(srd, who.sheet, known.name, rule) if known else "")
+    is_a_last_act = power.when == "dropped" and not power.on_self
+    who = who if is_a_last_act else play.living(who.name)
+    if known is None or not rule or power.always or power.casts or (power.when and power.on_self):
         resource = resource_named(who, command.resource)
         afford(who, resource, command.amount)
         play.change(who, ev.ResourceSpent, command.reason, resource=resource, amount=command.amount)
         return
-    who = checks.able(play, who.name)
-    targets = working.aimed(
-        play, who, known.name, power, command.targets or [], command.zone, command.spare
-    )
-    taken = economy.price(play, who, power.cost, command.reason, power.actions)
+    _check_the_moment(who, known.name, power)
+    who = who if is_a_last_act else checks.able(play, who.name)
+    if power.shape:
+        power.effect = gains.shape_of(play, who, known.name, power, command.choice)
+    named = command.targets or [who.name] * bool(item and power.healing)
+    targets = working.aimed(play, who, known.name, power, named, command.zone, command.spare)
+    taken = economy.price(play, who, power.cost, command.reason, power.actions, power.strikes)
+    if item:
+        count_item(play, who, item.name, -1, command.reason or "It is used.")
     at = _begin(play, who, known.name, rule, command.amount, command.reason)
     working.work(play, working.Use(who.name, known.name, power, at, None, command.zone), targets)
     economy.pay(play, taken, command.reason)
 
 
+def _check_the_moment(who: Creature, name: str, power: Power) -> None:
+    elsewhere = {"table.amend": power.amends, "table.attack, as its rider": power.forgoes}
+    for operation in (it for it, is_so in elsewhere.items() if is_so):
+        raise Refused("wrong_operation", f"Use {quoted(name)} with {operation}.")
+    if power.when == "dropped" and who.vitals.hp:
+        raise Refused("too_soon", f"{quoted(name)} works when {quoted(who.name)} drops.")
+    if not owned.holds(power, who):
+        raise Refused("too_soon", f"{quoted(name)} needs {' and '.join(power.during)}.")
+    if (power.restores or power.recovers) and not (power.healing or gains.given_back(who, power)):
+        raise Refused("over_maximum", f"{quoted(name)} has nothing to give back.")
+
+
 def _begin(
     play: Play, who: Creature, name: str, rule: str, amount: int = 1, reason: str | None = None
 ) -> int:
-    if costs := read(rule).costs or notation.among(name, who.sheet.uses):
-        afford(who, resource := resource_named(who, costs), amount)
-        play.change(who, ev.ResourceSpent, reason, resource=resource, amount=amount)
+    power = read(rule)
+    if costs := power.costs or notation.among(name, who.sheet.uses):
+        afford(who, resource := resource_named(who, costs), price := amount * power.price)
+        play.change(who, ev.ResourceSpent, reason, resource=resource, amount=price)
     return play.record(ev.PowerUsed(play.name, who.name, name, rule), hidden=play.unseen(who))
 
 
@@ -84,7 +105,9 @@ def reactions_of(srd: Srd, who: Creature) -> Iterator[owned.Known]:
 
 
 def _answers(power: Power) -> bool:
-    return power.cost == "reaction" and bool(power.guard or power.halves or power.damage)
+    return power.cost == "reaction" and bool(
+        power.guard or power.halves or power.soaks or power.damage
+    )
 
 
 def react(play: Play, command: React) -> None:
@@ -107,9 +130,10 @@ def react(play: Play, command: React) -> None:
     ]
     before = next((it.before for it in steps if it.before and it.before.name == who.name), who)
     averts = bool(power.guard and not roll.critical and roll.total < (terms.dc or 0) + power.guard)
-    if is_incapacitated((before if averts or power.halves else who).vitals):
+    softens = bool(power.halves or power.soaks)
+    if is_incapacitated((before if averts or softens else who).vitals):
         raise Refused("incapacitated", f"{quoted(who.name)} cannot react.")
-    if averts or power.halves:
+    if averts or softens:
         rulings.undo(play, steps, None)
     if feature:
         taken = economy.price(play, who, "reaction", command.reason)
@@ -125,16 +149,22 @@ def react(play: Play, command: React) -> None:
     play.record(
         ev.Reacted(play.name, who.name, position, by), causes=(position,), hidden=roll.hidden
     )
-    for event in (it.event for it in steps) if power.halves else ():
+    die, soaked = (
+        rolls.amount(play, power.soaks, "healing", by, roll.hidden) if power.soaks else (None, 0)
+    )
+    for event in (it.event for it in steps) if softens else ():
         if isinstance(event, ev.DamageTaken):
             is_the_hit = event.roll == position
             wound(
                 play,
                 play.creature(event.target),
                 event.wounds,
-                halved=is_the_hit or event.halved,
+                roll=die if is_the_hit else None,
+                soaked=soaked * is_the_hit,
+                spares=event.spares,
+                halved=(is_the_hit and power.halves) or event.halved,
                 critical=event.critical,
                 by=by,
             )
-        elif isinstance(event, ev.EffectBegan):
+        elif isinstance(event, ev.EffectBegan) and event.effect.name != "unconscious":
             play.change(play.creature(event.target), ev.EffectBegan, effect=event.effect, by=by)

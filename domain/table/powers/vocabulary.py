@@ -39,6 +39,7 @@ class Power(Struct, kw_only=True):
     ritual: bool = False
     lasts: int | None = None
     costs: str | None = None
+    price: int = 1
     recharge: int = 0
     again: Cost | None = None
     always: bool = False
@@ -76,6 +77,33 @@ class Power(Struct, kw_only=True):
     repeats: bool = False
     guard: int = 0
     halves: bool = False
+    soaks: str | None = None
+    amends: str | None = None
+    """A die that it adds to a roll just made."""
+    strikes: int = 0
+    """How many more attacks it gives this turn."""
+    masters: int = 0
+    """How many weapons its owner has mastered."""
+    grazes: int = 0
+    forgoes: int = 0
+    """The dice of Sneak Attack that it costs."""
+    during: list[str] = field(default_factory=list)
+    """The effects that its owner must be under, or `bloodied`."""
+    if_hurt: bool = False
+    once_a_turn: bool = False
+    when: str | None = None
+    unless: list[str] = field(default_factory=list)
+    improves: str | None = None
+    """The power whose rule gains the clauses that follow this one."""
+    restores: dict[str, int] = field(default_factory=dict)
+    recovers: int = 0
+    """How many levels of spell slots it gives back."""
+    shares: int = 0
+    """Healing that is shared among the bloodied, up to half their hit points."""
+    gives: dict[str, int] = field(default_factory=dict)
+    shape: int = 0
+    """The most XP that a beast may be worth, for its owner to take that shape."""
+    then: Power | None = None
 
     @property
     def lingers(self) -> bool:
@@ -85,7 +113,9 @@ class Power(Struct, kw_only=True):
     def works(self) -> bool:
         """Whether there is anything for code to do with it."""
         rolls = self.damage or self.healing or self.temporary or self.save or self.attack
-        return bool(rolls or self.conditions or self.ends or self.lingers or self.revives)
+        gains = self.restores or self.recovers or self.shares or self.gives or self.shape
+        lasting = self.conditions or self.ends or self.lingers
+        return bool(rolls or gains or lasting or self.revives or self.then)
 
 
 def filled(text: str, values: Mapping[str, int], choice: str | None = None) -> str:
@@ -97,17 +127,21 @@ def filled(text: str, values: Mapping[str, int], choice: str | None = None) -> s
         return values[word] if word in values else int(word)
 
     def total(formula: str) -> int:
+        if "," in formula:
+            return max(map(total, formula.split(",")))
         terms = (it.partition("/") for it in formula.replace(" ", "").split("+"))
         return sum(
             prod(map(value, it.split("*"))) // max(value(by or "1"), 1) for it, _, by in terms
         )
 
     def result(found: re.Match[str]) -> str:
-        if len(options := [it.strip() for it in found[1].split("|")]) > 1:
-            meant = notation.among(choice, options) if choice else options[0]
+        if "|" in found[1]:
+            parts = (it.strip().partition(">") for it in found[1].split("|"))
+            options = {label: clauses or label for label, _, clauses in parts}
+            meant = notation.among(choice, options) if choice else next(iter(options))
             if meant is None:
                 raise InvalidInput("invalid_argument", f"choice must be {' or '.join(options)}.")
-            return meant
+            return options[meant]
         formula, _, steps = found[1].partition(":")
         reached = [
             it
@@ -121,7 +155,10 @@ def filled(text: str, values: Mapping[str, int], choice: str | None = None) -> s
 
 def read(text: str) -> Power:
     """From clauses with semicolons between them, whose formulas have been filled in."""
-    power = Power()
+    text, _, rest = text.partition("; then ")
+    if "; then " in rest:
+        raise _unknown(rest, "A power has at most two parts.")
+    power = Power(then=read(rest) if rest else None)
     for clause in filter(None, (" ".join(it.split()) for it in text.split(";"))):
         for pattern, meaning in _CLAUSES.items():
             if found := re.fullmatch(pattern, clause, re.IGNORECASE):
@@ -199,17 +236,32 @@ _CLAUSES: dict[str, Callable[..., dict[str, Any]]] = {
     "takes (.+)": lambda _, it: {"casting": notation.seconds(it)},
     "(concentration|ritual|always|half|halves|revives)": lambda _, it: {it.lower(): True},
     "lasts (.+)": lambda _, it: {"lasts": notation.seconds(it)},
-    "costs (.+)": lambda _, it: {"costs": it},
+    f"costs (?:{_N} )?(.+)": lambda _, n, it: {"costs": it, "price": max(int(n or 1), 1)},
+    f"(restores|gives) {_N} (.+)": lambda _, it, n, what: {it.lower(): {what: int(n)}},
+    "(soaks|amends) (.+)": lambda _, it, dice: {it.lower(): _dice(dice)},
+    "while (.+)": lambda p, it: {"during": [*p.during, it]},
+    "if hurt": lambda _: {"if_hurt": True},
+    "once a turn": lambda _: {"once_a_turn": True},
+    "when (turn begins|dropped|it kills)": lambda _, it: {"when": it.lower()},
+    "unless (.+)": lambda _, it: {"unless": _words(it, (*DAMAGE_TYPES, "critical"))},
+    "improves (.+)": lambda _, it: {"improves": it},
+    "from (.+)": lambda p, it: _grants(p, versus=(*it.lower().split(),)),
+    "wards": lambda p: _grants(p, wards=True),
+    f"dc {_SIGNED}": lambda p, n: _grants(p, raises_dc=int(n)),
     "recharge ([2-6])": lambda _, n: {"recharge": int(n)},
     f"again {_COST}": lambda _, it: {"again": it.lower()},
     "casts (.+)": lambda _, it: {"casts": _names(it)},
-    f"(at|attacks|actions|targets|rays|dc|guard) {_N}": lambda _, it, n: {it.lower(): int(n)},
+    f"(at|attacks|actions|targets|rays|dc|guard|strikes) {_N}": lambda _, it, n: {
+        it.lower(): int(n)
+    },
+    f"(masters|grazes|forgoes|recovers|shares|shape) {_N}": lambda _, it, n: {it.lower(): int(n)},
     "area": lambda _: {"targets": 0},
     "self": lambda _: {"on_self": True},
     "(only|spares) (.+)": lambda _, it, types: {it.lower(): _names(types.lower())},
-    "(melee|ranged) attack": lambda _, it: {"attack": it.lower()},
+    "(melee|ranged|weapon) attack": lambda _, it: {"attack": it.lower()},
     f"save ({'|'.join(ABILITIES)})": lambda _, it: {"save": it.lower()},
     "after a hit": lambda _: {"after_a_hit": True},
+    "heal more (.+)": lambda p, it: {"healing": _dice(f"{p.healing or 0}+{it}")},
     "heal (.+)": lambda _, it: {"healing": _dice(it)},
     "temporary (.+)": lambda _, it: {"temporary": _dice(it)},
     f"({'|'.join((*CONDITIONS, STABLE))})": lambda p, it: {

@@ -14,6 +14,7 @@ from dreamledger.domain.table.combat.aiming import attack, check_reach
 from dreamledger.domain.table.combat.deltas import revive, wound
 from dreamledger.domain.table.dice import d20, rolls
 from dreamledger.domain.table.play import Play
+from dreamledger.domain.table.powers import gains
 from dreamledger.domain.table.powers.owned import casts_with
 from dreamledger.domain.table.powers.vocabulary import Power
 from dreamledger.domain.table.state import Creature
@@ -68,7 +69,7 @@ def aimed(
         if power.revives and it.vitals.life != "dead":
             raise Refused("wrong_target", f"{quoted(it.name)} is not dead.")
         if power.attack:
-            check_reach(play, who, it, power.attack == "ranged" or bool(power.again))
+            check_reach(play, who, it, power.attack != "melee" or bool(power.again))
     return [names[n % len(names)] for n in range(power.rays)] if power.rays > 1 and names else names
 
 
@@ -88,15 +89,25 @@ def work(play: Play, use: Use, targets: list[str]) -> None:
     if power.revives:
         for name in targets:
             revive(play, play.creature(name), 1, None, by=use.at)
+        _unopposed(play, use, targets)
     elif power.attack:
-        for name in targets:
+        for name in targets[:1] if power.then else targets:
             if (target := play.creature(name)).vitals.life != "dead":
-                aim = {"ability": casts_with(who.sheet), "ranged": power.attack == "ranged"}
+                aim: dict[str, Any] = {
+                    "ability": casts_with(who.sheet),
+                    "ranged": power.attack == "ranged",
+                }
+                aim["on_failure"] = (
+                    ev.Stakes(power.damage, halved=True) if power.half else ev.Stakes()
+                )
                 attack(play, play.creature(who.name), target, _stakes(play, use, target), 0, aim)
     elif power.save:
         _save(play, use, who, targets)
     else:
         _unopposed(play, use, targets)
+    gains.gain(play, use.who, power, targets, use.at)
+    if power.then and not power.then.again:
+        work(play, use._replace(power=power.then), targets)
 
 
 def _is_open_to(target: Creature, power: Power) -> bool:
@@ -107,7 +118,8 @@ def _is_open_to(target: Creature, power: Power) -> bool:
 
 def _dc(who: Creature, power: Power) -> int:
     sheet = who.sheet
-    return power.dc or 8 + sheet.proficiency + sheet.modifier(casts_with(sheet))
+    more = max((it.raises_dc for it in who.vitals.effects), default=0)
+    return power.dc or 8 + sheet.proficiency + sheet.modifier(casts_with(sheet)) + more
 
 
 def effects_of(play: Play, use: Use, target: Creature) -> list[Effect]:
@@ -130,7 +142,10 @@ def effects_of(play: Play, use: Use, target: Creature) -> list[Effect]:
         gain = max(
             power.base_ac + dexterity - bare if power.base_ac else 0, power.least_ac - own, 0
         )
-        found.append(replace(power.effect, name=use.name, ac=power.effect.ac + gain, **ends))
+        versus = tuple(use.who if it == "me" else it for it in power.effect.versus)
+        found.append(
+            replace(power.effect, name=use.name, versus=versus, ac=power.effect.ac + gain, **ends)
+        )
     return [
         it
         if it.name in ("prone", STABLE)
@@ -150,7 +165,9 @@ def _save(play: Play, use: Use, who: Creature, targets: list[str]) -> None:
     terms: dict[str, Any] = {
         "dc": _dc(who, power),
         "on_failure": _stakes(play, use, caught[0]),
-        "on_success": ev.Stakes(power.damage, halved=True) if power.half else ev.Stakes(),
+        "on_success": ev.Stakes(power.damage, halved=True)
+        if power.half and power.damage
+        else ev.Stakes(),
         "zone": caught[0].whereabouts.zone if use.zone else None,
     }
     texts = {} if play.unseen(who) else {"task": use.name}

@@ -100,13 +100,17 @@ export function creatureCard(it, { fight, owed }) {
       h("h3", it.name),
       note([classes || it.kind, `AC ${it.ac}`, it.zone].filter(Boolean).join(" · ")),
     ),
-    h(
-      "p.hp",
-      h("b", it.hp),
-      `/${it.max_hp} HP`,
-      it.temp_hp > 0 && chip(`+${it.temp_hp} temporary`, "memory"),
-    ),
-    meter(`${it.name}'s hit points`, it.hp, it.max_hp, healthTone(it)),
+    it.hp === null
+      ? h("p.hp", chip(it.health, it.health === "unhurt" ? "good" : "warn"))
+      : [
+          h(
+            "p.hp",
+            h("b", it.hp),
+            `/${it.max_hp} HP`,
+            it.temp_hp > 0 && chip(`+${it.temp_hp} temporary`, "memory"),
+          ),
+          meter(`${it.name}'s hit points`, it.hp, it.max_hp, healthTone(it)),
+        ],
     marks(it, owed),
     pools(it),
     items.length > 0 && note(items.join(", ")),

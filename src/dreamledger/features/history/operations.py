@@ -43,7 +43,7 @@ from dreamledger.replay.bisect import Bisection, bisect
 from dreamledger.replay.diff import Difference, diff
 from dreamledger.replay.fold import Step
 from dreamledger.replay.history import position_at, position_named, rows, view_at
-from dreamledger.replay.log import Filter, Log, as_read_by, log, log_back, may_read
+from dreamledger.replay.log import Filter, Log, log, log_back, may_read
 from dreamledger.replay.outline import Outline, outline
 from dreamledger.replay.series import Series, series
 from dreamledger.replay.subjects import subject_named, unknown
@@ -138,7 +138,15 @@ def _log(context: Context, wanted: FindEvents) -> Log:
             raise InvalidInput("invalid_argument", f"No event type begins {quoted(type)}.{hint}")
     since = None if wanted.since is None else parse_time("since", wanted.since, zone)
     until = None if wanted.until is None else parse_end("until", wanted.until, zone)
-    filter = Filter(context.role, types, _meant(context, wanted.session), since, until, wanted.text)
+    filter = Filter(
+        context.role,
+        lambda: context.state,
+        types,
+        _meant(context, wanted.session),
+        since,
+        until,
+        wanted.text,
+    )
     limit = LOG_PAGE if wanted.limit is None else wanted.limit
     store, upto = context.ports.store, context.position
     if wanted.before is not None:
@@ -156,7 +164,9 @@ def _show(context: Context, wanted: Show) -> EventView:
     view = view_at(store, position)
     if not may_read(view, context.role):
         raise Refused("forbidden", f"Event #{position} is hidden from the player.")
-    return as_read_by(view, context.role)
+    if context.role != "player":
+        return view
+    return log(store, Filter("player", lambda: context.state), position - 1, position, 1).events[0]
 
 
 def _step(context: Context, wanted: Show) -> Step:

@@ -1,12 +1,12 @@
 """A game table, with its canon, world and rules."""
 
 from dreamledger.domain.ledger.declaration import Deferred, Domain
-from dreamledger.domain.table import state
+from dreamledger.domain.table import evolve, state
 
 DOMAIN = Domain(
     "table",
     state.TableState,
-    state.EVOLVE,
+    evolve.EVOLVE,
     [
         Deferred("table", f"{__name__}.turns:TurnOperations"),
         Deferred("table", f"{__name__}.operations:TableOperations"),

@@ -98,7 +98,9 @@ class TableOperations(Operations, group="table"):
         "Put a creature in a zone or a place, or make it a companion.",
     )
     reveal = writes(
-        creatures.One, playing(creatures.reveal, played), "Let the player see a hidden creature."
+        creatures.Reveal,
+        playing(creatures.reveal, played),
+        "Let the player see a hidden creature, or a foe's hit points.",
     )
     remove = writes(
         creatures.One, playing(creatures.remove, played), "Take a creature off the table for good."

@@ -13,6 +13,7 @@ from dreamledger.domain.ledger.record import (
     CommandContext,
     Draft,
     Entry,
+    Event,
     Texts,
     position_in,
     visible,
@@ -22,11 +23,12 @@ from dreamledger.domain.table.combat import proposals
 from dreamledger.domain.table.commands import AtTable, in_play
 from dreamledger.domain.table.dice import fair
 from dreamledger.domain.table.play import KeyLost, PastEvent, Play, Srd, Unseen
+from dreamledger.domain.table.powers import triggers
 from dreamledger.domain.table.state import Campaign, creature_key
 from dreamledger.engine.operations import Write
 from dreamledger.features.domains import Context
 from dreamledger.features.table.ports import Documents, Keys, Libraries
-from dreamledger.projections.table import views
+from dreamledger.projections.table import veil, views
 from dreamledger.projections.table.views import CreatureView, FightView, OwedView
 from dreamledger.replay import history
 
@@ -157,11 +159,13 @@ def _decided(
 ) -> Play:
     try:
         act(play := begin(context, command.campaign, call), command)
+        triggers.after_the_command(play)
     except KeyLost:
         play = begin(context, command.campaign, call)
         play.spare_key = key = context.ports.entropy(fair.KEY_BYTES)
         context.port(Keys).keep(fair.commitment(key), key)
         act(play, command)
+        triggers.after_the_command(play)
     return play
 
 
@@ -217,8 +221,14 @@ def _fields(context: Context, entries: Sequence[Entry]) -> dict[str, Any]:
         for entry in shown
         if isinstance(entry.event, ev.Delta | ev.ItemChanged | ev.CreatureAdded | ev.CreatureMoved)
     )
+    names |= {name: None for it in shown for name in getattr(it.event, "earners", ())}
     found = (state.creatures.find(creature_key(campaign.name, name)) for name in names)
     creatures = views.in_view(filter(None, found), campaign, view)
+
+    def said(event: Event) -> str:
+        summary = context.schema.summary(event)
+        return veil.veiled_summary(state, event, summary) if view == "player" else summary
+
     status = "applied"
     if isinstance(entries[0].event, ev.RulingProposed):
         status = "proposed"
@@ -228,7 +238,7 @@ def _fields(context: Context, entries: Sequence[Entry]) -> dict[str, Any]:
         "id": entries[0].seal.id,
         "status": status,
         "events": [
-            Line(it.seal.id, it.seal.type, context.schema.summary(it.event), _is_hidden(it))
+            Line(it.seal.id, it.seal.type, said(it.event), _is_hidden(it))
             for it in shown
             if not isinstance(it.event, ev.ActionTaken) or it.event.over
         ],

@@ -4,7 +4,16 @@ from __future__ import annotations
 
 from dreamledger.domain.ledger.record import Role
 from dreamledger.domain.table import commands
-from dreamledger.domain.table.combat import checks, deltas, fights, items, resources, rests, rulings
+from dreamledger.domain.table.combat import (
+    attacks,
+    checks,
+    deltas,
+    fights,
+    items,
+    resources,
+    rests,
+    rulings,
+)
 from dreamledger.domain.table.dice import rolls
 from dreamledger.domain.table.powers import casting, using
 from dreamledger.engine.operations import EVERYONE, Operations, reads, writes
@@ -36,8 +45,8 @@ class TurnOperations(Operations, group="table"):
         "Make everyone in a zone save against one effect.",
     )
     attack = writes(
-        fights.Strike,
-        Rulable(fights.strike, rolled),
+        attacks.Strike,
+        Rulable(attacks.strike, rolled),
         "Roll an attack and, on a hit, roll and deal its damage.",
     )
     attest = writes(
@@ -62,9 +71,9 @@ class TurnOperations(Operations, group="table"):
         "Pass the turn. It is refused while a save is owed.",
     )
     end_fight = writes(
-        commands.AtTable,
+        fights.EndFight,
         playing(fights.end_fight, played),
-        "End the fight. Dead monsters that carry nothing leave the table.",
+        "End the fight, and share its XP. Dead monsters that carry nothing leave the table.",
     )
     cast = writes(
         casting.Cast, playing(casting.cast, played), "Cast a spell, pay for it, and work it."
@@ -72,7 +81,7 @@ class TurnOperations(Operations, group="table"):
     use = writes(
         using.Spend,
         playing(using.spend, played),
-        "Use a feature or a monster's action, or spend something that comes back with rest.",
+        "Use a feature, a potion or a monster's action, or spend something that a rest gives back.",
     )
     react = writes(
         using.React,

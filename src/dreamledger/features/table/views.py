@@ -7,7 +7,9 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from dreamledger.domain.ledger.arguments import Arguments, about
+from dreamledger.domain.table.characters.sheets import Sheet
 from dreamledger.domain.table.commands import AtTable, choose_campaign
+from dreamledger.domain.table.powers.owned import powers_of
 from dreamledger.features.domains import Context
 from dreamledger.features.table.play import view_for
 from dreamledger.features.table.ports import Documents
@@ -45,7 +47,11 @@ def state(context: Context, wanted: Look) -> TableView:
 
 
 def scene(context: Context, wanted: SetScene) -> scenes.Scene:
-    return scenes.scene(_lore(context, wanted.campaign, wanted.view), wanted.budget)
+    def usable(sheet: Sheet) -> list[str]:
+        known = powers_of(context.port(Documents).srd(), sheet)
+        return [it.name for it in known if "always" not in it.text and it.name not in sheet.powers]
+
+    return scenes.scene(_lore(context, wanted.campaign, wanted.view), wanted.budget, usable)
 
 
 def canon(context: Context, wanted: Look) -> Canon:
