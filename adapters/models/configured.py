@@ -11,6 +11,7 @@ from dreamledger.domain.ledger.errors import InvalidInput, did_you_mean, quoted
 from dreamledger.projections.models import NOTHING_CHOSEN, Model
 
 _A_CALL_FOR_EACH_PAIR = ("judge", "merge")
+_KEEP_A_PLAYER_WAITING = ("narrate",)
 
 
 class ConfiguredModels:
@@ -31,7 +32,9 @@ class ConfiguredModels:
         return self.for_stage("extract") or next(map(self._models.get, own), None)
 
     def _name_for(self, stage: str, chosen: Mapping[str, str]) -> str | None:
-        for step in (stage, "placement", "default"):
+        for step in (
+            (stage,) if stage in _KEEP_A_PLAYER_WAITING else (stage, "placement", "default")
+        ):
             name = chosen.get(step, step)
             if name in self._models:
                 return name

@@ -1,9 +1,11 @@
+import json
+import sys
 from collections import Counter
 
 import pytest
 
 from dreamledger import Refused
-from support.ledgers import fails, hurt, length
+from support.ledgers import fails, hurt, length, open_ledger
 from support.table import score, showing
 
 HELD_OUT = {"caught": 38, "warned": 5, "false alarms": 2}
@@ -133,3 +135,25 @@ def test_a_slip_with_no_number_is_warned_of(ledger, table, text, warning):
     table.narrate("The dust settles.")
     warnings = table.narrate(text).warnings
     assert [warning in it for it in warnings] == [True] if warning else warnings == []
+
+
+def test_a_secret_in_other_words_is_warned_of(model, ledger, table):
+    table.add("Odo", max_hp=4, ac=10, kind="npc")
+    fact = ledger.canon.establish("Odo is a wererat", visibility="true", aliases=["lycanthrope"])
+    told = table.narrate("Odo is a were-creature, and turns into a rat at the full moon.")
+    assert told.warnings == [f"This may tell the secret {fact.id} in other words."]
+    assert table.narrate("Odo wrings his cap, and asks about a delivery.").warnings == []
+
+
+def test_a_proofreading_model_is_heeded_only_where_it_quotes(folder):
+    answer = {"slips": [{"quote": "sings"}, {"quote": "words that were never told"}]}
+    command = json.dumps([sys.executable, "-c", f"print({json.dumps(answer)!r})"])
+    for stage, warnings in (
+        ("default", []),
+        ("narrate", ["This may be at odds with the table: sings"]),
+    ):
+        (folder / stage).mkdir(parents=True)
+        (folder / stage / "config.toml").write_text(f"[models.{stage}]\ncommand = {command}\n")
+        with open_ledger(folder / stage) as ledger:
+            ledger.table.open("keep")
+            assert ledger.table.narrate("The skull sings.").warnings == warnings

@@ -35,6 +35,7 @@ _WEAPONS: dict[DamageType, dict[str, str]] = {
         "scimitar": "1d6", "whip": "1d4",
     },
 }  # fmt: skip
+WEAPON_NAMES = tuple(it for weapons in _WEAPONS.values() for it in weapons)
 _FINESSE = ("dagger", "dart", "rapier", "scimitar", "shortsword", "whip")
 _LIGHT = (
     "club", "dagger", "handaxe", "light hammer", "sickle", "scimitar", "shortsword",
@@ -64,7 +65,7 @@ def _kinds(loadout: Iterable[str]) -> Iterator[tuple[str, str, int]]:
 def by_the_book(name: str) -> str:
     """The name, or the rules' own if it is armor or a weapon under another spelling."""
     [(_, kind, magic)] = _kinds([name])
-    known = ["shield", *_ARMOR, *(it for weapons in _WEAPONS.values() for it in weapons)]
+    known = ["shield", *_ARMOR, *WEAPON_NAMES]
     if kind in known or kind.removesuffix("s") in known:
         return name
     letters = sorted(it for it in kind.split() if it not in _MATERIALS)
@@ -77,7 +78,7 @@ def by_the_book(name: str) -> str:
 
 def weapon_of(name: str) -> str | None:
     [(_, kind, _)] = _kinds([by_the_book(name)])
-    return next((it for each in _WEAPONS.values() for it in each if kind in (it, f"{it}s")), None)
+    return next((it for it in WEAPON_NAMES if kind in (it, f"{it}s")), None)
 
 
 def is_light(name: str) -> bool:

@@ -48,6 +48,9 @@ def spend(play: Play, command: Spend) -> None:
     power = read(rule := owned.improved(srd, who.sheet, known.name, rule) if known else "")
     is_a_last_act = power.when == "dropped" and not power.on_self
     who = who if is_a_last_act else play.living(who.name)
+    # Several uses at once are bookkeeping, unless its rule is made for an amount.
+    if known and command.amount > 1 and "amount" not in known.text:
+        known = None
     if known is None or not rule or power.always or power.casts or (power.when and power.on_self):
         resource = resource_named(who, command.resource)
         afford(who, resource, command.amount)

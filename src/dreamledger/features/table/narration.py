@@ -25,6 +25,7 @@ from dreamledger.domain.table.state import Campaign, creature_key, fight_in, is_
 from dreamledger.domain.table.world.state import world_of
 from dreamledger.features.domains import Context
 from dreamledger.features.table.play import LedgerSources, begin
+from dreamledger.projections.models import ModelFailed, Models, ModelUnavailable, SearchModels
 from dreamledger.replay import history
 
 if TYPE_CHECKING:
@@ -174,6 +175,7 @@ def narration(context: Context, entries: Sequence[Entry]) -> Narration:
 
 def _slips(context: Context, name: str, text: str, position: int) -> list[str]:
     from dreamledger.domain.table.narration.slips import Stage, slips
+    from dreamledger.projections.table.proofreading import read_by, secrets_retold
 
     call = CommandContext(context.role, context.now, "", position)
     campaign = context.state.campaigns.find(name) or Campaign(name)
@@ -184,10 +186,26 @@ def _slips(context: Context, name: str, text: str, position: int) -> list[str]:
     stage = Stage(
         [it for it in play.roster() if is_seen(it, campaign)],
         [it.event for it in recent if it.seal.position > told],
-        {it.id: context.texts_at(at).get("text", "") for at, it in facts.items()},
+        {it.id: context.texts_at(at) for at, it in facts.items()},
         play.sources.srd().spells,
     )
-    return list(islice(slips(text[:_CHARS], stage), _NAMED))
+    text, search = text[:_CHARS], context.port(SearchModels)
+    found = [*slips(text, stage)]
+    try:
+        # The likeness that counts as close was measured on one model alone.
+        embedder = search.embedder() if stage.secrets else None
+        is_measured = embedder and "minilm-l6" in embedder.name.lower()
+        found += secrets_retold(text, stage, embedder if is_measured else None)
+    except ModelUnavailable as error:
+        search.give_up(error)
+        found += secrets_retold(text, stage, None)
+    try:
+        if model := context.port(Models).for_stage("narrate"):
+            turn = [context.schema.summary(it) for it in stage.turn]
+            found += read_by(model, text, stage, campaign, turn)
+    except ModelFailed as failure:
+        found.append(f"The model could not proofread this. {failure.message}")
+    return list(dict.fromkeys(found))[:_NAMED]
 
 
 def is_a_spoiler(context: Context, text: str) -> bool:
