@@ -29,7 +29,7 @@ _UNREAL = r"""(?x) \b(?:not|no|never|none|if|would|could|might|will|should|almos
 _COMPARISON = r"\b(?:like (?:an?|the|dead)|as an?(?! \w* ?action))\b[^,.;]*"
 _OF_A_BODY = r"""(?x) \b(?:lies?|lay|lying|sprawl\w*|slump\w*|rests?|remains|still|motionless|limp
     |unconscious|senseless|bod(?:y|ies)|corpses?|carcass|stares?|sightless\w*|stays?|smou?lder\w*
-    |smokes?|bleeds?|breath\w*|groans?|moans?|stirs?|dying|stinks?
+    |smokes?|bleeds?|breath\w*|groans?|moans?|stirs?|dying|slipping|fading|stinks?
     |(?:is|are)\ (?:dead|down|out))\b"""
 _AS_OBJECT = r"""(?x) \b(?:(?<!pair\ )of|over|past|beside|at|to|on|from|by|near|for|with|\w+s|\w+ing
     |you\ \w+)\ (?:the\ )?(?:\w+\ )?$"""
