@@ -134,3 +134,19 @@ def test_gear_is_read_as_people_write_it(table):
     assert [each for each in build.notes if "only carried" in each] == [
         "Moon Blade is no armor or weapon that the rules know, so it is only carried."
     ]
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "gives 9999 gp",
+        "restores 9 level 9 slot",
+        "always; hits add 30d6",
+        "self; ac +20",
+        "always; attacks 50",
+        "1 fire; then 90d6 fire",
+    ],
+)
+def test_the_agent_cannot_write_a_favour_as_a_power(table, agent, rule):
+    with fails("needs_ruling"):
+        agent.table.add("yan", max_hp=9, ac=10, powers={"Boon": rule})

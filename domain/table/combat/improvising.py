@@ -17,10 +17,12 @@ from dreamledger.domain.table.events import Stakes
 from dreamledger.domain.table.notation import DAY, MINUTE, worth
 from dreamledger.domain.table.play import Play
 from dreamledger.domain.table.powers.owned import Known
+from dreamledger.domain.table.powers.vocabulary import Power
 from dreamledger.domain.table.state import Creature, Roll, creature_key
 
 _HP_A_LEVEL, _LEVEL_WITH_NO_PARTY = 8, 5
 _EASIEST_DC, _HEALINGS_A_DAY, _RESISTANCES, _OF_ONE_THING = 5, 3, 3, 100
+_BONUS = 5
 _SETTING_UP = 10
 """How many days' treasure a creature may come with."""
 
@@ -135,6 +137,26 @@ def _is_too_fine(item: str, limits: Limits) -> bool:
     return bool(magic and int(magic[1][:3]) > 1 + (limits.level > 8) + (limits.level > 14))
 
 
+def _is_too_strong(power: Power, limits: Limits) -> bool:
+    def mean(*dice: str | None) -> float:
+        return max(abs(average(it)) if it else 0 for it in dice)
+
+    effect = power.effect
+    heals = max(mean(power.healing, power.temporary, power.soaks), power.shares, effect.max_hp)
+    added = _harm((*power.keen, *effect.marks, *effect.burns)) + mean(effect.adds) + power.grazes
+    bonus = max(mean(effect.bonus, power.amends), effect.ac, effect.raises_dc, power.guard)
+    return bool(
+        _harm(power.damage) * power.rays > 2 * limits.damage
+        or heals > limits.healing
+        or added > limits.extra
+        or bonus > _BONUS
+        or max(power.base_ac, power.least_ac) > 15 + _BONUS
+        or max(power.attacks, power.actions, power.strikes) > _BONUS
+        or any((power.revives, power.gives, power.restores, power.recovers, power.shape))
+        or (power.then and _is_too_strong(power.then, limits))
+    )
+
+
 def fault_in_arrival(play: Play, name: str, sheet: Sheet, items: Mapping[str, int]) -> str | None:
     """Why a creature that an agent has written up is past the limits, if it is."""
     limits, campaign = _limits(play), play.campaign
@@ -144,14 +166,8 @@ def fault_in_arrival(play: Play, name: str, sheet: Sheet, items: Mapping[str, in
         return f"It carries more than {_SETTING_UP * limits.gold:,} gp"
     if any(_harm(it.damage) > 2 * limits.damage for it in sheet.attacks.values()):
         return f"One of its attacks averages more than {2 * limits.damage} damage"
-    for power in (Known(*it).power(sheet) for it in sheet.powers.items()):
-        heals = max(average(it) if it else 0 for it in (power.healing, power.temporary))
-        if (
-            _harm(power.damage) * power.rays > 2 * limits.damage
-            or heals > limits.healing
-            or power.revives
-        ):
-            return "One of its powers is past the limits on what is improvised"
+    if any(_is_too_strong(Known(*it).power(sheet), limits) for it in sheet.powers.items()):
+        return "One of its powers is past the limits on what is improvised"
     earlier = play.state.creatures.find_all([creature_key(play.name, it) for it in campaign.party])
     party = [it.sheet for it in earlier.values()]
     if any(it.name.casefold() == name.casefold() for it in earlier.values()):

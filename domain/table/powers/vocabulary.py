@@ -159,7 +159,9 @@ def read(text: str) -> Power:
     if "; then " in rest:
         raise _unknown(rest, "A power has at most two parts.")
     power = Power(then=read(rest) if rest else None)
-    for clause in filter(None, (" ".join(it.split()) for it in text.split(";"))):
+    for clause in filter(
+        None, (" ".join(it.split()).rstrip(".") for it in text.replace("−", "-").split(";"))
+    ):
         for pattern, meaning in _CLAUSES.items():
             if found := re.fullmatch(pattern, clause, re.IGNORECASE):
                 for name, value in meaning(power, *found.groups()).items():
@@ -259,7 +261,7 @@ _CLAUSES: dict[str, Callable[..., dict[str, Any]]] = {
     "self": lambda _: {"on_self": True},
     "(only|spares) (.+)": lambda _, it, types: {it.lower(): _names(types.lower())},
     "(melee|ranged|weapon) attack": lambda _, it: {"attack": it.lower()},
-    f"save ({'|'.join(ABILITIES)})": lambda _, it: {"save": it.lower()},
+    f"save ({'|'.join(ABILITIES)})[a-z]*": lambda _, it: {"save": it.lower()},
     "after a hit": lambda _: {"after_a_hit": True},
     "heal more (.+)": lambda p, it: {"healing": _dice(f"{p.healing or 0}+{it}")},
     "heal (.+)": lambda _, it: {"healing": _dice(it)},
