@@ -39,7 +39,7 @@ _TEXT_CHARS, _LONGEST_TEXT = 4000, 20_000
 _STEPS, _STEP_CHARS = 30, 800
 
 _NOT_THE_MODELS = {"time", "at", "key"}
-_CHOOSE_A_CAMPAIGN = ("table_open", "table_close", "table_scene", "table_state")
+_CHOOSE_A_CAMPAIGN = ("table_open", "table_close", "table_state", "quest_open", "quest_list")
 
 
 class Caller(NamedTuple):

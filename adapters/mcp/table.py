@@ -7,7 +7,8 @@ from typing import Any
 GROUPS = ("table", "canon", "world", "library", "quest")
 
 _EXPLAINED = frozenset(
-    """again attacks bonus choice failure_effects powers prepare rider success_effects""".split()
+    """again attacks bonus choice failure_effects features found powers prepare
+    rider success_effects""".split()
 )
 """The others speak for themselves, or the contract explains them."""
 _SHORT_ENUM = 4

@@ -362,7 +362,7 @@ class Corrected(Delta, frozen=True, kw_only=True):
 
 
 class ItemChanged(TableEvent, frozen=True, kw_only=True):
-    """`count` is how many are left after the `change`. `giver` is empty if unseen."""
+    """`count` is what is left after the `change`. `giver` is empty if unseen, or for loot."""
 
     wire = "table.item_changed"
     target: str

@@ -9,7 +9,7 @@ from dreamledger.domain.ledger.shelf import Shelf
 from dreamledger.domain.ledger.state import Evolve
 from dreamledger.domain.table import events as ev
 from dreamledger.domain.table.characters.experience import needed_for
-from dreamledger.domain.table.notation import worth
+from dreamledger.domain.table.notation import price
 from dreamledger.domain.table.state import (
     Attempts,
     Campaign,
@@ -185,7 +185,8 @@ def _healed(
 
 def _damaged(state: TableState, event: ev.DamageTaken, stamp: Stamp) -> None:
     _delta(state, event, stamp)
-    if was := state.creatures.find(key := creature_key(event.campaign, event.target)):
+    was = state.creatures.find(key := creature_key(event.campaign, event.target))
+    if was and any("unless" in it for it in was.sheet.powers.values()):
         types = tuple(sorted({*was.hurt_by, *(it.type for it in event.wounds)}))
         state.creatures[key] = replace(was, hurt_by=types)
     for wound in event.wounds:
@@ -247,7 +248,7 @@ def _item_changed(state: TableState, event: ev.ItemChanged, stamp: Stamp) -> Non
     _cite(state, event.roll, event)
     is_from_within = event.giver in _campaign(state, event.campaign).party
     if event.change > 0 and not (event.ruling or is_from_within):
-        _favour(state, event, event.target, "enriched", worth(event.item, event.change))
+        _favour(state, event, event.target, "enriched", price(event.item, event.change))
     if event.undoes:
         state.corrections[event.undoes] = Correction(stamp.position)
 

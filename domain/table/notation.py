@@ -20,6 +20,11 @@ from dreamledger.domain.table.characters.sheets import (
 from dreamledger.domain.table.dice import expressions
 
 ROUND, MINUTE, HOUR, DAY = 6, 60, 3600, 86_400
+_PRICES = {
+    "potion of healing": 50, "potion of greater healing": 200, "potion of superior healing": 2_000,
+    "potion of supreme healing": 20_000, "potion of heroism": 2_000, "goodberry": 5,
+    "potion of invisibility": 2_000, "acid": 25, "alchemist's fire": 50, "holy water": 25,
+}  # fmt: skip
 _COINS = {"c": 0.01, "s": 0.1, "e": 0.5, "g": 1, "p": 10}
 _UNITS = {
     **dict.fromkeys(("s", "sec", "second"), 1),
@@ -135,6 +140,11 @@ def worth(item: str, count: int) -> float:
     metal = "[csegp]p|copper|silver|electrum|gold|platinum"
     is_money = re.fullmatch(rf"(?:{metal})(?: (?:piece|coin)s?)?", name := folded(item))
     return count * _COINS[name[0]] if is_money else 0
+
+
+def price(item: str, count: int) -> float:
+    """In gold pieces, if it is money, or a thing that code lets its owner use up."""
+    return worth(item, count) or count * _PRICES.get(folded(item), 0)
 
 
 def handle(text: str) -> str:

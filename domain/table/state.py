@@ -68,7 +68,7 @@ class Creature(Struct, frozen=True, gc=False):
     sneaked: int = 0
     """Where it last added damage that it may add only once a turn."""
     hurt_by: tuple[str, ...] = ()
-    """The types of damage that it has taken since its turn last began."""
+    """The types of damage that it has taken since its turn last began, if a power of its asks."""
     xp: int = 0
     lingering: tuple[Effect, ...] = ()
     """What it was under when it died."""

@@ -102,11 +102,12 @@ _SUMMARIES: Summaries = {
     ev.DamageTaken: _damaged,
     ev.HitPointsRegained: lambda e: f"{e.target} is healed for {e.amount}: {in_figures(e.vitals)}",
     ev.TemporaryHitPointsOffered: lambda e: f"{e.target} gets {e.amount}: {in_figures(e.vitals)}",
-    ev.EffectBegan: lambda e: f"{e.target}: {e.effect.name}",
+    ev.EffectBegan: lambda e: f"{e.target}: {e.effect.name}" * (e.vitals.life != "dead"),
     ev.EffectEnded: lambda e: f"{e.target}: {e.name} {_ENDINGS[e.why]}",
     ev.SaveSettled: _settled,
     ev.SpellCast: lambda e: (
-        f"{e.target} casts {e.spell}" + (f", with a {e.resource}" if e.resource else "")
+        f"{e.target} casts {e.spell}"
+        + (f", with a {e.resource}" if e.resource not in (None, e.spell) else "")
     ),
     ev.PowerUsed: lambda e: f"{e.who} uses {e.name}",
     ev.Reacted: lambda e: f"{e.who} answers the attack #{e.roll}",

@@ -136,6 +136,7 @@ def _opening(lore: Lore, here: list[Creature]) -> Iterator[tuple[str, str]]:
         yield NOW, f"Round {fight.round}{turn}. Order: {order}"
     for owed in views.owed_by(state, campaign, here, lore.view):
         what = f"physical {owed.dice} ({owed.kind})" if owed.dice else f"{owed.kind} save"
+        what = "save to end an effect, as its turn ends" if what == "effect save" else what
         yield NOW, f"{owed.who} owes a {what}" + (f", DC {owed.dc}" if owed.dc else "")
     for proposal in state.proposals.find_all(campaign.proposals).values():
         if lore.view == "dm" or not proposal.hidden:

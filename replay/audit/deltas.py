@@ -313,6 +313,9 @@ class Deltas:
         effect = event.effect
         if event.why == "lifted" or effect is None:
             return ends_freely(who, event.name)
+        holder = effect.held_by and creature_in(self._state, campaign.name, effect.held_by)
+        if holder and vitals.is_incapacitated(holder.vitals):
+            return True
         if event.why == "expired":
             return effect.until is not None and effect.until <= campaign.time
         spells = (vitals.concentrating_on(each.vitals) for each in roster(self._state, campaign))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dreamledger.domain.table import events as ev
-from dreamledger.domain.table.notation import worth
+from dreamledger.domain.table.notation import price
 from dreamledger.domain.table.state import TableState, creature_key
 
 
@@ -17,7 +17,7 @@ def improvised(state: TableState, event: ev.TableEvent) -> str | None:
         campaign = state.campaigns.find(event.campaign)
         party = campaign.party if campaign else ()
         is_a_gift = event.target in party and event.giver not in party
-        if is_a_gift and (worth(event.item, 1) or "+" in event.item):
+        if is_a_gift and (price(event.item, 1) or "+" in event.item or not event.giver):
             return f"{event.target} is handed {event.change:,} {event.item}"
     if not isinstance(event, ev.Delta | ev.ItemChanged):
         return None

@@ -68,7 +68,7 @@ def test_a_type_checker_sees_each_operations_signature(tmp_path):
     (tmp_path / "program.py").write_text(
         "import dreamledger\n"
         "with dreamledger.open('x') as ledger:\n"
-        "    hp: int = ledger.table.state().creatures['ash'].hp\n"
+        "    ac: int = ledger.table.state().creatures['ash'].ac\n"
         "    ledger.memory.observe('fine', speaker='Odo')\n"
         "    ledger.memory.observe('wrong', layer='nowhere')\n"
         "    count: int = ledger.memory.recall('wrong').hits\n"

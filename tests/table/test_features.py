@@ -259,3 +259,44 @@ def test_a_fight_shares_the_xp_of_those_overcome(table, ledger):
     ruled(table.damage, "Ogre 1", amount=100, type="fire")
     assert table.end_fight(overcome=["Ogre 2"]).creatures["nim"].xp == 450
     assert "has the XP for level 2" in table.scene().text
+
+
+def test_a_sheet_gets_attacks_from_its_items_and_features_from_its_subclass(table, ledger, dummy):
+    kit = {"items": ["3 javelins", "Rope"], "features": ["Berserker"], **STRONG}
+    bru = table.add("bru", classes={"barbarian": 3}, **kit)
+    assert bru.attacks == {"javelins": "+5 1d6+3 piercing"} and "Frenzy" in bru.features
+    table.use("bru", "Rage")
+    table.attack("bru", "dummy", ranged=True)
+    assert damage(ledger) == ["1d6+3", "2"]
+
+
+def test_only_a_spell_at_a_point_catches_its_caster(table):
+    table.add("os", classes={"cleric": 5}, zone="pool", **STRONG)
+    table.add("eel", max_hp=900, ac=10, kind="monster", zone="pool")
+    assert table.cast("os", "Spirit Guardians", zone="pool").creatures["os"].hp == 60
+    assert table.cast("os", "Fireball", zone="pool").creatures["os"].hp < 60
+
+
+def test_a_grapple_ends_with_the_grappler(table, ledger):
+    table.add("ash", **STRONG | {"ac": 1})
+    table.spawn("Crocodile", name="croc")
+    while "grappled" not in seen(ledger, "ash").conditions:
+        table.attack("croc", "ash")
+    hurt(ledger, "croc", 100)
+    assert seen(ledger, "ash").conditions == []
+
+
+def test_a_specter_drains_what_it_deals(table, ledger):
+    table.add("ash", **STRONG | {"ac": 1})
+    table.spawn("Specter")
+    for _ in range(3):
+        table.attack("Specter", "ash")
+    assert seen(ledger, "ash").max_hp == seen(ledger, "ash").hp < 60
+
+
+def test_modest_loot_needs_no_ruling_and_is_listed(table, ledger, agent):
+    table.add("nim", classes={"rogue": 3}, **STRONG)
+    loot = {"found": True, "reason": "in the chest"}
+    assert agent.table.item("nim", "Potion of Healing", **loot).status == "applied"
+    assert any("Potion of Healing" in it.message for it in ledger.audit().rulings)
+    assert agent.table.item("nim", "Potion of Supreme Healing", **loot).status == "proposed"

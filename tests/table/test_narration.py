@@ -139,8 +139,8 @@ def test_a_slip_with_no_number_is_warned_of(ledger, table, text, warning):
 
 def test_a_secret_in_other_words_is_warned_of(model, ledger, table):
     table.add("Odo", max_hp=4, ac=10, kind="npc")
-    fact = ledger.canon.establish("Odo is a wererat", visibility="true", aliases=["lycanthrope"])
-    told = table.narrate("Odo is a were-creature, and turns into a rat at the full moon.")
+    fact = ledger.canon.establish("Odo sells the missing dockhands to the cult", visibility="true")
+    told = table.narrate("The cultists pay Odo for each vanished dock worker.")
     assert told.warnings == [f"This may tell the secret {fact.id} in other words."]
     assert table.narrate("Odo wrings his cap, and asks about a delivery.").warnings == []
 

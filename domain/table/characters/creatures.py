@@ -14,6 +14,7 @@ from dreamledger.domain.ledger.arguments import Handle, Label, about
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, did_you_mean, quoted
 from dreamledger.domain.table import events as ev
 from dreamledger.domain.table import limits, notation
+from dreamledger.domain.table.characters import equipment
 from dreamledger.domain.table.characters.masters import Recipe
 from dreamledger.domain.table.characters.sheets import (
     ABILITIES,
@@ -65,7 +66,8 @@ class StatBlock(AtTable, frozen=True):
     skills: Annotated[list[Skill] | None, about("Proficient skills.")] = None
     expertise: Annotated[list[Skill] | None, about("Skills with twice the bonus.")] = None
     attacks: Annotated[
-        Written | None, about("By name, such as bow='+4 1d6+2 piercing ranged'.")
+        Written | None,
+        about("Such as bow='+4 1d6+2 piercing ranged'. By default, the weapons in items."),
     ] = None
     uses: Annotated[Written | None, about("By name, such as breath=1/short or luck=3/long.")] = None
     slots: Annotated[
@@ -73,7 +75,7 @@ class StatBlock(AtTable, frozen=True):
         about("Spell slots from level 1 up, if not the classes'."),
     ] = None
     spells: Annotated[Names | None, about("All that it may cast. Without a list, any.")] = None
-    features: Annotated[Names | None, about("Of a subclass, a style or a feat, by name.")] = None
+    features: Annotated[Names | None, about("Its subclass, style, feats and invocations.")] = None
     tools: Annotated[Names | None, about("Proficient tools, besides the class's.")] = None
     powers: Annotated[
         Written | None, about("By name, such as breath='area; save dex; dc 13; 4d6 fire; half'.")
@@ -153,7 +155,7 @@ def _sheet(block: StatBlock, kind: Kind) -> Sheet:
         attacks={name: notation.attack(name, it) for name, it in (block.attacks or {}).items()},
         uses={name: notation.use(name, it) for name, it in (block.uses or {}).items()},
         spells=tuple(block.spells or ()),
-        features=tuple(block.features or ()),
+        features=_features(block.features or [], classes),
         tools=tuple(block.tools or ()),
         powers={name: vocabulary.checked(it) for name, it in (block.powers or {}).items()},
     )
@@ -163,6 +165,20 @@ def _sheet(block: StatBlock, kind: Kind) -> Sheet:
     return sheet if block.slots is None else replace(sheet, slots=tuple(block.slots))
 
 
+def _features(named: list[str], levels: Classes) -> tuple[str, ...]:
+    """The name of one of the rules' subclasses stands for its features too."""
+    from dreamledger.domain.table.characters import classes
+
+    gained = (
+        feature
+        for name, reached in levels.items()
+        for it in named
+        for level in range(1, reached + 1)
+        for feature in classes.features(name, level, classes.subclass_named(name, it))
+    )
+    return tuple(dict.fromkeys((*named, *gained)))
+
+
 def add(play: Play, command: Add) -> None:
     hp = command.max_hp if command.hp is None else command.hp
     if hp > command.max_hp:
@@ -170,6 +186,12 @@ def add(play: Play, command: Add) -> None:
     sheet = _sheet(command, command.kind)
     where = whereabouts(play, command.kind, command)
     items = notation.items(command.items or ())
+    if command.attacks is None and any(map(equipment.weapon_of, items)):
+        weapons = {name: equipment.by_the_book(name) for name in items}
+        made = equipment.attacks(sheet, weapons.values())
+        sheet = replace(
+            sheet, attacks={name: made[it] for name, it in weapons.items() if it in made}
+        )
     seat(play, command.name, sheet, where, hp, command.description, items)
 
 

@@ -81,6 +81,11 @@ def weapon_of(name: str) -> str | None:
     return next((it for it in WEAPON_NAMES if kind in (it, f"{it}s")), None)
 
 
+def is_thrown(name: str) -> bool:
+    """It is a melee weapon, and so keeps its ability when it is used from a distance."""
+    return bool((kind := weapon_of(name)) and not kind.endswith(_RANGED))
+
+
 def is_light(name: str) -> bool:
     return weapon_of(name) in _LIGHT
 

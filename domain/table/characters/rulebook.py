@@ -123,6 +123,7 @@ def heading_of(section: Section) -> str:
     said = [f"level {_spell_level(section.markdown[:300]) or 0}"]
     said += [it for it in ("bonus", "reaction") if casting.startswith(it)]
     said += ["concentration"] * ("concentration" in duration) + ["ritual"] * ("ritual" in casting)
+    said += ["spares me"] * (_line(text, "range") == "self" and "saving throw" in text)
     for word, span in (
         ("takes", casting.partition(" or")[0]),
         ("lasts", re.sub(r"concentration,? |up to ", "", duration)),

@@ -148,6 +148,8 @@ class Effect(Value, frozen=True):
     slot: int = 0
     versus: tuple[str, ...] = ()
     """The only attackers, by name or by type, for whom its edges `against` hold."""
+    held_by: str | None = None
+    """The grappler, whose fall ends it."""
     wards: bool = False
     """It ends, and leaves its holder at 1 hit point, in place of a fall to 0."""
     raises_dc: int = 0

@@ -41,7 +41,9 @@ class Strike(Physical, frozen=True):
     bonus: Annotated[bool, about("An extra attack, as with a second light weapon or Cleave.")] = (
         False
     )
-    rider: Annotated[Handle | None, about("A feature that rides on it, such as Trip.")] = None
+    rider: Annotated[
+        Handle | None, about("Of Cunning Strike, such as Trip. Masteries need no asking.")
+    ] = None
     knock_out: Annotated[bool, about("Leave unconscious one whom it would drop.")] = False
     reason: economy.Excuse = None
 
@@ -86,11 +88,14 @@ def strike(play: Play, command: Strike) -> None:
         "on_failure": ev.Stakes((Harm(str(grazes), damage[0].type),) * (grazes > 0)),
     }
     stakes = ev.Stakes(damage, effects=tuple(effects), spares=command.knock_out)
+    first = len(play.drafts)
     attack(play, who, target, stakes, _COVER[command.cover], terms)
     roll = play.state.rolls.find(play.campaign.blow)
     for use in riders if roll and roll.success and not command.physical else ():
         if use.power.save:
             working.work(play, use, [target.name])
+        elif use.power.drains:
+            working.drain(play, use, first)
     economy.pay(play, taken, command.reason)
 
 
@@ -100,7 +105,7 @@ def _riders(
     """What else a hit does, at once or after a save. A power of the attack's name is one such."""
     srd, sheet = play.sources.srd(), who.sheet
     found = [owned.Known(attack, sheet.powers.get(attack, "")), owned.mastery(srd, who, attack)]
-    if asked:
+    if asked and not notation.among(asked, (it.name for it in found if it)):
         own = {it.name: it for it in owned.powers_of(srd, sheet) if "forgoes" in it.text}
         if not (name := notation.among(asked, own)):
             has = ", ".join(own) or "none"

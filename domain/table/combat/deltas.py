@@ -305,8 +305,8 @@ def is_latest(play: Play, roll: str) -> bool:
 
 
 def ends_freely(target: Creature, name: str) -> bool:
-    """Anyone awake may stand up, and a caster may let a spell go."""
-    standing = name == "prone" and not vitals.is_incapacitated(target.vitals)
+    """Anyone awake may stand up or come out of hiding, and a caster may let a spell go."""
+    standing = name in ("prone", "invisible") and not vitals.is_incapacitated(target.vitals)
     return standing or name == target.vitals.concentration
 
 

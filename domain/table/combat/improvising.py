@@ -14,7 +14,7 @@ from dreamledger.domain.table.characters.sheets import Effect, Harm, Sheet
 from dreamledger.domain.table.combat.vitals import INCAPACITATING
 from dreamledger.domain.table.dice import expressions
 from dreamledger.domain.table.events import Stakes
-from dreamledger.domain.table.notation import DAY, MINUTE, worth
+from dreamledger.domain.table.notation import DAY, MINUTE, price
 from dreamledger.domain.table.play import Play
 from dreamledger.domain.table.powers.owned import Known
 from dreamledger.domain.table.powers.vocabulary import Power
@@ -127,7 +127,7 @@ def weigh_ground(play: Play, target: Creature, roll: Roll, name: str, imposed: b
 
 def weigh_gain(play: Play, target: Creature, item: str, count: int) -> None:
     """What a creature gains by a free roll, or a player character from outside the party."""
-    limits, gold = _limits(play), worth(item, count)
+    limits, gold = _limits(play), price(item, count)
     play.is_ruling |= target.enriched + gold > limits.gold if gold else count > _OF_ONE_THING
     play.is_ruling |= _is_too_fine(item, limits)
 
@@ -162,7 +162,7 @@ def fault_in_arrival(play: Play, name: str, sheet: Sheet, items: Mapping[str, in
     limits, campaign = _limits(play), play.campaign
     if sheet.kind == "pc":
         limits = limits_at(max(limits.level, _level_of(sheet)))
-    if sum(worth(*it) for it in items.items()) > _SETTING_UP * limits.gold:
+    if sum(price(*it) for it in items.items()) > _SETTING_UP * limits.gold:
         return f"It carries more than {_SETTING_UP * limits.gold:,} gp"
     if any(_harm(it.damage) > 2 * limits.damage for it in sheet.attacks.values()):
         return f"One of its attacks averages more than {2 * limits.damage} damage"

@@ -25,6 +25,7 @@ class ChangeItem(Warranted, frozen=True):
         Signed | None, about("How many are gained; negative if used up. By default 1, or the roll.")
     ] = None
     giver: Annotated[Handle | None, about("The creature that hands them over.")] = None
+    found: Annotated[bool, about("It is loot. If it is modest, it needs no ruling.")] = False
 
 
 def change_item(play: Play, command: ChangeItem) -> None:
@@ -45,17 +46,20 @@ def change_item(play: Play, command: ChangeItem) -> None:
     elif change == 0 or (giver and ((change or 1) < 0 or giver.name == target.name)):
         raise InvalidInput("invalid_argument", "That would gain, use up or hand over nothing.")
     change = 1 if change is None else change
-    if command.roll or (giver and giver.sheet.kind != "pc" == target.sheet.kind):
+    is_loot = command.found and change > 0 and not (giver or command.roll)
+    if command.roll or is_loot or (giver and giver.sheet.kind != "pc" == target.sheet.kind):
         improvising.weigh_gain(play, target, item, change)
     if giver or change < 0:
         _make_change(play, giver or target, item, abs(change), command.reason)
         target, giver = play.creature(target.name), giver and play.creature(giver.name)
     if giver:
         play.causes += (count_item(play, giver, item, -change, command.reason, giver=giver.name),)
-    elif change > 0 and not command.roll:
+    elif change > 0 and not (command.roll or is_loot):
         warrant(play, command, "A gain")
     named = giver.name if giver and not play.unseen(giver) else ""
-    count_item(play, target, item, change, command.reason, roll, named if giver else None)
+    count_item(
+        play, target, item, change, command.reason, roll, named if giver or is_loot else None
+    )
 
 
 def _make_change(play: Play, who: Creature, coin: str, count: int, reason: str) -> None:

@@ -34,7 +34,7 @@ _OF_A_BODY = r"""(?x) \b(?:lies?|lay|lying|sprawl\w*|slump\w*|rests?|remains|sti
 _AS_OBJECT = r"""(?x) \b(?:(?<!pair\ )of|over|past|beside|at|to|on|from|by|near|for|with|\w+s|\w+ing
     |you\ \w+)\ (?:the\ )?(?:\w+\ )?$"""
 _DEATH = r"""(?x) \b(?:dies|died|slain|slays?|killed|kills|killing|lifeless|corpse|behead\w*|expires
-    |(?<!stops\ )(?<!his\ )(?<!her\ )(?<!its\ )(?<!their\ )
+    |(?<!stops\ )(?<!over\ the\ )(?<!among\ the\ )(?<!his\ )(?<!her\ )(?<!its\ )(?<!their\ )
         dead(?!\ (?:set|ahead|end|cent|weight|certain|sure|tired|serious|calm|silen|last|drunk))
     |decapitat\w*|sever\w*\ (?:\w+\ )?head|head\ (?:from|off|tumbles)|perish\w*|snuff\w*
     |(?:dying|last|final),?\ (?:\w+\ )?breath|breathes\ \w+\ last|for\ the\ last\ time

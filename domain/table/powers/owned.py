@@ -63,14 +63,20 @@ def powers_of(srd: Srd, sheet: Sheet) -> Iterator[Known]:
 
 
 def power_named(srd: Srd, sheet: Sheet, asked: str) -> Known | None:
-    return next((it for it in powers_of(srd, sheet) if notation.among(asked, [it.name])), None)
+    own = next((it for it in powers_of(srd, sheet) if notation.among(asked, [it.name])), None)
+    return own or _open_to(srd, "anyone", asked)
+
+
+def _open_to(srd: Srd, whom: str, asked: str) -> Known | None:
+    name = notation.among(asked, srd.features) or ""
+    having, _, text = srd.features.get(name, "").partition(";")
+    return Known(name, text) if having == whom else None
 
 
 def item_named(srd: Srd, who: Creature, asked: str) -> Known | None:
     """One that it carries, and that does something when it is used up."""
-    name, known = notation.among(asked, who.items), notation.among(asked, srd.features)
-    having, _, text = srd.features.get(known or "", "").partition(";")
-    return Known(name, text) if name and having == "carried" else None
+    name, known = notation.among(asked, who.items), _open_to(srd, "carried", asked)
+    return Known(name, known.text) if name and known else None
 
 
 def passives(srd: Srd, who: Creature) -> dict[str, Power]:

@@ -28,6 +28,7 @@ def _rolls_of(terms: ev.RollDeclared, who: Creature) -> set[str]:
 def modifier_for(who: Creature, attack: str, ranged: bool) -> int:
     """That of the ability which a weapon is used with."""
     strength, dexterity = who.sheet.modifier("str"), who.sheet.modifier("dex")
+    ranged = ranged and not equipment.is_thrown(attack)
     return (
         max(strength, dexterity)
         if equipment.is_finesse(attack)
@@ -41,14 +42,20 @@ def _standing(play: Play, who: Creature, terms: ev.RollDeclared) -> dict[str, Po
     target = play.creature(terms.target) if terms.target else None
     is_hurt = target and target.vitals.hp < max_hp(target.sheet, target.vitals)
     found = passives(play.sources.srd(), who)
-    return {name: it for name, it in found.items() if is_hurt or not it.if_hurt}
+    is_in_turn = not (fight := fight_in(play.state, play.name)) or fight.turn == who.name
+    return {
+        name: it
+        for name, it in found.items()
+        if (is_hurt or not it.if_hurt) and (is_in_turn or not it.in_turn)
+    }
 
 
 def _uses_strength(who: Creature, terms: ev.RollDeclared) -> bool:
     is_nimble = equipment.is_finesse(terms.attack or "") and who.sheet.modifier(
         "dex"
     ) > who.sheet.modifier("str")
-    return not terms.ranged and not is_nimble if terms.attack else terms.ability == "str"
+    is_shot = terms.ranged and not equipment.is_thrown(terms.attack or "")
+    return not is_shot and not is_nimble if terms.attack else terms.ability == "str"
 
 
 def _bearing(play: Play, terms: ev.RollDeclared) -> list[tuple[str, Effect, set[str]]]:

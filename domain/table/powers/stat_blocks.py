@@ -93,9 +93,10 @@ def _clauses(name: str, note: str, words: str) -> Iterator[str]:
     elif guard := re.search(r"hit by a[^.]* attack.* adds (\d) to its ac", low):
         yield f"guard {guard[1]}"
     elif "attack roll:" in low:
+        yield from _drains(low)
         yield from _riders(low.partition("hit:")[2])
     elif re.match(r"(?:trigger:.*response: )?\w+ saving throw: dc", low):
-        yield from _saving(low)
+        yield from (*_saving(low), *_drains(low))
         yield from ["area"] * bool(re.search(r"dc \d+, each", low))
         yield from (f"recharge {it}" for it in re.findall(r"Recharge (\d)", note))
     elif name != "Spellcasting" and (cast := re.match(_CASTS, words)):
@@ -103,6 +104,10 @@ def _clauses(name: str, note: str, words: str) -> Iterator[str]:
         yield from [f"costs {name}"] * ("/Day" in note or "Recharge" in note)
         yield from (f"recharge {it}" for it in re.findall(r"Recharge (\d)", note))
         yield from (f"at {it}" for it in re.findall(r"level (\d) version", low)[:1])
+
+
+def _drains(low: str) -> list[str]:
+    return ["drains"] * ("maximum decreases by an amount equal to the damage taken" in low)
 
 
 def _multiattack(low: str) -> Iterator[str]:
@@ -122,6 +127,7 @@ def _riders(hit: str) -> Iterator[str]:
         r"\bmoved\b|\bif (?:the|this) (?:target is already|damage|attack reduces)", hit
     ):
         yield from _conditions(re.split(r"\. (?:until|while)", hit)[0])
+        yield from (f"dc {it}" for it in re.findall(r"escape dc (\d+)", hit)[:1])
 
 
 def _saving(low: str) -> Iterator[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 
 from dreamledger.domain.table import events as ev
+from dreamledger.domain.table.combat.vitals import is_incapacitated
 from dreamledger.domain.table.dice import rolls
 from dreamledger.domain.table.play import Play
 from dreamledger.domain.table.powers import owned, working
@@ -43,6 +44,18 @@ def after_the_command(play: Play) -> None:
             if actor and not fallen.vitals.hp and fallen.whereabouts.place is not None:
                 for use in _set_off(play, play.creature(actor), "it kills"):
                     working.work(play, use, [actor])
+    if any(isinstance(it, ev.Delta) and is_incapacitated(it.vitals) for it in events):
+        _let_go(play)
+
+
+def _let_go(play: Play) -> None:
+    everyone = play.roster()
+    fallen = {it.name for it in everyone if is_incapacitated(it.vitals)}
+    for who in everyone:
+        for it in (it for it in who.vitals.effects if it.held_by in fallen):
+            play.change(
+                play.creature(who.name), ev.EffectEnded, name=it.name, why="expired", effect=it
+            )
 
 
 def _dropped(play: Play, blow: ev.DamageTaken) -> None:

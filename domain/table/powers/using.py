@@ -16,6 +16,7 @@ from dreamledger.domain.table.combat import checks, economy, rulings
 from dreamledger.domain.table.combat.deltas import wound
 from dreamledger.domain.table.combat.items import count_item
 from dreamledger.domain.table.combat.resources import Few, Resource, afford, resource_named
+from dreamledger.domain.table.combat.rests import pass_time, refuse_in_a_fight
 from dreamledger.domain.table.combat.vitals import is_incapacitated
 from dreamledger.domain.table.commands import AtTable, Who
 from dreamledger.domain.table.dice import rolls
@@ -63,6 +64,10 @@ def spend(play: Play, command: Spend) -> None:
     named = command.targets or [who.name] * bool(item and power.healing)
     targets = working.aimed(play, who, known.name, power, named, command.zone, command.spare)
     taken = economy.price(play, who, power.cost, command.reason, power.actions, power.strikes)
+    if power.casting:
+        refuse_in_a_fight(play)
+        pass_time(play, power.casting)
+        who = play.creature(who.name)
     if item:
         count_item(play, who, item.name, -1, command.reason or "It is used.")
     at = _begin(play, who, known.name, rule, command.amount, command.reason)

@@ -90,6 +90,9 @@ class Power(Struct, kw_only=True):
     during: list[str] = field(default_factory=list)
     """The effects that its owner must be under, or `bloodied`."""
     if_hurt: bool = False
+    in_turn: bool = False
+    drains: bool = False
+    """The target's hit point maximum falls by the damage that it takes."""
     once_a_turn: bool = False
     when: str | None = None
     unless: list[str] = field(default_factory=list)
@@ -227,6 +230,7 @@ _ROLLS = (
     *_TESTS,
     "against",
     "death",
+    "concentration",
     "initiative",
     *(f"{a}:{b}" for a in _TESTS for b in ABILITIES),
 )
@@ -236,13 +240,14 @@ _CLAUSES: dict[str, Callable[..., dict[str, Any]]] = {
     "level ([0-9])": lambda _, n: {"level": int(n)},
     _COST: lambda _, it: {"cost": it.lower()},
     "takes (.+)": lambda _, it: {"casting": notation.seconds(it)},
-    "(concentration|ritual|always|half|halves|revives)": lambda _, it: {it.lower(): True},
+    "(concentration|ritual|always|half|halves|revives|drains)": lambda _, it: {it.lower(): True},
     "lasts (.+)": lambda _, it: {"lasts": notation.seconds(it)},
     f"costs (?:{_N} )?(.+)": lambda _, n, it: {"costs": it, "price": max(int(n or 1), 1)},
     f"(restores|gives) {_N} (.+)": lambda _, it, n, what: {it.lower(): {what: int(n)}},
     "(soaks|amends) (.+)": lambda _, it, dice: {it.lower(): _dice(dice)},
     "while (.+)": lambda p, it: {"during": [*p.during, it]},
     "if hurt": lambda _: {"if_hurt": True},
+    "on its turn": lambda _: {"in_turn": True},
     "once a turn": lambda _: {"once_a_turn": True},
     "when (turn begins|dropped|it kills)": lambda _, it: {"when": it.lower()},
     "unless (.+)": lambda _, it: {"unless": _words(it, (*DAMAGE_TYPES, "critical"))},

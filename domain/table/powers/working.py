@@ -52,6 +52,11 @@ def aimed(
     if power.after_a_hit:
         return [last_hit(play, who, name).target or ""]
     caught = checks.in_zone(play, zone, spare) if zone else []
+    # Only a spell that is aimed at a point can catch the one who makes it.
+    if (power.save or power.damage) and (not power.level or "me" in power.spares):
+        caught = [it for it in caught if it.name != who.name]
+        if zone and not caught:
+            raise Refused("empty_zone", f"Nobody else is in {quoted(zone)}.")
     caught += [(play.creature if power.revives else play.living)(it) for it in named]
     names = [it.name for it in caught] or [who.name] * power.on_self
     if power.on_self and names != [who.name]:
@@ -84,7 +89,7 @@ def last_hit(play: Play, who: Creature, name: str) -> ev.RollDeclared:
 
 def work(play: Play, use: Use, targets: list[str]) -> None:
     power, who = use.power, play.creature(use.who)
-    play.is_veiled = play.unseen(who)
+    play.is_veiled, first = play.unseen(who), len(play.drafts)
     targets = [it for it in targets if _is_open_to(play.creature(it), power)]
     if power.revives:
         for name in targets:
@@ -105,9 +110,23 @@ def work(play: Play, use: Use, targets: list[str]) -> None:
         _save(play, use, who, targets)
     else:
         _unopposed(play, use, targets)
+    if power.drains:
+        drain(play, use, first)
     gains.gain(play, use.who, power, targets, use.at)
     if power.then and not power.then.again:
         work(play, use._replace(power=power.then), targets)
+
+
+def drain(play: Play, use: Use, first: int) -> None:
+    """For the damage drafted from `first` on. Each drain holds the earlier ones too."""
+    for blow in [it.event for it in play.drafts[first:]]:
+        if isinstance(blow, ev.DamageTaken) and blow.taken and blow.roll:
+            target = play.creature(blow.target)
+            before = min(
+                (it.max_hp for it in target.vitals.effects if it.name == use.name), default=0
+            )
+            effect = Effect(use.name, max_hp=before - blow.taken)
+            play.change(target, ev.EffectBegan, effect=effect, roll=blow.roll)
 
 
 def _is_open_to(target: Creature, power: Power) -> bool:
@@ -127,6 +146,8 @@ def effects_of(play: Play, use: Use, target: Creature) -> list[Effect]:
     ends: dict[str, Any] = {"cast": use.cast}
     if power.repeats:
         ends |= {"save": power.save or "con", "dc": _dc(play.creature(use.who), power)}
+    if "grappled" in power.conditions:
+        ends["held_by"] = use.who
     found = [
         Effect(name) if name in ("prone", STABLE) else Effect(name, **ends)
         for name in power.conditions
