@@ -45,6 +45,8 @@ class Filter(Struct, frozen=True):
     since: datetime | None = None
     until: datetime | None = None
     text: str | None = None
+    damaged: list[str] | None = None
+    """If it is given, events that cannot be read are passed over, and told of in it."""
 
     def admits(self, seal: Seal) -> bool:
         return (
@@ -58,12 +60,14 @@ class Filter(Struct, frozen=True):
 class Log(Struct, frozen=True):
     """`position` is where the search ended: pass it as `after` to go on.
 
-    Reading back, pass `earlier` as `before`. It is null when there is nothing earlier.
+    Reading back, pass `earlier` as `before`. It is null when there is nothing earlier. With
+    `within`, what cannot be read is passed over, and `damaged` says so.
     """
 
     events: list[EventView]
     position: int
     earlier: int | None = None
+    damaged: list[str] = []
 
 
 def log_back(history: History, wanted: Filter, upto: int, limit: int, within: int | None) -> Log:
@@ -74,7 +78,7 @@ def log_back(history: History, wanted: Filter, upto: int, limit: int, within: in
         reached = events[0].position if events else upto + 1
     else:
         reached = 1 if within is None else upto - within + 1
-    return Log(events, upto, reached if reached > 1 else None)
+    return Log(events, upto, reached if reached > 1 else None, wanted.damaged or [])
 
 
 def log(history: History, wanted: Filter, after: int, upto: int, limit: int) -> Log:
@@ -94,8 +98,11 @@ def _matches(
             continue
         seal = chain.peek(record)
         if seal is None:
-            raise chain.Broken.at(position, "cannot be read")
-        if wanted.admits(seal):
+            damage = chain.Broken.at(position, "cannot be read")
+            if wanted.damaged is None:
+                raise damage
+            wanted.damaged.append(damage.message)
+        elif wanted.admits(seal):
             view = event_view(history.schema, position, record, seal)
             if wanted.role == "player":
                 view = _as_the_player_reads(view, seal, history, wanted.table())

@@ -51,9 +51,12 @@ class Outline(Struct, frozen=True):
     dreams: list[DreamMark]
 
 
-def outline(history: History, state: DreamState | None, length: int, most: int) -> Outline:
-    count = min(most, length)
-    edges = [length * n // count for n in range(count + 1)] if count else []
+def outline(
+    history: History, state: DreamState | None, length: int, most: int, start: int = 0
+) -> Outline:
+    span = max(length - start, 0)
+    count = min(most, span)
+    edges = [start + span * n // count for n in range(count + 1)] if count else []
     buckets: list[Bucket] = []
     samples: list[Seal] = []
     for after, end in pairwise(edges):
@@ -65,13 +68,14 @@ def outline(history: History, state: DreamState | None, length: int, most: int) 
         buckets.append(Bucket(after + 1, end, time, seconds, dict(domains)))
         samples += seals
     dreams = _dreams(state, buckets) if state else []
-    return Outline(length, len(samples) < length, buckets, _sessions(samples), dreams)
+    return Outline(length, len(samples) < span, buckets, _sessions(samples), dreams)
 
 
 def _sample(history: History, position: int) -> Seal:
     """Unchecked, so that a history that was tampered with can still be looked at."""
-    if seal := chain.peek(record_at(history, position)):
-        return seal
+    for near in range(position, max(position - _SAMPLES_A_BUCKET, 0), -1):
+        if seal := chain.peek(record_at(history, near)):
+            return seal
     raise chain.Broken.at(position, "cannot be read")
 
 

@@ -37,7 +37,7 @@ def serve(folder: Path, port: int, tokens: dict[Role, str], ready: Callable[[str
         pool = stack.enter_context(closing(Pool(lambda: open_engine(folder))))
         passes = {role: secrets.token_urlsafe(32) for role in tokens}
         roles = {token: role for each in (tokens, passes) for role, token in each.items()}
-        app = application(pool, roles, lambda: server.should_exit)
+        app = application(pool, roles, lambda: server.should_exit, folder.absolute())
         config = uvicorn.Config(
             app,
             log_level="warning",

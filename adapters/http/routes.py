@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import mimetypes
+import shlex
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -21,6 +22,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from dreamledger.adapters.files import jsonl
+from dreamledger.adapters.http import page
 from dreamledger.adapters.http.guard import Guard, error_response, json_response
 from dreamledger.adapters.http.openapi import openapi
 from dreamledger.adapters.mcp.server import Caller, mcp_server
@@ -62,6 +64,10 @@ class _Routes:
     async def operation(self, request: Request) -> Response:
         name = request.path_params["name"]
         return json_response(await self._answer(request, name, await _arguments(request)))
+
+    async def for_the_page(self, request: Request) -> Response:
+        asked = request.state.role, request.path_params["name"], await _arguments(request)
+        return json_response(await run_in_threadpool(page.answer, self._pool, *asked))
 
     async def profile(self, request: Request) -> Response:
         return json_response((await self._answer(request, "progress.profile", {}))["result"])
@@ -127,7 +133,10 @@ def _failed(request: Request, error: Exception) -> Response:
 
 
 def application(
-    pool: Pool, roles: Mapping[str, Role], stopping: Callable[[], bool] = lambda: False
+    pool: Pool,
+    roles: Mapping[str, Role],
+    stopping: Callable[[], bool] = lambda: False,
+    folder: Path | None = None,
 ) -> ASGIApp:
     """`roles` is by token."""
     routes = _Routes(pool, stopping)
@@ -138,6 +147,13 @@ def application(
         max_request_body_size=limits.BODY_BYTES,
     )
 
+    def role(request: Request) -> Response:
+        is_told = folder and request.state.role == "owner"
+        return json_response(
+            {"role": request.state.role}
+            | ({"ledger": str(folder), "argument": shlex.quote(str(folder))} if is_told else {})
+        )
+
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
         async with mcp.run():
@@ -147,7 +163,8 @@ def application(
         routes=[
             Route("/health", lambda _: json_response({"ok": True})),
             Route("/openapi.json", lambda _: json_response(openapi(pool.operations))),
-            Route("/api/v1/role", lambda request: json_response({"role": request.state.role})),
+            Route("/api/v1/role", role),
+            Route("/api/v1/page/{name}", routes.for_the_page, methods=["POST"]),
             Route("/api/v1/ops/{name}", routes.operation, methods=["POST"]),
             Route("/api/v1/events", routes.events),
             Route("/api/v1/root/{root}/dream-time", routes.dream_time, methods=["POST"]),

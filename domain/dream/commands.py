@@ -12,7 +12,7 @@ from dreamledger.domain.dream import limits
 from dreamledger.domain.dream.state import Change, Dream, DreamState, changes_of
 from dreamledger.domain.ledger.arguments import Arguments, Handle, about
 from dreamledger.domain.ledger.errors import Refused, quoted
-from dreamledger.domain.ledger.record import Role, Texts, position_in
+from dreamledger.domain.ledger.record import Role, Texts, names, position_meant
 
 _CLOCKS_DIFFER = timedelta(minutes=1)
 
@@ -71,10 +71,10 @@ def require_rested(state: DreamState, subject: str, clock: datetime) -> None:
 
 def named(state: DreamState, id: str) -> tuple[Dream, list[tuple[int, Change]]]:
     """A dream with its changes, or one change with its dream."""
-    position = position_in(id) or 0
-    if (dream := state.dreams.find(position)) and dream.id == id:
+    position = position_meant(id)
+    if (dream := state.dreams.find(position)) and names(id, dream.id):
         return dream, list(changes_of(state, position, dream))
     change = state.changes.find(position)
-    if change and change.id == id and (dream := state.dreams.find(change.made.dream)):
+    if change and names(id, change.id) and (dream := state.dreams.find(change.made.dream)):
         return dream, [(position, change)]
     raise Refused("not_found", f"There is no dream or change {quoted(id)}. See dream.journal.")

@@ -137,6 +137,15 @@ def event_id(position: int, command: str) -> str:
     return f"{position}-{command}"
 
 
+def names(given: str, id: str) -> bool:
+    """Whether it is the id, or the position in it, as in `42` or `#42`."""
+    return given == id or given.removeprefix("#") == id.partition("-")[0]
+
+
+def position_meant(given: str) -> int:
+    return position_in(f"{given.removeprefix('#')}-") or 0
+
+
 def position_in(id: str) -> int | None:
     """The position that an id points at, if it has the shape of an id."""
     number, dash, _ = id.partition("-")

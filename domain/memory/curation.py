@@ -6,7 +6,15 @@ from typing import Annotated, NamedTuple
 
 from dreamledger.domain.ledger.arguments import Arguments, Handle, Label, Text, about
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, quoted
-from dreamledger.domain.ledger.record import CommandContext, Draft, Event, Role, Texts, position_in
+from dreamledger.domain.ledger.record import (
+    CommandContext,
+    Draft,
+    Event,
+    Role,
+    Texts,
+    names,
+    position_meant,
+)
 from dreamledger.domain.memory import events
 from dreamledger.domain.memory.commands import FromSession, check_layer
 from dreamledger.domain.memory.events import Layer
@@ -38,9 +46,9 @@ class Target(NamedTuple):
 
 
 def target(state: MemoryState, policy: Policy, id: str, role: Role) -> Target:
-    position = position_in(id) or 0
+    position = position_meant(id)
     memory = state.memories.find(position)
-    if memory is None or memory.id != id or not policy.may_read(role, memory.layer):
+    if memory is None or not names(id, memory.id) or not policy.may_read(role, memory.layer):
         raise Refused("not_found", f"There is no memory {quoted(id)}. See memory.list.")
     if memory.status == "erased":
         raise Refused("erased", f"Memory {id} has been erased.")
@@ -145,6 +153,16 @@ def archive(it: Target) -> list[Draft]:
 
 def restore(it: Target) -> list[Draft]:
     return [] if it.memory.status == "active" else [it.draft(events.MemoryRestored(it.position))]
+
+
+def reopen(state: MemoryState, policy: Policy, it: Target, role: Role) -> list[Draft]:
+    winner = state.memories.find(it.memory.successor or 0)
+    if it.memory.status != "superseded" or not (winner and winner.current):
+        raise Refused(
+            "not_replaced", f"Memory {it.memory.id} did not give way to one that still holds."
+        )
+    rival = target(state, policy, winner.id, role).position
+    return [*restore(it), it.draft(events.MemoriesDisputed(it.position, rival, True), rival)]
 
 
 def resolve(state: MemoryState, policy: Policy, it: Target, role: Role) -> list[Draft]:

@@ -38,6 +38,7 @@ class MemoryView(Struct, frozen=True, kw_only=True):
     """Words of the user's that may change it."""
     replaced_by: str | None
     disputed_with: list[str]
+    replaces: list[str]
 
 
 class Hit(MemoryView, frozen=True, kw_only=True):
@@ -85,4 +86,9 @@ def memory_view(state: MemoryState, position: int, memory: Memory, texts_at: Tex
         later=[it[:_LATER_CHARS] for at in memory.later if (it := texts_at(at).get("text"))],
         replaced_by=successor.id if successor else None,
         disputed_with=[rival.id for at in memory.rivals if (rival := state.memories.find(at))],
+        replaces=[
+            it.id
+            for it in state.memories.find_all(memory.replaced).values()
+            if it.successor == position
+        ],
     )

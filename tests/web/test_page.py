@@ -1,67 +1,15 @@
-"""The pages in a real browser. The tests of the demo share a daemon, and each changes its own."""
+"""The pages in a real browser."""
 
 import json
 import re
-from contextlib import closing
 
-import pytest
 from playwright.sync_api import expect
-from web.chromium import launched
+from web.looking import MARKUP, button, hp, region, visit
 
 from support.daemon import serving
 from support.ledgers import database, hurt, position
-from support.processes import run_here
 
-VIEWS = ("events", "memory", "dreams", "table", "progress", "trees")
-MARKUP = "<img src=x onerror=\"document.title='taken'\"><script>document.title='taken'</script>"
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")  # Playwright holds this thread's event loop while it runs.
-def browser():
-    with launched() as it:
-        yield it
-
-
-@pytest.fixture(scope="module")
-def demo(browser, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("demo") / "ledger"
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("DREAMLEDGER_EMBEDDING", "none")
-        assert run_here("--ledger", folder, "demo").status == 0
-        with serving(folder) as daemon:
-            daemon.call("progress.record", event="rewind")
-            yield daemon
-
-
-@pytest.fixture
-def page(browser):
-    """Any error in a script, and any breach of the Content-Security-Policy, fails the test."""
-    errors = []
-    with closing(browser.new_context()) as context:
-        page = context.new_page()
-        page.on("pageerror", lambda error: errors.append(error.message))
-        page.on("console", lambda line: line.type == "error" and errors.append(line.text))
-        yield page
-    assert [each for each in errors if not each.startswith("Failed to load resource")] == []
-
-
-def visit(page, daemon, address=""):
-    page.goto(f"{daemon.url}/#token={daemon.tokens['owner']}&{address}")
-    expect(page.locator("#view")).to_have_attribute("aria-busy", "false")
-
-
-def button(within, name):
-    return within.get_by_role("button", name=name, exact=True)
-
-
-def region(page, name):
-    return page.get_by_role("region", name=name, exact=True)
-
-
-def hp(page, name):
-    return page.get_by_role("article", name=name).locator(".hp")
+VIEWS = ("sessions", "events", "memory", "dreams", "table", "progress", "trees")
 
 
 def test_scrubbing_changes_the_hit_points_and_earns_rewind(page, story, folder):
@@ -87,7 +35,7 @@ def test_scrubbing_changes_the_hit_points_and_earns_rewind(page, story, folder):
         page.keyboard.press("p")
         expect(region(page, "creature")).to_contain_text("hp20→8")
 
-        page.keyboard.press("4")
+        page.keyboard.press("5")
         button(page, "Play").click()
         expect(button(page, "Live")).to_have_attribute("aria-pressed", "true")
         hurt(story, "ash", 3)
@@ -205,7 +153,7 @@ def test_the_printed_link_signs_in_whatever_the_token(page, folder, cli, monkeyp
 
 
 def test_events_are_paged_searched_and_opened(page, demo):
-    visit(page, demo)
+    visit(page, demo, "view=events")
     rows = region(page, "Events").get_by_role("listitem")
     expect(rows).to_have_count(40)
     button(page, "Show older").click()
@@ -232,7 +180,7 @@ def test_memory_is_explained_and_settled_and_looking_writes_nothing(page, demo):
     expect(told).to_contain_text("Never roll for me")
     assert demo.call("ledger.log", after=before, type="memory.rec,memory.shown")["events"] == []
 
-    waiting = region(page, "To resolve")
+    waiting = region(page, "To review")
     button(waiting, "Approve").click()
     button(waiting.locator(".side", has_text="5 silver"), "Keep this").click()
     expect(waiting).to_contain_text("No dispute or proposed rule is waiting.")

@@ -8,26 +8,32 @@ import { signIn, signOut } from "./core/signin.js";
 import { Badge } from "./parts/badge.js";
 import { icon } from "./parts/icons.js";
 import { Timeline } from "./parts/timeline.js";
-import { empty, themeButton } from "./parts/widgets.js";
+import { command, empty, nameTheLedger, note, themeButton } from "./parts/widgets.js";
 import { diff } from "./views/diff.js";
 import { dreams } from "./views/dreams.js";
 import { events } from "./views/events.js";
 import { memory } from "./views/memory.js";
 import { progress } from "./views/progress.js";
+import { sessions } from "./views/sessions.js";
 import { table } from "./views/table.js";
 import { trees } from "./views/trees.js";
 
-const VIEWS = new Map(Object.entries({ events, memory, dreams, table, progress, trees, diff }));
+const VIEWS = new Map(
+  Object.entries({ sessions, events, memory, dreams, table, progress, trees, diff }),
+);
 const REVERIFIED_UP_TO = 20_000;
 const SETTLE_MS = 800;
 const TICK_MS = 60_000;
 
 const part = (id) => document.getElementById(id);
 const titled = (name) => name[0].toUpperCase() + name.slice(1);
-const viewName = () => (VIEWS.has(app.place.view) ? app.place.view : "events");
+const viewName = () => (VIEWS.has(app.place.view) ? app.place.view : firstView);
+let firstView = "events";
 
 part("theme").append(themeButton());
 const api = await signIn("owner");
+nameTheLedger(api.served.argument);
+part("ledger").textContent = part("ledger").title = api.served.ledger ?? "";
 const drawView = latest(view);
 const app = new App(api, () => {
   drawFrame();
@@ -48,8 +54,7 @@ function now() {
 }
 
 function drawFrame() {
-  const buckets = innerWidth < 700 ? 80 : 200;
-  timeline.draw(app.reader.soon("outline", "ledger.timeline", { buckets, at: app.head }).result);
+  timeline.draw();
   const names = [...VIEWS.keys()].filter((name) => name !== "diff" || app.place.b);
   show(
     part("tabs"),
@@ -65,23 +70,52 @@ function drawFrame() {
   document.title = `${titled(viewName())} · dreamledger`;
 }
 
-async function view() {
-  const [name, main, asked] = [viewName(), part("view"), app.position];
-  main.setAttribute("aria-busy", "true");
-  let body;
+function damageNotice(messages, shownAt) {
+  return h(
+    "section.card.damage",
+    { role: "alert", "data-key": "damage" },
+    h("h2", "Part of this ledger is damaged"),
+    [...messages].slice(0, 5).map((it) => h("p.bad", it.split(". `")[0])),
+    note(
+      shownAt ? `This view is as it stood at #${shownAt}. ` : "What can be read is shown. ",
+      "This makes a sound ledger, in a new folder, from every event that can be read:",
+    ),
+    command("dreamledger salvage salvaged"),
+  );
+}
+
+/** A view that damage keeps from being built is shown as it stood just before. */
+async function bodyOf(name, damage, upto) {
   try {
-    const moment = await Moment.of(app, now());
-    body = await VIEWS.get(name)(moment);
-    app.event = moment.event;
+    const moment = await Moment.of(app, now(), upto);
+    const body = await VIEWS.get(name)(moment);
+    if (!upto) app.event = moment.event;
+    moment.damage.forEach((it) => damage.add(it));
+    return [damage.size > 0 && damageNotice(damage, upto), body];
   } catch (error) {
     if (!error.code) console.error(error);
-    body = empty("warning", "This cannot be shown", error.message);
+    if (error.code !== "damaged") return empty("warning", "This cannot be shown", error.message);
+    damage.add(error.message);
+    const before = Number(error.message.match(/#(\d+)/)?.[1]) - 1;
+    return before > 0 && before < (upto ?? app.position)
+      ? bodyOf(name, damage, before)
+      : damageNotice(damage);
   }
+}
+
+async function view() {
+  const [name, main, asked, damage] = [viewName(), part("view"), app.position, new Set()];
+  main.setAttribute("aria-busy", "true");
+  const body = await bodyOf(name, damage);
+  if (damage.size) badge.doubt();
   if (name !== viewName()) return;
   show(main, h(".view", { "data-key": name }, h("h1.unseen", titled(name)), body));
   main.dataset.position = asked;
   main.setAttribute("aria-busy", "false");
   drawFrame();
+  const sought = main.querySelector(".sought");
+  if (sought && sought !== view.sought) sought.scrollIntoView({ block: "center" });
+  view.sought = sought;
 }
 
 function reached(head) {
@@ -95,7 +129,7 @@ async function findHead() {
 }
 
 function onKey(event) {
-  const typing = event.target.matches("input:not([type=range]), select, dialog, dialog *");
+  const typing = event.target.matches("input:not([type=range]), textarea, select, dialog, dialog *");
   if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
   const stride = (direction) => app.scrub(app.position + direction * Math.ceil(app.head / 20));
   const move = event.shiftKey ? stride : (direction) => app.step(direction);
@@ -110,6 +144,8 @@ function onKey(event) {
     " ": !event.target.matches("button, summary") && (() => app.play(!app.playing)),
     Escape: () => app.set({ event: null, memory: null }),
     p: () => app.pin(),
+    "+": () => timeline.zoom(1),
+    "-": () => timeline.zoom(-1),
     "/": () => document.querySelector("input[type=search]")?.focus(),
     ...Object.fromEntries([...VIEWS.keys()].map((name, n) => [n + 1, () => app.open(name)])),
   }[event.key];
@@ -119,6 +155,8 @@ function onKey(event) {
   }
 }
 
+const recent = await api.call("session.list", { limit: 10 }).catch(() => null);
+if (recent?.result.sessions.some((it) => it.tool_calls || it.project)) firstView = "sessions";
 await findHead().catch(app.redraw);
 drawView().then(badge.verify);
 addEventListener("keydown", onKey);

@@ -4,13 +4,20 @@ import { h, show } from "./core/dom.js";
 import { Reader, latest } from "./core/reader.js";
 import { signIn, signOut } from "./core/signin.js";
 import { forTab } from "./core/stored.js";
-import { spaced } from "./core/words.js";
 import { Badge } from "./parts/badge.js";
-import { clocks, creatureCard, initiative, rollLog, tableHeading } from "./parts/tabletop.js";
-import { card, chip, empty, note, older, said, themeButton, toast } from "./parts/widgets.js";
+import {
+  campaignToShow,
+  clocks,
+  creatureCard,
+  initiative,
+  rollLog,
+  rulingInWords,
+  tableHeading,
+} from "./parts/tabletop.js";
+import { card, chip, empty, note, older, once, said, themeButton, toast } from "./parts/widgets.js";
 
 const ROLLS = 12;
-const PASSAGES = 5;
+const PASSAGES = 3;
 const part = (id) => document.getElementById(id);
 
 forTab.set("owner", null); // In case this tab was the owner's before.
@@ -19,41 +26,33 @@ const api = await signIn("player");
 const redraw = latest(draw);
 const reader = new Reader(api, redraw);
 const badge = new Badge(part("badge"), api);
-let chosen = null;
 
 function choose(name) {
-  chosen = name;
+  forTab.set("campaign", name);
   redraw();
 }
 
-function rulings({ campaign, rulings: waiting }) {
-  const answer = (id, reject) => () =>
-    api
-      .call("table.answer", { id, reject, campaign })
-      .then(redraw, (error) => toast(error.message, "bad"));
+function rulings({ campaign, session, rulings: waiting }) {
+  const answer = (label, id, reject) => {
+    const send = () => api.call("table.answer", { id, reject, campaign });
+    const onclick = () => once(() => send().then(redraw, (error) => toast(error.message, "bad")));
+    return h("button.act", { onclick, class: !reject && "primary" }, label);
+  };
   return (
     waiting.length > 0 &&
     card(
       "Rulings for you to answer",
       null,
+      !session && note("These can be answered when the next session opens."),
       h(
         "ul.rows",
         waiting.map((it) =>
           h(
             "li.stack",
             { "data-key": it.id },
-            h("b", spaced(it.op.replace("table.", ""))),
-            note(
-              Object.entries(it.arguments)
-                .map(([name, value]) => `${spaced(name)} ${value}`)
-                .join(" · "),
-            ),
+            h("b", rulingInWords(it)),
             it.reason && said(it.reason),
-            h(
-              ".row",
-              h("button.primary", { onclick: answer(it.id, false) }, "Accept"),
-              h("button", { onclick: answer(it.id, true) }, "Reject"),
-            ),
+            session && h(".row", answer("Accept", it.id, false), answer("Reject", it.id, true)),
           ),
         ),
       ),
@@ -61,19 +60,17 @@ function rulings({ campaign, rulings: waiting }) {
   );
 }
 
+/** In the order that it was told, so the earlier passages are asked for at the top. */
 function story(told) {
-  return (
-    told?.events.length > 0 &&
-    card(
-      "The story",
-      null,
-      h(
-        "ul.rows.story",
-        told.events
-          .toReversed()
-          .map((event) => h("li", { "data-key": event.id }, said(event.text.text, 4000))),
-      ),
-    )
+  return card(
+    "The story",
+    null,
+    older(told, "Read earlier"),
+    h(
+      "ul.rows.story",
+      told.items.toReversed().map((it) => h("li", { "data-key": it.id }, said(it.text, Infinity))),
+    ),
+    !told.items.length && !told.next && note("What you are told will be kept here."),
   );
 }
 
@@ -104,10 +101,7 @@ async function tabletop() {
     position: at,
     result: { campaigns },
   } = await api.call("ledger.browse", { list: "campaigns" });
-  const campaign =
-    campaigns.find((it) => it.name === chosen) ??
-    campaigns.find((it) => it.session) ??
-    campaigns[0];
+  const campaign = campaignToShow(campaigns, forTab.get("campaign"));
   if (!campaign) {
     return empty(
       "table",
@@ -116,49 +110,50 @@ async function tabletop() {
     );
   }
   const given = { campaign: campaign.name, at };
-  const [state, canon, rolls] = await Promise.all([
+  const browse = (list, field, limit, later = limit) =>
+    reader.list(
+      list,
+      campaign.name,
+      async (before) => {
+        const wanted = { list, limit: before ? later : limit, before, ...given };
+        const page = await reader.read("ledger.browse", wanted);
+        return { items: page[field], next: page.next };
+      },
+      limit,
+    );
+  const [state, canon, rolls, told] = await Promise.all([
     reader.read("table.state", given),
     reader.read("canon.list", given),
-    reader.list("rolls", campaign.name, async (before) => {
-      const page = await reader.read("ledger.browse", {
-        list: "rolls",
-        limit: ROLLS,
-        before,
-        ...given,
-      });
-      return { items: page.rolls, next: page.next };
-    }),
+    browse("rolls", "rolls", ROLLS),
+    browse("story", "memories", PASSAGES, 30),
   ]);
   // Rolls can be checked once their session has closed and revealed its key.
-  const session = rolls.items.find((roll) => roll.session !== state.session)?.session;
-  const audit = session && reader.soon(`audit ${session}`, "ledger.audit", { session }).result;
-  const told =
-    state.session &&
-    (await reader.read("ledger.log", {
-      type: "memory.observed",
-      session: state.session,
-      limit: PASSAGES,
-      within: 2000,
-      at,
-    }));
+  const audits = [...new Set(rolls.items.map((roll) => roll.session))]
+    .filter((session) => session !== state.session)
+    .flatMap((session) => reader.soon(`audit ${session}`, "ledger.audit", { session }).result ?? []);
+  const audit = {
+    problems: audits.flatMap((it) => it.problems),
+    sessions: audits.flatMap((it) => it.sessions),
+  };
+  const isMine = (it) => (it.run_by === "player" ? "mine" : "others");
+  const { mine = [], others = [] } = Object.groupBy(Object.values(state.creatures), isMine);
+  const cards = (key, creatures) =>
+    creatures.length > 0 &&
+    h(
+      ".creatures",
+      { "data-key": key },
+      creatures.map((it) => creatureCard(it, state)),
+    );
   return [
     tableHeading(state, campaigns, choose),
     h(
-      ".split.tabletop",
-      h(
-        ".stack",
-        rulings(state),
-        h(
-          ".creatures",
-          Object.values(state.creatures).map((it) => creatureCard(it, state)),
-        ),
-        story(told),
-        known(canon.facts),
-      ),
+      ".split.players",
+      h(".stack", story(told), rulings(state), cards("mine", mine), cards("others", others)),
       h(
         ".stack",
         initiative(state),
         clocks(campaign.clocks),
+        known(canon.facts),
         card("Rolls", null, rollLog(rolls.items, audit, state.session), older(rolls)),
       ),
     ),

@@ -1,6 +1,6 @@
 // The address holds the view, the position and the pins, so that any moment can be linked to.
 
-const POSITIONS = ["at", "a", "b", "event", "memory"];
+const POSITIONS = ["at", "a", "b", "event", "memory", "step"];
 const WRITE_MS = 120;
 
 export function readAddress() {

@@ -29,14 +29,17 @@ export class Api {
     throw new Failure((await response.json().catch(() => ({}))).error ?? unexplained);
   }
 
+  /** The owner is also told which ledger is served. */
   async role() {
-    return (await (await this.#fetch("role")).json()).role;
+    this.served = await (await this.#fetch("role")).json();
+    return this.served.role;
   }
 
   /** Gives `{position, result}`. Arguments that are null are left out. */
   async call(name, given = {}) {
     const body = JSON.stringify(given, (_, value) => value ?? undefined);
-    return (await this.#fetch(`ops/${name}`, { method: "POST", body })).json();
+    const path = name.startsWith("page/") ? name : `ops/${name}`;
+    return (await this.#fetch(path, { method: "POST", body })).json();
   }
 
   /** Tells of new events, and of each connection and its loss. A hidden tab holds none open. */

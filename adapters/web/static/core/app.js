@@ -133,12 +133,14 @@ export class App {
   }
 
   /** A write lands at the end of the ledger, so that is where the page goes to show it. */
-  async act(name, given, done) {
+  async act(name, given, done, then) {
     try {
       const { position, result } = await this.api.call(name, given);
       this.head = Math.max(this.head, position);
-      toast(done);
+      toast(result.changed === false ? "It was so already." : done);
       for (const problem of result.problems ?? []) toast(problem, "bad");
+      if (name === "ledger.erase") this.reader.forget();
+      this.place = { ...this.place, ...then?.(result) };
       await this.scrub(this.head);
     } catch (error) {
       toast(error.message, "bad");

@@ -1,7 +1,7 @@
 // Building and updating the page. A string only ever becomes a text node.
 
 const SVG = "http://www.w3.org/2000/svg";
-const HANDLERS = ["onclick", "oninput", "onchange", "onsubmit"];
+const HANDLERS = ["onclick", "oninput", "onchange", "onsubmit", "ontoggle"];
 
 function build(create, selector, rest) {
   const [tag, ...classes] = selector.split(".");

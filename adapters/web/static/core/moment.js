@@ -1,15 +1,19 @@
 // What a view is given: the ledger as it stood at one position, and ways to go elsewhere.
 
 import { h } from "./dom.js";
-import { older } from "../parts/widgets.js";
+import { older, once } from "../parts/widgets.js";
 
 const PAGE = 30;
 
 export class Moment {
   /** `time` is the clock that drift and decay go by: `now`, or when the last event happened. */
-  static async of(app, now) {
+  static async of(app, now, upto = app.position) {
     const { place, head, live, reader } = app;
-    const { position, result } = await reader.reply("ledger.log", { at: app.position, limit: 1 });
+    const { position, result } = await reader.reply("ledger.log", {
+      at: upto,
+      limit: 1,
+      within: 2,
+    });
     const event = result.events[0] ?? null;
     const time = live || !event ? now : event.happened;
     return Object.assign(new Moment(), {
@@ -22,11 +26,15 @@ export class Moment {
       event,
       time,
       now,
+      damage: new Set(),
     });
   }
 
-  read(name, given) {
-    return this.reader.read(name, { ...given, at: this.at });
+  async read(name, given) {
+    const result = await this.reader.read(name, { ...given, at: this.at });
+    const problems = (result.events ?? []).map((event) => event.problem);
+    for (const it of [...(result.damaged ?? []), ...problems]) if (it) this.damage.add(it);
+    return result;
   }
 
   /** New events leave a list as long as it was. A scrub takes it back to its first page. */
@@ -74,7 +82,7 @@ export class Moment {
       const to = (from ?? 0) + size;
       return { items: all.slice(to - size, to), next: to < all.length ? to : null };
     });
-    return [list.items.map(draw), older(list, `Show more of ${all.length}`)];
+    return [await Promise.all(list.items.map(draw)), older(list, `Show more of ${all.length}`)];
   }
 
   /** It covers the whole ledger, so a scrub only moves the cursor along it. */
@@ -108,13 +116,9 @@ export class Moment {
     return h("button.link.ref", { title, onclick: () => this.jumpTo(position) }, label);
   }
 
-  action(label, name, given, done, attributes) {
-    const onclick = async ({ currentTarget: button }) => {
-      if (button.busy) return;
-      button.busy = true;
-      await this.app.act(name, given, done);
-      button.busy = false;
-    };
-    return h("button", { onclick, ...attributes }, label);
+  /** `then` is given the result, and gives the changes to the address that will show it. */
+  action(label, name, given, done, { then, ...attributes } = {}) {
+    const onclick = () => once(() => this.app.act(name, given, done, then));
+    return h("button.act", { onclick, ...attributes }, label);
   }
 }

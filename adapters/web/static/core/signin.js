@@ -2,9 +2,22 @@
 
 import { Api } from "./api.js";
 import { h, show } from "./dom.js";
-import { forTab } from "./stored.js";
+import { forGood, forTab } from "./stored.js";
 import { icon } from "../parts/icons.js";
 import { command } from "../parts/widgets.js";
+
+const WANTED_MS = 15 * 60_000;
+
+/** The link that signs in names no moment, and may open in another tab than a shared link did. */
+function keepTheMoment(role) {
+  if (location.hash.length > 1) forGood.set(`${role} wanted`, `${Date.now()}${location.hash}`);
+}
+
+function returnToTheMoment(role) {
+  const [, when, hash] = forGood.get(`${role} wanted`)?.match(/^(\d+)(#.*)/) ?? [];
+  forGood.set(`${role} wanted`, null);
+  if (!location.hash && Date.now() - when < WANTED_MS) history.replaceState(null, "", hash);
+}
 
 function takeToken() {
   const address = new URLSearchParams(location.hash.slice(1));
@@ -26,10 +39,12 @@ async function admit(role, token) {
   if (found !== role)
     throw new Error(`That is the ${found}'s token. This page takes the ${role}'s.`);
   forTab.set(role, token);
+  returnToTheMoment(role);
   return api;
 }
 
 function ask(role, problem, attempt) {
+  keepTheMoment(role);
   const onsubmit = (event) => {
     event.preventDefault();
     const given = event.target.elements.token.value.trim();
@@ -43,7 +58,7 @@ function ask(role, problem, attempt) {
       "main.card.signin",
       icon("moon"),
       h("h1", role === "player" ? "Take your seat" : "Sign in"),
-      h("p", "Open the link that this prints, or paste it below."),
+      h("p", "Open the link that this prints, or paste it below. Add the --ledger that serve has."),
       command(`dreamledger token ${role === "player" ? "player " : ""}--url`),
       h(
         "form.row",
@@ -85,6 +100,7 @@ export function signIn(role) {
     addEventListener("hashchange", () => {
       const token = takeToken();
       if (token) attempt(token);
+      else if (!signedIn) keepTheMoment(role);
     });
     attempt(takeToken() ?? forTab.get(role));
   });

@@ -1,7 +1,8 @@
 // Numbers and times, for people.
 
-const DAY = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
+const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 const MOMENT = new Intl.DateTimeFormat(undefined, {
+  year: "numeric",
   month: "short",
   day: "numeric",
   hour: "2-digit",
@@ -30,6 +31,15 @@ export function relative(time, now) {
   if (Math.abs(minutes) < 48 * 60) return RELATIVE.format(Math.round(minutes / 60), "hour");
   return RELATIVE.format(Math.round(minutes / 1440), "day");
 }
+
+export function span(seconds) {
+  for (const [unit, size] of Object.entries({ d: 86_400, h: 3600, min: 60 })) {
+    if (seconds >= 2 * size) return `${Math.round(seconds / size)} ${unit}`;
+  }
+  return `${Math.round(seconds)} s`;
+}
+
+export const joined = (...parts) => parts.filter(Boolean).join(" · ");
 
 export function plain(value) {
   if (value === null || value === undefined) return "none";

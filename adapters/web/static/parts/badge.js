@@ -20,6 +20,14 @@ export class Badge {
     this.verify = latest(() => this.#verify());
   }
 
+  /** A view has met damage, so a verdict that says otherwise is out of date. */
+  doubt() {
+    if (this.#found?.intact) {
+      this.#found = null;
+      this.verify();
+    }
+  }
+
   async #verify() {
     this.#busy = true;
     this.#draw();

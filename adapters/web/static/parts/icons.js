@@ -3,6 +3,9 @@ import { svg } from "../core/dom.js";
 const PATHS = {
   moon: "M20 14.5A8.5 8.5 0 0 1 9.5 4 8.5 8.5 0 1 0 20 14.5Z",
   theme: "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18v18M12 8h7M12 12h9M12 16h7",
+  sessions: "M4 5h16v11H10l-5 4v-4H4V5Zm4 4h8M8 12h5",
+  more: "M12 5v14M5 12h14",
+  less: "M5 12h14",
   events: "M9 6h11M9 12h11M9 18h11M4.5 6h.01M4.5 12h.01M4.5 18h.01",
   memory: "m12 3 9 5-9 5-9-5 9-5ZM3 12.5l9 5 9-5M3 17l9 5 9-5",
   table: "m12 2 9 5v10l-9 5-9-5V7l9-5Zm0 5-5 9h10l-5-9ZM12 2v5M3 17l4-1m14 1-4-1",

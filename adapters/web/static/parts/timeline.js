@@ -6,6 +6,7 @@ import { icon } from "./icons.js";
 import { iconButton } from "./widgets.js";
 
 const AROUND = 3;
+const [DRAGGED_PIXELS, ZOOM_STEP, NARROWEST] = [4, 4, 20];
 const LABELLED = 0.025;
 const [WIDTH, HEIGHT] = [1000, 100];
 
@@ -28,12 +29,12 @@ function densities(buckets) {
 }
 
 /** One path for each domain, which is far cheaper to restyle on a drag than a shape for each bar. */
-function bars(buckets, head, name) {
+function bars(buckets, share, name) {
   const heights = densities(buckets);
   const paths = new Map();
   buckets.forEach(({ start, end, domains }, index) => {
     const [domain] = Object.entries(domains).sort((a, b) => b[1] - a[1])[0];
-    const [left, width] = [(start - 1) / head, (end - start + 1) / head].map((it) => it * WIDTH);
+    const [left, width] = [share(start - 1) * WIDTH, (share(end) - share(start - 1)) * WIDTH];
     const top = HEIGHT * 0.84 * (1 - heights[index]);
     const bar = `M${left + width * 0.14} ${HEIGHT}V${top}h${width * 0.72}V${HEIGHT}Z`;
     paths.set(domain, (paths.get(domain) ?? "") + bar);
@@ -47,6 +48,8 @@ function bars(buckets, head, name) {
 
 export class Timeline {
   #drawn = [];
+  /** The stretch that is shown, as `(after, upto]`; null for the whole. */
+  #window = null;
 
   constructor(element, app) {
     this.app = app;
@@ -59,66 +62,113 @@ export class Timeline {
       oninput: ({ target }) => app.scrub(Number(target.value)),
     });
     this.track = h(".track", this.slider, this.parts.marks, this.parts.pins, h("i.playhead"));
+    this.track.addEventListener("pointerdown", (event) => this.#grab(event));
     element.append(this.parts.controls, this.track);
   }
 
+  get #stretch() {
+    return this.#window ?? [0, this.app.head];
+  }
+
+  /** A drag may begin anywhere. A press that does not move opens the mark that it is on. */
+  #grab(down) {
+    if (down.button) return;
+    const { track, app } = this;
+    const [box, [after, upto]] = [track.getBoundingClientRect(), this.#stretch];
+    const scrub = ({ clientX }) => {
+      const share = Math.min(Math.max((clientX - box.left) / box.width, 0), 1);
+      app.scrub(Math.max(Math.round(after + share * (upto - after)), after + 1));
+    };
+    const mark = down.target.closest("[data-opens]")?.dataset;
+    let dragged = !mark;
+    if (dragged) scrub(down);
+    track.setPointerCapture(down.pointerId);
+    track.onpointermove = (event) => {
+      dragged ||= Math.abs(event.clientX - down.clientX) > DRAGGED_PIXELS;
+      if (dragged) scrub(event);
+    };
+    track.onpointerup = track.onpointercancel = ({ type }) => {
+      track.onpointermove = track.onpointerup = track.onpointercancel = null;
+      if (!dragged && type === "pointerup") app.open(mark.opens, JSON.parse(mark.place));
+    };
+  }
+
+  zoom(direction) {
+    const [after, upto] = this.#stretch;
+    this.#centre(Math.max(Math.round((upto - after) / ZOOM_STEP ** direction), NARROWEST));
+    this.draw();
+  }
+
+  #centre(width) {
+    const { head, position } = this.app;
+    const upto = Math.min(Math.max(position + Math.floor(width / 2), width), head);
+    this.#window = width < head ? [upto - width, upto] : null;
+  }
+
   /** Cheap enough for every frame of a drag: the bars are drawn only when they change. */
-  draw(outline) {
+  draw() {
     const { app, slider } = this;
-    const { head, place } = app;
+    const { head, place, position } = app;
+    const [first, last] = this.#stretch;
+    if (position <= first || position > last) this.#centre(last - first);
+    const [after, upto] = this.#stretch;
+    const share = (at) => Math.min(Math.max((at - after) / (upto - after), 0), 1);
+    const given = { buckets: innerWidth < 700 ? 80 : 200, after, at: upto };
+    const outline = app.reader.soon("outline", "ledger.timeline", given).result;
     slider.max = head;
-    slider.value = app.position;
-    slider.setAttribute("aria-valuetext", `Event ${number(app.position)} of ${number(head)}`);
+    slider.value = position;
+    slider.setAttribute("aria-valuetext", `Event ${number(position)} of ${number(head)}`);
     show(this.parts.controls, this.#controls());
-    const pins = [place.a, place.b].filter(Boolean).map((at) => Math.min(at / head, 1));
+    const pins = [place.a, place.b].filter(Boolean).map(share);
     show(
       this.parts.pins,
       pins.length === 2 && h("i.between", { vars: { from: pins[0], to: pins[1] } }),
       pins.map((from, n) => h("b.pin", { vars: { from } }, "AB"[n])),
+      this.#window && h("span.stretch", `#${number(after + 1)} to #${number(upto)}`),
     );
-    if (outline && (outline !== this.#drawn[0] || head !== this.#drawn[1])) {
-      this.#drawn = [outline, head];
-      show(this.parts.marks, this.#marks(outline, head));
+    if (outline && [outline, after, upto].some((it, n) => it !== this.#drawn[n])) {
+      this.#drawn = [outline, after, upto];
+      show(this.parts.marks, this.#marks(outline, share));
     }
     for (const part of this.track.querySelectorAll(".playhead, .bars")) {
-      part.style.setProperty("--at", app.position / head);
+      part.style.setProperty("--at", share(position));
     }
   }
 
-  #marks({ buckets, sessions, dreams }, head) {
-    const { app } = this;
+  #marks({ buckets, sessions, dreams }, share) {
+    const opens = (view, place) => ({ "data-opens": view, "data-place": JSON.stringify(place) });
     return [
-      h(".bars", bars(buckets, head, "ahead"), bars(buckets, head, "behind")),
+      h(".bars", bars(buckets, share, "ahead"), bars(buckets, share, "behind")),
       h(
         ".sessions",
         sessions.map(({ session, start, end }) => {
           const atTable = session.startsWith("table:");
+          const [from, to] = [share(start - 1), share(end)];
           return h(
             "span",
             {
               class: atTable ? "tone-table" : "tone-memory",
               title: `Session ${session}`,
-              vars: { from: (start - 1) / head, to: end / head },
-              onclick: () => app.scrub(end),
+              vars: { from, to },
+              ...(atTable ? opens("table", { at: end }) : opens("sessions", { session, at: null })),
             },
-            (end - start) / head > LABELLED && h("span", atTable ? "at the table" : session),
+            to - from > LABELLED && h("span", atTable ? "at the table" : session),
           );
         }),
       ),
-      dreams.map(({ id, position, changes }) => {
-        const label = `Dream at #${position}: ${plural(changes, "change")}`;
-        return h(
-          "button.dream-mark",
-          {
-            vars: { from: position / head },
-            title: label,
-            "aria-label": label,
-            tabindex: -1,
-            onclick: () => app.open("dreams", { dream: id, at: null }),
-          },
-          icon("moon"),
-        );
-      }),
+      dreams
+        .filter(({ position }) => position > this.#stretch[0])
+        .map(({ id, position, changes }) =>
+          h(
+            "span.dream-mark",
+            {
+              vars: { from: share(position) },
+              title: `Dream at #${position}: ${plural(changes, "change")}`,
+              ...opens("dreams", { dream: id, at: null }),
+            },
+            icon("moon"),
+          ),
+        ),
     ];
   }
 
@@ -163,6 +213,11 @@ export class Timeline {
           " ",
           wordsOf(event),
         ],
+      ),
+      h(
+        ".transport.zoom",
+        iconButton("less", "Zoom out", () => this.zoom(-1), { disabled: !this.#window }),
+        iconButton("more", "Zoom in", () => this.zoom(1)),
       ),
       h(
         "button",

@@ -8,7 +8,26 @@ import { icon } from "./icons.js";
 const TOAST_MS = 6000;
 const TYPING_MS = 250;
 
-export const command = (line) => h("pre.command", h("code", line));
+const SETTLING_MS = 500;
+let ledger = "";
+
+/** From now on, each command that is shown names this ledger. */
+export const nameTheLedger = (argument) => (ledger = argument ? ` --ledger ${argument}` : "");
+export const command = (line) =>
+  h("pre.command", h("code", line.replace(/^dreamledger/, (name) => name + ledger)));
+
+/** What is answered leaves the page, and the next takes its place under a second tap. */
+export async function once(work) {
+  const { classList } = document.body;
+  if (classList.contains("settling")) return;
+  classList.add("settling");
+  try {
+    await work();
+  } finally {
+    setTimeout(() => classList.remove("settling"), SETTLING_MS);
+  }
+}
+
 export const chip = (label, tone) => h("span.chip", { class: tone && `tone-${tone}` }, label);
 export const note = (...words) => h("p.note", words);
 export const said = (text, most = 600) =>
@@ -98,6 +117,37 @@ export function older(list, label = "Show older") {
     h("button", { onclick: list.more }, label),
     list.searching && h("span.note", `Looking before #${number(list.next)}…`),
   );
+}
+
+/** Asks in a dialog. Gives the form's fields, or null if it is closed. */
+export function ask(title, body, verb) {
+  return new Promise((resolve) => {
+    const onsubmit = (event) => {
+      event.preventDefault();
+      resolve(Object.fromEntries(new FormData(event.target)));
+      dialog.close();
+    };
+    const dialog = h(
+      "dialog.card",
+      { "aria-label": title },
+      h("header", h("h2", title)),
+      h(
+        "form.stack",
+        { onsubmit },
+        body,
+        h(
+          ".row",
+          h("button.primary", verb),
+          h("button", { type: "button", onclick: () => dialog.close() }, "Cancel"),
+        ),
+      ),
+    );
+    dialog.addEventListener("close", () => {
+      resolve(null);
+      dialog.remove();
+    });
+    document.body.appendChild(dialog).showModal();
+  });
 }
 
 export function toast(words, tone = "good") {

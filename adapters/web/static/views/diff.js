@@ -2,7 +2,7 @@
 
 import { h } from "../core/dom.js";
 import { number, positionOf } from "../core/words.js";
-import { change } from "../parts/changes.js";
+import { change, isTelling, kindInWords } from "../parts/changes.js";
 import { card, empty, note } from "../parts/widgets.js";
 
 const OF_EACH_KIND = 200;
@@ -31,19 +31,24 @@ export async function diff(moment) {
   );
   if (!result) return [heading, error ? h("p.bad", error.message) : note("Comparing…")];
   const rank = (kind) => (FIRST.includes(kind) ? FIRST.indexOf(kind) : FIRST.length);
-  const kinds = Object.entries(result.counts).sort((a, b) => rank(a[0]) - rank(b[0]));
+  const telling = Map.groupBy(result.changes.filter(isTelling), (it) => it.kind);
+  const kinds = Object.entries(result.counts)
+    .filter(([kind]) => telling.has(kind))
+    .sort((a, b) => rank(a[0]) - rank(b[0]));
   const cards = await Promise.all(
     kinds.map(async ([kind, count]) =>
       card(
-        kind,
+        kindInWords(kind),
         note(
-          count > OF_EACH_KIND ? `the first ${OF_EACH_KIND} of ${number(count)}` : number(count),
+          count > OF_EACH_KIND
+            ? `from the first ${OF_EACH_KIND} of ${number(count)}`
+            : number(telling.get(kind).length),
         ),
         h(
           "ul.rows",
           await moment.some(
             `diff ${kind}`,
-            result.changes.filter((it) => it.kind === kind),
+            telling.get(kind),
             (it) =>
               change(
                 it,

@@ -4,6 +4,7 @@ import { h } from "../core/dom.js";
 import { moment as when, plural, positionOf } from "../core/words.js";
 import { icon } from "../parts/icons.js";
 import { chip, empty, note, older, said } from "../parts/widgets.js";
+import { memoryAt, takeBack } from "./mending.js";
 
 /** The sign of a change's first subject, and of the rest. */
 const SIGNS = { supersede: "−+", merge: " −", dispute: "!!", archive: "−−", delete: "−−" };
@@ -41,7 +42,14 @@ function lines(moment, { kind, subjects, made }) {
   );
 }
 
-function changeCard(moment, it) {
+async function changeCard(moment, it) {
+  const sides = await Promise.all(
+    it.kind === "dispute" ? it.subjects.map(({ id }) => memoryAt(moment, positionOf(id))) : [],
+  );
+  const loser = sides.find((side) => it.subjects.some(({ id }) => id === side?.replaced_by));
+  const undo = loser
+    ? h(".row", chip("settled since", "good"), takeBack(moment, loser))
+    : moment.action([icon("undo"), "Undo"], "dream.undo", { id: it.id }, "The change is undone.");
   return h(
     "article.card.dreamt",
     { "data-key": it.id, "aria-label": it.kind, class: it.undone && "undone" },
@@ -54,14 +62,7 @@ function changeCard(moment, it) {
         it.before && it.after && "→",
         it.after && h("ins", it.after),
       ),
-      it.undone
-        ? chip("undone")
-        : moment.action(
-            [icon("undo"), "Undo"],
-            "dream.undo",
-            { id: it.id },
-            "The change is undone.",
-          ),
+      it.undone ? chip("undone") : undo,
     ),
     lines(moment, it),
     note(`Why: ${it.reason}`, it.model && ` · asked ${it.model}`),
@@ -84,6 +85,7 @@ export async function dreams(moment) {
     "dream.run",
     { force: true },
     "The dream is over.",
+    { then: ({ id }) => ({ dream: id }) },
   );
   if (!list.items.length) {
     return moment.live

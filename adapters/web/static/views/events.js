@@ -10,7 +10,7 @@ import {
   spaced,
   wordsOf,
 } from "../core/words.js";
-import { change } from "../parts/changes.js";
+import { change, isTelling } from "../parts/changes.js";
 import {
   card,
   chip,
@@ -26,6 +26,7 @@ import {
 
 const KINDS = [
   ["", "All"],
+  ["session", "Sessions"],
   ["memory", "Memory"],
   ["dream", "Dreams"],
   ["table,canon,world", "Table"],
@@ -63,6 +64,7 @@ function row({ app }, event, chosen) {
 async function inspector(moment, position) {
   const { app, reader, head } = moment;
   const event = await reader.read("ledger.show", { position });
+  if (event.problem) moment.damage.add(event.problem);
   const [step, ...causes] = await Promise.all([
     reader.read("ledger.step", { position }).catch((error) => ({ error })),
     ...event.causes
@@ -93,12 +95,12 @@ async function inspector(moment, position) {
     ),
     section(
       "What it changed",
-      step.changes?.length
+      step.changes?.some(isTelling)
         ? h(
             "ul.rows",
-            step.changes.map((it) => change(it)),
+            step.changes.filter(isTelling).map((it) => change(it)),
           )
-        : note(step.error?.message ?? "Nothing in the state."),
+        : note(step.error?.message ?? "Nothing but bookkeeping."),
     ),
     section(
       "Causes",
@@ -184,7 +186,7 @@ export async function events(moment) {
           empty(
             "events",
             "The ledger is new",
-            "Remember something, and watch it arrive here. Or run `dreamledger demo` for a story to scrub through.",
+            "Remember something, and watch it arrive here.",
             'dreamledger observe "CI runs on every push"',
           ),
         h(

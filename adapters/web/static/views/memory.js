@@ -15,6 +15,7 @@ import {
   said,
   search,
 } from "../parts/widgets.js";
+import { deeds, memoryAt, unsettled } from "./mending.js";
 
 const LAYERS = {
   episodic: ["memory", "What was said, turn by turn."],
@@ -26,16 +27,6 @@ const LAYERS = {
 const ADDED = ["keywords", "meaning", "context", "that_day"];
 const SHOWN = 8;
 const DAYS_AHEAD = 14;
-
-async function memoryAt(moment, position) {
-  if (position > moment.at) return null;
-  const { memories } = await moment.read("ledger.browse", {
-    list: "memories",
-    before: position + 1,
-    limit: 1,
-  });
-  return memories.find((it) => positionOf(it.id) === position) ?? null;
-}
 
 const labels = (it) => [
   chip(it.layer, LAYERS[it.layer][0]),
@@ -106,11 +97,16 @@ async function detail(moment, position) {
   const sources = await Promise.all(
     it.sources.slice(-SHOWN).map((id) => moment.read("ledger.show", { position: id })),
   );
+  const replaced = await Promise.all(it.replaces.map((id) => memoryAt(moment, positionOf(id))));
   const series = moment.series(it.id, DAYS_AHEAD);
   const link = (id) => [moment.memoryLink(positionOf(id)), " "];
   return frame(
     h("blockquote", said(it.text, 50_000)),
-    h(".row", labels(it)),
+    h(".row", labels(it), h("code.id", { title: "Its id" }, it.id)),
+    deeds(moment, it),
+    replaced
+      .filter(Boolean)
+      .map((old) => note("It replaced ", link(old.id), h("q", said(old.text, 300)))),
     h(
       "section",
       h("h3.label", "Retention"),
@@ -158,60 +154,11 @@ async function detail(moment, position) {
   );
 }
 
-async function unsettled(moment) {
-  const list = await moment.browse("unsettled", "memories", { limit: 10 });
-  const side = (it) =>
-    h(
-      ".side",
-      h("div", said(it.text, 300), note(moment.memoryLink(positionOf(it.id)), " ", when(it.time))),
-      moment.action("Keep this", "memory.resolve", { id: it.id }, "The dispute is settled."),
-    );
-  const seen = new Set();
-  const rows = await Promise.all(
-    list.items.map(async (it) => {
-      if (seen.has(it.id)) return null;
-      it.disputed_with.forEach((id) => seen.add(id));
-      const rivals = await Promise.all(
-        it.disputed_with.slice(0, SHOWN).map((id) => memoryAt(moment, positionOf(id))),
-      );
-      return h(
-        "li.stack",
-        { "data-key": it.id },
-        rivals.length
-          ? [h("div", chip("dispute", "bad")), [it, ...rivals].filter(Boolean).map(side)]
-          : [
-              h("div", chip("proposed rule", "warn")),
-              said(it.text),
-              h(
-                ".row",
-                moment.action(
-                  "Approve",
-                  "memory.approve",
-                  { id: it.id },
-                  "It is a directive now.",
-                  { class: "primary" },
-                ),
-                moment.action("Reject", "memory.reject", { id: it.id }, "The rule is turned down."),
-              ),
-            ],
-      );
-    }),
-  );
-  return card(
-    "To resolve",
-    null,
-    list.items.length
-      ? h("ul.rows", rows)
-      : !list.next && note("No dispute or proposed rule is waiting."),
-    older(list, "Look further back"),
-  );
-}
-
 async function told(moment) {
   const { app, place } = moment;
   const list = await moment.log(
     "told",
-    { type: "memory.recalled,memory.shown", session: place.session || null },
+    { type: "memory.recalled,memory.shown" },
     4,
   );
   const rows = await Promise.all(
@@ -250,14 +197,20 @@ async function told(moment) {
           ),
           Object.values(event.text).map((text) => said(text, 200)),
         ),
-        given && h("ul.given", await Promise.all(given[0]), given[1]),
+        given && h("ul.given", given),
+        given &&
+          event.session &&
+          h(
+            "a",
+            { href: app.linkTo("sessions", { session: event.session, step: event.position }) },
+            "Read it in its session",
+          ),
       );
     }),
   );
   return card(
     "What a session was told",
     null,
-    search("Only this session", place.session, (session) => app.set({ session: session.trim() })),
     rows.length
       ? h("ul.items", rows)
       : !list.next && note("Each brief and recall that an agent is given is listed here."),
@@ -300,7 +253,7 @@ export async function memory(moment) {
     : empty(
         "memory",
         "Nothing is remembered here yet",
-        "Tell it something, or take in your past sessions with `dreamledger ingest`.",
+        "Tell it something, and watch it arrive.",
         `dreamledger observe "CI runs on every push"${layer ? ` --layer ${layer}` : ""}`,
       );
   return [

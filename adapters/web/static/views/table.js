@@ -3,7 +3,15 @@
 import { h } from "../core/dom.js";
 import { number, plural } from "../core/words.js";
 import { chart } from "../parts/chart.js";
-import { clocks, creatureCard, initiative, rollLog, tableHeading } from "../parts/tabletop.js";
+import {
+  campaignToShow,
+  clocks,
+  creatureCard,
+  initiative,
+  rollLog,
+  rulingInWords,
+  tableHeading,
+} from "../parts/tabletop.js";
 import { card, chip, empty, note, older, said } from "../parts/widgets.js";
 
 const AUDITED_UNASKED = 20_000;
@@ -20,9 +28,17 @@ const FINDINGS = {
 /** The length at which the owner last asked to audit a ledger too long to audit unasked. */
 let askedAt = null;
 
+/** A chart has as many lines as there are colours, so a large table has several. */
 function hitPoints(moment, state) {
-  const names = Object.keys(state.creatures).slice(0, TONES.length);
-  const found = names.map((name) => moment.series(`${state.campaign}/${name}`));
+  const all = Object.values(state.creatures);
+  const groups = Map.groupBy(all, (_, n) => Math.floor(n / TONES.length));
+  const charts = [...groups.values()].map((group) => chartOf(moment, state.campaign, group));
+  return card("Hit points over time", null, charts);
+}
+
+function chartOf(moment, campaign, creatures) {
+  const names = creatures.map((it) => it.name);
+  const found = names.map((name) => moment.series(`${campaign}/${name}`));
   const lines = names.map((name, n) => ({
     name,
     tone: TONES[n],
@@ -32,13 +48,10 @@ function hitPoints(moment, state) {
   const from = Math.min(moment.at, ...points.map((it) => it.position));
   const top = Math.max(
     1,
-    ...Object.values(state.creatures)
-      .slice(0, TONES.length)
-      .map((it) => it.max_hp),
+    ...creatures.map((it) => it.max_hp),
     ...points.map((it) => it.values.max_hp),
   );
-  return card(
-    "Hit points over time",
+  return [
     found.some((it) => it?.sampled) && note("Earlier changes are sampled"),
     chart({
       label: `Hit points of ${names.join(", ")}`,
@@ -52,7 +65,7 @@ function hitPoints(moment, state) {
       scale: `${number(top)} HP`,
       onpick: (position) => moment.app.scrub(position),
     }),
-  );
+  ];
 }
 
 async function auditCard(moment, audit) {
@@ -64,6 +77,7 @@ async function auditCard(moment, audit) {
     moment.head > AUDITED_UNASKED &&
     askedAt !== moment.head &&
     h("div", h("button", { onclick: ask }, "Run the audit"));
+  if (audit?.error?.code === "damaged") moment.damage.add(audit.error.message);
   if (audit?.error) return card("Audit", null, h("p.bad", audit.error.message));
   if (!audit?.result) {
     return card(
@@ -105,10 +119,7 @@ async function auditCard(moment, audit) {
 
 export async function table(moment) {
   const { campaigns } = await moment.read("ledger.browse", { list: "campaigns" });
-  const campaign =
-    campaigns.find((it) => it.name === moment.place.campaign) ??
-    campaigns.find((it) => it.session) ??
-    campaigns[0];
+  const campaign = campaignToShow(campaigns, moment.place.campaign);
   if (!campaign) {
     return moment.live
       ? empty(
@@ -128,7 +139,8 @@ export async function table(moment) {
     moment.browse("rolls", "rolls", { campaign: campaign.name, limit: 8 }),
   ]);
   const at = moment.head <= AUDITED_UNASKED ? moment.head : askedAt;
-  const audit = at && moment.reader.soon("audit", "ledger.audit", { at });
+  const given = { at, campaign: campaign.name };
+  const audit = at && moment.reader.soon(`audit of ${campaign.name}`, "ledger.audit", given);
   const creatures = Object.values(state.creatures);
   const playersPage = h(
     "a",
@@ -160,7 +172,7 @@ export async function table(moment) {
             null,
             h(
               "ul.rows",
-              state.rulings.map((it) => h("li", h("code", it.op), " ", said(it.reason ?? ""))),
+              state.rulings.map((it) => h("li", h("b", rulingInWords(it)), " ", said(it.reason ?? ""))),
             ),
           ),
         await auditCard(moment, audit),

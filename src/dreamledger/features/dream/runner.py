@@ -237,12 +237,26 @@ def undo(context: Context, command: OfDream, dreamer_of: Callable[[str], Dreamer
         with writing(context) as writer:
             repeated = context.has_used(command.key)
             waiting = [it for it in named(context.state, command.id)[1] if not it[1].undone]
+            settled = [it for it in waiting if _is_settled(context, it[1])]
+            if settled and settled == waiting:
+                raise Refused("settled", _SETTLED.format(settled[0][1].id))
             for position, change in () if repeated else reversed(waiting):
-                _reverse(context, writer, dreamer, position, change)
+                if (position, change) not in settled:
+                    _reverse(context, writer, dreamer, position, change)
             writer.run("dream.undo", step(lambda *_: []), command)
         context.stand_at(context.live.position)
         undone = [change.id for _, change in named(context.state, command.id)[1] if change.undone]
-        return Undone(undone, dreamer.wake())
+        return Undone(undone, [*(_SETTLED.format(it.id) for _, it in settled), *dreamer.wake()])
+
+
+_SETTLED = "The dispute {} has been settled since. memory.reopen on the loser takes that back."
+
+
+def _is_settled(context: Context, change: Change) -> bool:
+    sides = context.state.memories.find_all(change.made.subjects)
+    return change.made.kind == "dispute" and any(
+        it.successor in sides for it in sides.values() if it.status == "superseded"
+    )
 
 
 def _reverse(

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from msgspec import Meta, Struct
 
 from dreamledger.domain.ledger.arguments import Arguments, Count, Handle, about
+from dreamledger.domain.ledger.chain import Broken
 from dreamledger.domain.ledger.errors import Refused
 from dreamledger.domain.ledger.state import ONLY
 from dreamledger.domain.memory.state import Memory
@@ -43,6 +44,7 @@ Listing = Literal[
     "rewards",
     "campaigns",
     "rolls",
+    "story",
 ]
 
 
@@ -50,7 +52,7 @@ class Browse(Arguments, frozen=True):
     list: Annotated[Listing, about("What to list. unsettled is disputes and proposed rules.")]
     before: Annotated[Count | None, about("The `next` of the page before.")] = None
     limit: Annotated[int, Meta(ge=1, le=LOOKED_THROUGH), about("The most to give.")] = 30
-    campaign: Annotated[Handle | None, about("Only this campaign's rolls or quests.")] = None
+    campaign: Annotated[Handle | None, about("Only this campaign's rolls, story or quests.")] = None
 
 
 class Reward(Struct, frozen=True):
@@ -67,7 +69,7 @@ class CampaignView(Struct, frozen=True):
 class Page(Struct, frozen=True, kw_only=True):
     """Only the list that was asked for is filled. A page may be short, or empty, and go on.
 
-    `next` is null at the end. Campaigns all come at once.
+    `next` is null at the end. Campaigns all come at once. `damaged` says what was passed over.
     """
 
     memories: list[MemoryView] = []
@@ -76,11 +78,12 @@ class Page(Struct, frozen=True, kw_only=True):
     campaigns: list[CampaignView] = []
     rolls: list[EventView] = []
     next: int | None = None
+    damaged: list[str] = []
 
 
 def browse(context: Context, wanted: Browse) -> Page:
-    if context.role == "player" and wanted.list not in ("campaigns", "rolls"):
-        raise Refused("forbidden", "The player may browse campaigns and rolls.")
+    if context.role == "player" and wanted.list not in ("campaigns", "rolls", "story"):
+        raise Refused("forbidden", "The player may browse campaigns, rolls and the story.")
     start = context.position
     if wanted.before is not None:
         start = max(min(start, wanted.before - 1), 0)
@@ -97,15 +100,17 @@ def browse(context: Context, wanted: Browse) -> Page:
 
 
 def _page(
-    candidates: Iterable[tuple[int, V]], view: Callable[[int, V], T | None], limit: int
-) -> tuple[list[T], int | None]:
-    found: list[T] = []
+    field: str, candidates: Iterable[tuple[int, V]], view: Callable[[int, V], T | None], limit: int
+) -> Page:
+    found: dict[str, list[Any]] = {field: [], "damaged": []}
     for looked, (position, value) in enumerate(candidates):
-        if len(found) == limit or looked == LOOKED_THROUGH:
-            return found, position + 1
-        if (item := view(position, value)) is not None:
-            found.append(item)
-    return found, None
+        if len(found[field]) == limit or looked == LOOKED_THROUGH:
+            return Page(**found, next=position + 1)
+        try:
+            found[field] += filter(None, [view(position, value)])
+        except Broken as damage:
+            found["damaged"].append(damage.message)
+    return Page(**found, next=None)
 
 
 def _memories(context: Context, wanted: Browse, start: int) -> Page:
@@ -114,18 +119,19 @@ def _memories(context: Context, wanted: Browse, start: int) -> Page:
     def view(position: int, memory: Memory | None) -> MemoryView | None:
         if memory is None or not allowed(memory):
             return None
-        unsettled = memory.current and (memory.proposed or memory.rivals)
-        lists = "memories", memory.layer, "unsettled" if unsettled else None
+        unsettled = memory.current and (memory.proposed or memory.wider or memory.rivals)
+        sitting = wanted.list == "story" and state.sittings.find(memory.session or "")
+        is_told = sitting and wanted.campaign in (None, sitting.campaign)
+        lists = "memories", memory.layer, unsettled and "unsettled", is_told and "story"
         return scope.view(context, position, memory) if wanted.list in lists else None
 
     candidates: Iterator[tuple[int, Memory | None]]
-    if wanted.list in ("memories", "episodic"):
+    if wanted.list in ("memories", "episodic", "story"):
         candidates = state.memories.scan(start, reverse=True)
     else:
         notable = state.notable.scan(start, reverse=True)
         candidates = ((at, state.memories.find(at)) for at, _ in notable)
-    found, next = _page(candidates, view, wanted.limit)
-    return Page(memories=found, next=next)
+    return _page("memories", candidates, view, wanted.limit)
 
 
 def _quests(context: Context, wanted: Browse, start: int) -> Page:
@@ -135,8 +141,7 @@ def _quests(context: Context, wanted: Browse, start: int) -> Page:
             return None
         return quest_view(quest, context.texts_at(position).get("title"), context.now)
 
-    found, next = _page(context.state.quests.scan(start, reverse=True), view, wanted.limit)
-    return Page(quests=found, next=next)
+    return _page("quests", context.state.quests.scan(start, reverse=True), view, wanted.limit)
 
 
 def _rolls(context: Context, wanted: Browse, start: int) -> Page:
@@ -146,8 +151,7 @@ def _rolls(context: Context, wanted: Browse, start: int) -> Page:
         event = view_at(context.ports.store, position)
         return event if may_read(event, context.role) else None
 
-    found, next = _page(context.state.rolls.scan(start, reverse=True), view, wanted.limit)
-    return Page(rolls=found, next=next)
+    return _page("rolls", context.state.rolls.scan(start, reverse=True), view, wanted.limit)
 
 
 def _rewards(context: Context, wanted: Browse, start: int) -> Page:

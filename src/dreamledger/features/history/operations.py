@@ -92,6 +92,7 @@ class Why(Arguments, frozen=True):
 
 class Survey(Arguments, frozen=True):
     buckets: Annotated[int, Meta(ge=1, le=1000), about("How many parts to cut it into.")] = 60
+    after: Annotated[Count, about("Only what follows this position.")] = 0
 
 
 class Follow(Arguments, frozen=True):
@@ -152,6 +153,7 @@ def _log(context: Context, wanted: FindEvents) -> Log:
     if wanted.before is not None:
         upto = max(min(upto, wanted.before - 1), 0)
     if wanted.after is None:
+        filter = replace(filter, damaged=None if wanted.within is None else [])
         return log_back(store, filter, upto, limit, wanted.within)
     if wanted.within is not None:
         upto = min(upto, wanted.after + wanted.within)
@@ -179,7 +181,7 @@ def _timeline(context: Context, wanted: Survey) -> Outline:
         state = context.state
     except Broken:
         state = None
-    return outline(context.ports.store, state, context.position, wanted.buckets)
+    return outline(context.ports.store, state, context.position, wanted.buckets, wanted.after)
 
 
 def _series(context: Context, wanted: Follow) -> Series:
@@ -248,7 +250,7 @@ class HistoryOperations(Operations, group="ledger"):
     browse = reads(
         Browse,
         browse,
-        "Page through memories, quests, rewards, campaigns or rolls, newest first.",
+        "Page through memories, quests, rewards, campaigns, rolls or the story, newest first.",
         EVERYONE,
     )
     step = reads(Show, _step, "Show what one event changed.")

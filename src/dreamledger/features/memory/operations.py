@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dreamledger.domain.ledger.arguments import Arguments, Count, Handle, Label, about
-from dreamledger.domain.ledger.record import CommandContext, Draft, Entry, position_in
+from dreamledger.domain.ledger.record import CommandContext, Draft, Entry, names, position_meant
 from dreamledger.domain.memory import commands, curation, privacy
 from dreamledger.domain.memory.commands import Observe, Propose
 from dreamledger.domain.memory.curation import CorrectMemory, MoveMemory, OfMemory, Target
@@ -95,7 +95,7 @@ def _changed(context: Context, entries: Sequence[Entry]) -> Changed:
 
 def _target(context: Context, command: OfMemory) -> Target:
     state = context.state
-    if (memory := state.memories.find(position_in(command.id) or 0)) and memory.id == command.id:
+    if (memory := state.memories.find(position_meant(command.id))) and names(command.id, memory.id):
         scope.check_reach(context, memory)
     return curation.target(state, context.port(Policy), command.id, context.role)
 
@@ -104,6 +104,10 @@ def _resolve(context: Context, it: Target) -> list[Draft]:
     for rival in context.state.memories.find_all(it.memory.rivals).values():
         scope.check_reach(context, rival)
     return curation.resolve(context.state, context.port(Policy), it, context.role)
+
+
+def _reopen(context: Context, it: Target) -> list[Draft]:
+    return curation.reopen(context.state, context.port(Policy), it, context.role)
 
 
 def _tending(decide: Callable[[Context, Target], list[Draft]]) -> Write[OfMemory, Changed]:
@@ -188,6 +192,12 @@ class MemoryOperations(Operations, group="memory"):
         "Make a memory active again, on its own.",
     )
     resolve = writes(OfMemory, _tending(_resolve), "Settle a dispute in this memory's favour.")
+    reopen = writes(
+        OfMemory,
+        _tending(_reopen),
+        "Put a replaced memory back in dispute with the one that replaced it.",
+        OWNER,
+    )
     propose = writes(Propose, Write(_propose, _made), "Propose a rule, for the owner to approve.")
     approve = writes(
         OfMemory,

@@ -24,6 +24,7 @@ class RunAudit(Arguments, frozen=True):
     transcript: Annotated[
         FileName | None, about("What the player was shown: text, or a harness's JSON Lines.")
     ] = None
+    campaign: Annotated[Handle | None, about("With no session, only this campaign.")] = None
 
 
 def _last_sitting(context: Context) -> str | None:
@@ -37,7 +38,7 @@ def _last_sitting(context: Context) -> str | None:
 def _audit(context: Context, wanted: RunAudit) -> Audit:
     name, transcript = wanted.session, str(wanted.transcript) if wanted.transcript else None
     if name is None or context.role == "player" or table_session(context, name):
-        return audit_table(context, name, transcript)
+        return audit_table(context, name, transcript, wanted.campaign)
     if name == LAST and (sitting := _last_sitting(context)):
         return audit_table(context, sitting, transcript)
     if transcript is not None:

@@ -19,9 +19,11 @@ from dreamledger.domain.ledger.arguments import (
     Query,
     about,
 )
+from dreamledger.domain.ledger.chain import Broken
 from dreamledger.domain.ledger.errors import InvalidInput
 from dreamledger.domain.ledger.times import parse_time
 from dreamledger.domain.sessions import limits
+from dreamledger.domain.sessions.steps import SessionStep
 from dreamledger.engine.operations import OWNER, Operations, reads, writes
 from dreamledger.features.domains import Context
 from dreamledger.features.memory import scope
@@ -32,7 +34,7 @@ from dreamledger.features.sessions.ports import SessionFiles
 from dreamledger.features.sessions.reader import Sessions, sessions_of
 from dreamledger.projections.memory.terms import query_terms
 from dreamledger.projections.sessions.comparison import Parting, parting
-from dreamledger.projections.sessions.rows import SessionRow
+from dreamledger.projections.sessions.rows import SessionRow, StepRow
 from dreamledger.projections.sessions.views import SessionView, Transcript
 from dreamledger.replay.history import position_named
 
@@ -131,11 +133,29 @@ def transcript(context: Context, wanted: ShowSession) -> Transcript:
     with sessions_of(context) as sessions:
         row = sessions.named(wanted.id)
         page = sessions.index.page(row.id, sessions.within, after, wanted.limit + 1)
-        steps, view = list(map(sessions.reader.step, page[: wanted.limit])), sessions.view(row)
+        view = sessions.view(row)
+        steps = [_step(context, sessions, it) for it in page[: wanted.limit]]
     assert view is not None
     return Transcript(
         session=view, steps=steps, next=steps[-1].position if len(page) > len(steps) else None
     )
+
+
+def _step(context: Context, sessions: Sessions, row: StepRow) -> SessionStep:
+    """A damaged one says so, and leaves the rest to be read."""
+    try:
+        return sessions.reader.step(row)
+    except Broken as damage:
+        at, said = row.position, damage.message
+        return SessionStep(
+            id=str(at),
+            position=at,
+            kind="notice",
+            name="damaged",
+            text=said,
+            ok=False,
+            time=context.now,
+        )
 
 
 def _diff(context: Context, wanted: CompareSessions) -> Parting:

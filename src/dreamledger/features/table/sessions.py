@@ -11,7 +11,7 @@ from dreamledger.domain.ledger.errors import Refused, StorageError, quoted
 from dreamledger.domain.ledger.record import TABLE_SESSION, CommandContext, Draft, Entry
 from dreamledger.domain.table import commands
 from dreamledger.domain.table import events as ev
-from dreamledger.domain.table.commands import AtTable, Close, Open
+from dreamledger.domain.table.commands import AtTable, Close, Open, choose_campaign
 from dreamledger.domain.table.dice import fair
 from dreamledger.domain.table.state import Campaign, Sitting
 from dreamledger.features.domains import Context
@@ -150,7 +150,11 @@ def _sitting(context: Context, session: str) -> Sitting:
 
 
 def _audited(
-    context: Context, sitting: Sitting | None, upto: int, watcher: Watcher | None
+    context: Context,
+    sitting: Sitting | None,
+    upto: int,
+    watcher: Watcher | None,
+    only: str | None = None,
 ) -> Auditor:
     """The whole ledger is audited from its events alone; one session, from the state before it."""
     timeline, start = context.live.timeline, sitting.opened - 1 if sitting else 0
@@ -158,11 +162,13 @@ def _audited(
     auditor = Auditor(timeline, state, context.role == "player")
     with context.ports.progress("Auditing", upto - start) as reached:
         read = entries_of(context.ports.store, start, upto, reached=lambda at: reached(at - start))
-        auditor.read(read, sitting.campaign if sitting else None, watcher)
+        auditor.read(read, sitting.campaign if sitting else only, watcher)
     return auditor
 
 
-def audit_table(context: Context, session: str | None, transcript: str | None) -> Audit:
+def audit_table(
+    context: Context, session: str | None, transcript: str | None, campaign: str | None = None
+) -> Audit:
     if transcript is not None and context.role != "owner":
         raise Refused("forbidden", "Only the owner may name a file. Leave transcript out.")
     upto = context.position
@@ -171,7 +177,8 @@ def audit_table(context: Context, session: str | None, transcript: str | None) -
     if transcript is not None:
         passages, witness = context.port(Documents).transcript(transcript), Witness()
     sitting = None if session is None else _sitting(context, session)
-    auditor = _audited(context, sitting, (sitting and sitting.closed) or upto, witness)
+    only = campaign and choose_campaign(context.state, campaign).name
+    auditor = _audited(context, sitting, (sitting and sitting.closed) or upto, witness, only)
     if witness and passages:
         read, findings = witness.examine(passages, context.texts_at)
         for finding in findings:
