@@ -62,7 +62,7 @@ def what_changed(reply: dict[str, Any]) -> dict[str, Any]:
     shown = [
         it
         for it in reply["events"]
-        if it["type"] != "table.declared" or reply["status"] != "applied"
+        if it.get("summary") and (it["type"] != "table.declared" or reply["status"] != "applied")
     ]
     events = [{key: it for key, it in each.items() if it} for each in shown]
     if reply.get("fight") and "table.order_set" not in types:

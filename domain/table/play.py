@@ -262,13 +262,22 @@ class Play:
             f"No roll of this campaign has the id {quoted(id)}. Cite the id that table.roll gave.",
         )
 
-    def lasting(self, effect: Effect, seconds: int | None, through: bool = False) -> Effect:
-        """The effect, to end so long from now: as the acting turn begins, or is `through`."""
+    def lasting(
+        self, effect: Effect, seconds: int | None, through: bool = False, whose: str | None = None
+    ) -> Effect:
+        """The effect, to end so long from now: as the acting turn begins, or is `through`.
+
+        For a reaction, it is the turn of the one `whose` it was.
+        """
         if seconds is None:
             return effect
         fight = fight_in(self.state, self.name)
         name = fight and fight.turn
-        if fight and through and name in (order := list(fight.order)):
+        order = list(fight.order) if fight else []
+        if name in order and whose in order:
+            seconds -= ROUND * (order.index(whose) > order.index(name))
+            name = whose
+        if through and name in order:
             seconds += ROUND * (name == order[-1])
             name = order[(order.index(name) + 1) % len(order)]
         acting = name and self.state.creatures.find(creature_key(self.name, name))

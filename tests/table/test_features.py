@@ -300,3 +300,35 @@ def test_modest_loot_needs_no_ruling_and_is_listed(table, ledger, agent):
     assert agent.table.item("nim", "Potion of Healing", **loot).status == "applied"
     assert any("Potion of Healing" in it.message for it in ledger.audit().rulings)
     assert agent.table.item("nim", "Potion of Supreme Healing", **loot).status == "proposed"
+
+
+@pytest.mark.parametrize("order", [("ash", "mira"), ("mira", "ash")])
+def test_a_shield_lasts_until_its_casters_turn(table, ledger, order):
+    table.add("ash", attacks={"club": "+0 1d4 bludgeoning"}, **STRONG)
+    table.add("mira", classes={"wizard": 1}, spells=["Shield"], **STRONG)
+    while tuple(table.initiative().fight.order) != order:
+        table.end_fight()
+    if order[0] == "mira":
+        table.next()
+    showing(ledger, table.attack, "ash", "mira", faces=13)
+    table.react("mira", "Shield")
+    assert seen(ledger, "mira").ac == 17
+    table.next()
+    assert seen(ledger, "mira").ac == 12
+
+
+def test_damage_breaks_a_turning_and_an_attack_a_hiding(table, ledger):
+    arms = {"attacks": {"club": "+5 1 bludgeoning"}, "features": ["Life Domain"]}
+    table.add("os", classes={"cleric": 3}, spells=["Command"], **arms, **STRONG)
+    table.add("bones", max_hp=50, ac=1, kind="monster")
+    table.add("ghast", max_hp=50, ac=1, powers={"Gaze": "frightened; until damage"})
+    table.use("ghast", "Gaze", targets=["bones"])
+    table.cast("os", "Aid", targets=["os"])
+    hide = {"task": "hide", "ability": "dex", "dc": 10, "success_effects": ["invisible"]}
+    showing(ledger, table.check, "os", faces=15, **hide)
+    assert [seen(ledger, it).conditions for it in ("os", "bones")] == [
+        ["invisible"],
+        ["frightened"],
+    ]
+    showing(ledger, table.attack, "os", "bones", faces=[10, 10])
+    assert [seen(ledger, it).conditions for it in ("os", "bones")] == [[], []]

@@ -150,6 +150,8 @@ class Effect(Value, frozen=True):
     """The only attackers, by name or by type, for whom its edges `against` hold."""
     held_by: str | None = None
     """The grappler, whose fall ends it."""
+    breaks: str | None = None
+    """It ends when its holder takes `damage`, or makes an `attack`."""
     wards: bool = False
     """It ends, and leaves its holder at 1 hit point, in place of a fall to 0."""
     raises_dc: int = 0

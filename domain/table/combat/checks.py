@@ -107,6 +107,7 @@ def _stakes(play: Play, lines: list[str] | None, failure: Stakes | None, **ends:
             if repeats and not ends.get("save"):
                 raise InvalidInput("invalid_argument", f"{quoted(line)}: only a save is repeated.")
             effect = Effect(word, **ends) if repeats else Effect(word, cast=ends["cast"])
+            effect = replace(effect, breaks="attack") if word == "invisible" else effect
             span = rest.strip().removeprefix("for ")
             effect = play.lasting(effect, notation.seconds(span) if span else None)
             stakes = replace(stakes, effects=(*stakes.effects, effect))

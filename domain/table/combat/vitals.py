@@ -112,6 +112,8 @@ def after_damage(
 ) -> Vitals:
     if not taken or vitals.life == "dead":
         return vitals
+    for broken in (it for it in vitals.effects if it.breaks == "damage"):
+        vitals = without_effect(sheet, vitals, broken.name, broken)
     absorbed = min(vitals.temp_hp, taken)
     left = vitals.hp - (taken - absorbed)
     ward = next((it for it in vitals.effects if it.wards), None)

@@ -95,7 +95,7 @@ def cast(play: Play, command: Cast) -> int:
         running = Effect(
             name, cast=play.next_position, concentration=concentration, slot=level * bool(again)
         )
-        effect = play.lasting(running, power.lasts)
+        effect = play.lasting(running, power.lasts, whose=who.name if cost == "reaction" else None)
     at = play.change(
         who,
         ev.SpellCast,
@@ -192,7 +192,11 @@ def _spell(play: Play, who: Creature, asked: str) -> tuple[str, owned.Known | No
     listed = notation.among(asked, who.sheet.spells)
     asked = notation.without_a_note(asked)
     noted = (it for it in who.sheet.spells if notation.among(notation.without_a_note(it), [asked]))
-    listed = listed or next(noted, None)
+    listed = (
+        listed
+        or next(noted, None)
+        or notation.among(asked, owned.always_prepared(play.sources.srd(), who))
+    )
     known, book = owned.spell_named(play, who.sheet, asked), play.sources.rulebook(play.campaign)
     if who.sheet.spells and listed is None and not notation.among(asked, who.sheet.powers):
         hint = did_you_mean(asked, who.sheet.spells)

@@ -86,6 +86,10 @@ def passives(srd: Srd, who: Creature) -> dict[str, Power]:
     return {name: it for name, it in found.items() if holds(it, who)}
 
 
+def always_prepared(srd: Srd, who: Creature) -> list[str]:
+    return [spell for it in passives(srd, who).values() for spell in it.prepares]
+
+
 def holds(power: Power, who: Creature) -> bool:
     under = {it.name for it in who.vitals.effects}
     return under.union(["bloodied"] * is_bloodied(who.sheet, who.vitals)) >= set(power.during)

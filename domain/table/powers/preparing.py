@@ -6,7 +6,7 @@ from dreamledger.domain.ledger.errors import Refused, did_you_mean, quoted
 from dreamledger.domain.table import notation
 from dreamledger.domain.table.characters import classes
 from dreamledger.domain.table.play import Play
-from dreamledger.domain.table.powers.owned import spell_named
+from dreamledger.domain.table.powers.owned import always_prepared, spell_named
 from dreamledger.domain.table.state import Creature
 
 _CHANGES = {"cleric": 99, "druid": 99, "wizard": 99, "paladin": 1, "ranger": 1}
@@ -28,7 +28,7 @@ def new_list(play: Play, who: Creature, asked: list[str]) -> tuple[str, ...]:
         if 0 < level_of(spell) <= classes.highest_spell(name, level)
     ]
     cantrips, chosen = [it for it in sheet.spells if not level_of(it)], dict[str, None]()
-    for name in asked:
+    for name in (it for it in asked if not notation.among(it, always_prepared(srd, who))):
         if not (meant := notation.among(name, [*sheet.spells, *open_to])):
             hint = did_you_mean(name, open_to)
             raise Refused(
@@ -43,4 +43,4 @@ def new_list(play: Play, who: Creature, asked: list[str]) -> tuple[str, ...]:
     changes = sum(_CHANGES.get(it, 0) for it in sheet.classes)
     if sheet.spells and len(chosen.keys() - set(sheet.spells)) > changes:
         raise Refused("too_many", f"{quoted(who.name)} may change {changes} on a rest.")
-    return (*cantrips, *chosen)
+    return (*cantrips, *chosen) or (*asked,)

@@ -94,6 +94,10 @@ def edges(play: Play, terms: ev.RollDeclared) -> dict[str, bool]:
 
 
 def use_up(play: Play, terms: ev.RollDeclared, roll: int) -> None:
+    for it in play.creature(terms.who).vitals.effects if terms.kind == "attack" else ():
+        if it.breaks == "attack":
+            who = play.creature(terms.who)
+            play.change(who, ev.EffectEnded, name=it.name, why="expired", effect=it, roll=roll)
     for name, effect, _ in _bearing(play, terms):
         if effect.once and effect in (holder := play.creature(name)).vitals.effects:
             play.change(

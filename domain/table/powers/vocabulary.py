@@ -91,6 +91,8 @@ class Power(Struct, kw_only=True):
     """The effects that its owner must be under, or `bloodied`."""
     if_hurt: bool = False
     in_turn: bool = False
+    breaks: str | None = None
+    prepares: list[str] = field(default_factory=list)
     drains: bool = False
     """The target's hit point maximum falls by the damage that it takes."""
     once_a_turn: bool = False
@@ -248,6 +250,8 @@ _CLAUSES: dict[str, Callable[..., dict[str, Any]]] = {
     "while (.+)": lambda p, it: {"during": [*p.during, it]},
     "if hurt": lambda _: {"if_hurt": True},
     "on its turn": lambda _: {"in_turn": True},
+    "until (damage|attack)": lambda _, it: {"breaks": it.lower()},
+    "prepares (.+)": lambda _, it: {"prepares": _names(it)},
     "once a turn": lambda _: {"once_a_turn": True},
     "when (turn begins|dropped|it kills)": lambda _, it: {"when": it.lower()},
     "unless (.+)": lambda _, it: {"unless": _words(it, (*DAMAGE_TYPES, "critical"))},

@@ -143,7 +143,8 @@ def _dc(who: Creature, power: Power) -> int:
 
 def effects_of(play: Play, use: Use, target: Creature) -> list[Effect]:
     power = use.power
-    ends: dict[str, Any] = {"cast": use.cast}
+    ends: dict[str, Any] = {"cast": use.cast, "breaks": power.breaks}
+    reacting = use.who if power.cost == "reaction" else None
     if power.repeats:
         ends |= {"save": power.save or "con", "dc": _dc(play.creature(use.who), power)}
     if "grappled" in power.conditions:
@@ -170,7 +171,7 @@ def effects_of(play: Play, use: Use, target: Creature) -> list[Effect]:
     return [
         it
         if it.name in ("prone", STABLE)
-        else play.lasting(it, power.span or power.lasts, power.through)
+        else play.lasting(it, power.span or power.lasts, power.through, reacting)
         for it in found
     ]
 
