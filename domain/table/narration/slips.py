@@ -23,9 +23,9 @@ from dreamledger.domain.table.state import Creature
 
 _SPEECH = r"[\"“][^\"”]*[\"”]"
 _UNREAL = r"""(?x) \b(?:not|no|never|none|if|would|could|might|will|should|almost|nearly
-    |ought|as\ though|seem\w*|remember\w*|recall\w*|wish\w*|want\w*|imagin\w*|had|ago|earlier|threat\w*
+    |as\ though|seem\w*|remember\w*|recall\w*|wish\w*|want\w*|imagin\w*|had|ago|earlier|threat\w*
     |hope\w*|dream\w*|think\w*|offer\w*|empty|spent|without|only|gone|plays|pretend\w*|long\ way)\b
-    | n't\b | \?"""
+    | \bought\b | n't\b | \?"""
 _COMPARISON = r"\b(?:like (?:an?|the|dead)|as an?(?! \w* ?action))\b[^,.;]*"
 _OF_A_BODY = r"""(?x) \b(?:lies?|lay|lying|sprawl\w*|slump\w*|rests?|remains|still|motionless|limp
     |unconscious|senseless|bod(?:y|ies)|corpses?|carcass|stares?|sightless\w*|stays?|smou?lder\w*
