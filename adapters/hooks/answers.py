@@ -21,7 +21,7 @@ from dreamledger.features.memory.announcing import Listener, announce, heed
 from dreamledger.features.sessions.hooked import Telling
 from dreamledger.features.sessions.turns import is_at_a_table
 
-_DAEMON_WAIT, _BRIEF_BUDGET = 1.5, 9600
+_DAEMON_WAIT, _BRIEF_BUDGET, _TROUBLE_CHARS = 1.5, 9600, 15_000
 _LOST = "dreamledger: events are missing from the ledger. `dreamledger verify` says what to do."
 _NUDGE = "If this message holds something that outlasts the task, call memory_learn with its words."
 
@@ -35,8 +35,8 @@ class Answer:
         self.telling: Telling | None = None
         self.reads_sessions = False
 
-    def to(self, event: HookEvent, is_typed: bool) -> dict[str, Any]:
-        """`is_typed` says whether the user has just typed a prompt."""
+    def to(self, event: HookEvent, is_typed: bool, trouble: str = "") -> dict[str, Any]:
+        """`is_typed` says whether the user has just typed a prompt. `trouble` is a call's error."""
         name, talk, reply = event.hook_event_name, self._talk, dict[str, Any]()
         text, items = "", list[str]()
         if name == "SessionStart":
@@ -49,6 +49,11 @@ class Answer:
             text, items = self._remind(
                 event.prompt[: limits.QUERY_CHARS].encode(errors="replace").decode(), is_typed
             )
+        elif trouble:
+            if len(trouble) > 2 * _TROUBLE_CHARS:
+                trouble = f"{trouble[:_TROUBLE_CHARS]}\n{trouble[-_TROUBLE_CHARS:]}"
+            printed = trouble.encode(errors="replace").decode()
+            text, items = self._ask("memory.remind", prompt=printed, failed=True)
         elif name == "Stop" and isinstance(said := event.last_assistant_message, str):
             self._for_the_user.append(self._check_the_telling(said) or self._check_the_claims(said))
         if name in ("SessionStart", "Stop") and not talk.headless:
@@ -73,13 +78,16 @@ class Answer:
 
     def _remind(self, prompt: str, is_typed: bool) -> tuple[str, list[str]]:
         from dreamledger.domain.memory.cues import may_last
+        from dreamledger.domain.memory.promises import makes_one
         from dreamledger.domain.memory.second_thoughts import thoughts_in
 
         if is_typed:
             self._show(heed, prompt)
         text, items = self._ask("memory.remind", prompt=prompt)
         is_open = is_typed and self._recording and not any(self._for_the_user)
-        nudges = is_open and (may_last(prompt) or any(it.how for it in thoughts_in(prompt)))
+        nudges = is_open and (
+            may_last(prompt) or makes_one(prompt) or any(it.how for it in thoughts_in(prompt))
+        )
         return f"{text}\n\n{_NUDGE}".strip() if nudges else text, items
 
     def _ask(self, op: str, **arguments: Any) -> tuple[str, list[str]]:
@@ -87,7 +95,7 @@ class Answer:
         talk, engine = self._talk, self._engine
         arguments |= {"session": talk.session, "project": talk.folder, "harness": talk.harness}
         arguments["peek"] = not self._recording
-        if op == "memory.remind":
+        if op == "memory.remind" and "failed" not in arguments:
             from dreamledger.adapters.http.client import ask
 
             if result := ask(self._folder, "owner", op, arguments, _DAEMON_WAIT):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
@@ -17,6 +18,7 @@ from dreamledger.features.memory.ports import Said
 
 # The harness tells a hook more than it tells the model: a whole file for each edit, and images.
 _NEVER_SHOWN = ("originalFile", "originalFileContents", "structuredPatch", "base64")
+_MAY_HAVE_FAILED = r"(?i)error|exception|fail|fatal|panic|not found"
 _ENCODED = ("base64", "image", "audio")
 
 
@@ -77,6 +79,22 @@ def heard(event: HookEvent) -> tuple[Conversation, list[Said]]:
         case "PostToolUse" | "PostToolUseFailure":
             return talk, _call(event, talk)
     return talk, []
+
+
+def trouble_in(event: HookEvent, turns: list[Said]) -> str:
+    """What a call printed, if it failed. A shell's may have, unmarked, behind a pipe."""
+    if not event.hook_event_name.startswith("PostToolUse") or not turns:
+        return ""
+    result, given = turns[-1], event.tool_input
+    if event.hook_event_name == "PostToolUseFailure" or (result.step and result.step.ok is False):
+        return result.text
+    line = isinstance(given, dict) and (given.get("command") or given.get("cmd"))
+    if not line or not re.search(_MAY_HAVE_FAILED, result.text):
+        return ""
+    from dreamledger.domain.sessions.shell import commands_in
+
+    acting = [it for it in commands_in(str(line)) if not it.only_looks and it.program != "git"]
+    return result.text if any(event.turn_id or not it.decides for it in acting) else ""
 
 
 def _call(event: HookEvent, talk: Conversation) -> list[Said]:

@@ -15,7 +15,7 @@ import msgspec
 from dreamledger.adapters import config
 from dreamledger.adapters.bootstrap import open_engine
 from dreamledger.adapters.hooks import current_session
-from dreamledger.adapters.hooks.events import HookEvent, heard, parsed
+from dreamledger.adapters.hooks.events import HookEvent, heard, parsed, trouble_in
 from dreamledger.adapters.hooks.spool import Spool
 from dreamledger.adapters.hooks.tail import Tail
 from dreamledger.adapters.importers import speakers
@@ -24,6 +24,7 @@ from dreamledger.adapters.models.settings import NO_HOOKS
 from dreamledger.domain.ledger import limits
 from dreamledger.domain.ledger.errors import DreamledgerError
 from dreamledger.engine.execute import Engine
+from dreamledger.features.domains import Context
 from dreamledger.features.memory.ports import Said
 from dreamledger.features.sessions.hooked import Heard, capture, capture_waiting, tell
 
@@ -58,6 +59,10 @@ def main(words: Sequence[str]) -> None:
 def _print(reply: dict[str, Any]) -> None:
     sys.stdout.buffer.write(msgspec.json.encode(reply) + b"\n")
     sys.stdout.buffer.flush()
+
+
+def _has_lessons(context: Context, _: None) -> bool:
+    return context.ports.store.head().position > 0 and any(context.state.lessons.scan())
 
 
 class _Run:
@@ -125,6 +130,7 @@ class _Run:
         if self._owes_brief:
             current_session.begin(self._folder, talk.session)
         may_dream = name == "SessionEnd" or (name == "SessionStart" and self._dream_at_start)
+        trouble = trouble_in(event, self._unsaved)
         tail, lines = self._follow(event, talk)
         with closing(
             open_engine(self._folder, lock_timeout=_LOCK_WAIT, search_models=False)
@@ -132,8 +138,12 @@ class _Run:
             recording = self._store(engine, tail, lines)
             if may_dream and engine.ports.store.head().position:
                 self._start_apart("dream", "--due")
-            if name in _ANSWERED and engine.ports.store.head().position:
-                self._reply(engine, event, talk, recording)
+                if name == "SessionEnd":
+                    self._start_apart("saga", "review", f"--session={talk.session}")
+            if trouble and not (recording and engine.perform(_has_lessons, None)):
+                trouble = ""
+            if (name in _ANSWERED or trouble) and engine.ports.store.head().position:
+                self._reply(engine, event, talk, recording, trouble)
 
     def _follow(self, event: HookEvent, talk: Conversation) -> tuple[Tail | None, list[Said]]:
         """Reads on in the transcript, and learns who is speaking."""
@@ -166,11 +176,13 @@ class _Run:
             return False
         return True
 
-    def _reply(self, engine: Engine, event: HookEvent, talk: Conversation, recording: bool) -> None:
+    def _reply(
+        self, engine: Engine, event: HookEvent, talk: Conversation, recording: bool, trouble: str
+    ) -> None:
         from dreamledger.adapters.hooks.answers import Answer
 
         self._answer = answer = Answer(engine, self._folder, talk, recording)
-        if reply := answer.to(event, self._is_typed):
+        if reply := answer.to(event, self._is_typed, trouble):
             _print(reply)
         self._owes_context = self._owes_brief = False
         if answer.telling and recording:

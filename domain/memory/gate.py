@@ -14,6 +14,7 @@ from dreamledger.domain.ledger.errors import Refused
 from dreamledger.domain.memory import faithfulness, limits
 from dreamledger.domain.memory.cues import found_in, is_hearsay, is_passing
 from dreamledger.domain.memory.events import Kind, Layer
+from dreamledger.domain.memory.promises import undertakes
 from dreamledger.domain.memory.second_thoughts import takes_back
 
 LAYERS: dict[Kind, Layer] = {
@@ -75,6 +76,11 @@ def overlap(one: str, other: str) -> bool:
     return holds(one, other) or holds(other, one)
 
 
+def own_sentences(quote: str, turn: str) -> str:
+    """The whole sentences that a quote touches. Empty unless the user wrote them."""
+    return _sentences_of(quote, own_words(turn)) if holds(turn, quote) else ""
+
+
 def holds_everywhere(words: str) -> bool:
     return bool(
         re.search(_ALL_PROJECTS, words)
@@ -87,7 +93,7 @@ def admit(
 ) -> Admitted:
     """`lenient` is for one who cannot be asked again: the quote stands in for a bad statement."""
     own = own_words(turn)
-    said = _sentences_of(lesson.quote, own) if holds(turn, lesson.quote) else ""
+    said = own_sentences(lesson.quote, turn)
     if not said:
         raise Refused(
             "not_the_users_words",
@@ -95,7 +101,15 @@ def admit(
             " Quote only what the user wrote themselves.",
         )
     binds, statement = LAYERS[lesson.kind] == "directive", " ".join(lesson.statement.split())
-    if lesson.kind != "promise":
+    withdraws = replaced and takes_back(said)
+    if lesson.kind == "promise":
+        if not (undertakes(said) or faithfulness.is_not_english(said) or withdraws):
+            raise Refused(
+                "not_a_promise",
+                "The user undertakes nothing in those words. An order to you is not a promise. To"
+                " keep work of your own for later, use quest.open.",
+            )
+    else:
         about = topics(statement)
         meant = [
             it
@@ -103,7 +117,7 @@ def admit(
             if 2 * len(topics(it) & about) > min(len(about), len(topics(it)))
         ] or [said]
         _require_lasting(meant, binds, len(meant) == len(sentences(said)))
-    if not topics(said) and not (replaced and takes_back(said)):
+    if not topics(said) and not withdraws:
         raise Refused("not_lasting", "The quote says nothing by itself. Quote the whole sentence.")
     fault, doubt, contradicts = faithfulness.judge(statement, said, own, replaced or "", binds)
     if fault and (contradicts or not lenient):

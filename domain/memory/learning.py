@@ -31,7 +31,7 @@ class Learn(Arguments, frozen=True):
     kind: Annotated[Kind, about("What it is.")]
     replaces: Annotated[Handle | None, about("The id of a memory that it overrules.")] = None
     everywhere: Annotated[bool, about("It holds in all of the user's projects.")] = False
-    due: Annotated[Moment | None, about("When a promise is due. That opens a quest.")] = None
+    due: Annotated[Moment | None, about("When a promise is due, if the quote does not say.")] = None
     session: FromSession = None
     project: Annotated[Label | None, about("The project in which the user said it.")] = None
 

@@ -15,17 +15,20 @@ _PLACES = 9
 
 
 def decay(quest: Quest, now: datetime) -> float:
-    """The share of the time allowed that has passed, less healing. Only an overdue quest has 1."""
+    """The share of the time allowed that has passed, less healing. Only an overdue quest has 1.
+
+    `now` is on the quest's own clock.
+    """
     if now >= quest.deadline:
         return 1.0
-    if now <= quest.opened:
+    if now <= quest.start:
         return 0.0
     healing: float = sum(
         amount * 0.5 ** ((now - when) / HEALING_HALF_LIFE)
         for when, amount in quest.healed
         if when <= now
     )
-    share = (now - quest.opened) / (quest.deadline - quest.opened)
+    share = (now - quest.start) / (quest.deadline - quest.start)
     # Rounded, or 0.72 less 0.22 could fall on the wrong side of 0.5.
     return min(max(round(share - healing, _PLACES), 0.0), 1 - 10.0**-_PLACES)
 

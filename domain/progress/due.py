@@ -43,6 +43,17 @@ _CLOCK = re.compile(
     r"(?:^| )(?:at )?(?:(\d\d?)(?:[:.](\d\d))? ?([ap])\.?m\.?|(\d\d?):(\d\d)(?::(\d\d))?"
     rf"|({'|'.join(_PARTS_OF_DAY)}))(?= |$)"
 )
+_A_MONTH = f"(?:{'|'.join(f'{it}|{it[:3]}' for it in MONTHS)})"
+_A_DAY = rf"""(?:(?:the\ )?day\ after\ tomorrow|today|tonight|tomorrow|eod|\d{{4}}-\d\d-\d\d
+    | (?:(?:this|next)\ )?(?:{"|".join(WEEKDAYS)}) | (?:this|next)\ (?:weekend|week|month)
+    | this\ (?:morning|afternoon|evening) | end\ of\ (?:the\ )?(?:day|week|month)
+    | \d\d?(?:st|nd|rd|th)?\ (?:of\ )?{_A_MONTH}(?:\ \d{{4}})?
+    | {_A_MONTH}\ \d\d?(?:st|nd|rd|th)?(?:,?\ \d{{4}})?)"""
+_AN_HOUR = r"(?:\d\d?(?::\d\d)?\ ?[ap]m|\d\d:\d\d|noon|midnight)"
+_SPOKEN = rf"""(?ix) (?P<lead>\b(?:by|on|before|until)\ (?:the\ )?)? \b(?P<time>
+    (?:{_AN_HOUR}\ (?:on\ )?)? {_A_DAY}
+        (?:\ (?:(?:at\ |by\ )?{_AN_HOUR}|morning|afternoon|evening|night))?
+    | (?:in|within)\ \w+\ (?:minute|hour|day|week|month)s? | {_AN_HOUR})\b(?!['’]s)"""
 
 
 class _Unclear(Exception):
@@ -75,6 +86,15 @@ def parse_due(value: str | datetime, now: datetime, zone: tzinfo | None) -> date
     except ValueError as error:
         problem = f"is not on the calendar or the clock: {error}"
     raise InvalidInput("invalid_argument", f"due: {quoted(typed)} {problem}.")
+
+
+def due_in(words: str, said: datetime, zone: tzinfo | None) -> datetime | None:
+    """The time that a promise names: the last one, or the last after a word such as "by"."""
+    named = sorted(re.finditer(_SPOKEN, words), key=lambda it: bool(it["lead"]))
+    with suppress(InvalidInput):
+        if named and not re.search(r"(?i)\b(?:last|after|from) \Z", words[: named[-1].start()]):
+            return parse_due(re.sub(r"(?i) by ", " at ", named[-1]["time"]), said, zone)
+    return None
 
 
 def _unknown() -> _Unclear:

@@ -15,6 +15,24 @@ class QuestOpened(Event, frozen=True):
     campaign: str | None = None
 
 
+class QuestTimed(Event, frozen=True):
+    """It runs on its campaign's clock. `opened` and `due` are seconds of game time."""
+
+    wire = "quest.timed"
+    quest: int
+    opened: int
+    due: int | None
+
+
+class QuestTraced(Event, frozen=True):
+    """It came of a conversation in `project`. `promise` is the memory of the user's words."""
+
+    wire = "quest.traced"
+    quest: int
+    project: int | None
+    promise: int | None
+
+
 class QuestHealed(Event, frozen=True):
     """`amount` is the decay that it took away at the time, and `cracking` how that left it."""
 

@@ -11,13 +11,25 @@ from dreamledger.domain.ledger.record import Stamp, event_id
 from dreamledger.domain.ledger.shelf import Holds, Index, Shelf
 from dreamledger.domain.ledger.state import ONLY, Evolve, State
 from dreamledger.domain.progress import events, limits
+from dreamledger.domain.progress.game_time import instant
 from dreamledger.domain.progress.levels import rank_at
 
 UNDATED_SPAN = timedelta(hours=48)
-_LAST_START = datetime.max.replace(tzinfo=UTC) - UNDATED_SPAN
+_NEVER = datetime.max.replace(tzinfo=UTC)
+_LAST_START = _NEVER - UNDATED_SPAN
+
+
+class GameSpan(Struct, frozen=True, gc=False):
+    """In seconds of game time."""
+
+    opened: int
+    due: int | None
+    resolved: int | None = None
 
 
 class Quest(Struct, frozen=True, gc=False):
+    """`healed`, `start` and `deadline` are on its own clock, which with `game` is the game's."""
+
     id: str
     opened: datetime
     due: datetime | None
@@ -26,10 +38,25 @@ class Quest(Struct, frozen=True, gc=False):
     alerted: bool = False
     completed: datetime | None = None
     abandoned: datetime | None = None
+    game: GameSpan | None = None
+    project: int | None = None
+    promise: int | None = None
+    traced: bool = False
+    withdrawn: bool = False
+    """Its promise was replaced or taken back. It is `abandoned`, but broke no streak."""
+
+    @property
+    def is_open(self) -> bool:
+        return not (self.completed or self.abandoned)
+
+    @property
+    def start(self) -> datetime:
+        return instant(self.game.opened) if self.game else self.opened
 
     @property
     def deadline(self) -> datetime:
-        return self.due or min(self.opened, _LAST_START) + UNDATED_SPAN
+        due = instant(self.game.due) if self.game and self.game.due is not None else self.due
+        return due or min(self.start, _LAST_START) + UNDATED_SPAN
 
 
 class Standing(Struct, frozen=True, gc=False):
@@ -53,7 +80,10 @@ class Unlock(Struct, frozen=True, gc=False):
 
 
 Agenda = tuple[tuple[datetime, int], ...]
-"""The deadline and position of each open quest, earliest first. One value, so one cheap read."""
+"""The deadline and position of each open quest, earliest first. One value, so one cheap read.
+
+No hour of the wall clock ends a quest that runs on game time, so those stand last.
+"""
 
 
 class ProgressState(State):
@@ -61,6 +91,21 @@ class ProgressState(State):
     profile: Annotated[Shelf[str, Standing], Holds("profile", initial=Standing())]
     achievements: Annotated[Shelf[str, Unlock], Holds("achievement")]
     agenda: Index[str, Agenda]
+    game_clocks: Index[str, int]
+    promised: Index[int, int]
+    """From the memory of a promise to its quest."""
+
+
+def clock(state: ProgressState, quest: Quest, now: datetime) -> datetime:
+    """The time on the quest's own clock, which stops when it is resolved."""
+    if quest.game is None:
+        return quest.completed or quest.abandoned or now
+    resolved = quest.game.resolved
+    return instant(_game_time(state, quest) if resolved is None else resolved)
+
+
+def _game_time(state: ProgressState, quest: Quest) -> int:
+    return state.game_clocks.find(quest.campaign or "") or 0
 
 
 def standing(state: ProgressState) -> Standing:
@@ -102,24 +147,59 @@ def _opened(state: ProgressState, event: events.QuestOpened, stamp: Stamp) -> No
         event_id(stamp.position, stamp.command), stamp.happened, event.due, event.campaign
     )
     state.quests[stamp.position] = quest
-    was, item = agenda(state), (quest.deadline, stamp.position)
+    _watch(state, stamp.position, quest)
+
+
+def _watch(state: ProgressState, position: int, quest: Quest) -> None:
+    was, item = agenda(state), (_NEVER if quest.game else quest.deadline, position)
     at, dropped = bisect_left(was, item), len(was) >= limits.WATCHED_QUESTS
     if at >= dropped:
         state.agenda[ONLY] = (*was[dropped:at], item, *was[at:])
 
 
+def _unwatch(state: ProgressState, position: int, quest: Quest) -> None:
+    was, item = agenda(state), (_NEVER if quest.game else quest.deadline, position)
+    at = bisect_left(was, item)
+    if was[at : at + 1] == (item,):
+        state.agenda[ONLY] = was[:at] + was[at + 1 :]
+
+
+def _timed(state: ProgressState, event: events.QuestTimed, stamp: Stamp) -> None:
+    if quest := state.quests.find(event.quest):
+        _unwatch(state, event.quest, quest)
+        state.quests[event.quest] = quest = replace(quest, game=GameSpan(event.opened, event.due))
+        _watch(state, event.quest, quest)
+
+
+def _traced(state: ProgressState, event: events.QuestTraced, stamp: Stamp) -> None:
+    if quest := state.quests.find(event.quest):
+        origin = {"project": event.project, "promise": event.promise, "traced": True}
+        state.quests[event.quest] = replace(quest, **origin)
+        state.promised.update({event.promise: event.quest} if event.promise else {})
+
+
 def _resolve(state: ProgressState, position: int, **when: datetime) -> None:
     if quest := state.quests.find(position):
-        state.quests[position] = replace(quest, **when)
-        was, item = agenda(state), (quest.deadline, position)
-        at = bisect_left(was, item)
-        if was[at : at + 1] == (item,):
-            state.agenda[ONLY] = was[:at] + was[at + 1 :]
+        game = quest.game and replace(quest.game, resolved=_game_time(state, quest))
+        state.quests[position] = replace(quest, game=game, **when)
+        _unwatch(state, position, quest)
+
+
+def withdraw(state: ProgressState, position: int, when: datetime) -> None:
+    if (quest := state.quests.find(position)) and quest.is_open:
+        state.quests[position] = replace(quest, abandoned=when, withdrawn=True)
+        _unwatch(state, position, quest)
+
+
+def reopen(state: ProgressState, position: int) -> None:
+    if (quest := state.quests.find(position)) and quest.withdrawn:
+        state.quests[position] = replace(quest, abandoned=None, withdrawn=False)
+        _watch(state, position, quest)
 
 
 def _healed(state: ProgressState, event: events.QuestHealed, stamp: Stamp) -> None:
     if quest := state.quests.find(event.quest):
-        quest = after_healing(quest, event.amount, stamp.happened)
+        quest = after_healing(quest, event.amount, clock(state, quest, stamp.happened))
         state.quests[event.quest] = replace(quest, alerted=quest.alerted and event.cracking)
 
 
@@ -156,6 +236,8 @@ def _unlocked(state: ProgressState, event: events.AchievementUnlocked, stamp: St
 
 EVOLVE: Evolve = {
     events.QuestOpened: _opened,
+    events.QuestTimed: _timed,
+    events.QuestTraced: _traced,
     events.QuestHealed: _healed,
     events.QuestAlerted: _alerted,
     events.QuestCompleted: _completed,

@@ -11,7 +11,10 @@ Author = Literal["rules", "model", "caller"]
 
 
 class SagaBegun(Event, frozen=True):
-    """Text: `task`. All of the saga follows from it, so erasing this erases that."""
+    """Text: `task`, and the `session` of one that was told unasked.
+
+    All of the saga follows from it, so erasing this erases that.
+    """
 
     wire = "saga.begun"
 

@@ -20,3 +20,15 @@ CITED = 20
 
 LESSONS = 2000
 """Lessons, the latest, that a brief chooses among. Recall reaches them all."""
+
+EPISODES = 20
+"""Errors, the latest, that the saga of one session tells."""
+
+CAUSES = 5
+"""Errors, the first, that the saga of one program's output tells."""
+
+KEPT_FAILING = 3
+"""Times that an error which was never fixed must come, for a session to have kept failing."""
+
+PLACES = 8
+"""Source files by which a lesson knows its error from a like one elsewhere."""

@@ -1,17 +1,13 @@
-"""The saga of a run, and a critique of one under way, by rules alone."""
+"""A saga by rules alone: its frame, and the story of a run whose steps are told in words."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from dreamledger.domain.sagas import limits, turning_points
+from dreamledger.domain.sagas import limits
+from dreamledger.domain.sagas.causes import causes_in
 from dreamledger.domain.sagas.tale import Lesson, Line, RunStep, Tale, clipped, framed, line
 from dreamledger.domain.sagas.turning_points import TurningPoints
-
-
-def points_of(steps: Sequence[RunStep], success: bool) -> TurningPoints:
-    run = {index: step.text for index, step in enumerate(steps) if step.kind == "step"}
-    return turning_points.find(run, success)
 
 
 def critiques_in(steps: Sequence[RunStep]) -> list[Lesson]:
@@ -23,24 +19,26 @@ def critiques_in(steps: Sequence[RunStep]) -> list[Lesson]:
     return [Lesson(*each) for each in said.items()][-limits.CRITIQUES :]
 
 
-def tell(agent: str, success: bool, steps: Sequence[RunStep], points: TurningPoints) -> Tale:
-    critiques, story = critiques_in(steps), list(_story(points, success))
+def told(
+    agent: str, success: bool, steps: Sequence[RunStep], story: list[Line], taught: list[Lesson]
+) -> Tale:
+    critiques = critiques_in(steps)
     if success:
-        lessons = [*_what_worked(points), *critiques]
-        closing = [line("PERTURBO", f"The guide said: {text}", cites) for text, cites in critiques]
+        closing = [line("PERTURBO", f"The guide said: {it.text}", it.cites) for it in critiques]
     else:
-        lessons = [*_advice(points), *critiques]
-        advice = lessons or [Lesson("Log each step next time, so that a failure can teach.")]
-        closing = [line("SUGGERO", *each) for each in advice]
-    lines = framed(agent, success, story + closing, list(points.readings))
-    return Tale(agent, "run", success, lines, lessons)
+        unknown = Lesson("The run does not show why it failed. Log each step and its error.")
+        closing = [line("SUGGERO", it.text, it.cites) for it in taught + critiques or [unknown]]
+    cited = sorted({index for it in story for index in it.cites})
+    story = story or [line("PERTURBO", f"The run {'succeeded' if success else 'failed'}.", ())]
+    lines = framed(agent, success, story + closing, cited)
+    return Tale(agent, "run", success, lines, taught + critiques)
 
 
 def _said(points: TurningPoints, index: int) -> str:
     return f"“{points.readings[index].quote}”"
 
 
-def _story(points: TurningPoints, success: bool) -> Iterator[Line]:
+def story(points: TurningPoints, success: bool) -> list[Line]:
     """Each turning point, in the order of the run. No step is told twice."""
     steps, told, scenes = list(points.readings), set[int](), []
 
@@ -51,10 +49,7 @@ def _story(points: TurningPoints, success: bool) -> Iterator[Line]:
             scenes.append((about[0], line("PERTURBO", words, cites)))
 
     if not steps:
-        yield line(
-            "PERTURBO", f"The run {'succeeded' if success else 'failed'}, and left no log.", ()
-        )
-        return
+        return []
     for group in points.repeated:
         scene(f"It failed {len(group):,} times in the same way: {_said(points, group[0])}", group)
     for group in points.circling:
@@ -78,7 +73,19 @@ def _story(points: TurningPoints, success: bool) -> Iterator[Line]:
         scene(f"{opening} {way}", points.worked)
     scene(f"The run began with {_said(points, steps[0])}", steps[:1])
     scene(f"It ended at step {len(steps):,} with {_said(points, steps[-1])}", steps[-1:])
-    yield from (each for _, each in sorted(scenes))
+    return [each for _, each in sorted(scenes)]
+
+
+def lessons(points: TurningPoints, success: bool) -> list[Lesson]:
+    """Each names an error or a loop. A run that shows neither teaches nothing."""
+    if not success:
+        return list(_advice(points))
+    if not (points.worked and points.failures):
+        return []
+    last, way = points.failures[-1], ", then ".join(_said(points, it) for it in points.worked)
+    words = f"What got past {_said(points, last)} was {way}."
+    causes = causes_in([points.readings[last].quote])
+    return [Lesson(words, (last, *points.worked), causes[0].key if causes else "", (), True)]
 
 
 def _advice(points: TurningPoints) -> Iterator[Lesson]:
@@ -96,15 +103,6 @@ def _advice(points: TurningPoints) -> Iterator[Lesson]:
             yield Lesson(
                 f"The last error was {_said(points, last)}{after}. Deal with its cause.", cites
             )
-    elif points.readings and not points.circling:
-        last = next(reversed(points.readings))
-        words = (
-            f"The run fell short with no error, at {_said(points, last)}. Check that step first."
-        )
-        yield Lesson(words, (last,))
-    if points.failures:
-        for index in points.worked:
-            yield Lesson(f"Build on what did work: {_said(points, index)}.", (index,))
 
 
 def _not_again(points: TurningPoints, group: list[int]) -> Lesson:
@@ -116,14 +114,11 @@ def _not_again(points: TurningPoints, group: list[int]) -> Lesson:
     )
 
 
-def _what_worked(points: TurningPoints) -> Iterator[Lesson]:
-    if points.worked:
-        way = ", then ".join(_said(points, index) for index in points.worked)
-        if points.failures:
-            last = points.failures[-1]
-            yield Lesson(f"What got past {_said(points, last)} was {way}.", (last, *points.worked))
-        else:
-            yield Lesson(f"What worked: {way}.", tuple(points.worked))
+def warning(said: str, cites: Sequence[int]) -> Lesson:
+    if len(cites) > 1:
+        words = f"{said} keeps happening. Stop, and change the approach."
+        return Lesson(words, tuple(cites[-limits.CITED :]))
+    return Lesson(f"Find the cause of {said} before going on.", tuple(cites))
 
 
 def critique(points: TurningPoints) -> Lesson | None:
@@ -131,9 +126,7 @@ def critique(points: TurningPoints) -> Lesson | None:
     latest = list(points.readings)[-3:]
     for group in sorted(points.repeated + points.circling, key=max, reverse=True):
         if group[-1] in latest and not any(group[-1] < index for index in points.worked):
-            words = f"{_said(points, group[-1])} keeps happening. Stop, and change the approach."
-            return Lesson(words, tuple(group[-limits.CITED :]))
+            return warning(_said(points, group[-1]), group)
     if latest and latest[-1] in points.failures[-1:]:
-        words = f"Find the cause of {_said(points, latest[-1])} before going on."
-        return Lesson(words, (latest[-1],))
+        return warning(_said(points, latest[-1]), latest[-1:])
     return None

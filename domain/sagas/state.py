@@ -39,6 +39,8 @@ class SagasState(State):
     """By `agent_key`."""
     lessons: Index[int, int]
     """From the position of a memory to that of the saga that taught it."""
+    told_steps: Index[int, bool]
+    """The events that a saga cites."""
 
 
 def agent_key(agent: str) -> str:
@@ -64,6 +66,7 @@ def _told(state: SagasState, event: events.SagaTold, stamp: Stamp) -> None:
     )
     for lesson in event.lessons:
         state.lessons[lesson] = event.saga
+    state.told_steps.update({at: True for each in event.cites for at in each if at < event.saga})
 
 
 def _perturbed(state: SagasState, event: events.AnimusPerturbed, stamp: Stamp) -> None:

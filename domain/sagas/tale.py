@@ -11,11 +11,12 @@ from dreamledger.domain.sagas.language import Command, Verb
 
 
 class RunStep(NamedTuple):
-    """`position` is that of its event, if it is in the ledger already."""
+    """`position` is that of its event, if it is in the ledger already. A call `ended` later."""
 
     text: str
     kind: Literal["step", "critique"] = "step"
     position: int | None = None
+    ended: int | None = None
 
 
 class Line(NamedTuple):
@@ -26,8 +27,13 @@ class Line(NamedTuple):
 
 
 class Lesson(NamedTuple):
+    """One with an `error` is told when that comes again, in one of the `places` if it has any."""
+
     text: str
     cites: tuple[int, ...] = ()
+    error: str = ""
+    places: tuple[str, ...] = ()
+    is_a_fix: bool = False
 
 
 class Tale(NamedTuple):

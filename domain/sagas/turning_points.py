@@ -7,15 +7,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from typing import Literal, NamedTuple
 
+from dreamledger.domain.sagas.causes import COLOURS, QUOTE_CHARS, causes_in
 from dreamledger.domain.sagas.tale import clipped
 
 Verdict = Literal["failure", "success", "neutral"]
 
-QUOTE_CHARS = 300
 _READ_CHARS = 2000
 """Of a long step, so many characters at each end are read."""
 _PATTERNS = 5
-_COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _TROUBLE = (
     r"errors?|fail(?:s|ed|ing|ures?)?|exceptions?|timeouts?|crash(?:es|ed|ing)?|conflicts?"
     r"|collisions?|obstacles?|barriers?|vulnerabilit(?:y|ies)"
@@ -60,6 +59,9 @@ _SUCCESS = re.compile(
         |exit(?:ed)?(?:\ with)?(?:\ code|\ status)?[\ :=]{1,3}0)\b | [✓✔✅]""",
     re.I | re.X,
 )
+_CODE = re.compile(
+    r"\b(?:raise|throw new|except|catch \(|class|new) \w*(?:Error|Exception)\b[(: ]|\bif err != nil"
+)
 # What differs between two tries at the same thing.
 _COUNTERS = re.compile(
     r"""\d{4}-\d\d-\d\d(?:[t\ ]\d\d:\d\d[\d:.,]*(?:z|[+-][\d:]{4,5})?)? | \b\d\d:\d\d:\d\d[\d.,]*
@@ -97,7 +99,7 @@ class TurningPoints(NamedTuple):
 def read(text: str) -> StepOutcome:
     if len(text) > 2 * _READ_CHARS:
         text = f"{text[:_READ_CHARS]}\n{text[-_READ_CHARS:]}"
-    lines = [" ".join(each.split()) for each in _COLOURS.sub("", text).splitlines() if each.strip()]
+    lines = [" ".join(each.split()) for each in COLOURS.sub("", text).splitlines() if each.strip()]
     whole = " ".join(lines)
 
     def quote(line: str, at: int) -> str:
@@ -109,10 +111,13 @@ def read(text: str) -> StepOutcome:
     def blanked(found: re.Match[str]) -> str:
         return " " * len(found[0])
 
-    # From the end, where a traceback or a test run names its fault.
+    if len(lines) > 2 and (causes := causes_in(text.split("\n"))):
+        return StepOutcome("failure", causes[0].quote)
     for line in reversed(lines):
-        if _FAILURE.search(line) and (
-            found := _FAILURE.search(_NAMES.sub(blanked, _NO_TROUBLE.sub(blanked, line)))
+        if (
+            not _CODE.search(line)
+            and _FAILURE.search(line)
+            and (found := _FAILURE.search(_NAMES.sub(blanked, _NO_TROUBLE.sub(blanked, line))))
         ):
             return StepOutcome("failure", quote(line, found.start()))
     for line in reversed(lines):

@@ -77,11 +77,17 @@ class Command(NamedTuple):
         return self.program in ("sed", "perl") and any(flags)
 
     @property
+    def only_looks(self) -> bool:
+        """It is one of the shell's own small tools, which show things."""
+        is_one = self.program in _LOOKS and {"-exec", "-delete"}.isdisjoint(self.words)
+        return not self.program or (is_one and not self.in_place)
+
+    @property
     def purpose(self) -> Purpose:
         program, operands = self.program, self.operands
         if program in _FILES or self.in_place:
             return "files"
-        if not program or (program in _LOOKS and {"-exec", "-delete"}.isdisjoint(self.words)):
+        if self.only_looks:
             return "look"
         if program == "git":
             return "git" if _GIT_KEEPS_FILES.issuperset(operands[:1]) else "other"

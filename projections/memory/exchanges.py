@@ -20,6 +20,10 @@ _NOT_PROSE = r"(?ms)```.*?(?:```|\Z)|^\s*(?:\||#|[-=─`★]{3}|`?★).*?$"
 _OPEN = r"""(?ix) \b(?:still|remain\w*|to\ ?do|left\ to|not\ yet|next\ steps?|outstanding|pending
     |blocked
     | (?:have|has|did)(?:n['’]?t|\ not)|could(?:n['’]?t|\ not)|you['’]ll\ need|fails?|failing)\b"""
+_TO_DO = r"""(?ix) \b(?:still\ (?:needs?|fails?|failing|to|open|missing|broken|ha(?:s|ve)\ to)
+    | remains?\ (?:to|open|unfinished|broken) | left\ to\ do | not\ yet | you['’]ll\ need\ to
+    | I\ (?:have|did|could)(?:n['’]?t|\ not)\ (?!change|touch|modify|find\ any|see|need))
+    | \A(?:to\ ?do|remaining|next\ steps?|outstanding)\b[^:]{0,20}:"""
 _TROUBLE = r"""(?ix) error|exception|traceback|refused|\b(?:fail\w*|broke\w*|crash\w*|hang\w*|hung
     |stuck|flaky
     | times?\ ?out|never\ (?:finish|end|start|load)\w*|(?:not|n['’]?t)\ (?:work|load|start|run
@@ -73,6 +77,21 @@ def outcome_in(answer: str) -> tuple[str, str] | None:
     undone = [it for it in said[1:] if re.search(_OPEN, it) and not it.endswith(":")]
     done = _fitted([it for it in said if it not in undone], _ANSWER_CHARS * 2 // 3)
     return done, _fitted(undone, _ANSWER_CHARS // 2)
+
+
+def left_open_in(answer: str) -> list[str]:
+    """Only what plainly says that work remains, and the items of a list that such words head."""
+    found, is_listing = [], False
+    for line in filter(str.strip, answer[:_READ_CHARS].replace("**", "").splitlines()):
+        words = line.strip("# \t")
+        if is_listing and re.match(r"(?:[-*•]|\d+[.)])\s", words):
+            found += _prose(words)[:1]
+        elif words.endswith(":") or line.startswith("#"):
+            is_listing = bool(re.search(_TO_DO, f"{words}:"))
+        else:
+            is_listing = False
+            found += [it for it in _prose(words) if re.search(_TO_DO, it)]
+    return found
 
 
 def is_a_question(words: str) -> bool:

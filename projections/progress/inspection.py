@@ -16,6 +16,10 @@ def _completed(event: events.QuestCompleted) -> str:
 
 _SUMMARIES: Summaries = {
     events.QuestOpened: lambda e: f"due {e.due:%Y-%m-%d %H:%M} UTC" if e.due else "",
+    events.QuestTimed: lambda e: f"#{e.quest} runs on game time",
+    events.QuestTraced: lambda e: (
+        f"#{e.quest} " + ("was promised" if e.promise else "was left open")
+    ),
     events.QuestHealed: lambda e: f"#{e.quest} healed {e.amount} by {e.by}",
     events.QuestAlerted: lambda e: f"#{e.quest} has begun to crack",
     events.QuestCompleted: _completed,

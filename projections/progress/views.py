@@ -13,11 +13,14 @@ from dreamledger.domain.progress import levels
 from dreamledger.domain.progress.achievements import ACHIEVEMENTS, Category, name_of
 from dreamledger.domain.progress.drift import Drift, decay, drift
 from dreamledger.domain.progress.events import AchievementUnlocked, XpGained
-from dreamledger.domain.progress.state import ProgressState, Quest, standing
+from dreamledger.domain.progress.state import ProgressState, Quest, clock, standing
 
 
 class QuestView(Struct, frozen=True):
-    """`decay` runs from 0 to 1, and stops when the quest is resolved."""
+    """`decay` runs from 0 to 1, and stops when the quest is resolved.
+
+    One that runs on a campaign's clock has `game_due`, such as "day 3, 18:00", and no `due`.
+    """
 
     id: str
     title: str | None
@@ -26,6 +29,7 @@ class QuestView(Struct, frozen=True):
     opened: datetime
     due: datetime | None
     campaign: str | None
+    game_due: str | None = None
 
 
 class AchievementView(Struct, frozen=True):
@@ -80,8 +84,8 @@ class Card(Struct, frozen=True):
     unlocked: list[str]
 
 
-def quest_view(quest: Quest, title: str | None, now: datetime) -> QuestView:
-    level = decay(quest, quest.completed or quest.abandoned or now)
+def quest_view(state: ProgressState, quest: Quest, title: str | None, now: datetime) -> QuestView:
+    level = decay(quest, clock(state, quest, now))
     return QuestView(
         quest.id,
         title,
@@ -90,7 +94,16 @@ def quest_view(quest: Quest, title: str | None, now: datetime) -> QuestView:
         quest.opened,
         quest.due,
         quest.campaign,
+        game_due(quest),
     )
+
+
+def game_due(quest: Quest) -> str | None:
+    if quest.game is None or quest.game.due is None:
+        return None
+    from dreamledger.domain.table.notation import clock_of
+
+    return clock_of(max(quest.game.due, 0))
 
 
 def profile(state: ProgressState) -> Profile:

@@ -9,9 +9,10 @@ from msgspec import Struct
 
 from dreamledger.domain.ledger.masking import masked
 from dreamledger.domain.sagas import limits
+from dreamledger.domain.sagas.causes import QUOTE_CHARS
 from dreamledger.domain.sagas.narrative import critiques_in
 from dreamledger.domain.sagas.tale import Lesson, RunStep, Tale, clipped, framed, line
-from dreamledger.domain.sagas.turning_points import QUOTE_CHARS, TurningPoints
+from dreamledger.domain.sagas.turning_points import TurningPoints
 from dreamledger.projections.memory.terms import index_terms, query_terms
 from dreamledger.projections.models import Model
 
@@ -46,7 +47,11 @@ class _Page:
     def __init__(
         self, steps: Sequence[RunStep], points: TurningPoints, chief: Iterable[int], heading: str
     ) -> None:
-        chosen = dict.fromkeys([*chief, *reversed(range(len(steps)))])
+        chosen = dict.fromkeys(
+            it
+            for it in (*chief, *reversed(range(len(steps))))
+            if it in points.readings or steps[it].kind == "critique"
+        )
         self.shown = sorted(list(chosen)[:_SHOWN])
         self._lines = [
             points.readings[index].quote
@@ -92,8 +97,8 @@ def retold(
     answer = model.ask(_SAGA, page.question, Story)
     if not 0 < len(answer.story) <= _STORY or len(answer.advice) > _ADVICE:
         raise Unsound("it has too few or too many sentences")
-    story = dict(map(page.grounded, answer.story))
-    advice = dict(map(page.grounded, answer.advice))
+    story = {it.text: it.cites for it in map(page.grounded, answer.story)}
+    advice = {it.text: it.cites for it in map(page.grounded, answer.advice)}
     for text in (" ".join(story), *advice):
         page.require_new(text)
     if not plain.success and not advice:
@@ -105,10 +110,11 @@ def retold(
             raise Unsound("it leaves out the last error")
 
     body = [line("PERTURBO", *each) for each in story.items()]
+    critiques = {it.text: it.cites for it in critiques_in(steps)}
     if plain.success:
-        body += [line("PERTURBO", f"The guide said: {it}", at) for it, at in critiques_in(steps)]
+        body += [line("PERTURBO", f"The guide said: {it}", at) for it, at in critiques.items()]
     else:
-        body += [line("SUGGERO", *each) for each in (advice | dict(critiques_in(steps))).items()]
+        body += [line("SUGGERO", *each) for each in (advice | critiques).items()]
     return plain._replace(
         lines=framed(plain.agent, plain.success, body, list(points.readings)),
         lessons=[*plain.lessons, *(Lesson(*each) for each in advice.items())],

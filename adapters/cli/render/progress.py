@@ -75,7 +75,7 @@ def _kept(out: Terminal, kept: Kept) -> None:
         *([Styled(line)] for line in _wrapped(card.quest or "", room)),
         [],
         [bold(f"+{card.xp} XP", "green"), dim(f"  quest {kept.xp}{badges}" * bool(badges))],
-        [Styled(f"Streak {kept.streak}{' · rescued' * kept.rescued}")],
+        [Styled(f"Streak {kept.streak}{' · rescued' * kept.rescued}{' · late' * kept.late}")],
         [Styled(f"Level {card.level} {card.rank}")],
         [bar(card.total - floor, ceil - floor, "cyan"), dim(f"  {card.total:,} XP")],
         *([Styled("★ ", "yellow"), bold(name)] for name in card.unlocked),
@@ -110,6 +110,10 @@ def _exported(out: Terminal, saved: SavedProfile) -> None:
         out.say(line)
 
 
+def _due(out: Terminal, quest: QuestView) -> str | None:
+    return out.time(quest.due) if quest.due else quest.game_due and f"{quest.game_due} in the game"
+
+
 def _rows(out: Terminal, quests: Sequence[QuestView]) -> None:
     def row(quest: QuestView) -> list[Part]:
         colour = _STATE_COLOURS.get(quest.state)
@@ -118,7 +122,7 @@ def _rows(out: Terminal, quests: Sequence[QuestView]) -> None:
             dim(quest.id),
             Styled(quest.state, colour, dim=not colour),
             Styled(f"{quest.decay:.2f}" if colour else "", colour),
-            f"due {out.time(quest.due)}" if quest.due else "",
+            f"due {due}" if (due := _due(out, quest)) else "",
             title or dim("(erased)"),
         ]
 
@@ -127,16 +131,22 @@ def _rows(out: Terminal, quests: Sequence[QuestView]) -> None:
 
 def _opened(out: Terminal, quest: QuestView) -> None:
     out.say(quest.id)
-    if quest.due and quest.state == "shattered":
-        note(f"It was due {out.time(quest.due)}, so it has shattered already.")
-    elif quest.due and out.interactive:
-        note(f"Due {out.time(quest.due)}.")
+    if (due := _due(out, quest)) and quest.state == "shattered":
+        note(f"It was due {due}, so it has shattered already.")
+    elif due and out.interactive:
+        note(f"Due {due}.")
 
 
 def _quests(out: Terminal, found: Quests) -> None:
     _rows(out, found.quests)
     if not found.quests:
         note("No quests.")
+
+
+def _carried(out: Terminal, found: Quests) -> None:
+    _rows(out, found.quests)
+    if not found.quests:
+        note("It left nothing open that is not a quest already. `quest open` takes any title.")
 
 
 def _alerts(out: Terminal, found: Alerts) -> None:
@@ -150,6 +160,7 @@ RENDERERS: dict[str, Callable[[Terminal, Any], None]] = {
     "quest.tend": lambda out, quest: _rows(out, [quest]),
     "quest.complete": _kept,
     "quest.abandon": lambda out, quest: _rows(out, [quest]),
+    "quest.carry": _carried,
     "quest.list": _quests,
     "quest.alerts": _alerts,
     "progress.record": _recorded,

@@ -31,12 +31,12 @@ def _saga(out: Terminal, saga: SagaView) -> None:
         note(saga.fallback)
 
 
-def _sagas(out: Terminal, found: Sagas) -> None:
+def _sagas(out: Terminal, found: Sagas, none: str = "No sagas.") -> None:
     out.table(
         (dim(it.id), out.time(it.time), it.agent, _outcome(it), it.task or "") for it in found.sagas
     )
     if not found.sagas:
-        note("No sagas.")
+        note(none)
 
 
 def _critiqued(out: Terminal, said: Critiqued) -> None:
@@ -71,6 +71,7 @@ RENDERERS: dict[str, Callable[[Terminal, Any], None]] = {
     "saga.import": _saga,
     "saga.validate": _validated,
     "saga.show": _saga,
+    "saga.review": lambda out, found: _sagas(out, found, "There is nothing new to tell."),
     "saga.list": _sagas,
     "saga.animus": _animus,
 }

@@ -15,6 +15,7 @@ from dreamledger.domain.memory.events import Layer, MemoriesMerged, Proposer, Tu
 from dreamledger.domain.memory.gate import Admitted
 from dreamledger.projections.dream.plan import Decided
 from dreamledger.projections.dream.state import DreamtState
+from dreamledger.projections.progress.promises import Promised, opened
 
 
 class MemoryChanges:
@@ -32,6 +33,9 @@ class MemoryChanges:
                     return Decided([])  # An agent has learned from it meanwhile.
                 by: Proposer = "model" if proposal.model else "cue"
                 drafts = learning.learn(first, lesson, by, at, None, (texts or {}).get("speaker"))
+                if isinstance(lesson, Promised):
+                    project = None if lesson.reach == "everywhere" else first.memory.project
+                    drafts += opened(lesson.text, lesson.due, at, project, at + len(drafts))
                 return Decided(drafts + learning.absorb(rest, lesson, at))
             case "review":
                 return Decided([Draft(TurnsReviewed(proposal.subjects, "model"))])

@@ -75,6 +75,8 @@ class Consolidation:
         is_repeated = first.fingerprint == second.fingerprint
         if is_repeated and all(map(self._readings.is_lesson, (older, newer))):
             return Verdict("same", "it is the same lesson"), None
+        if any(map(self._stands_alone, (older, newer))):
+            return Verdict("distinct", "each is about one occasion"), None
         verdict = compare(first, second)
         is_judged = self._memory(newer).learned_by in ("agent", "model")
         model = (
@@ -85,6 +87,10 @@ class Consolidation:
             if opinion := opinions.judge(self._asker, model, texts, first, second):
                 return opinion, model.name
         return verdict, None
+
+    def _stands_alone(self, at: int) -> bool:
+        """A promise that is a quest, or the lesson of one error. A word may set two apart."""
+        return "error" in self._readings.texts(at) or bool(self._plan.state.promised.find(at))
 
     def _merge(self, first: int, duplicates: list[tuple[int, Verdict, str | None]]) -> int:
         """The survivor is the best placed, then the user's, then the first."""

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from datetime import timedelta
 from itertools import islice
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from dreamledger.domain.dream.commands import Proposal
 from dreamledger.domain.language.topics import topics
@@ -16,9 +17,13 @@ from dreamledger.domain.memory.curation import Target
 from dreamledger.domain.memory.events import Kind
 from dreamledger.domain.memory.gate import Admitted, Lesson
 from dreamledger.domain.memory.second_thoughts import thoughts_in
+from dreamledger.domain.progress.due import due_in
 from dreamledger.projections.dream.plan import Plan
+from dreamledger.projections.progress.promises import Promised, made_before
 
 _STANDING = 2000
+_LONG_PAST = timedelta(days=7)
+"""A promise that fell due before this, in an old history, would only nag as a quest."""
 
 
 class Lessons:
@@ -60,9 +65,20 @@ class Lessons:
         texts = {"speaker": speaker} if speaker else None
         subjects = (turn, *(it.position for it in earlier if it.memory.learned_by == "cue"))
         number = len(plan.memory(turn).lessons)
-        return plan.propose(
+        said, again = plan.memory(turn), []
+        if lesson.kind == "promise" and not plan.state.promised.find_all(
+            [it.position for it in earlier]
+        ):
+            due = due_in(lesson.quote, said.happened, plan.view.zone)
+            if plan.view.now - (due or said.happened) < _LONG_PAST:
+                lesson, reason = Promised(**asdict(lesson), due=due), f"{reason}, and now a quest"
+                again = made_before(plan.state, lesson.text, said.project, plan.texts_at)
+        made = plan.propose(
             Proposal("learn", reason, subjects, lesson.layer, texts, model, number, detail=lesson)
         )
+        for old in again if made else ():
+            self.overrule(old, made or 0, "the promise is made again", model)
+        return made
 
     def quote(self, turn: int, found: Found) -> int | None:
         """With no model, only what plainly stands is a rule. The rest is kept as it was said."""
@@ -95,6 +111,8 @@ class Lessons:
 
     def repeat(self, first: int, again: int, model: str | None) -> bool:
         plan = self._plan
+        if plan.state.promised.find_all([first, again]):
+            return False  # Each time that it is promised, it is due anew.
         if model and not faithfulness.may_agree(self.text(first), self.text(again)):
             return False
         for pair in ((first, again), (again, first)):

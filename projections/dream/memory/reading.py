@@ -36,7 +36,7 @@ respect. Use this for an order that settles how something is to be, and whenever
 rule stands.
 - fact: something lasting about the project, its surroundings or the user, that the code would \
 not readily show.
-- promise: what someone has undertaken to do later.
+- promise: what the user has undertaken to do later, themselves. An order to the agent is none.
 
 People seldom announce these. Most are tucked into an order for a task: which library, version, \
 service or name is used, where something is kept, how a release or another recurring chore is \

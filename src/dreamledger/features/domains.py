@@ -2,7 +2,6 @@
 
 from dreamledger.domain.ledger import state as ledger
 from dreamledger.domain.ledger.declaration import Deferred, Domain
-from dreamledger.domain.progress.state import ProgressState
 from dreamledger.domain.sessions.state import SessionsState
 from dreamledger.domain.table.state import TableState
 from dreamledger.engine import context
@@ -28,7 +27,7 @@ BUILT_IN = (
 OPERATIONS = OperationTable(BUILT_IN)
 
 
-class State(DreamtState, TableState, ProgressState, SessionsState):
+class State(DreamtState, TableState, SessionsState):
     """Their shelves, for the type checker."""
 
 

@@ -45,7 +45,11 @@ function questCard(moment, it) {
     { "data-key": it.id },
     said(it.title, 200),
     meter("Decay", it.decay, 1, DRIFTS[it.state]),
-    note(`${percent(it.decay)} decayed`, it.due && ` · due ${relative(it.due, moment.time)}`),
+    note(
+      `${percent(it.decay)} decayed`,
+      it.due && ` · due ${relative(it.due, moment.time)}`,
+      it.game_due && ` · due ${it.game_due} in the game`,
+    ),
   );
 }
 

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager
 
 from dreamledger.domain.dream import codes
-from dreamledger.domain.dream.state import MEMORY
-from dreamledger.domain.ledger.errors import StorageError
+from dreamledger.domain.dream.state import MEMORY, Sleeper
+from dreamledger.domain.ledger.errors import DreamledgerError, StorageError
 from dreamledger.domain.memory.policy import Policy
 from dreamledger.engine.ports import CacheLost
 from dreamledger.engine.projector import current, version_of
@@ -28,9 +28,11 @@ class MemoryDreamer(MemoryChanges):
         super().__init__(context.now)
         self._context = context
         self._statements: Statements | None = None
+        self._last: Sleeper | None = None
 
     def propose(self, plan: Plan) -> None:
         context = self._context
+        self._last = plan.state.sleepers.find(MEMORY)
         read = Statements(plan.texts_at, lambda at: context.state.lessons.find(at) is not None)
 
         def members(cells: Collection[int], upto: int) -> dict[int, tuple[int, ...]]:
@@ -42,7 +44,8 @@ class MemoryDreamer(MemoryChanges):
 
     def wake(self) -> list[str]:
         """The codes are indexed while the statements are at hand, so the next dream starts warm."""
-        problems = sync(self._context).problems
+        problems = self._tell_sagas() if self._statements else []
+        problems += sync(self._context).problems
         try:
             if self._statements:
                 with _coded(self._context, self._statements, self._context.position):
@@ -50,6 +53,18 @@ class MemoryDreamer(MemoryChanges):
         except (CacheLost, StorageError) as error:  # The dream is done, and must be answered.
             problems.append(f"The next dream will be slower: {error}")
         return problems
+
+    def _tell_sagas(self) -> list[str]:
+        """Of the sessions whose end no hook has seen, such as ingested ones."""
+        from dreamledger.features.sagas import endings
+
+        context, last = self._context, self._last
+        try:
+            since = (last.scanned, last.time) if last else (0, None)
+            endings.tell(context, endings.ended(context, *since))
+        except DreamledgerError as error:
+            return [f"Some sessions have no saga yet, and `saga review` tells them: {error}"]
+        return []
 
 
 def _coded(context: Context, statements: Statements, upto: int) -> AbstractContextManager[None]:

@@ -139,7 +139,9 @@ def _quests(context: Context, wanted: Browse, start: int) -> Page:
         list = "past_quests" if quest.completed or quest.abandoned else "open_quests"
         if list != wanted.list or wanted.campaign not in (None, quest.campaign):
             return None
-        return quest_view(quest, context.texts_at(position).get("title"), context.now)
+        return quest_view(
+            context.state, quest, context.texts_at(position).get("title"), context.now
+        )
 
     return _page("quests", context.state.quests.scan(start, reverse=True), view, wanted.limit)
 

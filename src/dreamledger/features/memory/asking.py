@@ -50,4 +50,5 @@ class AskDossier(Asking, frozen=True):
 
 class Remind(Asking, frozen=True):
     prompt: Annotated[Query, about("What the user has just said.")]
+    failed: Annotated[bool, about("It is what a failed call printed. Give only its fix.")] = False
     harness: ToHarness = None

@@ -9,7 +9,7 @@ from dreamledger.features.domains import Context
 from dreamledger.features.memory import scope
 from dreamledger.features.memory.asking import AskBrief
 from dreamledger.features.memory.telling import Teller
-from dreamledger.features.progress.brief import slipping
+from dreamledger.features.progress.brief import quests
 from dreamledger.features.sagas.brief import lessons, stances
 from dreamledger.projections.memory import brief
 from dreamledger.projections.memory.brief import Section
@@ -30,7 +30,9 @@ def sections(context: Context, teller: Teller, command: AskBrief) -> list[Sectio
         for at, it in state.memories.find_all(positions).items()
         if teller.allowed(it) and (not it.current or it.pinned or teller.place(at, it) is not None)
     ]
-    learned, taken = lessons(context, notable, command.agent, command.task)
+    learned, taken = lessons(context, notable, command)
+    promised, told = quests(context, project)
+    taken |= told
     own = brief.sections(
         (it for it in notable if it[0] not in taken), teller.item, policy, context.now
     )
@@ -43,7 +45,7 @@ def sections(context: Context, teller: Teller, command: AskBrief) -> list[Sectio
         *([teller.where_we_were()] if turns and is_new else []),
         own[brief.RULES],
         own[brief.PINNED],
-        slipping(context),
+        *promised,
         stances(context, command.agent, project),
         learned,
         own[brief.DISPUTED],

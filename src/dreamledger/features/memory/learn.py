@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from itertools import islice
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, quoted
 from dreamledger.domain.ledger.masking import masked
@@ -18,24 +20,27 @@ from dreamledger.domain.memory.gate import Admitted, Lesson
 from dreamledger.domain.memory.learning import Learn
 from dreamledger.domain.memory.second_thoughts import takes_back
 from dreamledger.domain.memory.state import Status
-from dreamledger.domain.progress.commands import open_quest
-from dreamledger.domain.progress.due import parse_due
+from dreamledger.domain.progress.due import due_in, parse_due
 from dreamledger.engine.operations import Operations, Write, writes
 from dreamledger.engine.writer import commit
 from dreamledger.features.domains import Context
 from dreamledger.features.memory import scope
+from dreamledger.projections.progress import promises
 
 
 class Learned(Struct, frozen=True):
     """`text` is what was kept: the statement, or the user's sentence if the two differ too much.
 
     One that is `proposed` holds in its project, and everywhere once the owner approves.
+    A promise has its `quest`, and any `due`.
     """
 
     id: str
     layer: Layer
     status: Status | Literal["proposed"]
     text: str | None
+    quest: str | None = None
+    due: datetime | None = None
 
 
 def _learn(context: Context, command: Learn) -> Learned:
@@ -58,7 +63,11 @@ def _learn(context: Context, command: Learn) -> Learned:
             raise Refused("key_conflict", "That key has been used, and learned nothing new.")
         is_waiting = memory.proposed and memory.current
         text = context.texts_at(position).get("text")
-        return Learned(memory.id, memory.layer, "proposed" if is_waiting else memory.status, text)
+        learned = Learned(
+            memory.id, memory.layer, "proposed" if is_waiting else memory.status, text
+        )
+        quest = context.state.quests.find(context.state.promised.find(position) or 0)
+        return replace(learned, quest=quest.id, due=quest.due) if quest else learned
 
     return commit(context, "memory.learn", Write(decide, result), command)
 
@@ -139,21 +148,43 @@ def _decide(
         )
     drafts = []
     same = (it for it in earlier if it.memory.current and it.memory.layer == lesson.layer)
-    if known := next((it for it in same if _text(context, it) == lesson.text), None):
+    # One promise is one quest, however it is worded.
+    known = next(
+        (
+            it
+            for it in same
+            if _text(context, it) == lesson.text or state.promised.find(it.position)
+        ),
+        None,
+    )
+    if known:
         at = known.position
     else:
         drafts = learning.learn(turn, lesson, "agent", at, command.session)
         drafts += learning.absorb(earlier, lesson, at)
-        if command.due is not None:
-            due = parse_due(command.due, call.now, context.ports.zone)
-            [quest] = open_quest(lesson.text[:200], due, session=command.session)
-            drafts.append(Draft(quest.event, quest.texts, (at,), quest.session))
+    if lesson.kind == "promise" and not state.promised.find(at):
+        due = _due(context, command, lesson.quote, said.happened, call.now)
+        project = None if lesson.reach == "everywhere" else said.project
+        again = promises.made_before(state, lesson.text, project, context.texts_at)
+        others = (it for it in again if not old or it != old.position)
+        drafts += [Draft(events.MemorySuperseded(it, at), causes=(it, at)) for it in others]
+        drafts += promises.opened(lesson.text, due, at, project, call.position + len(drafts))
     # What holds everywhere is not overruled by what holds in one project, only followed by it.
     if old and old.memory.project is None and said.project and lesson.reach != "everywhere":
         drafts.append(old.draft(events.MemoryFollowed(old.position, at, True), at))
     elif old:
         drafts.append(old.draft(events.MemorySuperseded(old.position, at), at))
     return at, drafts
+
+
+def _due(
+    context: Context, command: Learn, quote: str, said: datetime, now: datetime
+) -> datetime | None:
+    """The user's "tomorrow" counts from when they said it."""
+    if command.due is None:
+        return due_in(quote, said, context.ports.zone)
+    is_quoted = gate.holds(quote, str(command.due))
+    return parse_due(command.due, said if is_quoted else now, context.ports.zone)
 
 
 def _text(context: Context, it: Target) -> str | None:

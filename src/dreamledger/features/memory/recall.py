@@ -184,22 +184,32 @@ def _dossier(context: Context, command: AskDossier) -> Dossier:
 
 
 def _remind(context: Context, command: Remind) -> Brief:
-    from dreamledger.features.memory.reminders import Reminders
     from dreamledger.features.memory.telling import Teller
+    from dreamledger.features.sagas.remedies import remedies
 
     within = Scope(context.position, _project(context, command))
     teller = Teller(context, command.project, command.session, command.harness)
-    section, scores, mode = Reminders(context, teller, command.prompt, command.session).find(within)
-    composed, given = brief.compose([section], _REMINDER_BUDGET)
+    sections = [remedies(context, command.prompt, teller.allowed, command.session)]
+    scores: dict[int, float] = {}
+    mode: Mode = "keyword"
+    if not command.failed:
+        from dreamledger.features.memory.reminders import Reminders
+        from dreamledger.features.progress.promises import seemingly_kept
+
+        reminders = Reminders(context, teller, command.prompt, command.session)
+        section, scores, mode = reminders.find(within)
+        sections += [seemingly_kept(context, command.prompt, within.project), section]
+    composed, given = brief.compose(sections, _REMINDER_BUDGET)
 
     def drafts(context: Context, asker: Asker) -> list[Draft]:
+        if command.failed:  # The output is stored with its call, where an erasure finds it.
+            return commands.show(context.state, "update", None, given, asker)
         kept = {position: scores.get(position, 0) for position in given}
         return commands.recall(context.state, command.prompt, kept, mode, asker)
 
-    if not given:
-        return Brief("", [], 0)
-    _record(context, "memory.remind", command, drafts)
-    return composed
+    if given:
+        _record(context, "memory.remind", command, drafts)
+    return composed if composed.items else Brief("", [], 0)
 
 
 class RecallOperations(Operations, group="memory"):

@@ -118,7 +118,7 @@ class Reminders:
     def _statement(self, match: Match) -> tuple[Held, str] | None:
         at, memory = held = match.position, match.memory
         texts = self._context.texts_at(at)
-        if not texts:
+        if not texts or "error" in texts:  # Such a lesson is told when its error comes.
             return None
         is_raw = memory.layer == "episodic" and not memory.pinned
         if is_raw and (memory.of_a_run or memory.echo):

@@ -2,6 +2,7 @@
 
 from dreamledger.domain.ledger.declaration import Deferred, Domain
 from dreamledger.domain.progress import state
+from dreamledger.projections.progress.following import FOLLOWS
 
 DOMAIN = Domain(
     "progress",
@@ -11,6 +12,7 @@ DOMAIN = Domain(
         Deferred("quest", f"{__name__}.operations:QuestOperations"),
         Deferred("progress", f"{__name__}.operations:ProgressOperations"),
     ],
-    version=3,
+    version=4,
+    follows=FOLLOWS,
     views="dreamledger.projections.progress.inspection",
 )

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Annotated, Any
 
 from msgspec import Struct
 
-from dreamledger.domain.ledger.arguments import Arguments, Handle, NoArguments, about
+from dreamledger.domain.ledger.arguments import Arguments, Handle, Moment, NoArguments, about
 from dreamledger.domain.ledger.errors import Refused, quoted
+from dreamledger.domain.ledger.limits import LABEL_CHARS
 from dreamledger.domain.ledger.record import CommandContext, Draft, Entry
 from dreamledger.domain.progress import commands, events, saved_profiles
-from dreamledger.domain.progress.commands import OfQuest, OpenQuest, RecordEvent
+from dreamledger.domain.progress.commands import CompleteQuest, OfQuest, OpenQuest, RecordEvent
 from dreamledger.domain.progress.due import parse_due
-from dreamledger.domain.progress.state import standing
+from dreamledger.domain.progress.game_time import parse_game_due
+from dreamledger.domain.progress.state import Quest, clock, standing
 from dreamledger.domain.table.commands import choose_campaign
 from dreamledger.engine.operations import (
     EVERYONE,
@@ -26,7 +29,8 @@ from dreamledger.engine.operations import (
 )
 from dreamledger.engine.writer import commit
 from dreamledger.features.domains import Context
-from dreamledger.projections.progress import views
+from dreamledger.features.memory.scope import may_see, project_for_writing
+from dreamledger.projections.progress import promises, views
 from dreamledger.projections.progress.views import Card, Profile, QuestView, SavedProfile
 
 
@@ -35,17 +39,23 @@ class ListQuests(Arguments, frozen=True):
     campaign: Annotated[Handle | None, about("Only those promised at this table.")] = None
 
 
+class CarryOver(Arguments, frozen=True):
+    session: Annotated[Handle, about("The session's id, a prefix of it, or last.")]
+    due: Annotated[Moment | None, about("Such as 3h, tomorrow or friday 17:00.")] = None
+
+
 class ImportProfile(Arguments, frozen=True):
     profile: Annotated[dict[str, Any], about("The content of a saga.json.")]
 
 
 class Kept(Struct, frozen=True):
-    """`xp` is this quest's own, without badges."""
+    """`xp` is this quest's own, without badges. One that is `late` earns no more than the base."""
 
     xp: int
     streak: int
     rescued: bool
     card: Card
+    late: bool = False
 
 
 class Quests(Struct, frozen=True):
@@ -67,18 +77,83 @@ class ProfileMerged(Recorded, frozen=True):
     ignored: list[str] = []
 
 
+def _due(context: Context, typed: Moment | None, call: CommandContext) -> datetime | None:
+    return None if typed is None else parse_due(typed, call.now, context.ports.zone)
+
+
 def _open(context: Context, command: OpenQuest, call: CommandContext) -> list[Draft]:
-    due = None
-    if command.due is not None:
-        due = parse_due(command.due, call.now, context.ports.zone)
     if command.campaign is None:
-        return commands.open_quest(command.title, due)
+        # What an agent leaves open in its project is told to the next session there.
+        project, first = project_for_writing(context, None, call)
+        due, at = _due(context, command.due, call), call.position + len(first)
+        if project is None:
+            return commands.open_quest(command.title, due)
+        return first + commands.open_traced(command.title, due, at, project)
     campaign = choose_campaign(context.state, command.campaign)
     if not campaign.session:
         raise Refused(
             "no_open_table", f"{quoted(campaign.name)} is closed. Resume it with table.open."
         )
-    return commands.open_quest(command.title, due, campaign.name, campaign.session)
+    in_game = None
+    if command.due is not None:
+        in_game = parse_game_due(command.due, campaign.time, call.now, context.ports.zone)
+    return commands.open_at_a_table(
+        command.title, campaign.name, campaign.session, campaign.time, in_game, call.position
+    )
+
+
+def _unresolved(context: Context, id: str) -> tuple[int, Quest]:
+    position, quest = commands.unresolved(context.state, id)
+    if not may_see(context, quest.project):
+        raise Refused("not_found", f"There is no quest {quoted(id)}. See quest.list.")
+    return position, quest
+
+
+def _complete(context: Context, command: CompleteQuest, call: CommandContext) -> list[Draft]:
+    (position, quest), said = _unresolved(context, command.id), None
+    if quest.promise and command.quote is not None:
+        from dreamledger.features.progress.promises import turn_that_keeps
+
+        said = turn_that_keeps(context, position, quest, command.quote)
+    elif quest.promise and context.role != "owner":
+        raise Refused(
+            "not_the_users_words",
+            "This is the user's own promise. Give as quote their words that say it is done.",
+        )
+    drafts = commands.complete(context.state, command, call, said)
+    return drafts + promises.settled(context.state, quest)
+
+
+def _abandon(context: Context, command: OfQuest, call: CommandContext) -> list[Draft]:
+    _, quest = _unresolved(context, command.id)
+    return commands.abandon(context.state, command, call) + promises.settled(context.state, quest)
+
+
+def _carry(context: Context, command: CarryOver) -> Quests:
+    from dreamledger.features.sessions.reader import sessions_of
+    from dreamledger.projections.progress.left_open import left_open
+
+    with sessions_of(context) as sessions:
+        row = sessions.named(command.session)
+        work = left_open(list(sessions.steps(row.id)))
+
+    def decide(context: Context, _: CarryOver, call: CommandContext) -> list[Draft]:
+        due, drafts = _due(context, command.due, call), list[Draft]()
+        quests = commands.watched(context.state).items()
+        known = {
+            context.texts_at(at).get("title") for at, it in quests if it.project == row.project
+        }
+        for title, step in dict(work).items():
+            if title not in known and not context.state.erased.find(step):
+                at = call.position + len(drafts)
+                drafts += commands.open_traced(title[:LABEL_CHARS], due, at, row.project, (step,))
+        return drafts
+
+    def reply(context: Context, entries: Sequence[Entry]) -> Quests:
+        opened = (it for it in entries if isinstance(it.event, events.QuestOpened))
+        return Quests([_quest_after(context, it) for it in opened])
+
+    return commit(context, "quest.carry", Write(decide, reply), command)
 
 
 def _quest_after(context: Context, entry: Entry) -> QuestView:
@@ -86,22 +161,30 @@ def _quest_after(context: Context, entry: Entry) -> QuestView:
     position = getattr(entry.event, "quest", entry.seal.position)
     quest = context.state.quests.find(position)
     assert quest is not None
-    return views.quest_view(quest, context.texts_at(position).get("title"), entry.seal.happened)
+    title = context.texts_at(position).get("title")
+    return views.quest_view(context.state, quest, title, entry.seal.happened)
 
 
 def _quest(context: Context, entries: Sequence[Entry]) -> QuestView:
-    return _quest_after(context, entries[0])
+    return _quest_after(context, next(it for it in entries if it.seal.type.startswith("quest.")))
 
 
 def _kept(context: Context, entries: Sequence[Entry]) -> Kept:
     kept = entries[0].event
     assert isinstance(kept, events.QuestCompleted)
     title = context.texts_at(kept.quest).get("title")
-    return Kept(kept.xp, kept.streak, kept.rescued, views.card([e.event for e in entries], title))
+    quest, card = (
+        context.state.quests.find(kept.quest),
+        views.card([e.event for e in entries], title),
+    )
+    late = bool(quest and clock(context.state, quest, context.now) >= quest.deadline)
+    return Kept(kept.xp, kept.streak, kept.rescued, card, late)
 
 
 def _alert(context: Context, _: NoArguments, call: CommandContext) -> list[Draft]:
-    return list(commands.alert(context.state, call.now).values())
+    quests = commands.watched(context.state).values()
+    own = {it.id for it in quests if may_see(context, it.project)}
+    return [it for id, it in commands.alert(context.state, call.now).items() if id in own]
 
 
 def _alerts(context: Context, entries: Sequence[Entry]) -> Alerts:
@@ -113,10 +196,13 @@ def _list(context: Context, wanted: ListQuests) -> Quests:
     campaign = wanted.campaign and choose_campaign(context.state, wanted.campaign).name
     return Quests(
         [
-            views.quest_view(quest, context.texts_at(position).get("title"), context.now)
+            views.quest_view(
+                context.state, quest, context.texts_at(position).get("title"), context.now
+            )
             for position, quest in context.state.quests.scan()
             if campaign in (None, quest.campaign)
-            and not (wanted.open and (quest.completed or quest.abandoned))
+            and (quest.is_open or not wanted.open)
+            and may_see(context, quest.project)
         ]
     )
 
@@ -153,12 +239,9 @@ class QuestOperations(Operations, group="quest"):
         deciding(commands.tend, _quest),
         "Attend to a promise, which heals some of its decay.",
     )
-    complete = writes(
-        OfQuest, deciding(commands.complete, _kept), "Keep a promise, and earn its XP."
-    )
-    abandon = writes(
-        OfQuest, deciding(commands.abandon, _quest), "Give up a promise, which ends the streak."
-    )
+    complete = writes(CompleteQuest, Write(_complete, _kept), "Keep a promise, and earn its XP.")
+    abandon = writes(OfQuest, Write(_abandon, _quest), "Give up a promise, which ends the streak.")
+    carry = writes(CarryOver, _carry, "Keep the work that a session left open as quests.", OWNER)
     list = reads(ListQuests, _list, "List quests, with how far each has drifted.", EVERYONE)
     alerts = writes(
         NoArguments, Write(_alert, _alerts), "Tell of each quest that has begun to crack, once."

@@ -8,6 +8,6 @@ DOMAIN = Domain(
     state.SagasState,
     state.EVOLVE,
     [Deferred("saga", f"{__name__}.operations:SagaOperations")],
-    version=2,
+    version=3,
     views="dreamledger.projections.sagas.inspection",
 )

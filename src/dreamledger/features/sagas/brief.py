@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 from itertools import islice
-from math import log
 
 from dreamledger.domain.memory.policy import Policy
 from dreamledger.domain.memory.state import Memory
 from dreamledger.domain.sagas import limits
 from dreamledger.domain.sagas.state import agent_key
 from dreamledger.features.domains import Context
+from dreamledger.features.memory.asking import AskBrief
 from dreamledger.projections.memory.brief import Item, Section
 from dreamledger.projections.sagas.views import animus_view, stance_in_words
 
@@ -19,11 +19,18 @@ _AGENTS, _LOOK_BACK = 3, 200
 
 
 def stances(context: Context, agent: str | None, project: int | None) -> Section:
-    """With no agent named, those of the last few to have a saga, unless they are calm again."""
+    """With no agent named, those of the last few to have a saga, unless they are calm again.
+
+    A saga that was told unasked does not count, or every session would open with a stance.
+    """
     state = context.state
     if agent is None:
-        latest = (saga for _, saga in islice(state.sagas.scan(reverse=True), _LOOK_BACK))
-        here = (it.agent for it in latest if project is None or it.project in (None, project))
+        here = (
+            it.agent
+            for at, it in islice(state.sagas.scan(reverse=True), _LOOK_BACK)
+            if project is None or it.project in (None, project)
+            if "session" not in context.texts_at(at)
+        )
         agents = {agent_key(name): name for name in here}.values()
         views = (animus_view(state, name, context.now) for name in agents)
         shown = list(islice((view for view in views if view.stance != "calm"), _AGENTS))
@@ -33,14 +40,16 @@ def stances(context: Context, agent: str | None, project: int | None) -> Section
 
 
 def lessons(
-    context: Context, notable: Sequence[tuple[int, Memory]], agent: str | None, task: str | None
+    context: Context, notable: Sequence[tuple[int, Memory]], asked: AskBrief
 ) -> tuple[Section, set[int]]:
     """The section, and the memories that no other section should show.
 
     A lesson that was merged lives on in what it was merged into. One that was pinned, disputed or
-    made a rule is shown as that.
+    made a rule is shown as that. A session that has yet to say its task is told the lesson of an
+    error only when that error comes.
     """
-    state, memories = context.state, dict(notable)
+    state, memories, agent, task = context.state, dict(notable), asked.agent, asked.task
+    waits = bool(asked.session or asked.occasion) and not (agent or task)
     taught = state.lessons.find_all(list(memories))
     sagas = state.sagas.find_all(list(set(taught.values())))
     others, mine = set[int](), dict[int, int]()
@@ -61,23 +70,13 @@ def lessons(
     # Each wording once, since no dream may have merged them yet.
     latest: dict[str, int] = {}
     for at in sorted(mine, key=lambda at: (-mine[at], at))[: limits.LESSONS]:
-        if text := context.texts_at(at).get("text"):
-            latest.setdefault(text, at)
+        if (words := context.texts_at(at)) and not (waits and "error" in words):
+            latest.setdefault(words["text"], at)
     texts = {at: text for text, at in latest.items()}
-    bearing = _bearing(task, texts) if task and texts else {}
-    order = sorted(texts, key=lambda at: -bearing.get(at, 0))
+    order = list(texts)
+    if task and texts:
+        from dreamledger.projections.sagas.bearing import bearing_on
+
+        order = bearing_on(task, texts)
     items = [Item(memories[at].id, partial(texts.get, at), at) for at in order]
     return Section("Lessons", items, 0.6 if agent else 0.3), others | mine.keys()
-
-
-def _bearing(task: str, texts: dict[int, str]) -> dict[int, float]:
-    """The words that each text shares with the task, the rarer ones counting for more."""
-    from dreamledger.projections.memory.terms import index_terms, query_terms
-
-    wanted = set(query_terms(task))
-    shared = {at: wanted.intersection(index_terms(text)) for at, text in texts.items()}
-    having = {word: sum(word in each for each in shared.values()) for word in wanted}
-    return {
-        at: sum(log(1 + len(texts) / having[word]) for word in sorted(each))
-        for at, each in shared.items()
-    }

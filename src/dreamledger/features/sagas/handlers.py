@@ -19,7 +19,7 @@ from dreamledger.features.progress.badges import event_for, with_badge
 from dreamledger.features.sagas import saga_events
 from dreamledger.features.sagas.runs import Run, gather
 from dreamledger.projections.models import Model, ModelFailed, Models
-from dreamledger.projections.sagas import opinions
+from dreamledger.projections.sagas import opinions, readings
 from dreamledger.projections.sagas.procedures import steps_in
 
 T = TypeVar("T")
@@ -57,8 +57,8 @@ def _still_good(context: Context, session: str | None, run: Run) -> bool:
 
 def generate(context: Context, command: Generate, may_ask: bool) -> Decide:
     run = gather(context, command.session, command.log, command.critiques)
-    points = narrative.points_of(run.steps, command.success)
-    plain = narrative.tell(command.agent, command.success, run.steps, points)
+    points, story, lessons, _ = readings.read(run.steps, run.calls, command.success)
+    plain = narrative.told(command.agent, command.success, run.steps, story, lessons)
     model = context.port(Models).for_stage("saga") if may_ask and points.readings else None
     answer = _ask(model, lambda it: opinions.retold(it, plain, run.steps, points, command.task))
 
@@ -74,16 +74,17 @@ def generate(context: Context, command: Generate, may_ask: bool) -> Decide:
 
 def critique(context: Context, command: Critique, may_ask: bool) -> Decide:
     run = gather(context, command.session, command.log)
-    points = narrative.points_of(run.steps, False)
+    points, _, _, by_rules = readings.read(run.steps, run.calls, False)
     model = context.port(Models).for_stage("guide") if may_ask and points.readings else None
     answer = _ask(model, lambda it: opinions.guided(it, run.steps, points, command.task))
 
     def decide(context: Context, call: CommandContext) -> list[Draft]:
         if not _still_good(context, command.session, run):
             return critique(context, command, False)(context, call)
-        said = answer.value or narrative.critique(points) or Lesson("")
+        said = answer.value or by_rules or Lesson("")
         texts = {k: v for k, v in (("text", said.text), ("fallback", answer.fallback)) if v}
-        causes = tuple(at for index in said.cites if (at := run.steps[index].position))
+        cited = (run.steps[index] for index in said.cites)
+        causes = tuple(at for it in cited for at in (it.position, it.ended) if at)
         event = RunCritiqued("model" if answer.value else "rules")
         drafts = [Draft(event, texts, causes, command.session, run.audience)] if texts else []
         return answer.rewarded(context, drafts, call)

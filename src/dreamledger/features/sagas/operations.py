@@ -28,7 +28,8 @@ from dreamledger.domain.sagas.state import Saga, agent_key
 from dreamledger.engine.operations import EVERYONE, A, Drafting, Operations, R, Write, reads, writes
 from dreamledger.features.domains import Context
 from dreamledger.features.memory.scope import may_see
-from dreamledger.features.sagas import handlers
+from dreamledger.features.sagas import endings, handlers
+from dreamledger.features.sessions.reader import sessions_of
 from dreamledger.projections.sagas.views import AnimusView, SagaHeading, SagaView, animus_view
 from dreamledger.replay.history import seal_at
 
@@ -44,6 +45,12 @@ class OfSaga(Arguments, frozen=True):
 class ListSagas(Arguments, frozen=True):
     agent: Annotated[Agent | None, about("Only this agent's.")] = None
     limit: Annotated[Count | None, about("Only the latest so many.")] = None
+
+
+class Review(Arguments, frozen=True):
+    session: Annotated[
+        Handle | None, about("One that has ended. By default, all that are an hour quiet.")
+    ] = None
 
 
 class Sagas(Struct, frozen=True):
@@ -154,6 +161,16 @@ def _list(context: Context, wanted: ListSagas) -> Sagas:
     return Sagas(list(islice(matching, wanted.limit))[::-1])
 
 
+def _review(context: Context, command: Review) -> Sagas:
+    if command.session is None:
+        names = endings.ended(context)
+    else:
+        with sessions_of(context) as sessions:
+            names = [sessions.named(command.session).id]
+    told = endings.tell(context, names)
+    return Sagas([_heading(context, *it) for it in context.state.sagas.find_all(told).items()])
+
+
 def _animus(context: Context, wanted: OfAgent) -> AnimusView:
     return animus_view(context.state, wanted.agent, context.now)
 
@@ -165,6 +182,12 @@ class SagaOperations(Operations, group="saga"):
         Generate,
         _asking(handlers.generate, _told),
         "Tell the saga of a run, and keep its lessons.",
+        long=True,
+    )
+    review = writes(
+        Review,
+        _review,
+        "Tell the saga of each session that got past a failure, or kept failing.",
         long=True,
     )
     critique = writes(

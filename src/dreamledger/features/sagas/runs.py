@@ -10,24 +10,28 @@ import msgspec
 
 from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, quoted
-from dreamledger.domain.ledger.record import Audience, Seal, Texts
+from dreamledger.domain.ledger.record import TABLE_SESSION, Audience, Seal, Texts
 from dreamledger.domain.ledger.state import identity
 from dreamledger.domain.memory.privacy import require_recording
 from dreamledger.domain.memory.state import Memory
 from dreamledger.domain.sagas import limits
 from dreamledger.domain.sagas.events import RunCritiqued
 from dreamledger.domain.sagas.tale import RunStep
+from dreamledger.domain.sessions.steps import SessionStep
 from dreamledger.features.domains import Context
 from dreamledger.features.memory.scope import in_scope, project_named
+from dreamledger.features.sessions.reader import sessions_of
+from dreamledger.projections.sagas.attempts import Attempt
 from dreamledger.replay.history import rows
 
 
 class Run(NamedTuple):
-    """`last_erasure` is the ledger's when the steps were read."""
+    """`last_erasure` is the ledger's when the steps were read. `calls` are a session's steps."""
 
     steps: Sequence[RunStep]
     audience: Audience = "all"
     last_erasure: int | None = None
+    calls: Sequence[Attempt] = ()
 
     def is_stale(self, context: Context) -> bool:
         """Whether it may hold words that have been erased since."""
@@ -62,8 +66,24 @@ def gather(
     if not found and not log:
         raise Refused("not_found", f"Session {quoted(session)} has no events to tell of.")
     audience: Audience = "dm" if any(each == "dm" for _, each in found) else "all"
-    steps = [*(step for step, _ in found), *given]
-    return Run(steps, audience, identity(context.state).last_erasure)
+    steps, erasure = [*(step for step, _ in found), *given], identity(context.state).last_erasure
+    if log or session.startswith(TABLE_SESSION):
+        return Run(steps, audience, erasure)
+    with sessions_of(context) as sessions:
+        own, calls = of_a_session(sessions.steps(session))
+    if not any(it.line is not None or it.causes for it in calls):
+        return Run(steps, audience, erasure)
+    return Run([*own, *(it for it in steps if it.kind == "critique")], audience, erasure, calls)
+
+
+def of_a_session(steps: Iterable[SessionStep]) -> tuple[list[RunStep], list[Attempt]]:
+    """What was asked, said and called. The two lists go by the same indexes."""
+    told = (it for it in steps if it.kind in ("prompt", "command", "reply", "tool") and it.text)
+    kept = deque(told, limits.STEPS)
+    return (
+        [RunStep(it.text or "", "step", it.position, it.ended) for it in kept],
+        [Attempt(index, it) for index, it in enumerate(kept)],
+    )
 
 
 def _has_surrogate(text: str) -> bool:
