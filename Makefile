@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 HARNESSES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3
 
-.PHONY: demo test test-harnesses lint soak fuzz bench bench-scrub bench-sessions bench-audit bench-table bench-recall bench-dreams bench-learning bench-trees reference
+.PHONY: demo test test-harnesses lint soak fuzz bench bench-scrub bench-sessions bench-audit bench-sagas bench-table bench-recall bench-dreams bench-learning bench-trees reference
 
 demo: .venv/installed
 	$(BIN)/dreamledger demo
@@ -38,6 +38,10 @@ bench-sessions: .venv/installed
 # DATA is a folder of Claude Code transcripts.
 bench-audit: .venv/installed
 	$(BIN)/python tests/bench/audit.py $(DATA)
+
+# DATA is a folder of transcripts.
+bench-sagas: .venv/installed
+	$(BIN)/python tests/bench/sagas.py $(DATA)
 
 bench-table: .venv/installed
 	$(BIN)/python tests/bench/table.py

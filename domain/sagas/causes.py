@@ -18,39 +18,44 @@ _READ_LINES, _LAST_LINES, _LINE_CHARS = 5000, 12, 600
 COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\ufeff")
 # What CI, Docker, Compose and a monorepo's runner put before each line of the program they run.
 _RELAYED = re.compile(
-    r"""(?:[^\t]{1,60}\t[^\t]{1,80}\t)? (?:\[?\d{4}-\d\d-\d\d[T\ ][\d:.,]+(?:Z|[+-][\d:]+)?\]?\ ?)?
+    r"""(?:(?:[^\t]{1,60}\t[^\t]{1,80}\t)?
+      \[?\d{4}-\d\d-\d\d[T\ ][\d:.,]+(?:Z|[+-][\d:]+)?\]?\ ?)?
     (?:\#\d+\ (?:\d+\.\d+\ )? | \d+\.\d{3}\ | [\w.-]+-\d+\ +\|\ | remote:\ (?=\w+:)
       | (?:@[\w-]+/)?[a-z][\w-]*:[a-z][\w:-]*:(?:\ |$) | \#\#(?=\[error))?""",
     re.X,
 )
-_SOURCE = re.compile(r"\s*(?:>?\s*\d*\s*[|│]|\d+(?:→|\t|:\s)|>\s|[+-]\s{2}|//|/?\*|at\s|File\s\")")
+_SOURCE = re.compile(
+    r"\s*(?:>?\s*\d*\s*[|│]|\d+(?:→|\t|:\s)|>\s\s|[+-]\s{2}|//|/?\*|at\s|File\s\")"
+)
 _POINTER = re.compile(r"\s*[~^]+\s*$")
-_PASSES = re.compile(r"\s*(?:[✓✔√]|\(pass\)|ok\b|PASS|--- PASS|=== RUN)")
+_PASSES = re.compile(r"\s*(?:[✓✔√]|\(pass\)|ok\b|PASS|--- PASS|=== RUN)|.* (?:\.{3} ok|PASSED)\b")
 _WARNS = re.compile(r"(?i)\W*(?:\S+\s)?\W*(?:warn(?:ing)?|note|hint|help|info|debug|notice)\b\W")
 _FILE = r"[\w@./\\~\[\]:-]{0,200}\w\.[A-Za-z]\w{0,5}"
 _PLACE = rf"{_FILE}(?:[:(]\[?\d+(?:[:,]\ ?\d+)?[\])]?)"
 _THROWN = r"(?:[\w$]+(?:\.|::))*(?:[A-Z]\w*)?(?:Error|Exception|Violation|NotFound|DoesNotExist)"
 _LEVEL = r"(?i:(?:fatal\ |parse\ |syntax\ )?error|fatal|panic|critical|err!)"
-_OF_THE_SYSTEM = r"""(?i:no\ such\ file|not\ found|permission\ denied|connection\ refused|no\ matches
-    |no\ space\ left|already\ in\ use|undefined\ reference|no\ rule\ to\ make|missing\ separator
-    |segmentation\ fault|no\ module\ named|(?:cannot|can't|could\ not|couldn't|unable\ to|failed\ to)\ \w
-    |(?:unknown|invalid|unrecognized|illegal)\ (?:option|flag|command)|syntax\ error)"""
+_OF_THE_SYSTEM = r"""(?i:no\ such\ file|not\ found|permission\ denied|connection\ refused
+    |no\ matches|no\ space\ left|already\ in\ use|undefined\ reference|no\ rule\ to\ make
+    |no\ module\ named|(?:cannot|can't|could\ not|couldn't|unable\ to|failed\ to)\ \w
+    |(?:unknown|invalid|unrecognized|illegal)\ \w|syntax\ error|missing\ \w|is\ not\ \w)"""
+_LEAD = r"""(?:E\s+|Caused\ by:\ |Exception\ in\ thread\ ".*?"\ |Uncaught\s
+    |Unhandled\ exception\.\ )"""
 _SHAPES = [
     re.compile(it, re.X)
     for it in (
-        # ValueError: …, however it is led in.
-        rf"""(?:E\s+|Caused\ by:\ |Exception\ in\ thread\ ".*?"\ |Uncaught\ |Unhandled\ exception\.\ )?
-            (?P<quote>(?P<says>{_THROWN}(?:\ \[\w+\])?:\ .+))""",
-        rf"(?:E\s+|Caused\ by:\ |Exception\ in\ thread\ .*\ )(?P<quote>(?P<says>{_THROWN}|assert\ .+))$",
+        # ValueError: …
+        rf"{_LEAD}?(?P<quote>(?P<says>{_THROWN}(?:\ \[\w+\])?:\ .+))",
+        rf"{_LEAD}(?P<quote>(?P<says>{_THROWN}|assert\ .+))$",
         r"(?P<quote>\S+:\d+:in\ \S+\ ?\S*:\ (?P<says>.+\([\w:]+\)))$",
         # main.c:2:10: error: …
         rf"(?P<quote>{_PLACE}(?::|\ -)?\ {_LEVEL}(?:\ \w+|\[\w+\])?:\ (?P<says>.+))",
-        rf"(?:\[ERROR\]|e:)\ (?P<quote>{_PLACE}:?\ (?P<says>.+))",
+        rf"(?:\[ERROR\]|e:)\s+(?P<quote>{_PLACE}:?\ (?P<says>.+))",
         r"(?P<quote>\d+:\d+\s+error\s+(?P<says>.+))",
         # error: …, after the name of the program at most.
-        rf"""(?:[✘✖×⨯]\ )?(?P<quote>(?:[\w./+-]+:?\ ){{0,2}}?
+        rf"""(?:[✘✖×⨯]\ )?(?P<quote>(?:[A-Za-z./][\w./+-]*:?\ ){{0,2}}?
             (?:{_LEVEL}(?:\[\w+\]|\ [A-Z]*\d+(?:\ \(\w+\))?|\ response\ from\ daemon|\ at\ .+?)?:
-            |\[(?:ERROR|FATAL|error)\]|(?:ERROR|FATAL|ERR_\w+)\ |(?<=npm\ )(?:error|ERR!)\ |\AE:)
+            |\[(?:ERROR|FATAL|error)\]|(?:ERROR|FATAL|ERR_\w+)\ |CONFLICT\ \(.+?\):
+            |(?<=npm\ )(?:error|ERR!)\ |\AE:)
             \s*(?P<says>.*))""",
         r"(?P<quote>(?P<says>expect\(.*\)\.\S+)(?:\ //.*)?)$",
     )
@@ -61,34 +66,35 @@ _UNSURE_SHAPES = [
         # Go and the linters name a place, and no level.
         rf"(?P<quote>{_PLACE}:\ (?P<says>(?!in\ |required\ from|\ )\S+\ .+))",
         # sh: 1: jq: not found
-        rf"(?P<quote>(?:(?!\d)[\w./()\[\]+-]+:\ ?)(?:(?:line\ )?\d+:\ )?(?P<says>.*?{_OF_THE_SYSTEM}.*))",
-        r"(?P<quote>(?P<says>(?:Cannot|Could\ not|Unable\ to)\ (?:find|connect|resolve|locate)\ .+))",
-        r"(?P<quote>(?P<says>Segmentation\ fault).*)",
+        rf"""(?P<quote>(?!\d)[\w./()\[\]+-]+:\ ?(?:(?:line\ )?\d+:\ )?
+            (?P<says>.*?{_OF_THE_SYSTEM}.*))""",
+        r"""(?:E\s+(?=\w)|(?:>\ )?(?=Expected:\ |Segmentation\ fault
+            |(?:Cannot|Could\ not|Unable\ to)\ (?:find|connect|resolve|locate)\ ))
+            (?P<quote>(?P<says>.+))""",
     )
 ]
 _PANICKED = re.compile(r"thread '.*panicked at (\S+):$")
 _POINTED_AT = re.compile(rf"\s*--> ({_PLACE})")
 _DETAIL = re.compile(r"(?i)(?:left|right|expected|received|actual|got|symbol)\b[\w ]{0,12}:\s")
 _PASSES_ON = re.compile(
-    r"""(?ix) \bexit(?:ed)?\b | \*\*\*\ \[ | could\ not\ compile | did\ not\ (?:run|complete)\ succ
-    | aborting\ due | to\ rerun | failed\ to\ (?:push\ some|build\b) | \A\S+-failed\Z | complete\ log
-    | \A(?:to\ see|for\ more|re-run|see|please\ refer)\b | command\ (?:failed|finished)
-    | \[help\ \d | \Atests\ run: | there\ (?:are|were)\ test | compilation\ (?:failure|error)
-    | \A\S+\ (?:skipped|passed|xfail)"""
+    r"""(?ix) \bexit(?:ed)?(?:\W+(?:with|code|status|error|\d)) | \*\*\*\ \[ | could\ not\ compile
+    | did\ not\ (?:run|complete)\ succ | aborting\ due | to\ rerun | complete\ log
+    | failed\ to\ (?:push\ some|build\b) | \A\S+-failed\Z | command\ (?:failed|finished)
+    | \A\W*(?:to\ see|for\ more|re-run|see|please\ refer|help\ \d|tests\ run)\b
+    | there\ (?:are|were)\ test | compilation\ (?:failure|error) | \A\S+\.py(?:::\S+)?\Z
+    | \d\ (?:tests?\ )?(?:failed|failures?|errors?|problems?)\b"""
 )
-_NPM_FIELD = re.compile(
-    r"npm (?:error|ERR!) (?:  |(?:code|errno|syscall|path|command|location|workspace) )"
-)
+_NPM = re.compile(r"npm (?:error|ERR!) (?P<field> |(?:code|errno|syscall|path|command|cwd) )?")
 _TROUBLE = re.compile(
-    r"""(?ix) \b(?:error|fail\w*|cannot|can't|could\ not|unable|invalid|missing|denied|refused|unknown
-    |not\ (?:found|exist|defined|allowed|permitted|running)|timed\ out|conflict|rejected|required)\b"""
+    r"""(?ix) \b(?:error|fail\w*|cannot|can't|could\ not|unable|invalid|missing|denied|refused
+    |not\ (?:found|exist|defined|allowed|permitted|running)|timed\ out|unknown|rejected
+    |required)\b"""
 )
 _LAID_OUT = re.compile(
-    r"\s*(?:[-=_─━⎯*#]{4}|[~^]+\s*$|>?\s*\d*\s*[|│]|at \S+.*[:(]\d|File \".*line \d)|.*\x1b\["
-)
-_REPORTS = re.compile(
-    r"""(?x) (?:ok|FAIL|\?)\s*\t | ---\ (?:PASS|FAIL) | ===\ RUN | \#\d*\ \S | npm\ (?:error|ERR!|warn)
-    | \[(?:INFO|ERROR|WARN\w*)\] | make(?:\[\d\])?: | collect2: | Step\ \d+/\d+\ : | \S+::\S+\ [A-Z]{4}"""
+    r"""(?x) \s*(?:[-=_─━⎯*\#]{4} | [~^]+\s*$ | >?\s*\d*\s*[|│] | at\ \S+.*[:(]\d | File\ ".*line)
+    | .*\x1b\[ | (?:ok|FAIL|\?)\s*\t | ---\ (?:PASS|FAIL) | ===\ RUN | \#\d*\ \S | >\ \S+@\d
+    | npm\ (?:error|ERR!|warn) | \[(?:INFO|ERROR|WARN\w*)\] | make(?:\[\d\])?: | collect2:
+    | Step\ \d+/\d+\ : | \S+::\S+\ [A-Z]{4} | Auto-merging\  | >\ Task\ : | \*\ What\ went"""
 )
 _VERDICTS = frozenset(
     """a an the with in of error errors fail failed failure failures fatal build test tests run
@@ -144,16 +150,20 @@ def files_in(text: str) -> list[str]:
     return [it for it in dict.fromkeys(found) if it != "Node.js"]
 
 
-def is_output(log: Sequence[str]) -> bool:
+def is_output(log: Sequence[str], success: bool) -> bool:
     """Whether a program printed these lines. If not, each tells of one step."""
     lines = log[:_READ_LINES] if len(log) > 1 else "".join(log).split("\n")[:_READ_LINES]
     if len(log) > 1 and any("\n" in it.strip() for it in lines):
         return False
-    depths = [len(it) - len(it.lstrip()) for it in lines if it.strip()]
-    laid_out = sum(bool(_LAID_OUT.match(it) or _REPORTS.match(it)) for it in lines)
-    shaped = sum(bool(_shape_of(plain(it).strip())) for it in lines)
-    indented = sum(it > min(depths) + 1 for it in depths)
-    return laid_out + indented > 1 or 2 * (laid_out + indented + shaped) > len(depths)
+    bare = [it if "\x1b" in it else plain(it) for it in lines]
+    depths = [len(it) - len(it.lstrip()) for it in bare if it.strip()]
+    least = min(depths, default=0)
+    laid_out = sum(map(bool, map(_LAID_OUT.match, bare))) + sum(it > least + 1 for it in depths)
+    shaped = [bool(_shape_of(plain(it).strip())) for it in lines if it.strip()]
+    if laid_out > 1 or (laid_out and any(shaped)):
+        return True
+    # A list begins with something that was done, or comes round to the same error.
+    return not success and shaped[:1] == [True] and len(set(lines)) == len(lines)
 
 
 def causes_in(output: Sequence[str], loosely: bool = False) -> list[Cause]:
@@ -216,11 +226,11 @@ _Said = tuple[int, str, str, bool]
 
 
 def _last_words(lines: list[str]) -> Iterator[_Said]:
+    if lines and _PASSES.match(lines[-1]):
+        return
     for at in range(max(len(lines) - _LAST_LINES, 0), len(lines)):
         words = lines[at].strip()
-        is_a_tally = re.search(
-            r"(?i)\d (?:tests? )?(?:fail|error|problem)|\A\W*(?:fail|✕|×)\b", words
-        )
+        is_a_tally = re.search(r"(?i)\d fail\b|\A\W*fail(?:ed)?\b(?! to)|\A[✕×]", words)
         is_prose = len(words.split()) > 2 and _TROUBLE.search(words) and not words.endswith(":")
         if is_prose and not (is_a_tally or is_shown(lines[at]) or passes_on(words)):
             yield at, words, words, False
@@ -228,36 +238,56 @@ def _last_words(lines: list[str]) -> Iterator[_Said]:
 
 
 def _diagnostics(lines: list[str]) -> Iterator[_Said]:
-    taken = 0
+    taken, npm_has_said = 0, False
     for at, line in enumerate(lines):
-        words, after = line.strip(), [it.strip() for it in lines[at + 1 : at + 6]]
-        following = after[0] if after else ""
-        if at < taken or is_shown(line) or _POINTER.match(following) or _NPM_FIELD.match(words):
+        words, after = line.strip(), lines[at + 1 : at + 6]
+        if at < taken or is_shown(line) or (after and _POINTER.match(after[0])):
+            continue
+        # All of npm's lines call themselves errors, and its first sentence is the cause.
+        if (npm := _NPM.match(words)) and (npm["field"] or npm_has_said):
             continue
         shape = _shape_of(words)
-        if panic := _PANICKED.match(words):
-            quote, says, taken = f"{panic[1]}: {following}", following, at + 2
-        elif shape and not _WARNS.match(shape["says"]) and not _PASSES_ON.search(shape["says"]):
-            quote, says = shape["quote"], shape["says"]
-            if _is_bare(says) or says.endswith(":"):  # The message is on the next line.
-                is_its_own = following and not any(it.match(following) for it in _SHAPES[:1])
-                if place := _POINTED_AT.match(following):
-                    pointed = (it.rpartition("^ ")[2] for it in after if "^ " in it)
-                    following = next(pointed, "")
-                    quote = f"{place[1]}: {quote}:"
-                elif not is_its_own or is_shown(following) or lines[at + 1][:1] not in " \t":
-                    continue
-                quote, says, taken = f"{quote} {following}", following, at + 2
-            elif place := _POINTED_AT.match(following):
-                quote = f"{place[1]}: {quote}"
-        elif (place := _POINTED_AT.match(following)) and re.match(r"[A-Z]+\d+ ", words):
-            quote, says = f"{place[1]}: {words}", words
-        else:
+        if not (said := _message(words, shape, after)):
             continue
-        for detail in after[:4]:
-            if any(it.match(detail) for it in _SHAPES) and detail != following:
-                break
+        quote, says, more = said
+        for detail in map(str.strip, after[more:4]):
             if _DETAIL.match(detail):
                 quote, says = f"{quote}; {detail}", f"{says} {detail}"
-        if not passes_on(says):
-            yield at, quote, says, not shape or shape.re in _SHAPES
+            elif _shape_of(detail):
+                break
+        is_sure = not shape or shape.re in _SHAPES
+        verdicts = (it for it in map(str.strip, after) if it.startswith("--- "))
+        is_a_note = not is_sure and next(verdicts, "").startswith("--- PASS")
+        if not (is_a_note or passes_on(says)):
+            taken, npm_has_said = at + 1 + more, npm_has_said or bool(npm)
+            yield at, quote, says, is_sure
+
+
+def _message(
+    words: str, shape: re.Match[str] | None, after: list[str]
+) -> tuple[str, str, int] | None:
+    """A diagnostic's quote, what it says, and how many more lines that took."""
+    following = after[0].strip() if after else ""
+    place = _POINTED_AT.match(following)
+    if panic := _PANICKED.match(words):
+        return f"{panic[1]}: {following}", following, 1
+    if shape is None:
+        is_a_lint = place and re.match(r"[A-Z]+\d+ ", words)
+        return (f"{place[1]}: {words}", words, 0) if place and is_a_lint else None
+    quote, says = (
+        re.sub(r" -> \[Help \d\]| \|-\Z|\A\|-\Z", "", shape[it]) for it in ("quote", "says")
+    )
+    if _WARNS.match(says) or _PASSES_ON.search(says):
+        return None
+    if place:
+        label = next((it.rpartition("^ ")[2] for it in after if "^ " in it), "")
+        is_bare = _is_bare(says)
+        return f"{place[1]}: {quote}" + f": {label}" * is_bare, label if is_bare else says, 0
+    more = 0
+    for line in after[:2]:  # The message may go on below, indented.
+        goes_on = _is_bare(says) or says.endswith(":")
+        if not goes_on or line[0] not in " \t" or is_shown(line) or _shape_of(line.strip()):
+            break
+        says = line.strip() if _is_bare(says) else f"{says} {line.strip()}"
+        quote, more = f"{quote} {line.strip()}", more + 1
+    return quote, says, more

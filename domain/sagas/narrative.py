@@ -22,13 +22,14 @@ def critiques_in(steps: Sequence[RunStep]) -> list[Lesson]:
 def told(
     agent: str, success: bool, steps: Sequence[RunStep], story: list[Line], taught: list[Lesson]
 ) -> Tale:
-    critiques = critiques_in(steps)
+    critiques, cited = critiques_in(steps), sorted({index for it in story for index in it.cites})
     if success:
         closing = [line("PERTURBO", f"The guide said: {it.text}", it.cites) for it in critiques]
     else:
-        unknown = Lesson("The run does not show why it failed. Log each step and its error.")
+        unknown = Lesson(
+            "The run does not show why it failed. Log each step and its error.", tuple(cited[-1:])
+        )
         closing = [line("SUGGERO", it.text, it.cites) for it in taught + critiques or [unknown]]
-    cited = sorted({index for it in story for index in it.cites})
     story = story or [line("PERTURBO", f"The run {'succeeded' if success else 'failed'}.", ())]
     lines = framed(agent, success, story + closing, cited)
     return Tale(agent, "run", success, lines, taught + critiques)
@@ -85,7 +86,7 @@ def lessons(points: TurningPoints, success: bool) -> list[Lesson]:
     last, way = points.failures[-1], ", then ".join(_said(points, it) for it in points.worked)
     words = f"What got past {_said(points, last)} was {way}."
     causes = causes_in([points.readings[last].quote])
-    return [Lesson(words, (last, *points.worked), causes[0].key if causes else "", (), True)]
+    return [Lesson(words, (last, *points.worked), causes[0].key if causes else "", (), "fixed")]
 
 
 def _advice(points: TurningPoints) -> Iterator[Lesson]:

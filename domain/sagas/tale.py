@@ -9,6 +9,8 @@ from dreamledger.domain.sagas import limits
 from dreamledger.domain.sagas.events import Author, Kind
 from dreamledger.domain.sagas.language import Command, Verb
 
+Outcome = Literal["", "fixed", "not fixed"]
+
 
 class RunStep(NamedTuple):
     """`position` is that of its event, if it is in the ledger already. A call `ended` later."""
@@ -27,13 +29,13 @@ class Line(NamedTuple):
 
 
 class Lesson(NamedTuple):
-    """One with an `error` is told when that comes again, in one of the `places` if it has any."""
+    """One with an `error` and an `outcome` is told when that error comes again, in its `places`."""
 
     text: str
     cites: tuple[int, ...] = ()
     error: str = ""
     places: tuple[str, ...] = ()
-    is_a_fix: bool = False
+    outcome: Outcome = ""
 
 
 class Tale(NamedTuple):

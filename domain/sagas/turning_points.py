@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from typing import Literal, NamedTuple
 
-from dreamledger.domain.sagas.causes import COLOURS, QUOTE_CHARS, causes_in
+from dreamledger.domain.sagas.causes import COLOURS, QUOTE_CHARS, causes_in, passes_on
 from dreamledger.domain.sagas.tale import clipped
 
 Verdict = Literal["failure", "success", "neutral"]
@@ -154,6 +154,7 @@ def find(steps: Mapping[int, str], success: bool) -> TurningPoints:
         for index, text in steps.items()
     }
     failures = [index for index, it in readings.items() if it.verdict == "failure"]
+    failures = [it for it in failures if not passes_on(readings[it].quote)] or failures
     repeated = _groups(readings, failures, _same_try, 2)
     alone = sorted(set(failures).difference(*repeated))
     repeated = _greatest(repeated + _groups(readings, alone, _same_kind, 3), _PATTERNS)

@@ -15,11 +15,12 @@ _RUNNER = re.compile(
     r"(?:(?:uv|poetry|pipenv|pdm|hatch) run|(?:bundle|pnpm|npm) exec|npx|bunx|python[\d.]* -m) "
 )
 _CHANGES = re.compile(
-    r"""(?x) (?:\A|[\ :_-])(?:install|reinstall|uninstall|i|ci|add|remove|update|upgrade|sync|get|tidy
+    r"""(?x) (?:\A|[\ :_-])(?:install|reinstall|uninstall|ci|add|remove|update|upgrade|sync|get|tidy
         |download|build|rebuild|generate|codegen|migrate|seed|setup|init|bootstrap|configure|set|use
-        |login|link|start|restart|stop|up|down|prune|clean|create|pull|fetch|rebase|merge|stash|checkout
-        |switch|restore|reset|venv|format|fix|write)(?:\Z|[\ :_.-])
-    | \A(?:export|unset|source|\.|kill|pkill|chown|createdb|make|gofmt|black)(?:\ |\Z) | \A\S+\.sh\b"""
+        |login|link|start|restart|stop|up|down|prune|clean|create|pull|fetch|rebase|merge|stash
+        |checkout|switch|restore|reset|venv|format|fmt|fix|write)(?:\Z|[\ :_.-])
+    | \A(?:source|\.|p?kill|chown|createdb|make|gofmt|black|(?:p?npm|bun)\ i|git\ config)(?:\ |\Z)
+    | \A(?:(?:ba)?sh\ )?\S+\.sh\b | \Ayarn\Z"""
 )
 _ONLY_ASKS = re.compile(r"(?:git (?:add|commit)|gh (?!auth)|kubectl get|curl|echo)\b")
 _NOISE = re.compile(r"\s+2>(?:&1|\s?/dev/null)|\s*\|\s*(?:tail|head)\b[^|&;]*\Z")

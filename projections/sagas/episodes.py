@@ -13,6 +13,9 @@ from dreamledger.projections.sagas.attempts import Attempt
 _LOOK_AHEAD = 400
 """Steps after a failure in which its end is looked for."""
 _ALIKE = 0.7
+_ONLY_REPORTS = re.compile(
+    r" (?:-[vqxs]+|--(?:verbose|quiet|debug|silent|tb|reporter|color)\S*)(?!\S)"
+)
 
 
 class Episode(NamedTuple):
@@ -75,7 +78,7 @@ def _request(attempt: Attempt) -> object:
     """What was run, whatever became of its output."""
     if attempt.line is None:
         return attempt.step.input
-    return attempt.folder, attempt.shown.partition(" | ")[0]
+    return attempt.folder, _ONLY_REPORTS.sub("", attempt.shown.partition(" | ")[0].strip("`"))
 
 
 def _tries_again(failed: Attempt, later: Attempt) -> bool:
@@ -101,7 +104,9 @@ def _covers(failed: Attempt, aim: tuple[str, ...], other: tuple[str, ...]) -> bo
     if not (dropped or added) or not is_a_check:
         return not (dropped or added)
     is_a_part = re.compile(r"[/.:]|\Atests?_|\Atests\Z").search
-    failing = "\n".join(it for it in failed.output.splitlines() if re.search(r"(?i)fail|error", it))
+    failing = "\n".join(
+        it for it in failed.output.splitlines() if re.search(r"(?i)fail|error|\w[:(]\d", it)
+    )
     return all(map(is_a_part, dropped)) and all(
         is_a_part(it) and re.split(r"/|::", it.rstrip("/"))[-1] in failing for it in added
     )

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from dreamledger.domain.sagas import limits, narrative, turning_points
-from dreamledger.domain.sagas.causes import Cause, causes_in, files_in, is_output, plain
+from dreamledger.domain.sagas.causes import Cause, causes_in, is_output, plain
 from dreamledger.domain.sagas.tale import Lesson, Line, RunStep, clipped, line
 from dreamledger.domain.sagas.turning_points import StepOutcome, TurningPoints
 from dreamledger.domain.sessions.calls import call_text
@@ -42,7 +42,7 @@ def read(steps: Sequence[RunStep], calls: Sequence[Attempt], success: bool) -> R
         # What a command such as `cat` shows is not what went wrong.
         printed = {it.index: it.step.output or it.line or "" for it in typed if it.is_a_try}
         return _of_output(printed, success)
-    if is_output(list(texts.values())):
+    if is_output(list(texts.values()), success):
         return _of_output(texts, success)
     points = turning_points.find(texts, success)
     story, lessons = narrative.story(points, success), narrative.lessons(points, success)
@@ -116,7 +116,7 @@ def _of_output(texts: dict[int, str], success: bool) -> Reading:
         readings[at] = StepOutcome("failure", cause.quote)
         story.append(line("PERTURBO", f"It failed with “{cause.quote}”", [at]))
         words = f"The run failed with “{cause.quote}”. Deal with that before running it again."
-        lessons.append(Lesson(words, (at,), cause.key, tuple(files_in(cause.quote))))
+        lessons.append(Lesson(words, (at,), cause.key))
     for at in list(readings)[-1:] if not story else ():
         story.append(line("PERTURBO", f"The output ended with “{readings[at].quote}”", [at]))
     critique = narrative.warning(f"“{causes[0].quote}”", failures[:1]) if causes else None

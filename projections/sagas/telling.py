@@ -9,7 +9,7 @@ from posixpath import commonpath, relpath
 from dreamledger.domain.language.sentences import sentences
 from dreamledger.domain.sagas import limits
 from dreamledger.domain.sagas.causes import files_in
-from dreamledger.domain.sagas.tale import Lesson, Line, clipped, line
+from dreamledger.domain.sagas.tale import Lesson, Line, Outcome, clipped, line
 from dreamledger.projections.sagas.attempts import Attempt
 from dreamledger.projections.sagas.episodes import Episode
 
@@ -57,7 +57,8 @@ def lesson(episode: Episode, run: Sequence[Attempt], at_least: int) -> Lesson | 
     is_local = not past or any(not _A_SETTING.search(it) for each in fix for it in each.edited)
     places = files_in(first.step.output or "")[: limits.PLACES] if is_local else []
     cites += [past.index] if past else []
-    return Lesson(words, tuple(sorted(set(cites))), episode.cause.key, tuple(places), bool(past))
+    outcome: Outcome = "fixed" if past else "not fixed"
+    return Lesson(words, tuple(sorted(set(cites))), episode.cause.key, tuple(places), outcome)
 
 
 def _instead(failed: Attempt, past: Attempt) -> str:

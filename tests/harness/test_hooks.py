@@ -327,3 +327,25 @@ def test_a_headless_prompt_teaches_nothing(hook, ledger, monkeypatch):
     assert hook("UserPromptSubmit", prompt="Never commit to main") == {}
     ledger.dream.run()
     assert ledger.memory.brief().text == ""
+
+
+def test_an_ended_session_teaches_the_next_that_meets_its_error(hook, ledger):
+    def call(id, command, session="talk", **ending):
+        event = "PostToolUseFailure" if "error" in ending else "PostToolUse"
+        given = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": id}
+        return hook(event, session_id=session, **given, **ending)
+
+    error = "Exit code 1\nError: Cannot find module 'express'"
+    assert call("t1", "npm start", error=error) == {}
+    call("t2", "npm install", tool_response={"stdout": "added 60 packages"})
+    call("t3", "npm start", tool_response={"stdout": "listening"})
+    hook("SessionEnd")
+    deadline = time.monotonic() + 60
+    while not ledger.saga.list().sagas and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert "`npm install`" in told(call("t4", "node app.js", "next", error=error))
+    assert call("t5", "node app.js", "next", error=error) == {}
+    assert call("t6", "cat notes.md", "reader", tool_response={"stdout": error}) == {}
+    assert "`npm install`" in told(call("t7", "npm t | tail", "c", tool_response={"stdout": error}))
+    assert "`npm install`" in told(hook("UserPromptSubmit", session_id="d", prompt=error))
+    assert hooks_check(ledger).ok

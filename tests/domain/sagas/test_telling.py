@@ -10,6 +10,7 @@ from dreamledger.domain.sagas.language import problems
 from dreamledger.domain.sagas.state import Animus
 from dreamledger.domain.sagas.tale import RunStep
 from dreamledger.domain.sagas.turning_points import find, read
+from dreamledger.projections.sagas import readings
 from support.ledgers import START
 
 VERDICTS = {
@@ -65,6 +66,7 @@ def test_going_in_circles_is_a_turning_point_too():
 STEPS = st.builds(
     RunStep,
     st.sampled_from([it for each in VERDICTS.values() for it in each])
+    | st.sampled_from(["$ make", "$ cat a -> b", "  ^^^", "    at x.js:1", "error:", "-----"])
     | st.text(min_size=1).filter(str.strip),
     st.sampled_from(["step", "step", "critique"]),
 )
@@ -72,7 +74,8 @@ STEPS = st.builds(
 
 @given(st.lists(STEPS, max_size=30), st.booleans())
 def test_any_run_has_a_valid_saga(steps, success):
-    tale = narrative.tell("MOLE", success, steps, narrative.points_of(steps, success))
+    reading = readings.read(steps, (), success)
+    tale = narrative.told("MOLE", success, steps, reading.story, reading.lessons)
     verbs = [line.command.verb for line in tale.lines]
     assert problems([line.command for line in tale.lines]) == []
     assert ("OSTENDO" in verbs, "SUGGERO" in verbs) == (success, not success)

@@ -162,7 +162,7 @@ def _decide(
     else:
         drafts = learning.learn(turn, lesson, "agent", at, command.session)
         drafts += learning.absorb(earlier, lesson, at)
-    if lesson.kind == "promise" and not state.promised.find(at):
+    if lesson.kind == "promise" and said.audience == "all" and not state.promised.find(at):
         due = _due(context, command, lesson.quote, said.happened, call.now)
         project = None if lesson.reach == "everywhere" else said.project
         again = promises.made_before(state, lesson.text, project, context.texts_at)

@@ -32,6 +32,7 @@ from dreamledger.features.domains import Context
 from dreamledger.features.memory.scope import may_see, project_for_writing
 from dreamledger.projections.progress import promises, views
 from dreamledger.projections.progress.views import Card, Profile, QuestView, SavedProfile
+from dreamledger.replay.history import seal_at
 
 
 class ListQuests(Arguments, frozen=True):
@@ -144,7 +145,8 @@ def _carry(context: Context, command: CarryOver) -> Quests:
             context.texts_at(at).get("title") for at, it in quests if it.project == row.project
         }
         for title, step in dict(work).items():
-            if title not in known and not context.state.erased.find(step):
+            is_secret = seal_at(context.ports.store, step).audience != "all"  # Players see quests.
+            if not (title in known or is_secret or context.state.erased.find(step)):
                 at = call.position + len(drafts)
                 drafts += commands.open_traced(title[:LABEL_CHARS], due, at, row.project, (step,))
         return drafts

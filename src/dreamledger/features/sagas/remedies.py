@@ -33,8 +33,12 @@ def remedies(
     seen, given = Sighting(text), state.given.find(session or "") or ()
     found: dict[str, tuple[int, str]] = {}
     lessons = sorted(
-        (it for it in texts_of(context.ports.store, list(standing)) if "error" in it[1]),
-        key=lambda it: ("fixed" in it[1], standing[it[0]].happened, it[0]),
+        (
+            it
+            for it in texts_of(context.ports.store, list(standing))
+            if it[1].keys() >= {"error", "outcome"}
+        ),
+        key=lambda it: (it[1]["outcome"] == "fixed", standing[it[0]].happened, it[0]),
     )
     for at, texts in lessons:
         if seen.shows(texts["error"], texts.get("places", "").split()):

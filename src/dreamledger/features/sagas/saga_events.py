@@ -67,7 +67,7 @@ def of_a_tale(
         check_layer(context.port(Policy), call.role, "consolidated", text)
         causes = [saga, *shown, *(at[index] for index in it.cites)]
         causes += filter(None, (run.steps[index].ended for index in it.cites))
-        known_by = {"error": it.error, "places": " ".join(it.places), "fixed": "yes" * it.is_a_fix}
+        known_by = {"error": it.error, "places": " ".join(it.places), "outcome": it.outcome}
         texts = {"text": text} | {name: each for name, each in known_by.items() if each}
         lessons.append(emit(MemoryObserved("consolidated", "assistant", project), texts, causes))
 
