@@ -189,3 +189,18 @@ def test_a_subagents_steps_and_a_spilled_result_stand_under_their_calls(client):
     assert kept[4]["output"].endswith("29999\n30000")
     client.dreamledger("ingest", client.history)
     assert shown(client, session) == live
+
+
+def test_the_fix_reaches_the_model_when_the_error_comes_again(client):
+    shop = repository(client, "shop")
+    client.install()
+    (shop / "test.sh").write_text("[ -e ready ] || { echo 'Error: the cart is unseeded'; exit 1; }")
+    test = Shell("Testing.", "sh test.sh")
+    client.run(shop, "Run the tests", test, Shell("Seeding.", "touch ready"), test, "Done.")
+    for _ in range(200):
+        if "success" in client.dreamledger("saga", "list"):
+            break
+        time.sleep(0.1)
+    (shop / "ready").unlink()
+    client.run(shop, "Once more", test, "It failed.")
+    assert ["What fixed it: `touch ready`" in it for it in client.sent] == [False, True]

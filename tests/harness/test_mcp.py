@@ -25,8 +25,8 @@ def test_a_coding_session(folder, ledger, tmp_path):
     async def session():
         async with over_stdio(folder, tmp_path / "shop" / "src") as client:
             tools = (await client.list_tools()).tools
-            assert len(tools) == 9
-            assert len(json.dumps([it.model_dump(exclude_none=True) for it in tools])) < 7600
+            assert len(tools) == 11
+            assert len(json.dumps([it.model_dump(exclude_none=True) for it in tools])) < 9000
             assert (await use(client, "memory_recall", query="anything"))["hits"] == []
             ledger.memory.observe("Never force-push", layer="directive")
             ledger.memory.observe("The port is 1", project="another")
@@ -87,7 +87,7 @@ def test_results_are_shortened_and_lessons_stay_in_their_project(folder, ledger,
             await use(client, "table_open", campaign="keep")
             ash = await use(client, "table_add", name="ash", max_hp=9, ac=9, items=["passage"])
             assert ash["items"] == {"passage": 1}
-            await use(client, "saga_generate", agent="mole", success=True, log=["dig"])
+            await use(client, "saga_generate", agent="mole", success=False, log=["it broke"])
 
     anyio.run(session)
     lessons = ledger.memory.list(layer="consolidated").memories
