@@ -82,7 +82,8 @@ def outcome_in(answer: str) -> tuple[str, str] | None:
 def left_open_in(answer: str) -> list[str]:
     """Only what plainly says that work remains, and the items of a list that such words head."""
     found, is_listing = [], False
-    for line in filter(str.strip, answer[:_READ_CHARS].replace("**", "").splitlines()):
+    text = re.sub(r"(?s)```.*?(?:```|\Z)", "", answer[:_READ_CHARS]).replace("**", "")
+    for line in filter(str.strip, text.splitlines()):
         words = line.strip("# \t")
         if is_listing and re.match(r"(?:[-*•]|\d+[.)])\s", words):
             found += _prose(words)[:1]

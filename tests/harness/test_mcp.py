@@ -26,7 +26,7 @@ def test_a_coding_session(folder, ledger, tmp_path):
         async with over_stdio(folder, tmp_path / "shop" / "src") as client:
             tools = (await client.list_tools()).tools
             assert len(tools) == 11
-            assert len(json.dumps([it.model_dump(exclude_none=True) for it in tools])) < 9000
+            assert len(json.dumps([it.model_dump(exclude_none=True) for it in tools])) < 7600
             assert (await use(client, "memory_recall", query="anything"))["hits"] == []
             ledger.memory.observe("Never force-push", layer="directive")
             ledger.memory.observe("The port is 1", project="another")

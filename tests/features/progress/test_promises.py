@@ -146,6 +146,7 @@ def test_work_left_open_is_kept(ledger, tmp_path):
     reply = (
         "It still works offline. The docs still need an update.\n\nNext steps:\n- Rotate the key"
     )
+    reply += "\n```\nfix: skip what is not yet written\n```"
     ingested(ledger, tmp_path, [["prompt", "go"], ["reply", reply]], "said")
     carried = [ledger.quest.carry(it).quests for it in ("listed", "said", "said")]
     assert [[it.title for it in each] for each in carried] == [

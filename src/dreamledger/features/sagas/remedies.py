@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from itertools import islice
 
@@ -26,20 +27,20 @@ def remedies(
         for at, it in state.memories.find_all(taught).items()
         if allowed(it) and (it.current or it.archived_as == "stale")
     }
-    if not standing:
+    lower = re.sub(r"\x1b\[[0-9;]*m", "", text).lower()
+    lessons = [
+        (at, texts)
+        for at, texts in texts_of(context.ports.store, list(standing))
+        if texts.keys() >= {"error", "outcome"}
+        and all(it in lower for it in texts["error"].split())
+    ]
+    if not lessons:
         return Section(TITLE, [])
-    from dreamledger.domain.sagas.causes import Sighting
+    from dreamledger.domain.sagas.causes import Sighting  # A hook seldom needs to pay for it.
 
     seen, given = Sighting(text), state.given.find(session or "") or ()
     found: dict[str, tuple[int, str]] = {}
-    lessons = sorted(
-        (
-            it
-            for it in texts_of(context.ports.store, list(standing))
-            if it[1].keys() >= {"error", "outcome"}
-        ),
-        key=lambda it: (it[1]["outcome"] == "fixed", standing[it[0]].happened, it[0]),
-    )
+    lessons.sort(key=lambda it: (it[1]["outcome"] == "fixed", standing[it[0]].happened, it[0]))
     for at, texts in lessons:
         if seen.shows(texts["error"], texts.get("places", "").split()):
             found[texts["error"]] = at, texts["text"]
