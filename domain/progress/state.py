@@ -20,11 +20,11 @@ _LAST_START = _NEVER - UNDATED_SPAN
 
 
 class GameSpan(Struct, frozen=True, gc=False):
-    """In seconds of game time."""
+    """In seconds of game time. They are shown beside the quest's own fields."""
 
-    opened: int
-    due: int | None
-    resolved: int | None = None
+    game_opened: int
+    game_due: int | None
+    game_resolved: int | None = None
 
 
 class Quest(Struct, frozen=True, gc=False):
@@ -51,11 +51,12 @@ class Quest(Struct, frozen=True, gc=False):
 
     @property
     def start(self) -> datetime:
-        return instant(self.game.opened) if self.game else self.opened
+        return instant(self.game.game_opened) if self.game else self.opened
 
     @property
     def deadline(self) -> datetime:
-        due = instant(self.game.due) if self.game and self.game.due is not None else self.due
+        in_game = self.game.game_due if self.game else None
+        due = self.due if in_game is None else instant(in_game)
         return due or min(self.start, _LAST_START) + UNDATED_SPAN
 
 
@@ -100,7 +101,7 @@ def clock(state: ProgressState, quest: Quest, now: datetime) -> datetime:
     """The time on the quest's own clock, which stops when it is resolved."""
     if quest.game is None:
         return quest.completed or quest.abandoned or now
-    resolved = quest.game.resolved
+    resolved = quest.game.game_resolved
     return instant(_game_time(state, quest) if resolved is None else resolved)
 
 
@@ -180,7 +181,7 @@ def _traced(state: ProgressState, event: events.QuestTraced, stamp: Stamp) -> No
 
 def _resolve(state: ProgressState, position: int, **when: datetime) -> None:
     if quest := state.quests.find(position):
-        game = quest.game and replace(quest.game, resolved=_game_time(state, quest))
+        game = quest.game and replace(quest.game, game_resolved=_game_time(state, quest))
         state.quests[position] = replace(quest, game=game, **when)
         _unwatch(state, position, quest)
 

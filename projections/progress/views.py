@@ -99,11 +99,11 @@ def quest_view(state: ProgressState, quest: Quest, title: str | None, now: datet
 
 
 def game_due(quest: Quest) -> str | None:
-    if quest.game is None or quest.game.due is None:
+    if quest.game is None or quest.game.game_due is None:
         return None
     from dreamledger.domain.table.notation import clock_of
 
-    return clock_of(max(quest.game.due, 0))
+    return clock_of(max(quest.game.game_due, 0))
 
 
 def profile(state: ProgressState) -> Profile:

@@ -116,6 +116,7 @@ def test_a_promise_that_is_moved_or_taken_back_breaks_no_streak(promise, ledger)
     assert states(ledger) == ["completed", "abandoned", "blooming"]
     ledger.memory.archive(later.id)
     assert (states(ledger)[-1], ledger.progress.profile().streak) == ("abandoned", 1)
+    assert len(ledger.sql("from quests where abandoned is not null").rows) == 2
     ledger.memory.restore(later.id)
     assert ledger.quest.complete(later.quest).streak == 2 and ledger.doctor().ok
 
@@ -186,6 +187,7 @@ def test_a_promise_at_the_table_runs_on_game_time(ledger, clock):
     ledger.table.wait("3h")
     assert ledger.quest.list().quests[0].decay == 0.58
     assert ledger.quest.complete(second.id).late and ledger.doctor().ok
+    assert len(ledger.sql("from quests where completed is not null and due is null").rows) == 2
 
 
 def test_a_due_at_the_table_is_read_on_the_games_clock(ledger):
