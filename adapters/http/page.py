@@ -9,6 +9,7 @@ from dreamledger.adapters.pool import Pool
 from dreamledger.adapters.web import reading
 from dreamledger.domain.ledger.errors import InvalidInput, Refused
 from dreamledger.domain.ledger.record import Role
+from dreamledger.domain.sagas import language
 from dreamledger.projections.sessions import exports
 
 _ALL_STEPS = 2**53
@@ -31,6 +32,14 @@ def _export(pool: Pool, given: Reply) -> Reply:
     }
 
 
+def _saga(pool: Pool, given: Reply) -> Reply:
+    """Its lines as verbs and plain words."""
+    reply = pool.answer("owner", "saga.show", given)
+    saga = reply["result"]
+    lines = [it._asdict() for it in language.parse(saga.commands)] if saga.commands else []
+    return reply | {"result": {"lines": lines, "cites": saga.cites, "lessons": saga.lessons}}
+
+
 def _markdown(pool: Pool, given: Reply) -> Reply:
     if not isinstance(text := given.get("text"), str):
         raise InvalidInput("invalid_argument", "Give text.")
@@ -40,6 +49,7 @@ def _markdown(pool: Pool, given: Reply) -> Reply:
 _ROUTES: dict[str, Callable[[Pool, Reply], Reply]] = {
     "transcript": _transcript,
     "export": _export,
+    "saga": _saga,
     "markdown": _markdown,
 }
 

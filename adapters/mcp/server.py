@@ -105,6 +105,8 @@ def mcp_server(pool: Pool, sets: list[str], caller: Caller) -> Server[Any]:
                     "unknown_operation", f"There is no tool {quoted(call.name)}.{hint}"
                 )
             given = whose.arguments(operation, call)
+            if call.name == "quest_open" and "table_state" in offered and "campaign" not in given:
+                given |= await anyio.to_thread.run_sync(table.campaign_in_play, pool)
             confined = None if whose.all_projects else Confined(whose.project)
             reply = await anyio.to_thread.run_sync(
                 pool.answer, "agent", operation.name, given, confined

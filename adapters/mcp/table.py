@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from dreamledger.adapters.pool import Pool
+
 GROUPS = ("table", "canon", "world", "library", "quest")
 
 _EXPLAINED = frozenset(
@@ -47,6 +49,13 @@ def arguments_of(schema: dict[str, Any]) -> str:
     """For one who has got them wrong."""
     said = ((name, it.get("description")) for name, it in schema["properties"].items())
     return "".join(f"\n{name}: {words}" for name, words in said if words)
+
+
+def campaign_in_play(pool: Pool) -> dict[str, str]:
+    """A game master's promise is made at its table, whether or not it says so."""
+    found = pool.answer("agent", "ledger.browse", {"list": "campaigns"})["result"].campaigns
+    names = [it.name for it in found if it.session]
+    return {"campaign": names[0]} if len(names) == 1 else {}
 
 
 def what_changed(reply: dict[str, Any]) -> dict[str, Any]:

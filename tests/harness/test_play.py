@@ -136,3 +136,15 @@ def test_the_profiles_level_is_not_taken_for_a_characters(folder, ledger, tmp_pa
             return await use(client, "quest_complete", id=quest.id)
 
     assert "No character gains a level" in anyio.run(keep)["notice"]
+
+
+def test_a_game_masters_quest_belongs_to_the_open_table(folder, ledger, tmp_path):
+    ledger.table.open("marsh")
+
+    async def promise():
+        async with over_stdio(folder, tmp_path, "--tools", "table") as client:
+            await use(client, "quest_open", title="Find the ferryman", due="2d")
+
+    anyio.run(promise)
+    ledger.table.close()
+    assert ledger.table.open("marsh").quests == ["Find the ferryman"]

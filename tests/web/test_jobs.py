@@ -251,3 +251,12 @@ def test_a_diff_is_in_words(page, demo):
     visit(page, demo, "view=diff&a=1&b=170")
     expect(region(page, "dreamt change")).to_contain_text("Why: ")
     assert not re.search("new change|declaration|commitment|moment", page.inner_text("#view"))
+
+
+def test_a_saga_is_a_story_and_a_lesson(page, ledger, folder):
+    ledger.saga.generate("mole", success=False, log="OSError: cannot open C:\\data\\it's.txt")
+    with serving(folder) as daemon:
+        visit(page, daemon, "view=progress")
+        sagas = region(page, "Sagas")
+        expect(sagas).to_contain_text(re.compile(r"What happened.*C:\\data\\it's.*The lesson"))
+        assert "PERTURBO" not in sagas.inner_text()

@@ -4,6 +4,7 @@ import { h } from "../core/dom.js";
 import { moment as when, percent, positionOf } from "../core/words.js";
 import { fadingChart } from "../parts/chart.js";
 import { card, chip, command, note, older, said } from "../parts/widgets.js";
+import { memoryAt } from "./mending.js";
 
 const AGENTS_SHOWN = 4;
 const DAYS_AHEAD = 3;
@@ -30,23 +31,32 @@ async function animus(moment, agent) {
 }
 
 async function tale(moment, id) {
-  const { commands, cites } = await moment.read("saga.show", { id });
-  if (!commands.length) return note("Its words have been erased.");
-  return h(
-    "ol.tale",
-    commands.map((line, n) => {
-      const [verb] = line.split(" ", 1);
-      return h(
-        "li",
-        h("code", verb),
+  const { lines, cites, lessons } = await moment.read("page/saga", { id });
+  if (!lines.length) return note("Its words have been erased.");
+  const told = (verb) =>
+    lines.map(
+      (it, n) =>
+        it.verb === verb &&
         h(
-          "span",
-          said(line.slice(verb.length).trim(), 2000),
+          "li",
+          said(it.text, 2000),
           (cites[n] ?? []).map((cited) => [" ", moment.eventLink(positionOf(cited))]),
         ),
-      );
-    }),
+    );
+  return h(
+    ".tale",
+    h("h3.label", "What happened"),
+    h("ol", told("PERTURBO")),
+    lessons.length > 0 && [
+      h("h3.label", lessons.length > 1 ? "The lessons" : "The lesson"),
+      h("ul", await Promise.all(lessons.map((it) => lesson(moment, positionOf(it))))),
+    ],
   );
+}
+
+async function lesson(moment, position) {
+  const it = await memoryAt(moment, position);
+  return it && h("li", said(it.text, 2000), " ", moment.memoryLink(position));
 }
 
 export async function sagas(moment) {
@@ -56,9 +66,9 @@ export async function sagas(moment) {
       "Sagas",
       null,
       note(
-        "A saga is the story of an agent's run. It leaves lessons, and moves the agent's Animus.",
+        "A session that got past a failure gets a saga, and leaves a lesson. This tells them now:",
       ),
-      command("dreamledger saga generate MOLE --failure --log-file run.log"),
+      command("dreamledger saga review"),
     );
   }
   const chosen = list.items.find((it) => it.id === moment.place.saga) ?? list.items[0];
