@@ -254,7 +254,7 @@ def test_a_diff_is_in_words(page, demo):
 
 
 def test_a_saga_is_a_story_and_a_lesson(page, ledger, folder):
-    ledger.saga.generate("mole", success=False, log="OSError: cannot open C:\\data\\it's.txt")
+    ledger.saga.generate("mole", success=False, log=["OSError: cannot open C:\\data\\it's.txt"])
     with serving(folder) as daemon:
         visit(page, daemon, "view=progress")
         sagas = region(page, "Sagas")
