@@ -25,7 +25,7 @@ sys.path.append(str(Path(__file__).parents[1]))
 from web.chromium import launched
 
 SIZES = (10_000, 1_000_000)
-VIEWS = ("events", "memory", "dreams", "table", "progress", "trees")
+VIEWS = ("sessions", "events", "memory", "dreams", "table", "progress", "trees")
 JUMPS, UNTIMED = 40, 3
 
 JUMP = """(position) => new Promise((resolve, reject) => {

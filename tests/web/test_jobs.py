@@ -260,3 +260,41 @@ def test_a_saga_is_a_story_and_a_lesson(page, ledger, folder):
         sagas = region(page, "Sagas")
         expect(sagas).to_contain_text(re.compile(r"What happened.*C:\\data\\it's.*The lesson"))
         assert "PERTURBO" not in sagas.inner_text()
+
+
+def test_a_vault_is_unfolded_searched_read_and_tidied(page, ledger, folder, tmp_path):
+    vault = tmp_path / "vault"
+    long = f"Top line\n\n## Steps\n\n- one\n- two\n\n{'word ' * 300}end {MARKUP}\n"
+    files = {f"Area {n}/Deep/Page {n}.md": f"About subject{n}.\n" for n in range(18)}
+    files |= {"Area 3/Soup.md": long, "Area 4/Copy.md": "The very same words, twice over.\n"}
+    files["Area 4/Copy 1.md"] = files["Area 4/Copy.md"]
+    for name, text in files.items():
+        (vault / name).parent.mkdir(parents=True, exist_ok=True)
+        (vault / name).write_text(text)
+    tree = ledger.call("tree.import", folder=str(vault))["id"]
+    ledger.tree.dream(tree, force=True)
+    with serving(folder) as daemon:
+        visit(page, daemon, "view=trees")
+        proposed = region(page, "Proposed")
+        expect(proposed).to_contain_text("as a copy of")
+        button(proposed, "Accept").click()
+        expect(proposed).to_have_count(0)
+
+        outline, node = region(page, "Outline"), page.get_by_role("article", name="Node")
+        expect(outline.get_by_role("listitem")).to_have_count(18)
+        button(outline, "Unfold Area 3").click()
+        outline.get_by_role("link", name="Soup").click()
+        expect(node.locator(".markdown li")).to_have_text(["one", "two"])
+        expect(node).to_contain_text(f"word end {MARKUP}")
+        page.reload()
+        expect(outline.get_by_role("link", name="Soup")).to_have_attribute("aria-current", "true")
+
+        button(node, "Move").click()
+        expect(page.get_by_role("radio")).to_have_count(19)
+        page.get_by_label("Type a name").fill("area 17 deep")
+        page.get_by_label("Area 17 › Deep", exact=True).check()
+        button(page, "Put it there").click()
+        expect(node).to_contain_text("Area 17 › Deep")
+        page.get_by_label("Search this tree").fill("subject7")
+        outline.get_by_role("link", name="Page 7").click()
+        expect(node).to_contain_text("About subject7.")

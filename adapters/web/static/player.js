@@ -5,15 +5,9 @@ import { Reader, latest } from "./core/reader.js";
 import { signIn, signOut } from "./core/signin.js";
 import { forTab } from "./core/stored.js";
 import { Badge } from "./parts/badge.js";
-import {
-  campaignToShow,
-  clocks,
-  creatureCard,
-  initiative,
-  rollLog,
-  rulingInWords,
-  tableHeading,
-} from "./parts/tabletop.js";
+import { rollLog } from "./parts/rolls.js";
+import { rulingInWords } from "./parts/rulings.js";
+import { campaignToShow, clocks, creatureCard, initiative, tableHeading } from "./parts/tabletop.js";
 import { card, chip, empty, note, older, once, said, themeButton, toast } from "./parts/widgets.js";
 
 const ROLLS = 12;

@@ -1,12 +1,10 @@
 // The table as both pages draw it. What each may see is the daemon's decision.
 
 import { h, svg } from "../core/dom.js";
-import { joined, plain, plural, positionOf, spaced } from "../core/words.js";
-import { icon } from "./icons.js";
+import { spaced } from "../core/words.js";
 import { card, chip, meter, note, said, select } from "./widgets.js";
 
 const MOST_PIPS = 12;
-const MOST_FACES = 12;
 
 function gameTime(seconds) {
   const clock = new Date((seconds % 86_400) * 1000).toISOString().slice(11, 16);
@@ -21,47 +19,6 @@ export function campaignToShow(campaigns, named) {
   const campaign = found.find(Boolean) ?? campaigns.find((it) => it.session) ?? campaigns[0];
   following = campaign?.name ?? following;
   return campaign;
-}
-
-const signed = (value) => (value > 0 ? `+${value}` : value);
-const RULINGS = {
-  damage: (it) => `${it.target} takes ${it.amount ?? "the rolled"} ${it.type} damage`,
-  heal: (it) =>
-    `${it.target} ${it.revive ? "comes back to life with" : "regains"} ${it.amount ?? "the rolled"} HP`,
-  temp_hp: (it) => `${it.target} gains ${it.amount ?? "the rolled"} temporary HP`,
-  condition: (it) => `${it.target} is ${it.remove ? "no longer " : ""}${it.name}`,
-  effect: (it) =>
-    joined(
-      `${it.target} ${it.remove ? "loses" : "gains"} ${it.name}`,
-      it.ac && `AC ${signed(it.ac)}`,
-      it.max_hp && `maximum HP ${signed(it.max_hp)}`,
-      it.bonus && `${it.bonus} to rolls`,
-      it.resistances && `resists ${plain(it.resistances)}`,
-    ),
-  inspire: (it) => `${it.target} gains Heroic Inspiration`,
-  item: ({ target, item, change = 1, giver }) =>
-    `${target} ${change < 0 ? "loses" : "gains"} ${Math.abs(change)} ${item}${giver ? ` from ${giver}` : ""}`,
-  restore: (it) => `${it.who} gets back ${it.amount ?? 1} × ${it.resource}`,
-  level_up: (it) => `${it.who} gains a level`,
-  attack: (it) =>
-    `${it.who} attacks ${it.target} for ${[it.damage ?? it.attack, it.extra].filter(Boolean).join(" plus ")}`,
-  check: (it) => `${it.who} makes a ${spaced(it.skill ?? it.ability)} check`,
-  save: (it) => `${it.who} makes a ${it.ability} save`,
-  area: (it) => `Everyone in ${it.zone} makes a ${it.ability} save`,
-  correct: (it) => `Event #${positionOf(it.id)} is taken back`,
-  rule: (it) => (it.retry ? "A check may be tried again" : "A ruling in words"),
-};
-
-export function rulingInWords({ op, arguments: it }) {
-  const name = op.replace("table.", "");
-  const given = Object.fromEntries(Object.entries(it).filter(([, value]) => value !== null));
-  return joined(
-    RULINGS[name]?.(given) ?? spaced(name),
-    it.duration && `for ${it.duration}`,
-    it.dc && `DC ${it.dc}`,
-    it.success_effects && `on a success: ${plain(it.success_effects)}`,
-    it.failure_effects && `on a failure: ${plain(it.failure_effects)}`,
-  );
 }
 
 export function tableHeading(state, campaigns, choose, ...more) {
@@ -225,76 +182,5 @@ export function clocks(fronts) {
         ),
       ),
     )
-  );
-}
-
-/** A roll is called verified only if an audit has recomputed every roll of its session. */
-function verification(roll, audit, openSession) {
-  const mark = (words, tone, picture, title) =>
-    h("span.chip", { class: `tone-${tone}`, title }, picture && icon(picture), words);
-  const wrong = audit?.problems.find((it) => it.position === roll.position);
-  if (wrong) return mark("wrong", "bad", "warning", wrong.message);
-  if (roll.data.counter === null)
-    return mark("attested", "plain", null, "Physical dice, on the player's word");
-  const tally = audit?.sessions.find((it) => it.session === roll.session);
-  if (tally?.verified && !tally.unverified)
-    return mark("verified", "good", "check", "Recomputed from the revealed key");
-  return roll.session === openSession
-    ? mark(
-        "sealed",
-        "plain",
-        "lock",
-        "It can be checked when the session closes and its key is revealed",
-      )
-    : mark("unchecked", "plain", null, "No audit has recomputed it");
-}
-
-/** Damage and healing dice name nobody, so they take the names of the roll that called for them. */
-function named(roll, rolls) {
-  const cause = !roll.data.who && rolls.find((it) => roll.causes.includes(it.position))?.data;
-  if (!cause) return roll.data;
-  return { ...roll.data, who: cause.purpose === "attack" && cause.who, target: cause.target ?? cause.who };
-}
-
-export function rollLog(
-  rolls,
-  audit,
-  openSession,
-  link = (position) => h("span.ref", `#${position}`),
-) {
-  if (!rolls.length) return note("No dice have been rolled yet.");
-  return h(
-    "ul.rows",
-    rolls.map((roll) => {
-      const { who, purpose, target, dice, faces, total, dc, success, critical } = named(roll, rolls);
-      const what = [who, purpose !== "free" && purpose, target && target !== who && `→ ${target}`]
-        .filter(Boolean)
-        .join(" ");
-      const shown =
-        faces.length > MOST_FACES ? plural(faces.length, "die", "dice") : faces.join(" ");
-      const [won, lost] = purpose === "attack" ? ["hit", "miss"] : ["success", "failure"];
-      return h(
-        "li.roll",
-        { "data-key": roll.id },
-        h(
-          "b.total",
-          { class: `tone-${success ? "good" : success === false ? "bad" : "plain"}` },
-          total,
-        ),
-        h(
-          "div",
-          said(joined(what, roll.text.reason) || "A roll", 160),
-          note(
-            link(roll.position),
-            ` ${dice} [${shown}]`,
-            dc ? ` against ${dc}` : "",
-            typeof success === "boolean" &&
-              `, ${critical ? "critical " : ""}${success ? won : lost}`,
-            roll.audience === "dm" && ", hidden",
-          ),
-        ),
-        verification(roll, audit, openSession),
-      );
-    }),
   );
 }

@@ -3,15 +3,9 @@
 import { h } from "../core/dom.js";
 import { number, plural } from "../core/words.js";
 import { chart } from "../parts/chart.js";
-import {
-  campaignToShow,
-  clocks,
-  creatureCard,
-  initiative,
-  rollLog,
-  rulingInWords,
-  tableHeading,
-} from "../parts/tabletop.js";
+import { rollLog } from "../parts/rolls.js";
+import { rulingInWords } from "../parts/rulings.js";
+import { campaignToShow, clocks, creatureCard, initiative, tableHeading } from "../parts/tabletop.js";
 import { card, chip, empty, note, older, said } from "../parts/widgets.js";
 
 const AUDITED_UNASKED = 20_000;

@@ -1,148 +1,150 @@
-// A tree's outline, the ideas that wait for a home, and when and with what it dreams.
+// A notes browser: an outline that loads what is unfolded, and one node to read whole.
 
 import { h } from "../core/dom.js";
-import { ERASED, moment as when, number, percent, plural } from "../core/words.js";
-import { card, chip, choices, empty, facts, note, said } from "../parts/widgets.js";
+import { ERASED, plural, positionOf } from "../core/words.js";
+import { icon } from "../parts/icons.js";
+import { markdown } from "../parts/markdown.js";
+import { chip, choices, empty, note, said, search } from "../parts/widgets.js";
+import { dreaming, moveByTyping, pathOf, proposed, waiting } from "./tending.js";
 
-const STAGES = ["placement", "cleanup", "drain", "understanding"];
-const NODES_A_PAGE = 60;
-const MOST_INDENT = 8;
-const MOST_HOMES = 500;
+const NODES_A_PAGE = 200;
+const NOTES_A_PAGE = 20;
 
-async function nodeRow(moment, node) {
-  const notes = await moment.some(
-    `notes ${node.id}`,
-    node.notes,
-    (it) => h("li", said(it.text)),
-    10,
-  );
-  return h(
-    "li.node",
-    { "data-key": node.id, vars: { depth: Math.min(node.depth, MOST_INDENT) } },
+/** The reader's own folding, by node. The way to the node that is open is unfolded besides. */
+const unfolded = new Map();
+
+const linkTo = ({ app, place }, node) => app.linkTo("trees", { node, q: place.q });
+
+async function branch(moment, parent, way) {
+  const { nodes } = await moment.read("tree.outline", { node: parent });
+  async function row(it) {
+    const folds = it.kind === "branch" && it.children > 0;
+    const open = folds && (unfolded.get(it.id) ?? way.includes(it.id));
+    const onclick = () => {
+      unfolded.set(it.id, !open);
+      moment.app.redraw();
+    };
+    const label = `${open ? "Fold" : "Unfold"} ${it.name}`;
+    return h(
+      "li",
+      { "data-key": it.id },
+      h(
+        ".twig",
+        folds
+          ? h("button", { onclick, "aria-expanded": `${open}`, "aria-label": label }, icon("forward"))
+          : h("span"),
+        h(
+          "a",
+          { href: linkTo(moment, it.id), "aria-current": it.id === moment.place.node && "true" },
+          said(it.name),
+        ),
+        folds && h("span.note", it.children),
+      ),
+      open && (await branch(moment, it.id, way)),
+    );
+  }
+  return h("ul.outline", await moment.some(`nodes ${parent}`, nodes, row, NODES_A_PAGE));
+}
+
+/** Names are found at once. A search of the notes' words may have to embed them first. */
+async function found(moment, tree, query) {
+  const { nodes } = await moment.read("tree.outline", { node: tree.id, name: query });
+  const given = { tree: tree.id, query, at: moment.at };
+  const { result, error, busy } = moment.reader.soon("tree search", "tree.search", given);
+  const hits = busy ? [] : (result?.hits ?? []).filter((it) => it.node && !nodes.some(({ id }) => id === it.id));
+  const row = (key, node, path, text) =>
     h(
-      ".row",
-      h("h3", said(node.name)),
+      "li",
+      { "data-key": key },
+      h("a", { href: linkTo(moment, node) }, pathOf(path) || tree.name),
+      text && note(said(text, 160)),
+    );
+  return h(
+    "ul.rows",
+    nodes.map((it) => row(it.id, it.id, it.path)),
+    hits.map((it) => row(it.id, it.node, it.path, it.id !== it.node && it.text)),
+    busy && h("li", note("Searching the notes…")),
+    error && h("li.bad", error.message),
+    !busy && !nodes.length && !hits.length && h("li", note("Nothing matches.")),
+  );
+}
+
+async function rendered({ reader }, text) {
+  return text === null ? said(null) : markdown(await reader.read("page/markdown", { text }));
+}
+
+/** A page is put together again from its headings and their notes. */
+const wholePage = (nodes) =>
+  nodes
+    .flatMap((it) => [
+      it.depth ? [`${"#".repeat(Math.min(it.depth, 6))} ${it.name ?? ERASED}`] : [],
+      it.notes.map((each) => each.text ?? ERASED),
+    ])
+    .flat()
+    .join("\n\n");
+
+async function reading(moment, { tree, above, nodes: [node] }) {
+  const isAPage = node.kind !== "branch";
+  const body = isAPage
+    ? await rendered(moment, wholePage((await moment.read("tree.show", { node: node.id })).nodes))
+    : h(
+        "ul.rows",
+        await moment.some(
+          `notes ${node.id}`,
+          node.notes,
+          async (it) => h("li", { "data-key": it.id }, await rendered(moment, it.text)),
+          NOTES_A_PAGE,
+        ),
+      );
+  const inside = isAPage || !above.length ? [] : (await moment.read("tree.outline", { node: node.id })).nodes;
+  return h(
+    "article.card",
+    { "aria-label": "Node", "data-key": node.id },
+    above.length > 0 &&
+      note(above.map((it) => [h("a", { href: linkTo(moment, it.id) }, it.name ?? ERASED), " › "])),
+    h(
+      "header.heading",
+      h("h2", said(node.name)),
       node.pinned && chip("pinned", "accent"),
       node.generated && chip("dreamt", "dream"),
+      h("span.gap"),
+      above.length > 0 && h("button", { onclick: () => moveByTyping(moment, tree, node.id) }, "Move"),
     ),
-    node.summary && h("p.summary", said(node.summary)),
-    node.notes.length > 0 &&
+    !isAPage && node.summary && h("p.summary", said(node.summary, Infinity)),
+    body,
+    inside.length > 0 &&
       h(
-        "details",
-        { open: node.notes.length < 4 },
-        h("summary", plural(node.notes.length, "note")),
-        h("ul.notes", notes),
-      ),
-  );
-}
-
-function ideaRow(moment, idea, nodes) {
-  const likely = new Map(idea.candidates.map((it) => [it.node, it.confidence]));
-  const onsubmit = (event) => {
-    event.preventDefault();
-    moment.app.act(
-      "tree.move",
-      { id: idea.id, parent: event.target.elements.parent.value },
-      "The idea is placed.",
-    );
-  };
-  const homes = nodes.filter((node, n) => n < MOST_HOMES || likely.has(node.id));
-  return h(
-    "li.stack",
-    { "data-key": idea.id },
-    said(idea.text),
-    h(
-      ".row",
-      chip(idea.status, idea.status === "escalated" ? "bad" : "warn"),
-      idea.attempts > 0 && note(plural(idea.attempts, "attempt")),
-    ),
-    h(
-      "form.row",
-      { onsubmit },
-      h(
-        "select",
-        { name: "parent", "aria-label": "Where to place it" },
-        homes.map((node) =>
-          h(
-            "option",
-            { value: node.id, selected: node.id === idea.candidates[0]?.node },
-            "\u2003".repeat(Math.min(node.depth, MOST_INDENT)),
-            node.name ?? ERASED,
-            likely.has(node.id) && ` (${percent(likely.get(node.id))})`,
-          ),
+        "ul.notes",
+        await moment.some(
+          `inside ${node.id}`,
+          inside,
+          (it) => h("li", h("a", { href: linkTo(moment, it.id) }, said(it.name))),
+          NODES_A_PAGE,
         ),
       ),
-      h("button.primary", "Place"),
-      moment.action("Dismiss", "tree.dismiss", { id: idea.id }, "The idea is dismissed.", {
-        type: "button",
-      }),
+    note(
+      h("code.id", node.id),
+      !isAPage && node.notes.length > 0 && ` · ${plural(node.notes.length, "note")}`,
+      !above.length && tree.folder && ` · linked to ${tree.folder}`,
     ),
   );
 }
 
-/** A field that writes its one setting when it is submitted. */
-function setting(label, attributes, save) {
-  const onsubmit = (event) => {
-    event.preventDefault();
-    save(event.target.elements.given.value.trim() || null);
-  };
-  // The field is replaced when its stored value changes, and otherwise keeps what was typed.
-  const field = h("input", { name: "given", "aria-label": label, ...attributes, value: null });
-  field.value = attributes.value ?? "";
-  return h(
-    "form.row",
-    { onsubmit, "data-key": `${label} ${attributes.value}` },
-    field,
-    h("button", { "aria-label": `Save ${label.toLowerCase()}` }, "Save"),
-  );
-}
-
-function dreaming(moment, tree) {
-  const save = (name, given) => moment.app.act(name, { tree: tree.id, ...given }, "Saved.");
-  return card(
-    "Dreaming",
-    moment.action("Dream now", "tree.dream", { tree: tree.id, force: true }, "The dream is over."),
-    h(
-      ".settings",
-      { "data-key": tree.id },
-      facts([
-        [
-          "dream time",
-          setting("Dream time", { type: "time", value: tree.dream_time }, (time) =>
-            save("tree.schedule", { dream_time: time }),
-          ),
-        ],
-        [
-          "daily",
-          tree.dream_time
-            ? `at ${tree.dream_time}${tree.timezone ? `, ${tree.timezone}` : ""}`
-            : "no",
-        ],
-        ["last dream", tree.last_dream_at ? when(tree.last_dream_at) : "never"],
-        [
-          "energy",
-          `${number(tree.energy)} spent${tree.budget === null ? "" : `, at most ${number(tree.budget)} a dream`}`,
-        ],
-      ]),
-      h("h3.label", "Models"),
-      facts(
-        STAGES.map((stage) => [
-          stage,
-          setting(
-            `Model for ${stage}`,
-            { value: tree.models[stage], placeholder: "none assigned" },
-            (model) => save("tree.assign", { stage, model }),
-          ),
-        ]),
-      ),
-    ),
-  );
+/** The node that the address names, unless it was not there at this position. */
+async function shown(moment, fallback) {
+  const { node } = moment.place;
+  const show = (id) => moment.read("tree.show", { node: id, depth: 0 });
+  if (!(positionOf(node) <= moment.at)) return show(fallback.id);
+  return show(node).catch((error) => {
+    if (error.code !== "not_found") throw error;
+    return show(fallback.id);
+  });
 }
 
 export async function trees(moment) {
+  const { app, place } = moment;
   const all = (await moment.read("tree.list")).trees;
-  const tree = all.find((it) => it.id === moment.place.tree) ?? all[0];
-  if (!tree) {
+  if (!all.length) {
     return moment.live
       ? empty(
           "trees",
@@ -156,19 +158,17 @@ export async function trees(moment) {
           "Move the timeline to the right, or press End.",
         );
   }
-  const [{ nodes }, ...held] = await Promise.all([
-    moment.read("tree.show", { node: tree.id }),
-    ...["escalated", "pending"].map((status) =>
-      moment.read("tree.holdings", { tree: tree.id, status }),
-    ),
+  const open = await shown(moment, all.find((it) => it.id === place.tree) ?? all[0]);
+  const { tree } = open;
+  const query = place.q?.trim();
+  const way = [...open.above, ...open.nodes].map((it) => it.id);
+  const isTheTop = !open.above.length;
+  const [outline, ...beside] = await Promise.all([
+    query ? found(moment, tree, query) : branch(moment, tree.id, way),
+    reading(moment, open),
+    isTheTop && proposed(moment, tree),
+    isTheTop && waiting(moment, tree),
   ]);
-  const waiting = held.flatMap((it) => it.items);
-  const [rows, more] = await moment.some(
-    `nodes ${tree.id}`,
-    nodes,
-    (node) => nodeRow(moment, node),
-    NODES_A_PAGE,
-  );
   return [
     all.length > 1 &&
       h(
@@ -177,31 +177,23 @@ export async function trees(moment) {
           "Tree",
           all.map((it) => [it.id, said(it.name, 40)]),
           tree.id,
-          (id) => moment.app.set({ tree: id }, true),
+          (id) => app.open("trees", { tree: id }),
         ),
       ),
     h(
-      ".split",
-      card(
-        "Outline",
-        note(plural(nodes.length, "node")),
-        h("ul.outline", await Promise.all(rows)),
-        more,
-      ),
+      ".split.browser",
+      { class: isTheTop ? "both" : "open" },
       h(
-        ".stack",
-        card(
-          "Waiting",
-          waiting.length > 0 && chip(number(waiting.length), "warn"),
-          waiting.length
-            ? h(
-                "ul.rows",
-                await moment.some("ideas", waiting, (idea) => ideaRow(moment, idea, nodes), 10),
-              )
-            : note("An idea with no clear home waits here, for you or for the next dream."),
+        ".stack.picker",
+        search("Search this tree", place.q, (q) => app.set({ q })),
+        h(
+          "section.card",
+          { "aria-label": "Outline" },
+          h("a", { href: app.linkTo("trees", { tree: tree.id }) }, h("h2", said(tree.name))),
+          outline,
         ),
-        dreaming(moment, tree),
       ),
+      h(".stack", beside, isTheTop && dreaming(moment, tree)),
     ),
   ];
 }
