@@ -9,6 +9,7 @@ from dreamledger.projections.front_matter import fields
 from dreamledger.projections.markdown import Block, blocks
 
 _FOR_THE_EDITOR = re.compile(r"css.*|banner.*|cover|icon|.*plugin|u?u?id|permalink", re.IGNORECASE)
+_LABEL = re.compile(r"title|alias(?:es)?|tags?", re.IGNORECASE)
 _NO_WORDS = re.compile(r"true|false|null|[\W\dTZ]*", re.IGNORECASE)
 
 _VERBATIM = re.compile(
@@ -38,6 +39,12 @@ def properties(front_matter: str) -> Iterator[str]:
     return (value for value in said if not _NO_WORDS.fullmatch(value))
 
 
+def labels(front_matter: str) -> Iterator[str]:
+    """What else a page is known by: its title, aliases and tags."""
+    values = (value for key, value in fields(front_matter) if _LABEL.fullmatch(key))
+    return (said for it in values for each in it.split(",") if (said := each.strip("[]#\"' ")))
+
+
 def _verbatim(body: str) -> Iterator[re.Match[str]]:
     """Where the code, formulas and comments are. No mark means anything inside them."""
     has_fence = "```" in body or "~~~" in body
@@ -49,6 +56,11 @@ def _blotted(block: Block) -> str:
     text = "\n".join(block.lines)
     blot = "\x01" if block.title in _QUERIES else "\x00"
     return blot * len(text) if block.kind == "fence" else text
+
+
+def code_spans(body: str) -> list[tuple[int, int]]:
+    """Where a link is no link: in code, formulas and queries."""
+    return [it.span() for it in _verbatim(body) if not it["comment"] or it[0][0] == "\x01"]
 
 
 def verbatim_lines(body: str) -> set[int]:

@@ -18,12 +18,16 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"
 """With more to choose from, a short note is often taken for another code page."""
 
 
-def decoded(content: bytes) -> str:
-    """What a person's file says, with plain newlines, and no byte order mark or padding."""
+def encoding_of(content: bytes) -> str:
     import chardet
 
     found = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1)
-    text = content.decode(found["encoding"] or "utf-8", "replace")
+    return found["encoding"] or "utf-8"
+
+
+def decoded(content: bytes, encoding: str | None = None) -> str:
+    """What a person's file says, with plain newlines, and no byte order mark or padding."""
+    text = content.decode(encoding or encoding_of(content), "replace")
     return text.lstrip("\ufeff").rstrip("\0\x1a").replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -34,6 +34,10 @@ def users_part(text: str) -> str | None:
     return None if _OWNED.match(text) or (rest != text and not rest.strip()) else rest
 
 
+def mirrored_spans(text: str) -> list[tuple[int, int]]:
+    return [it.span() for it in _BLOCK.finditer(text)]
+
+
 def _write(path: Path, content: bytes, was: bytes | None) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with disk.replacing(path) as draft:

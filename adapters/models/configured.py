@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import get_args
 
 from dreamledger.adapters.models.chat import ChatModel
 from dreamledger.adapters.models.programs import ClaudeCode, Codex, Command
 from dreamledger.adapters.models.settings import ModelSettings
 from dreamledger.domain.ledger.errors import InvalidInput, did_you_mean, quoted
+from dreamledger.domain.trees.events import Stage
 from dreamledger.projections.models import NOTHING_CHOSEN, Model
 
 _A_CALL_FOR_EACH_PAIR = ("judge", "merge")
@@ -21,8 +23,8 @@ class ConfiguredModels:
 
     def for_stage(self, stage: str, chosen: Mapping[str, str] = NOTHING_CHOSEN) -> Model | None:
         name = self._name_for(stage, chosen)
-        # What these stages read may have come from any harness's session.
-        if name is None or self._settings[name].harness:
+        # What the other stages read may have come from any harness's session.
+        if name is None or (self._settings[name].harness and stage not in get_args(Stage)):
             return None
         is_too_dear = stage in _A_CALL_FOR_EACH_PAIR and self._settings[name].command
         return None if is_too_dear and name != stage else self._models[name]

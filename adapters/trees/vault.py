@@ -3,41 +3,28 @@
 from __future__ import annotations
 
 import os
-import re
 import shutil
-import unicodedata
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from dreamledger.adapters import disk
 from dreamledger.adapters.disk import user_path
 from dreamledger.adapters.faults import shown, storage_error
-from dreamledger.adapters.files.text import decoded, is_binary
-from dreamledger.adapters.mirrors.ownership import users_part
 from dreamledger.adapters.trees import markdown
+from dreamledger.adapters.trees.arrangement import TOO_DEEP, Arrangement
+from dreamledger.adapters.trees.journal import FolderJournal
+from dreamledger.adapters.trees.markdown import Unfit
 from dreamledger.domain.ledger.errors import InvalidInput, Refused
-from dreamledger.domain.ledger.limits import TEXT_CHARS
-from dreamledger.domain.ledger.masking import Masked, mask, masked
 from dreamledger.domain.memory.limits import FILE_BYTES
 from dreamledger.domain.trees import limits
-from dreamledger.features.trees.ports import Folder, Section
+from dreamledger.features.trees.ports import Arranged, Folder, Journal, Page, Part, Steps, Tree
 
 _SUFFIXES = (".md", ".markdown")
-_UNSAFE = re.compile(r"[/\\\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-_NOT_ON_WINDOWS = re.compile(r'[<>:"|?*]')
-_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)")
-_NAME_BYTES = 200
-_TOO_DEEP = f"is more than {limits.FOLDER_DEPTH} folders deep"
-
-
-class _Unfit(Exception):
-    """Why a file is left out."""
 
 
 class MarkdownVault:
-    def read(self, folder: str) -> Folder:
+    def read(self, folder: str, before: Folder | None = None) -> Folder:
         root = user_path(folder)
         try:
             root = root.resolve(strict=True)
@@ -46,143 +33,95 @@ class MarkdownVault:
         except (OSError, RuntimeError) as error:
             reason = getattr(error, "strerror", error)
             raise InvalidInput("unreadable", f"Cannot read {shown(root)}: {reason}.") from None
-        found, places = Folder([Section(-1, _name(root.name), None, ())], [], 0), 0
-        base = root if root.is_dir() else root.parent
-        known: dict[tuple[str, ...], int] = {(): 0}
-        for path in _files(root, found.skipped) if root.is_dir() else [root]:
+        [name], is_one_file = markdown.key_of((root.name,)), not root.is_dir()
+        place = os.fsencode(root).decode(errors="replace")
+        found = Folder(place, name.strip() or "Untitled", is_one_file, [], [], [], [])
+        known = {it.path: it for it in before.pages} if before else {}
+        for file in [root] if is_one_file else _files(root, found):
+            path, page = (file.name,) if is_one_file else file.relative_to(root).parts, None
             try:
-                whole = _text(path)
-                # A copy of a mirrored memory would be out of reach when that is erased.
-                if (text := users_part(whole.text)) is not None:
-                    _add(found.sections, known, path.relative_to(base), text)
-                    places += whole.places
-            except _Unfit as unfit:
-                found.skipped.append(f"{shown(path.relative_to(base))} {unfit}.")
-        if len(found.sections) == 1:
-            why = "".join(f" {each}" for each in found.skipped[:3])
-            raise InvalidInput("unreadable", f"{shown(root)} holds no Markdown to import.{why}")
-        return found._replace(masked=places)
+                if is_one_file or file.suffix.lower() in _SUFFIXES:
+                    content, page = _content(file), known.get(path)
+                    if page is None or page.content != content:
+                        page = markdown.parse(path, content)
+            except Unfit as unfit:
+                page = None
+                _skip(found, path, str(unfit))
+            if page:
+                found.pages.append(page)
+            else:
+                found.others.append(path)
+        return found
 
-    def write(self, folder: str, sections: Sequence[Section]) -> int:
-        target, files = user_path(folder), _laid_out(sections)
+    def rebuilt(self, key: Steps, parts: Sequence[Part], layout: str | None) -> Page | None:
+        return markdown.rebuilt(key, parts, layout)
+
+    def arrange(self, tree: Tree) -> dict[int, Arranged]:
+        return Arrangement(tree, in_place=True).files(tree.sections[0].node)
+
+    def journal(self, folder: str, tree: str) -> Journal:
+        return FolderJournal(Path(folder), tree)
+
+    def export(self, folder: str, tree: Tree, top: int) -> int:
+        target, arranged = user_path(folder), Arrangement(tree, in_place=False).files(top)
+        files = {Path(*it.path): it.content for it in arranged.values() if it.content is not None}
         made: list[Path] = []
         try:
             if os.path.lexists(target) and (not target.is_dir() or any(target.iterdir())):
                 raise Refused("exists", f"{shown(target)} is not empty. Export to a new folder.")
             disk.make_folder(target)
-            for path, text in files.items():
+            for path, content in files.items():
                 made.append(target / path.parts[0])
                 (target / path).parent.mkdir(parents=True, exist_ok=True)
-                with (target / path).open("x", encoding="utf-8", newline="") as file:
-                    file.write(text + "\n" * bool(text))
+                with (target / path).open("xb") as file:
+                    file.write(content)
         except OSError as error:
             # Half an export would pass for a whole one. What was there already is another's.
-            for top in set(made[:-1] if isinstance(error, FileExistsError) else made):
-                shutil.rmtree(top, ignore_errors=True)
+            for each in set(made[:-1] if isinstance(error, FileExistsError) else made):
+                shutil.rmtree(each, ignore_errors=True)
                 with suppress(OSError):
-                    top.unlink()
+                    each.unlink()
             raise storage_error(error, target) from None
         return len(files)
 
 
-def _files(root: Path, skipped: list[str]) -> list[Path]:
+def _skip(folder: Folder, path: Steps, why: str) -> None:
+    folder.unread.append(key := markdown.key_of(path))
+    folder.skipped.append(f"{shown('/'.join(key))} {why}.")
+
+
+def _files(root: Path, found: Folder) -> Iterator[Path]:
     """Hidden folders, such as `.obsidian` and `.trash`, are not the user's notes."""
 
-    def unreadable(error: OSError) -> None:
-        skipped.append(f"{shown(error.filename)} cannot be read: {error.strerror}.")
+    def skip(folder: Path, why: str) -> None:
+        _skip(found, path := folder.relative_to(root).parts, why)
+        found.others.append(path)
 
-    files = []
+    def unreadable(error: OSError) -> None:
+        skip(Path(error.filename), f"cannot be read: {error.strerror}")
+
     for folder, inner, names in os.walk(root, onerror=unreadable):
         inner[:] = sorted(it for it in inner if it[0] != "." and it != "node_modules")
         if len(Path(folder).relative_to(root).parts) > limits.FOLDER_DEPTH:
-            raise InvalidInput("too_deep", f"{shown(root)} {_TOO_DEEP}.")
-        skipped += [
-            f"{shown(Path(folder, it).relative_to(root))} is a link to a folder."
-            for it in inner
-            if Path(folder, it).is_symlink()
-        ]
-        paths = (Path(folder, it) for it in sorted(names) if it[0] != ".")
-        files += [it for it in paths if it.suffix.lower() in _SUFFIXES]
-    return files
+            raise InvalidInput("too_deep", f"{shown(root)} {TOO_DEEP}.")
+        for it in inner:
+            if Path(folder, it).is_symlink():
+                skip(Path(folder, it), "is a link to a folder")
+        for name in sorted(names):
+            if name[0] != ".":
+                yield Path(folder, name)
+            elif name.endswith(".md.icloud"):
+                _skip(found, (*Path(folder).relative_to(root).parts, name[1:-7]), "is in iCloud")
 
 
-def _text(path: Path) -> Masked:
+def _content(path: Path) -> bytes:
     try:
         if not path.is_file():
-            raise _Unfit("is not a file")
+            raise Unfit("is not a file")
         with path.open("rb") as file:
             content = file.read(FILE_BYTES + 1)
     except OSError as error:
-        raise _Unfit(f"cannot be read: {error.strerror}") from None
+        raise Unfit(f"cannot be read: {error.strerror}") from None
     if len(content) > FILE_BYTES:
-        raise _Unfit(f"is larger than {FILE_BYTES:,} bytes")
-    if is_binary(text := decoded(content)):
-        raise _Unfit("is not text")
-    # Masked whole, since a private span or a key may cross a heading.
-    return mask(text)
-
-
-def _name(name: str) -> str:
-    text = unicodedata.normalize("NFC", os.fsencode(name).decode(errors="replace"))
-    return masked(text).strip() or "Untitled"
-
-
-def _add(sections: list[Section], known: dict[tuple[str, ...], int], path: Path, text: str) -> None:
-    """`Topic.md` and the folder `Topic` beside it are one node."""
-    parts = list(markdown.split(text))
-    if any(len(note) > TEXT_CHARS for _, _, notes in parts for note in notes):
-        raise _Unfit(f"has a section of more than {TEXT_CHARS:,} characters")
-    for depth in range(1, len(path.parts)):
-        if (folder := path.parts[:depth]) not in known:
-            known[folder] = len(sections)
-            sections.append(Section(known[folder[:-1]], _name(folder[-1]), None, ()))
-    above = [(-1, known[path.parts[:-1]])]
-    known.setdefault((*path.parts[:-1], path.stem), len(sections))
-    for level, title, notes in parts:
-        while above[-1][0] >= level:
-            above.pop()
-        name = title.strip() or _name(path.stem)
-        sections.append(Section(above[-1][1], name, level, notes))
-        above.append((level, len(sections) - 1))
-
-
-def _file_name(section: Section, taken: set[str]) -> str:
-    """Unlike its neighbours even where case is ignored, and safe on every platform.
-
-    Links lead to a file that was imported, so its name need only be safe on this one.
-    """
-    safe = _UNSAFE.sub("-", section.name).encode()[:_NAME_BYTES].decode(errors="ignore")
-    safe = safe.lstrip(". ")
-    if section.heading != 0 or os.name == "nt":
-        safe = _NOT_ON_WINDOWS.sub("-", safe).rstrip(". ")
-        safe = f"_{safe}" if _DEVICE.match(safe) else safe
-    safe = safe or "Untitled"
-    unique, number = safe, 1
-    while (key := unicodedata.normalize("NFC", unique).casefold()) in taken or f"{key}.md" in taken:
-        number += 1
-        unique = f"{safe} {number}"
-    taken.update((key, f"{key}.md"))
-    return unique
-
-
-def _laid_out(sections: Sequence[Section]) -> dict[Path, str]:
-    """A node's notes and headings make its file, and its other children a folder beside that."""
-    parents = {it.parent for it in sections}
-    taken = defaultdict[Path, set[str]](set)
-    files = defaultdict[Path, list[str]](list)
-    places: list[tuple[Path, int]] = []
-    for number, it in enumerate(sections):
-        path, above = places[it.parent] if number else (Path(), 0)
-        if above or (number and it.heading and sections[it.parent].heading is not None):
-            level = max(it.heading or 0, above + 1)
-        else:
-            level = 0
-            if len(path.parts) > limits.FOLDER_DEPTH:
-                raise Refused("too_deep", f"This tree {_TOO_DEEP}. Export a node further down.")
-            if number or it.notes or it.heading is not None:
-                path /= _file_name(it, taken[path])
-        places.append((path if number or it.heading is not None else Path(), level))
-        if level or it.notes or it.heading is not None or (number and number not in parents):
-            text = markdown.section(level, it.name, it.notes)
-            files[path.with_name(f"{path.name}.md")] += [text] * bool(text)
-    return {path: "\n\n".join(parts) for path, parts in files.items()}
+        raise Unfit(f"is larger than {FILE_BYTES:,} bytes")
+    return content

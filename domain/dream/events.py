@@ -42,7 +42,7 @@ class DreamFinished(Event, frozen=True, omit_defaults=True):
 
 
 class ModelsAsked(Event, frozen=True):
-    """What a dream of memory spent, on a `day` by the real clock."""
+    """What a dream spent of the day's caps, on a `day` by the real clock."""
 
     wire = "dream.spent"
     day: str

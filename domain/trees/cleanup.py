@@ -14,11 +14,11 @@ GRACE = timedelta(days=limits.GRACE_DAYS)
 _UNDONE = "a dream's change was undone"
 
 
-def is_recent(when: datetime | None, now: datetime) -> bool:
-    return when is not None and now - when < GRACE
+def is_recent(when: datetime | None, now: datetime | None) -> bool:
+    return when is not None and now is not None and now - when < GRACE
 
 
-def is_held(item: Node | Note, now: datetime) -> bool:
+def is_held(item: Node | Note, now: datetime | None) -> bool:
     """Whether a person has pinned it, or has just moved or renamed it."""
     return item.pinned or is_recent(item.handled, now)
 
@@ -27,12 +27,12 @@ def is_waiting(item: Node | Note | None) -> bool:
     return isinstance(item, Note) and item.status in ("pending", "escalated")
 
 
-def may_rehome(item: Node | Note, now: datetime) -> bool:
+def may_rehome(item: Node | Note, now: datetime | None) -> bool:
     """Nothing that a dream has placed is second-guessed, so no two changes undo each other."""
     return item.by != "dream" and not is_held(item, now) and not is_recent(item.added, now)
 
 
-def may_merge(keeper: Node, twin: Node, now: datetime) -> bool:
+def may_merge(keeper: Node, twin: Node, now: datetime | None) -> bool:
     """A new twin of an old node may be meant. Twins made in the same days are a slip.
 
     A file is never merged away: Alien and Aliens are two pages, and links lead to each.
@@ -41,16 +41,21 @@ def may_merge(keeper: Node, twin: Node, now: datetime) -> bool:
     return not (is_held(twin, now) or is_new or keeper.heading or twin.heading is not None)
 
 
-def may_delete(node: Node, now: datetime) -> bool:
+def may_delete(node: Node, now: datetime | None) -> bool:
     """A file or a heading is its author's words, even with nothing under it."""
     is_theirs = not node.generated and (node.heading is not None or is_recent(node.added, now))
     return node.parent is not None and not is_held(node, now) and not is_theirs
 
 
 class Tidying:
-    """The rules for one change, made for `reason` and with `confidence`."""
+    """The rules for one change, made for `reason` and with `confidence`.
 
-    def __init__(self, state: TreesState, now: datetime, reason: str, confidence: float) -> None:
+    With no `now` the owner has agreed to it, and so nothing is too recent.
+    """
+
+    def __init__(
+        self, state: TreesState, now: datetime | None, reason: str, confidence: float
+    ) -> None:
         self._state, self._now = state, now
         self._why = reason, confidence
 
@@ -86,6 +91,39 @@ class Tidying:
         if len(moves) != gone.children + gone.notes:
             return []
         return [*moves, Draft(events.NodeDeleted(twin, "dream", keeper))]
+
+    def drop_copy(self, keeper: int, copy: int, contents: Sequence[int]) -> list[Draft]:
+        """Two notes; or two files, with each of the keeper's notes before the copy's like one."""
+        if self._state.notes.find(copy):
+            return self._drop_note(keeper, copy)
+        kept, gone = self._node(keeper), self._node(copy)
+        if not kept or not gone or is_held(gone, self._now) or not self._is_open(copy):
+            return []
+        inside = [at for at in contents if self._node(at)]
+        notes = [at for at in contents if self._state.notes.find(at)]
+        drafts = [
+            it
+            for pair in zip(notes[::2], notes[1::2], strict=True)
+            for it in self._drop_note(*pair)
+        ]
+        nodes = [node_at(self._state, at) for at in (copy, *inside)]
+        held = sum(it.children + it.notes for it in nodes)
+        if 2 * len(drafts) != len(notes) or held != len(inside) + len(drafts):
+            return []
+        if any(copy not in lineage(self._state, at) for at in inside):
+            return []
+        headings = [Draft(events.NodeDeleted(at, "dream")) for at in reversed(inside)]
+        return [*drafts, *headings, Draft(events.NodeDeleted(copy, "dream", keeper))]
+
+    def _drop_note(self, keeper: int, copy: int) -> list[Draft]:
+        kept, gone = self._state.notes.find(keeper), self._state.notes.find(copy)
+        if not kept or not gone or "dismissed" in (kept.status, gone.status):
+            return []
+        if self._state.erased.find_all([keeper, copy]) or is_held(gone, self._now):
+            return []
+        if gone.parent and not self._is_open(gone.parent):
+            return []
+        return [Draft(events.NotesMerged(copy, gone.parent, keeper))]
 
     def move(self, position: int, origin: int, parent: int) -> list[Draft]:
         item = item_at(self._state, position)
@@ -156,6 +194,14 @@ def reverse(state: TreesState, event: Event, position: int) -> list[Draft]:
             return _move_back(state, at, origin, parent)
         case events.NotePlaced(note=at, origin=left, node=parent):
             return _move_back(state, at, left, parent)
+        case events.NotesMerged(note=at, origin=left):
+            if (note := state.notes.find(at)) and note.status == "dismissed":
+                if home := living(state, left):
+                    return [put(at, note, home, "caller", _UNDONE, 1)]
+                return [Draft(events.IdeaReturned(at, retry=False))]
+        case events.ChangeProposed():
+            if (proposed := state.tree_proposals.find(position)) and proposed.accepted is None:
+                return [Draft(events.ProposalAnswered(position, False))]
         case events.IdeaEscalated(note=at):
             if (note := state.notes.find(at)) and note.status == "escalated":
                 return [Draft(events.IdeaReturned(at, retry=False))]

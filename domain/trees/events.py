@@ -16,6 +16,7 @@ By = Literal["caller", "placement", "dream"]
 """Who chose: whoever gave the command, `tree.place`, or a dream."""
 IdeaSource = Literal["chat", "raw_idea"]
 Stage = Literal["placement", "cleanup", "drain", "understanding"]
+Rearrangement = Literal["move", "group", "expand", "merge", "duplicate"]
 
 
 class Candidate(Struct, frozen=True, gc=False):
@@ -154,3 +155,65 @@ class EnergyCapped(Event, frozen=True):
     wire = "tree.energy_capped"
     tree: int
     energy: int | None
+
+
+class NotesMerged(Event, frozen=True):
+    """`note` said the same as `into`, and has left `origin`, which is null if it waited."""
+
+    wire = "tree.notes_merged"
+    note: int
+    origin: int | None
+    into: int
+
+
+class FolderLinked(Event, frozen=True):
+    """Text: `folder`."""
+
+    wire = "tree.linked"
+    tree: int
+
+
+class Piece(Struct, frozen=True, gc=False, array_like=True):
+    """A heading of a file, or at level 0 a note. `words` is where its text is, of `chars`."""
+
+    item: int
+    parent: int
+    words: int
+    level: int
+    chars: int
+
+
+class FileSeen(Event, frozen=True):
+    """How a node stands in the linked folder. One that is only a folder has no `pieces`.
+
+    Text: its `file` name, and the `layout` of the space between the pieces if that is unusual.
+    """
+
+    wire = "tree.file_seen"
+    node: int
+    parent: int
+    named: int
+    pieces: tuple[Piece, ...] | None
+
+
+class FileGone(Event, frozen=True):
+    wire = "tree.file_gone"
+    node: int
+
+
+class ChangeProposed(Event, frozen=True, omit_defaults=True):
+    """A dream's change that waits for the owner. Text: the `name` of a node that it would add."""
+
+    wire = "tree.proposed"
+    tree: int
+    kind: Rearrangement
+    reason: str
+    subjects: tuple[int, ...]
+    confidence: float
+    model: str | None = None
+
+
+class ProposalAnswered(Event, frozen=True):
+    wire = "tree.answered"
+    proposal: int
+    accepted: bool

@@ -23,3 +23,6 @@ READ_CHARS = 20_000
 
 FOLDER_DEPTH = 64
 """Levels of folders that a tree is imported from or exported to. A tree itself has no limit."""
+
+SYNCS_KEPT = 20
+"""Syncs of a tree that can be undone, latest first."""

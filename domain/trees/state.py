@@ -25,6 +25,8 @@ class Tree(Struct, frozen=True, gc=False):
     models: tuple[tuple[Stage, str], ...] = ()
     budget: int | None = None
     energy: int = 0
+    linked: int | None = None
+    """Where the name of its folder is."""
 
 
 class Node(Struct, frozen=True, gc=False, array_like=True):
@@ -75,6 +77,22 @@ class Summary(Struct, frozen=True, gc=False, array_like=True):
     revision: int
 
 
+class File(Struct, frozen=True, gc=False, array_like=True):
+    """The last that was seen of a node in the linked folder, and where that was recorded."""
+
+    tree: int
+    at: int
+    seen: events.FileSeen
+    gone: bool = False
+
+
+class Proposed(Struct, frozen=True, gc=False, array_like=True):
+    id: str
+    change: events.ChangeProposed
+    time: datetime
+    accepted: bool | None = None
+
+
 class TreesState(State):
     nodes: Shelf[int, Node]
     trees: Shelf[int, Tree]
@@ -82,6 +100,8 @@ class TreesState(State):
     summaries: Shelf[str, Summary]
     perspectives: Index[int, int]
     """The tree of each."""
+    files: Index[int, File]
+    tree_proposals: Index[int, Proposed]
 
 
 def summary_key(node: int, perspective: int | None) -> str:
@@ -246,7 +266,37 @@ def _assigned(state: TreesState, event: events.ModelAssigned, stamp: Stamp) -> N
         _set(state.trees, event.tree, models=tuple(sorted(models)), edited=stamp.position)
 
 
+def _merged(state: TreesState, event: events.NotesMerged, stamp: Stamp) -> None:
+    if note := state.notes.find(event.note):
+        _count(state, note.parent, notes=-1)
+        _set(state.notes, event.note, status="dismissed", parent=None, reason=None, confidence=None)
+
+
+def _seen(state: TreesState, event: events.FileSeen, stamp: Stamp) -> None:
+    if node := state.nodes.find(event.node):
+        state.files[event.node] = File(node.tree, stamp.position, event)
+        levels = {it.item: it.level for it in event.pieces or () if it.level}
+        for at, level in (*levels.items(), (event.node, None if event.pieces is None else 0)):
+            if (it := state.nodes.find(at)) and it.heading != level:
+                state.nodes[at] = replace(it, heading=level)
+
+
+def _proposed(state: TreesState, event: events.ChangeProposed, stamp: Stamp) -> None:
+    id = event_id(stamp.position, stamp.command)
+    state.tree_proposals[stamp.position] = Proposed(id, event, stamp.happened)
+
+
+def _answered(state: TreesState, event: events.ProposalAnswered, stamp: Stamp) -> None:
+    _set(state.tree_proposals, event.proposal, accepted=event.accepted)
+
+
 EVOLVE: Evolve = {
+    events.NotesMerged: _merged,
+    events.FolderLinked: lambda s, e, stamp: _set(s.trees, e.tree, linked=stamp.position),
+    events.FileSeen: _seen,
+    events.FileGone: lambda s, e, _: _set(s.files, e.node, gone=True),
+    events.ChangeProposed: _proposed,
+    events.ProposalAnswered: _answered,
     events.NodeAdded: _added,
     events.NodeRenamed: _renamed,
     events.NodeMoved: _moved,

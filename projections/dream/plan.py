@@ -104,13 +104,18 @@ class Plan:
         drafts = journaled(self.state, self._changes, proposal, PLANNED, start)
         if not drafts:
             return None
+        self.assume(lambda _: drafts)
+        self.proposals.append((proposal, range(start, self._next)))
+        return start if proposal.is_upkeep else start + 1
+
+    def assume(self, drafts_from: Callable[[int], Sequence[Draft]]) -> None:
+        """Goes on as if the drafts, made for the position of the first, had been recorded."""
+        drafts = drafts_from(start := self._next)
         try_out(self.state, drafts, start, self.view.now)
         for position, draft in enumerate(drafts, start):
             if draft.texts:
                 self._texts[position] = draft.texts
         self._next += len(drafts)
-        self.proposals.append((proposal, range(start, self._next)))
-        return start if proposal.is_upkeep else start + 1
 
     def memory(self, position: int) -> Memory:
         memory = self.state.memories.find(position)

@@ -36,7 +36,7 @@ class Asker:
     ) -> None:
         """`today` is what may still be spent today, if that is capped."""
         self._models, self._budget, self._chosen, self._today = models, budget, dict(chosen), today
-        self.spent = Spending(0, 0)
+        self.spent, self.is_capped = Spending(0, 0), today is not None
         self.ran_a_program = self._went_without = False
         self._failures: list[str] = []
         self._in_a_row = 0

@@ -12,7 +12,7 @@ from dreamledger.domain.ledger.record import Texts
 from dreamledger.projections.dream.state import DreamtState
 
 _CHARS, _WITH_TEXT = 300, 5
-_SHELVES = ("memories", "nodes")
+_SHELVES = ("memories", "nodes", "tree_proposals")
 """Where the things that dreams change are kept, by position."""
 
 

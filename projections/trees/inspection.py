@@ -20,6 +20,12 @@ _SUMMARIES: Summaries = {
     events.TreeScheduled: lambda e: f"#{e.tree}: {e.dream_time or 'never'} {e.timezone or ''}",
     events.ModelAssigned: lambda e: f"#{e.tree}: {e.model or 'no model'} for {e.stage}",
     events.EnergyCapped: lambda e: f"#{e.tree}: {'no cap' if e.energy is None else e.energy}",
+    events.NotesMerged: lambda e: f"#{e.note} into #{e.into}",
+    events.FolderLinked: lambda e: f"#{e.tree}",
+    events.FileSeen: lambda e: f"#{e.node}, a {'folder' if e.pieces is None else 'file'}",
+    events.FileGone: lambda e: f"#{e.node}",
+    events.ChangeProposed: lambda e: f"{e.kind} in #{e.tree}: {e.reason} ({e.confidence:.2f})",
+    events.ProposalAnswered: lambda e: f"#{e.proposal} {'accepted' if e.accepted else 'rejected'}",
 }
 
 

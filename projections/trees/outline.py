@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 
 from dreamledger.domain.trees.state import Node, Note, Summary, TreesState, summary_key
 
@@ -29,6 +30,19 @@ class Outline:
             self.children[node.parent or 0].append(at)
         for at, note in self.notes.items():
             self.filed[note.parent or 0].append(at)
+        self.files = {
+            at: it for at, it in state.files.scan(root) if it.tree == root and not it.gone
+        }
+        self.seats = {
+            (piece.item, piece.parent): number
+            for it in self.files.values()
+            for number, piece in enumerate(it.seen.pieces or ())
+        }
+        """Where in its file each heading and note stands, under the node that it stands under."""
+        for listed in (self.children, self.filed) if self.seats else ():
+            for parent, items in listed.items():
+                if len(items) > 1:
+                    self.seat(parent, items)
         self.order = self.under(root) if root in self.nodes else []
         self.depth = {root: 0}
         self.branch = {root: root}
@@ -37,6 +51,14 @@ class Outline:
             parent = self.nodes[at].parent or root
             self.depth[at] = self.depth[parent] + 1
             self.branch[at] = at if parent == root else self.branch[parent]
+
+    def seat(self, parent: int, items: list[int]) -> None:
+        items.sort(key=lambda at: self.seats.get((at, parent), len(self.seats)))
+
+    @cached_property
+    def is_imported(self) -> bool:
+        """Whether its shape is that of the user's own folders."""
+        return any(it.heading == 0 for it in self.nodes.values())
 
     def under(self, top: int) -> list[int]:
         """A node and all below it, each before its children."""

@@ -4,17 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from datetime import datetime
+from typing import Literal
 
 from msgspec import Struct
 
 from dreamledger.domain.ledger.record import Texts
-from dreamledger.domain.trees.commands import lineage, living, node_at, tree_at
-from dreamledger.domain.trees.events import IdeaSource, Stage
-from dreamledger.domain.trees.state import Note, Status
+from dreamledger.domain.trees import proposals
+from dreamledger.domain.trees.commands import item_at, lineage, living, node_at, tree_at
+from dreamledger.domain.trees.events import IdeaSource, Rearrangement, Stage
+from dreamledger.domain.trees.state import Node, Note, Proposed, Status
 from dreamledger.projections.dream.state import DreamtState
 from dreamledger.projections.trees.outline import Outline
 
 TextsAt = Callable[[int], Texts]
+ProposalStatus = Literal["open", "accepted", "rejected", "outdated"]
+_ITEM_CHARS = 200
 
 
 class TreeView(Struct, frozen=True, kw_only=True):
@@ -28,6 +32,7 @@ class TreeView(Struct, frozen=True, kw_only=True):
     models: dict[Stage, str]
     energy: int
     budget: int | None
+    folder: str | None = None
 
 
 class NoteView(Struct, frozen=True, kw_only=True):
@@ -50,14 +55,25 @@ class NodeView(Struct, frozen=True, kw_only=True):
     generated: bool
     children: int
     notes: list[NoteView]
+    kind: Literal["branch", "file", "heading"] = "branch"
+
+
+class Ancestor(Struct, frozen=True):
+    id: str
+    name: str | None
 
 
 class Shown(Struct, frozen=True):
-    """Each node comes before its children. `waiting` counts pending and escalated ideas."""
+    """Each node comes before its children. `waiting` counts pending and escalated ideas.
+
+    `above` leads from the root to the parent of the first node. `proposals` counts the open ones.
+    """
 
     tree: TreeView
     nodes: list[NodeView]
     waiting: int
+    above: list[Ancestor] = []
+    proposals: int = 0
 
 
 class CandidateView(Struct, frozen=True):
@@ -81,6 +97,34 @@ class Idea(Struct, frozen=True, kw_only=True):
     candidates: list[CandidateView]
 
 
+class ItemView(Struct, frozen=True):
+    """A node with its name, or a note with its first words. `path` is where it is now."""
+
+    id: str
+    text: str | None
+    path: list[str | None]
+
+
+class ProposalView(Struct, frozen=True, kw_only=True):
+    """`items` would go into `node`, whose path is `path`, or into a new node there called `name`.
+
+    In a `merge` or a `duplicate`, `node` is the one that is kept. A proposal is `outdated` while
+    the tree no longer allows it.
+    """
+
+    id: str
+    kind: Rearrangement
+    status: ProposalStatus
+    reason: str
+    confidence: float
+    model: str | None
+    time: datetime
+    items: list[ItemView]
+    node: str
+    path: list[str | None]
+    name: str | None
+
+
 def name_of(state: DreamtState, node: int, texts_at: TextsAt) -> str | None:
     return texts_at(node_at(state, node).named).get("name")
 
@@ -101,6 +145,7 @@ def tree_view(state: DreamtState, root: int, texts_at: TextsAt) -> TreeView:
         models=dict(tree.models),
         energy=tree.energy,
         budget=tree.budget,
+        folder=texts_at(tree.linked).get("folder") if tree.linked else None,
     )
 
 
@@ -124,14 +169,56 @@ def shown(
                 parent=outline.nodes[node.parent].id if node.parent else None,
                 depth=below,
                 name=texts_at(node.named).get("name"),
-                summary=texts_at(summaries[at].at).get("summary") if at in summaries else None,
+                summary=(at in summaries and texts_at(summaries[at].at).get("summary")) or None,
                 pinned=node.pinned,
                 generated=node.generated,
                 children=node.children,
                 notes=[note_view(each) for each in outline.filed[at]],
+                kind="branch" if node.heading is None else "heading" if node.heading else "file",
             )
             nodes.append(view)
-    return Shown(tree_view(state, outline.root, texts_at), nodes, len(outline.waiting()))
+    above = [
+        Ancestor(outline.nodes[at].id, name_of(state, at, texts_at))
+        for at in [*outline.lineage(top)][:0:-1]
+    ]
+    waiting = sum(
+        it.change.tree == outline.root and _status(state, at, it) == "open"
+        for at, it in state.tree_proposals.scan(outline.root)
+    )
+    tree = tree_view(state, outline.root, texts_at)
+    return Shown(tree, nodes, len(outline.waiting()), above, waiting)
+
+
+def _status(state: DreamtState, at: int, it: Proposed) -> ProposalStatus:
+    if it.accepted is None:
+        return "open" if proposals.accepted(state, at, {}, at) else "outdated"
+    return "accepted" if it.accepted else "rejected"
+
+
+def proposal_view(state: DreamtState, at: int, it: Proposed, texts_at: TextsAt) -> ProposalView:
+    def item_view(position: int) -> ItemView:
+        item = item_at(state, position)
+        assert item is not None
+        text = next(
+            iter(texts_at(item.named if isinstance(item, Node) else position).values()), None
+        )
+        return ItemView(item.id, text and text[:_ITEM_CHARS], path_to(state, item.parent, texts_at))
+
+    change, status = it.change, _status(state, at, it)
+    node, *items = proposals.subjects_now(state, change) if status == "open" else change.subjects
+    return ProposalView(
+        id=it.id,
+        kind=change.kind,
+        status=status,
+        reason=change.reason,
+        confidence=change.confidence,
+        model=change.model,
+        time=it.time,
+        items=[*map(item_view, items if change.kind in ("group", "expand") else items[:1])],
+        node=node_at(state, node).id,
+        path=path_to(state, node, texts_at),
+        name=texts_at(at).get("name"),
+    )
 
 
 def idea_view(state: DreamtState, at: int, note: Note, texts_at: TextsAt) -> Idea:

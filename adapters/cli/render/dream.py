@@ -6,28 +6,52 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from msgspec.structs import replace
+
 from dreamledger.adapters.cli.terminal import Styled, Terminal, bold, dim, note, plural
 from dreamledger.features.dream.operations import Journal, Synced
 from dreamledger.projections.dream.views import ChangeView, Dreamed, Touched, Undone
 
 _ON_SCREEN = 15
 """Of each kind. A pipe gets them all."""
-_SIGNS = {"supersede": "-+", "merge": " -", "dispute": "!!", "archive": "--", "delete": "--"}
-_INTO = ("group", "build", "place", "move")
+_SIGNS = {
+    "supersede": "-+",
+    "merge": " -",
+    "duplicate": " -",
+    "dispute": "!!",
+    "archive": "--",
+    "delete": "--",
+}
+_INTO = ("group", "expand", "build", "place", "move")
 """Changes to trees, whose first subject is the node that the rest go into or under."""
 _COLOURS = {"-": "red", "+": "green", "!": "yellow"}
 
 
 def _change(out: Terminal, change: ChangeView) -> None:
+    if change.kind == "propose" and change.after and change.made:
+        out.say("proposed ", bold(change.after), f": {change.reason}  ", dim(_id(change.made.id)))
+        _subjects(
+            out, replace(change, kind=change.after, made=change.made if change.made.text else None)
+        )
+        return
     moved = " → ".join(filter(None, (change.before, change.after)))
-    id = "" if change.id.endswith("-planned") else change.id
-    facts = [id, change.model and f"asked {change.model}", "undone" * change.undone]
+    facts = [_id(change.id), change.model and f"asked {change.model}", "undone" * change.undone]
     out.say(
         bold(change.kind),
         f" {moved}" * bool(moved),
         f": {change.reason}  ",
         dim(" · ".join(filter(None, facts))),
     )
+    _subjects(out, change)
+
+
+def _id(id: str) -> str:
+    return "" if id.endswith("-planned") else id
+
+
+def _subjects(out: Terminal, change: ChangeView) -> None:
+    if change.kind in ("move", "duplicate"):
+        change = replace(change, subjects=change.subjects[:2])
     signs = "--" if change.made and change.kind == "merge" else _SIGNS.get(change.kind, "  ")
     subjects, made = change.subjects[: 1 if change.kind == "escalate" else None], change.made
     if change.kind in _INTO:
@@ -69,6 +93,8 @@ def dreamed(out: Terminal, dream: Dreamed) -> None:
     else:
         ids = dream.dreams or [dream.id]
         out.say("Dream " if len(ids) == 1 else "Dreams ", bold(", ".join(ids)), f": {summary}.")
+    if dream.id and counts["propose"]:
+        out.say(dim("What is proposed waits for `tree accept ID` or `tree reject ID`."))
     if dream.calls:
         out.say(
             dim(f"{plural(dream.calls, 'call')} to a model, for about {dream.tokens:,} tokens.")

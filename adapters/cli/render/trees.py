@@ -10,7 +10,10 @@ from dreamledger.adapters.cli.terminal import Styled, Terminal, bold, dim, note,
 from dreamledger.adapters.replies import masking_notice
 from dreamledger.engine.results import Created
 from dreamledger.features.memory.operations import Changed
+from dreamledger.features.trees.files import FileChange
 from dreamledger.features.trees.operations import Holdings, TreeHits, Trees, Understood
+from dreamledger.features.trees.proposals import ProposalDecided, TreeProposals
+from dreamledger.features.trees.sync import TreeSynced
 from dreamledger.features.trees.transfer import Exported, TreeImported
 from dreamledger.projections.front_matter import parted
 from dreamledger.projections.trees.views import Idea, Shown, TreeView
@@ -42,6 +45,7 @@ def _done(word: str) -> Callable[[Terminal, Changed], None]:
 
 def _facts(out: Terminal, it: TreeView) -> str:
     facts = [
+        it.folder or "",
         f"dreams at {it.dream_time} {it.timezone or ''}" if it.dream_time else "no dream time",
         f"last dream {out.time(it.last_dream_at)}" if it.last_dream_at else "",
         f"{it.energy:,} energy spent" if it.energy else "",
@@ -73,9 +77,9 @@ def _shown(out: Terminal, it: Shown) -> None:
         for each in node.notes:
             id = dim(each.id + " pinned" * each.pinned)
             out.say(indent, "  - ", id, f"  {_note(each.text)}", clip=True)
-    out.say(
-        dim(_facts(out, it.tree) + f" · {plural(it.waiting, 'idea')} waiting" * bool(it.waiting))
-    )
+    counts = {"idea": it.waiting, "proposal": it.proposals}
+    waiting = "".join(f" · {plural(n, what)} waiting" for what, n in counts.items() if n)
+    out.say(dim(_facts(out, it.tree) + waiting))
 
 
 def _hits(out: Terminal, it: TreeHits) -> None:
@@ -117,12 +121,50 @@ def _holdings(out: Terminal, holdings: Holdings) -> None:
 def _understood(out: Terminal, it: Understood) -> None:
     if it.encoding:
         out.say(it.encoding)
+    elif not it.problems:
+        note("Nothing in the tree bears on that.")
     for line in (f"{it.energy:,} energy spent.", *it.problems):
         note(line)
 
 
+def _files(out: Terminal, changes: Sequence[FileChange]) -> None:
+    for it in changes:
+        out.say(f"  {it.kind:8}", it.path + f" → {it.to}" * bool(it.to))
+
+
+def _synced(out: Terminal, it: TreeSynced) -> None:
+    verb = "would be" if it.dry_run else "were"
+    for changes, title in ((it.taken_in, "taken in from"), (it.written, "made in")):
+        if changes:
+            out.say(f"These changes {verb} {title} {it.folder}:")
+            _files(out, changes)
+    if not (it.taken_in or it.written):
+        out.say(f"The tree and {it.folder} agree.")
+    for line in it.skipped:
+        note(f"Skipped: {line}")
+
+
+def _proposals(out: Terminal, found: TreeProposals) -> None:
+    for it in found.proposals:
+        out.say(bold(it.kind), f": {it.reason}  ", dim(f"{it.id} · {it.confidence:.2f}"))
+        for item in it.items:
+            out.say(f"    {_path([*item.path, item.text])}", clip=True)
+        home = _path([*it.path, it.name] if it.name else it.path)
+        out.say(Styled(f"  → {home}", "green"), dim("  new" * bool(it.name)), clip=True)
+    if not found.proposals:
+        note("There are none.")
+
+
+def _decided(out: Terminal, it: ProposalDecided) -> None:
+    undo = f"  `tree sync` writes it, and `dream undo {it.change}` takes it back."
+    out.say(f"{it.status.capitalize()}.", dim(undo * bool(it.change)))
+
+
 def _imported(out: Terminal, it: TreeImported) -> None:
-    out.say("Tree ", bold(it.id), f": {plural(it.nodes, 'node')}, {plural(it.notes, 'note')}.")
+    _files(out, it.changes or ())
+    size = f"{plural(it.nodes, 'node')}, {plural(it.notes, 'note')}"
+    news = "" if it.changes is None else f" {plural(len(it.changes), 'file')} had changed."
+    out.say("Tree ", bold(it.id), f": {size}.{news}")
     if it.masked:
         out.say(masking_notice(it.masked))
     for line in it.skipped:
@@ -155,5 +197,9 @@ RENDERERS: dict[str, Callable[[Terminal, Any], None]] = {
     "tree.assign": _tree,
     "tree.budget": _tree,
     "tree.import": _imported,
+    "tree.sync": _synced,
+    "tree.proposals": _proposals,
+    "tree.accept": _decided,
+    "tree.reject": _decided,
     "tree.export": _exported,
 }

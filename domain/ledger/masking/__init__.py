@@ -6,7 +6,7 @@ a commit hash, a UUID or a checksum is kept. All of it runs in linear time.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 MASK, PRIVATE = "[masked]", "[private]"
@@ -62,3 +62,23 @@ def _replaced(text: str, spans: list[tuple[int, int]], mark: str) -> Masked:
             kept += text[reached:start], mark
         reached = max(reached, end)
     return Masked("".join([*kept, text[reached:]]), len(kept) // 2)
+
+
+def lines_left(text: str, spans: Iterable[tuple[int, int]]) -> list[int]:
+    """The numbers of the lines that still begin a line once the spans have been replaced."""
+    joined, number, reached = set[int](), 0, 0
+    for start, end in sorted(spans):
+        if end > reached:
+            first = number + text.count("\n", reached, start)
+            number, reached = first + text.count("\n", max(start, reached), end), end
+            joined.update(range(first + 1, number + 1))
+    return [it for it in range(text.count("\n") + 1) if it not in joined]
+
+
+def masked_lines(text: str) -> list[int]:
+    """For each line of the masked text, the line of `text` on which it begins."""
+    from dreamledger.domain.ledger.masking.private import private_spans
+
+    lines = lines_left(text, spans := list(private_spans(text)))
+    text = _replaced(text, spans, PRIVATE).text
+    return [lines[it] for it in lines_left(text, _secrets(text))]

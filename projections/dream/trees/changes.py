@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from datetime import datetime
 
+from msgspec.structs import replace
+
 from dreamledger.domain.dream.commands import Proposal
 from dreamledger.domain.dream.events import ChangeMade
 from dreamledger.domain.ledger.record import Draft, Entry
-from dreamledger.domain.trees import cleanup, events
+from dreamledger.domain.memory.events import MemoriesMerged, MemoryRestored
+from dreamledger.domain.trees import cleanup, events, proposals
 from dreamledger.domain.trees.commands import node_at
 from dreamledger.projections.dream.plan import Decided
 from dreamledger.projections.dream.state import DreamtState
@@ -28,19 +31,16 @@ class TreeChanges:
             return [f"{kind} {n} {it.retries}" for n, it in state.notes.find_all(ideas).items()]
 
         match proposal.kind:
-            case "merge":
-                mark = "merge {} {}".format(*sorted((first, rest[0])))
-                return Decided(rules.merge(first, rest[0], rest[1:]), [mark])
-            case "move":
-                return Decided(rules.move(rest[0], rest[1], first), [f"move {rest[0]}"])
+            case "merge" | "duplicate" | "move" | "group" | "expand":
+                return _rearranged(state, rules, proposal.kind, proposal, at)
+            case "propose" if isinstance(change := proposal.detail, events.ChangeProposed):
+                drafts, marks, _ = _rearranged(state, rules, change.kind, proposal, at)
+                waiting = Draft(replace(change, subjects=proposal.subjects), texts, sources)
+                return Decided([waiting] if drafts else [], marks)
             case "delete":
                 branch = proposal.subjects[: proposal.number]
                 drafts = rules.delete(branch, proposal.subjects[proposal.number :])
                 return Decided(drafts, [f"delete {each}" for each in branch])
-            case "group":
-                name = cleanup.new_node(state, first, rest, texts, sources)
-                marks = [f"group {each} {first}" for each in rest]
-                return Decided(rules.group(first, rest, name, at), marks)
             case "place":
                 return Decided(rules.place(first, rest), rounds("place", rest))
             case "build":
@@ -59,4 +59,23 @@ class TreeChanges:
         return Decided([])
 
     def reverse(self, state: DreamtState, change: ChangeMade, effect: Entry) -> list[Draft]:
-        return cleanup.reverse(state, effect.event, effect.seal.position)
+        if isinstance(event := effect.event, MemoriesMerged):
+            merged = state.memories.find_all(event.memories).items()
+            return [
+                Draft(MemoryRestored(at), None, (at,)) for at, it in merged if it.status == "merged"
+            ]
+        return cleanup.reverse(state, event, effect.seal.position)
+
+
+def _rearranged(
+    state: DreamtState, rules: cleanup.Tidying, kind: str, proposal: Proposal, at: int
+) -> Decided:
+    name = proposal.texts or {}, proposal.sources
+    drafts = proposals.rearrange(state, rules, kind, proposal.subjects, name, at)
+    return Decided(with_memories(drafts), proposals.marks(kind, proposal.subjects))
+
+
+def with_memories(drafts: list[Draft]) -> list[Draft]:
+    """Notes that are merged are one memory too: recall gives one, and erasing it takes both."""
+    merges = [it.event for it in drafts if isinstance(it.event, events.NotesMerged)]
+    return drafts + [Draft(MemoriesMerged((it.note,), it.into)) for it in merges]

@@ -85,3 +85,7 @@ def _divide(
                 sources=named.sources,
                 scores=(round(min(0.5 + 2 * contrast, 0.99), 2),),
             )
+
+
+def expansions(plan, tried):
+    return []

@@ -9,7 +9,7 @@ from dreamledger.domain.dream.commands import Proposal
 from dreamledger.domain.ledger.state import identity
 from dreamledger.domain.trees import limits
 from dreamledger.domain.trees.cleanup import is_recent
-from dreamledger.projections.dream.trees import cleanup, groups
+from dreamledger.projections.dream.trees import cleanup, duplicates, groups, strays
 from dreamledger.projections.dream.trees.drain import Drain
 from dreamledger.projections.dream.trees.plan import TreePlan
 from dreamledger.projections.dream.trees.summaries import Understanding
@@ -20,6 +20,8 @@ Proposer = Callable[[TreePlan], Iterator[Proposal]]
 def propose(plan: TreePlan, budget: int | None) -> None:
     if _needs_cleanup(plan):
         _clean_up(plan)
+    else:  # An idea that waits is no edit.
+        _one_pass(plan, [duplicates.duplicates])
     Drain(plan).run()
     Understanding(plan, None).run(budget)
 
@@ -44,9 +46,11 @@ def _needs_cleanup(plan: TreePlan) -> bool:
 def _clean_up(plan: TreePlan) -> None:
     usual: list[Proposer] = [
         cleanup.merges,
-        cleanup.moves,
+        duplicates.duplicates,
+        strays.moves,
         cleanup.deletions,
         partial(groups.groups, tried=set()),
+        partial(groups.expansions, tried=set()),
     ]
     steps = [cleanup.renames, usual[0], cleanup.synonyms, *usual[1:]]
     for _ in range(limits.PASSES):
@@ -60,10 +64,10 @@ def _clean_up(plan: TreePlan) -> None:
 
 
 def _one_pass(plan: TreePlan, steps: list[Proposer]) -> int:
-    changes = 0
+    changes, outline = 0, plan.outline()
     for step in steps:
         for proposal in step(plan):
-            changes += plan.dream.propose(proposal) is not None
+            changes += plan.rearrange(proposal, outline)
             if changes == limits.CHANGES_PER_PASS:
                 return changes
     return changes

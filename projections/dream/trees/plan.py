@@ -2,7 +2,13 @@
 
 from __future__ import annotations
 
+from typing import cast, get_args
+
+from msgspec.structs import replace
+
+from dreamledger.domain.dream.commands import Proposal
 from dreamledger.domain.trees.commands import tree_at
+from dreamledger.domain.trees.events import ChangeProposed, Rearrangement
 from dreamledger.projections.dream.plan import Plan
 from dreamledger.projections.trees.corpus import Corpus
 from dreamledger.projections.trees.library import Library
@@ -20,22 +26,39 @@ class TreePlan:
         self.library = library
         self._outlines: dict[int, Outline] = {}
         self._corpora: dict[tuple[int, bool], Corpus] = {}
+        self._idle = 0
+        """Proposals that leave the tree as it is."""
+
+    @property
+    def _changes(self) -> int:
+        return len(self.dream.proposals) - self._idle
 
     def outline(self) -> Outline:
-        if (changes := len(self.dream.proposals)) not in self._outlines:
+        if (changes := self._changes) not in self._outlines:
             self._outlines = {changes: Outline(self.dream.state, self.root)}
             # Or each would be fetched again, alone.
             self.dream.state.nodes.update(self._outlines[changes].nodes)
         return self._outlines[changes]
 
     def corpus(self, summaries: bool = False) -> Corpus:
-        if (key := (len(self.dream.proposals), summaries)) not in self._corpora:
+        if (key := (self._changes, summaries)) not in self._corpora:
             self._corpora = {key: Corpus(self.library, self.outline(), summaries=summaries)}
         return self._corpora[key]
 
     def name(self, outline: Outline, node: int) -> str:
         """Empty if it has been erased."""
         return self.dream.texts_at(outline.nodes[node].named).get("name", "")
+
+    def rearrange(self, change: Proposal, outline: Outline) -> bool:
+        """What would move or remove the user's own files is only proposed."""
+        is_theirs = outline.is_imported and change.kind in get_args(Rearrangement)
+        if not is_theirs or (change.kind == "duplicate" and change.subjects[0] in outline.notes):
+            return self.dream.propose(change) is not None
+        kind, confidence = cast(Rearrangement, change.kind), (*change.scores, 1)[0]
+        waiting = ChangeProposed(self.root, kind, change.reason, (), confidence, change.model)
+        made = self.dream.propose(replace(change, kind="propose", after=kind, detail=waiting))
+        self._idle += made is not None
+        return made is not None
 
     def is_marked(self, mark: str) -> bool:
         return self.dream.state.marks.find(mark) is not None

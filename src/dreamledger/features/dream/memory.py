@@ -30,6 +30,9 @@ class MemoryDreamer(MemoryChanges):
         self._statements: Statements | None = None
         self._last: Sleeper | None = None
 
+    def catch_up(self, trial: Plan | None) -> list[str]:
+        return []
+
     def propose(self, plan: Plan) -> None:
         context = self._context
         self._last = plan.state.sleepers.find(MEMORY)

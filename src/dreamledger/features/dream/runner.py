@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from typing import Protocol
+from typing import Protocol, get_args
 
 from msgspec.structs import replace
 
@@ -19,6 +19,7 @@ from dreamledger.domain.ledger.record import CommandContext, Draft, Entry
 from dreamledger.domain.ledger.times import local
 from dreamledger.domain.memory.privacy import require_recording
 from dreamledger.domain.memory.state import EVERY_SESSION
+from dreamledger.domain.trees.events import Stage
 from dreamledger.engine.operations import Write, step
 from dreamledger.engine.writer import Writer, commit, writing
 from dreamledger.features.domains import Context
@@ -42,6 +43,9 @@ class Dreamer(Changes, Protocol):
     @property
     def models(self) -> Sequence[tuple[str, str]]:
         """The stages that have a model of their own, with its name."""
+
+    def catch_up(self, trial: Plan | None) -> list[str]:
+        """Records what the dream must know first, or in a dry run tries that out on `trial`."""
 
     def propose(self, plan: Plan) -> None:
         """No lock is held, so it may take its time and ask a model."""
@@ -81,13 +85,19 @@ def _today(context: Context) -> str:
     return str(local(context.ports.clock(), context.ports.zone).date())
 
 
+def _is_capped(context: Context, dreamer: Dreamer) -> bool:
+    """A tree's dream counts towards the day's caps if it may run a command or a harness."""
+    models = (context.port(Models).for_stage(it, dict(dreamer.models)) for it in get_args(Stage))
+    return dreamer.subject == MEMORY or any(it and it.is_a_program for it in models)
+
+
 def _asker(context: Context, dreamer: Dreamer) -> Asker:
-    if dreamer.subject != MEMORY:
+    if not _is_capped(context, dreamer):
         return asker_for(context, dreamer.models)
     settings = context.port(DreamSettings)
     calls, tokens = context.state.spending.find(_today(context)) or (0, 0)
     left = Spending(settings.calls_a_day - calls, settings.tokens_a_day - tokens)
-    return Asker(context.port(Models), settings.model_calls, today=left)
+    return Asker(context.port(Models), settings.model_calls, dreamer.models, left)
 
 
 def _paid_for(context: Context, dreamer: Dreamer) -> Plan:
@@ -96,14 +106,16 @@ def _paid_for(context: Context, dreamer: Dreamer) -> Plan:
     try:
         return _planned(context, dreamer, asker)
     finally:
-        if dreamer.subject == MEMORY and (asker.answered or asker.ran_a_program):
+        if asker.is_capped and (asker.answered or asker.ran_a_program):
             with writing(context) as writer:
                 _step(
                     context, writer, lambda _: [Draft(ModelsAsked(_today(context), *asker.spent))]
                 )
 
 
-def _planned(context: Context, dreamer: Dreamer, asker: Asker | None = None) -> Plan:
+def _planned(
+    context: Context, dreamer: Dreamer, asker: Asker | None = None, dry_run: bool = False
+) -> Plan:
     ports, upto = context.ports, context.position
     view = View(
         context.timeline.state_at(upto),
@@ -115,7 +127,9 @@ def _planned(context: Context, dreamer: Dreamer, asker: Asker | None = None) -> 
         ports.progress,
         partial(was_captured, ports.store),
     )
-    dreamer.propose(plan := Plan(view, dreamer, asker or _asker(context, dreamer)))
+    plan = Plan(view, dreamer, asker or _asker(context, dreamer))
+    plan.problems += dreamer.catch_up(plan) if dry_run else []
+    dreamer.propose(plan)
     plan.problems += plan.asker.problems()
     return plan
 
@@ -126,7 +140,7 @@ def run(
     """`check` refuses a dream that is not due. It is skipped by force and by a dry run."""
     if command.dry_run:
         context.require_ledger()
-        plan = _planned(context, dreamer)
+        plan = _planned(context, dreamer, dry_run=True)
         planned = plan.state.changes.scan(PLANNED)
         views = [change_view(plan.state, *each, plan.texts_at) for each in planned]
         energy = sum(it.energy for it, _ in plan.proposals)
@@ -138,7 +152,9 @@ def run(
         if not command.force:
             check()
         began = context.ports.clock()
+        problems = dreamer.catch_up(None)
         plan = _paid_for(context, dreamer)
+        plan.problems += problems
         last = context.live.last
         idle = not plan.proposals and last is not None and last.type == DreamFinished.wire
         if (
@@ -171,7 +187,7 @@ def upkeep(context: Context, op: str, command: Arguments, dreamer: Dreamer) -> D
         energy, problems = 0, []
         if not context.has_used(command.key):
             require_recording(context.state, EVERY_SESSION)
-            plan = _planned(context, dreamer)
+            plan = _paid_for(context, dreamer)
             energy, problems = _apply(context, dreamer, plan, 0)[1], plan.problems
             earn_badges(context, plan.asker)
         commit(context, op, step(lambda *_: []), command)

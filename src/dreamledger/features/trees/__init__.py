@@ -8,6 +8,6 @@ DOMAIN = Domain(
     state.TreesState,
     state.EVOLVE,
     [Deferred("tree", f"{__name__}.operations:TreeOperations")],
-    version=2,
+    version=3,
     views="dreamledger.projections.trees.inspection",
 )

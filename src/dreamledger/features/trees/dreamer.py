@@ -25,6 +25,11 @@ class TreeDreamer(TreeChanges):
         tree = tree_at(context.state, self._root)
         self.models, self._energy = tree.models, tree.budget if energy is None else energy
 
+    def catch_up(self, trial: Plan | None) -> list[str]:
+        from dreamledger.features.trees.transfer import catch_up
+
+        return catch_up(self._context, self._root, trial)
+
     def propose(self, plan: Plan) -> None:
         # They need NumPy, which a look at what is due can do without.
         from dreamledger.projections.dream.trees import phases, summaries

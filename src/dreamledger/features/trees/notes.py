@@ -33,5 +33,5 @@ def withdraw(context: Context, notes: Iterable[int]) -> list[Draft]:
 
 def bring_back(context: Context, note: int) -> list[Draft]:
     memory = context.state.memories.find(note)
-    is_withdrawn = memory and memory.archived_as == "undone"
+    is_withdrawn = memory and (memory.archived_as == "undone" or memory.status == "merged")
     return [Draft(MemoryRestored(note), causes=(note,))] if is_withdrawn else []

@@ -13,6 +13,7 @@ from dreamledger.domain.ledger.errors import Refused, quoted
 from dreamledger.domain.ledger.record import Draft, Entry
 from dreamledger.domain.trees import commands, events
 from dreamledger.domain.trees.commands import WhichNode, WhichTree, node_at
+from dreamledger.domain.trees.proposals import OfProposal
 from dreamledger.domain.trees.state import Node, Status, summary_key
 from dreamledger.engine.operations import OWNER, Operations, Write, created, reads, step, writes
 from dreamledger.engine.writer import commit
@@ -21,6 +22,8 @@ from dreamledger.features.dream.runner import run, upkeep
 from dreamledger.features.memory.operations import Changed
 from dreamledger.features.trees import calendar, edits, lookup, transfer
 from dreamledger.features.trees.dreamer import TreeDreamer
+from dreamledger.features.trees.proposals import ListProposals, accept, decided, listed, reject
+from dreamledger.features.trees.sync import SyncTree, sync_tree
 from dreamledger.projections.dream.views import Dreamed
 from dreamledger.projections.trees import views
 from dreamledger.projections.trees.views import Idea, Shown, TreeView
@@ -80,7 +83,10 @@ class Holdings(Struct, frozen=True):
 
 
 class Understood(Struct, frozen=True):
-    """`encoding` is the root's summary. It is out of date, or null, if the energy ran out."""
+    """`encoding` is the root's summary. It is null if nothing bears on the perspective.
+
+    It is out of date, or null, if the energy ran out.
+    """
 
     encoding: str | None
     energy: int
@@ -174,7 +180,7 @@ def _understand(context: Context, command: Understand) -> Understood:
     done = upkeep(context, "tree.understand", command, dreamer)
     summary = context.state.summaries.find(summary_key(root, perspective))
     encoding = context.texts_at(summary.at).get("summary") if summary else None
-    return Understood(encoding, done.energy, done.problems)
+    return Understood(encoding or None, done.energy, done.problems)
 
 
 class TreeOperations(Operations, group="tree"):
@@ -232,6 +238,13 @@ class TreeOperations(Operations, group="tree"):
         "Clean up a tree, drain what waits, and refresh its summaries.",
         long=True,
     )
+    proposals = reads(ListProposals, listed, "List the changes that wait for the owner's word.")
+    accept = writes(
+        OfProposal, Write(accept, decided), "Make a change that a dream proposed.", OWNER
+    )
+    reject = writes(
+        OfProposal, Write(reject, decided), "Turn a proposal down. No dream makes it again.", OWNER
+    )
     understand = writes(
         Understand,
         _understand,
@@ -260,8 +273,15 @@ class TreeOperations(Operations, group="tree"):
     import_ = writes(
         transfer.ImportTree,
         transfer.import_tree,
-        "Make a tree from a folder of Markdown, by folder, file and heading.",
+        "Make a tree from a folder of Markdown, or take in what has changed there.",
         OWNER,
+    )
+    sync = writes(
+        SyncTree,
+        sync_tree,
+        "Take in the folder's changes, and write filed ideas and accepted changes to it.",
+        OWNER,
+        long=True,
     )
     export = reads(
         transfer.ExportTree,
