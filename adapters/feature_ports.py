@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from dreamledger.features.progress.ports import Stash
     from dreamledger.features.sessions.ports import SessionFiles, SessionIndex
     from dreamledger.features.table.ports import Documents, Keys, Libraries, Statistics, Worlds
-    from dreamledger.features.trees.ports import Vault
+    from dreamledger.features.trees.ports import TitleStash, Vault
     from dreamledger.features.upkeep.ports import Files
     from dreamledger.projections.ledger import Progress
     from dreamledger.projections.models import Models, SearchModels, TreeVectors
@@ -147,6 +147,11 @@ class FeaturePorts:
         from dreamledger.adapters.trees.vectors import SqliteVectors
 
         return SqliteVectors(self.caches.folder("trees"))
+
+    def _title_stash(self) -> TitleStash:
+        from dreamledger.adapters.store.stash import FileStash
+
+        return FileStash(self.caches.folder("note-titles"))
 
     def _vault(self) -> Vault:
         from dreamledger.adapters.trees.vault import MarkdownVault

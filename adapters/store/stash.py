@@ -10,7 +10,7 @@ from dreamledger.adapters.store.caches import CacheFolder
 
 
 class FileStash:
-    """Its callers hold the write lock. A torn or damaged file fails its checksum."""
+    """A torn or damaged file fails its checksum."""
 
     def __init__(self, folder: CacheFolder) -> None:
         self._folder = folder

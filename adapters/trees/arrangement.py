@@ -190,11 +190,12 @@ class Arrangement:
             return None
         page = was.page if was else None
         own = self._source(page) if page else Source([], [""], "\n")
-        text, last = own.gaps[0], None
+        text, follows = own.gaps[0], (Steps(), 0)
         for number, it in enumerate(items):
             source, seat = self._origins.get(it.at, (None, 0))
-            if number and page and source is page and last == seat - 1:
-                text += own.gaps[seat]
+            if source and follows == (source.path, seat):
+                gap = self._source(source).gaps[seat]
+                text += gap if source is page else markdown.with_newlines(gap, own.newline)
             elif number:
                 gap = markdown.usual_gap(items[number - 1].level, it.level)
                 text += markdown.with_newlines(gap, own.newline)
@@ -202,7 +203,7 @@ class Arrangement:
                 text += own.newline
             body = self._body(it, self._follower(node, source))
             text += body if page and source is page else markdown.with_newlines(body, own.newline)
-            last = seat if source is page else None
+            follows = (source.path if source else ()), seat + 1
         if items:
             text += own.gaps[-1] if own.bodies else own.newline
         if not self._in_place and mirrored_spans(text):

@@ -207,6 +207,7 @@ def _dismissed(state: TreesState, event: events.NoteDismissed, stamp: Stamp) -> 
 def _returned(state: TreesState, event: events.IdeaReturned, stamp: Stamp) -> None:
     if note := state.notes.find(event.note):
         retries = note.retries + event.retry
+        note = replace(note, source=note.source or "raw_idea")
         _lift(state, event.note, note, stamp, status="pending", attempts=0, retries=retries)
 
 

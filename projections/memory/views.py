@@ -39,6 +39,8 @@ class MemoryView(Struct, frozen=True, kw_only=True):
     replaced_by: str | None
     disputed_with: list[str]
     replaces: list[str]
+    title: str | None = None
+    """Where it stands in its tree, if it is a note."""
 
 
 class Hit(MemoryView, frozen=True, kw_only=True):

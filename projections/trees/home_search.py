@@ -8,18 +8,24 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from math import exp
 from typing import NamedTuple
 
 import numpy as np
 
 from dreamledger.domain.trees.events import Candidate
-from dreamledger.projections.trees.corpus import Corpus
+from dreamledger.projections.trees import words
+from dreamledger.projections.trees.corpus import Corpus, unit
+from dreamledger.projections.trees.library import Floats, Ints
 
 CLEAR = 0.75
 """The confidence at which an idea is filed at once."""
 
-_NEIGHBOURS, _RIDGE, _DOUBT, _DEEPER, _CANDIDATES = 120, 0.2, 0.45, 0.75, 3
-_UNRIVALLED = 0.88
+_NEIGHBOURS, _POWER, _RIDGE, _DEEPER, _CANDIDATES = 60, 3, 0.5, 0.75, 3
+_DOUBT, _CROWDING = 0.07, 0.1
+"""The lead that makes a branch e times as likely: so much, and so much of its rival's strength."""
+_INTO_A_PAGE = 2.4
+"""How near, in multiples of `related`, an idea must be to be written into the user's own page."""
 _RELATED = {True: 0.17, False: 0.1}
 """The least similarity that means anything, with embeddings and without."""
 
@@ -41,59 +47,89 @@ def candidates(homes: Sequence[Home]) -> tuple[Candidate, ...]:
 
 
 def clear(
-    corpus: Corpus, homes: Sequence[Home], bar: float = CLEAR, near: float = 1.1
+    corpus: Corpus, homes: Sequence[Home], bar: float = CLEAR, near: float = 1.0
 ) -> Home | None:
-    """`near` is in multiples of `related`. A home with no rival at all need not be as near."""
-    if not homes:
-        return None
-    best, least = homes[0], related(corpus)
-    is_unrivalled = best.confidence >= _UNRIVALLED and best.nearness >= 0.85 * least
-    return (
-        best
-        if is_unrivalled or (best.confidence >= bar and best.nearness >= near * least)
-        else None
-    )
+    """`near` is in multiples of `related`."""
+    is_clear = homes and homes[0].confidence >= bar and homes[0].nearness >= near * related(corpus)
+    return homes[0] if is_clear else None
 
 
 def scout(corpus: Corpus, rows: Sequence[int]) -> list[Home]:
     """The best node in each of the likeliest branches for these rows, which have no vote."""
-    outline, similarity = corpus.outline, corpus.query(rows).similarity
-    voting = (corpus.node != 0) & (corpus.node != outline.root) & (similarity > 0)
-    voting[list(rows)] = False
-    voters = np.flatnonzero(voting)
+    standing = corpus.standing.copy()
+    standing[list(rows)] = 0
+    similarity = corpus.query(rows, titled=True).similarity * standing
+    voters = np.flatnonzero(similarity > 0)
     voters = voters[np.argsort(-similarity[voters], kind="stable")[:_NEIGHBOURS]]
     if not len(voters):
         return []
-    # Squaring favours the near, and all but silences the faint likeness of any two texts.
-    among = np.maximum(corpus.similarities([[it] for it in voters.tolist()]), 0)
-    kernel = among**2 + _RIDGE * np.eye(len(voters))
-    weights = np.linalg.solve(kernel, similarity[voters] ** 2)
-    doubt = _DOUBT * related(corpus) ** 2
-
-    own, total = defaultdict[int, float](float), defaultdict[int, float](float)
-    nearness, below = defaultdict[int, float](float), defaultdict[int, set[int]](set)
-    for voter, weight in zip(voters, weights.tolist(), strict=True):
-        own[node := int(corpus.node[voter])] += weight
-        near = float(similarity[voter])
-        for at in outline.lineage(node):
-            total[at] += weight
-            nearness[at] = max(nearness[at], near)
-            below[outline.nodes[at].parent or 0].add(at)
-
-    def shares(parent: int) -> list[tuple[int, float]]:
-        # By squares, so that one real rival counts for more than many faint ones.
-        votes = {at: total[at] ** 2 for at in sorted(below[parent]) if total[at] > 0}
-        cast = sum(votes.values()) + max(own[parent], 0) ** 2 + doubt**2
-        best = sorted(votes, key=lambda at: -votes[at])[:_CANDIDATES]
-        return [(at, votes[at] / cast) for at in best]
-
+    votes = _Votes(corpus, voters, similarity[voters])
+    wholes = _as_wholes(corpus, rows, standing, votes.below[corpus.outline.root])
+    strengths = {
+        at: (max(votes.total[at], 0) + whole**_POWER) ** (1 / _POWER)
+        for at, whole in wholes.items()
+    }
     homes = []
-    for branch, confidence in shares(outline.root):
-        node = branch
-        while (best := shares(node)) and best[0][1] >= _DEEPER:
-            if corpus.is_dated(best[0][0]):
-                break  # Nothing new belongs to a day that is past.
-            node = best[0][0]
-        if confidence >= 0.05:
-            homes.append(Home(node, round(confidence, 2), nearness[branch]))
+    for branch in sorted(strengths, key=lambda at: -strengths[at])[:_CANDIDATES]:
+        rival = max([related(corpus) / 2, *(it for at, it in strengths.items() if at != branch)])
+        lead = (strengths[branch] - rival) / (_DOUBT + _CROWDING * rival)
+        if (confidence := round(1 / (1 + exp(-lead)), 2)) >= 0.05:
+            homes.append(Home(votes.deepest(branch), min(confidence, 0.99), votes.nearness[branch]))
     return homes
+
+
+def _as_wholes(
+    corpus: Corpus, rows: Sequence[int], standing: Floats, branches: set[int]
+) -> dict[int, float]:
+    """How like the middle of each branch they are, which counts where no one text is near."""
+    found, outline = dict.fromkeys(sorted(branches), 0.0), corpus.outline
+    if (vectors := corpus.titled) is not None:
+        tops = np.array([outline.branch.get(it.node, 0) for it in corpus.rows])
+        telling = np.array([it.item in outline.notes or it.item in found for it in corpus.rows])
+        wanted = unit(vectors[list(rows)].sum(0))
+        for at in found:
+            if (own := telling & (tops == at) & (standing > 0)).any():
+                likeness = unit(vectors[own].sum(0)) @ wanted * standing[own].mean()
+                found[at] = max(float(likeness), 0)
+    return found
+
+
+class _Votes:
+    """Those cast in each node, and in all below it."""
+
+    def __init__(self, corpus: Corpus, voters: Ints, similarity: Floats) -> None:
+        # A power favours the near, and all but silences the faint likeness of any two texts.
+        among = np.maximum(corpus.similarities([[it] for it in voters.tolist()], titled=True), 0)
+        weights = np.linalg.solve(among**_POWER + _RIDGE * np.eye(len(voters)), similarity**_POWER)
+        self._corpus, outline = corpus, corpus.outline
+        self.own, self.total = defaultdict[int, float](float), defaultdict[int, float](float)
+        self.nearness, self.below = defaultdict[int, float](float), defaultdict[int, set[int]](set)
+        for voter, weight, near in zip(voters, weights.tolist(), similarity.tolist(), strict=True):
+            self.own[node := int(corpus.node[voter])] += weight
+            for at in outline.lineage(node):
+                self.total[at] += weight
+                self.nearness[at] = max(self.nearness[at], near)
+                self.below[outline.nodes[at].parent or 0].add(at)
+
+    def deepest(self, node: int) -> int:
+        """As far down as one child stays clear."""
+        corpus, outline = self._corpus, self._corpus.outline
+        while votes := {at: max(self.total[at], 0) for at in sorted(self.below[node])}:
+            best = max(votes, key=votes.__getitem__)
+            cast = sum(it**2 for it in (*votes.values(), max(self.own[node], 0)))
+            is_page = outline.nodes[best].heading is not None
+            least = related(corpus) * (_INTO_A_PAGE if is_page else 1)
+            if votes[best] ** 2 <= _DEEPER * cast or self.nearness[best] < least:
+                break
+            if words.is_dated(corpus.name(best)):
+                break  # Nothing new belongs to a day that is past.
+            node = best
+        # A page whose text is all under its title takes the idea there, and not above it.
+        inside = outline.children[node]
+        if (
+            outline.nodes[node].heading == 0
+            and len(inside) == 1
+            and outline.nodes[inside[0]].heading == 1
+        ):
+            return inside[0]
+        return node

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cache
+from typing import Literal
 
 from dreamledger.domain.language.stems import singular
 from dreamledger.domain.language.vocabulary import COMMON_WORDS
@@ -14,6 +15,15 @@ from dreamledger.projections.memory.terms import index_terms
 from dreamledger.projections.prose import plain, properties, uncommented
 
 _DATED = re.compile(r"(?:\d{4}[-._](?:\d\d|W\d\d?|Q\d)|\d\d[-.]\d\d[-.]\d{4}|\d{8})(?!\d)")
+Role = Literal["journal", "inbox", "archive", "templates"]
+_ROLES: dict[Role, re.Pattern[str]] = {
+    "journal": re.compile(
+        r"\W*(?:journals?|diary|dailies|(?:daily|weekly|periodic)(?: notes)?)\W*"
+    ),
+    "inbox": re.compile(r"\W*(?:in-?box|unsorted|unfiled|uncategori[sz]ed|to (?:sort|file))\W*"),
+    "archive": re.compile(r"\W*(?:archive[sd]?|old|trash)\W*"),
+    "templates": re.compile(r"\W*templates?\W*"),
+}
 _SCHEME = re.compile(r"https?://(?:www\.)?")
 _VERB = re.compile(r"\b([a-z]{3,30}) (?:an?|the|up|your|its|their|it|them|you|this)\b")
 _TOKEN = re.compile(r"[^\W_](?:[\w'’+#-]*[\w+#])?|[^\w \t]")
@@ -50,6 +60,14 @@ def name_key(name: str) -> str:
 def is_dated(name: str) -> bool:
     """As a daily note is. Its place is in the calendar, whatever it is about."""
     return bool(_DATED.match(name))
+
+
+def role_of(name: str) -> Role | None:
+    """Of a folder that holds things for another reason than their subject."""
+    if is_dated(name):
+        return "journal"
+    bare = name.casefold().strip(" _-.+@!0123456789")
+    return next((role for role, names in _ROLES.items() if names.fullmatch(bare)), None)
 
 
 def phrases(text: str) -> Iterator[tuple[str, str]]:

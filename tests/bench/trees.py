@@ -1,12 +1,15 @@
 """Trees: how well held-out notes are placed, and how a dream's processor time grows.
 
 python tests/bench/trees.py place FOLDER [SEED]   a folder of Markdown
+python tests/bench/trees.py ideas CASE [FOLDER]   ideas with their homes, as in tests/cases
 python tests/bench/trees.py scale
 """
 
+import json
 import random
 import sys
 import tempfile
+from collections import namedtuple
 from pathlib import Path
 from time import perf_counter, process_time
 
@@ -14,9 +17,10 @@ import numpy as np
 
 import dreamledger
 from dreamledger.adapters.search.models import ConfiguredSearch
-from dreamledger.adapters.trees.vault import MarkdownVault
 from dreamledger.domain.memory.policy import Policy
 from dreamledger.projections.trees.words import prose
+
+Section = namedtuple("Section", "parent name notes")
 
 
 def hold_out(sections, seed):
@@ -40,7 +44,12 @@ def nearest_neighbour(known, asked, scratch):
 
 
 def place(folder, seed, scratch):
-    sections = MarkdownVault().read(folder).sections
+    with dreamledger.open(scratch / "whole") as ledger:
+        nodes = ledger.tree.show(ledger.tree.import_(folder).id).nodes
+    number = {it.id: n for n, it in enumerate(nodes)}
+    sections = [
+        Section(number.get(it.parent, -1), it.name, [n.text for n in it.notes]) for it in nodes
+    ]
     held, kept = hold_out(sections, seed)
     branch = {}
     for n, it in enumerate(sections):
@@ -71,6 +80,26 @@ def place(folder, seed, scratch):
         hits = sorted((-near, branch[filed[at]] == branch[n]) for (at, near), n in pairs)
         every, surest = (np.mean([hit for _, hit in it]) for it in (hits, hits[: len(right)]))
         print(f"nearest neighbour: {every:.1%} right; {surest:.1%} of as many as it is surest of")
+
+
+def ideas(case, folder, scratch):
+    """An idea with no home counts against the share that is right if it is placed."""
+    case = json.loads(Path(case).read_text("utf-8"))
+    for name, text in case.get("notes", {}).items():
+        (path := scratch / "Vault" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, "utf-8")
+    with dreamledger.open(scratch / "ledger") as ledger:
+        tree, placed = ledger.tree.import_(folder or scratch / "Vault").id, []
+        for it in case["ideas"]:
+            idea = ledger.tree.place(tree, it["text"])
+            ledger.tree.delete(idea.id)  # So that no idea helps another.
+            placed += [(it["home"], idea.path[0])] if idea.node else []
+            print(f"{it['home']!s:12} {' / '.join(idea.path) or '-':40} {it['text'][:60]}")
+    homed, right = sum(bool(it["home"]) for it in case["ideas"]), sum(a == b for a, b in placed)
+    at_once = sum(bool(home) for home, _ in placed)
+    print(f"{at_once} of {homed} with a home placed at once ({at_once / homed:.0%}),", end=" ")
+    print(f"and {len(placed) - at_once} of {len(case['ideas']) - homed} without.", end=" ")
+    print(f"{right} of {len(placed)} right ({right / len(placed):.0%}).")
 
 
 def grow(ledger, size, fan):
@@ -104,6 +133,8 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         if sys.argv[1:2] == ["place"] and sys.argv[2:]:
             place(sys.argv[2], int(sys.argv[3]) if sys.argv[3:] else 1, Path(scratch))
+        elif sys.argv[1:2] == ["ideas"] and sys.argv[2:]:
+            ideas(sys.argv[2], (*sys.argv[3:], None)[0], Path(scratch))
         elif sys.argv[1:] == ["scale"]:
             scale(Path(scratch))
         else:

@@ -46,6 +46,17 @@ def shape(ledger, tree):
     return found
 
 
+def ids_by_path(ledger, tree):
+    paths = {None: ()}
+    for node in ledger.tree.show(tree).nodes:
+        paths[node.id] = (*paths[node.parent], node.name or "?")
+    return {"/".join(path[1:]): id for id, path in paths.items() if id}
+
+
+def listed(changes):
+    return sorted(" ".join(filter(None, (it.kind, it.path, it.to))) for it in changes)
+
+
 def kinds(dream):
     return [change.kind for change in dream.changes]
 

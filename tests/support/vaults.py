@@ -1,5 +1,8 @@
 """Folders of Markdown, and one that is kept as Obsidian's users keep theirs."""
 
+import json
+from pathlib import Path
+
 
 def write(folder, files):
     for name, content in files.items():
@@ -11,6 +14,16 @@ def write(folder, files):
 def read(folder):
     files = (it for it in folder.rglob("*") if it.is_file())
     return {it.relative_to(folder).as_posix(): it.read_text("utf-8") for it in files}
+
+
+def contents(folder):
+    """Every file's bytes, but for what a sync keeps to undo itself."""
+    files = (it for it in folder.rglob("*") if it.is_file() and ".dreamledger" not in it.parts)
+    return {it.relative_to(folder).as_posix(): it.read_bytes() for it in files}
+
+
+def case(name):
+    return json.loads((Path(__file__).parents[1] / "cases" / f"{name}.json").read_text("utf-8"))
 
 
 def page(body, *properties):

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 def _words(memory: MemoryView) -> Part:
     if memory.text is None:
         return dim("(erased)")
-    return f"{memory.speaker}: {memory.text}" if memory.speaker else memory.text
+    lead = memory.speaker or memory.title
+    return f"{lead}: {memory.text}" if lead else memory.text
 
 
 def marks(memory: MemoryView) -> str:
@@ -79,7 +80,8 @@ def _recalled(out: Terminal, recalled: Recalled) -> None:
     for hit in recalled.hits:
         text = f"… {hit.passage.strip()} …" if hit.passage else hit.text or "(erased)"
         for number, line in enumerate(filter(None, text.split("\n"))):
-            out.say(bold(f"{hit.speaker}: " if hit.speaker and not number else ""), line)
+            lead = hit.speaker or hit.title
+            out.say(bold(f"{lead}: " if lead and not number else ""), line)
         facts = [hit.id, out.time(hit.time), hit.layer, marks(hit), hit.origin or hit.project]
         out.say(dim("  " + " · ".join([*filter(None, facts), f"score {hit.score:.3g}"])))
         if hit.disputed_with:

@@ -47,7 +47,7 @@ class Drain:
         for attempt in range(1, limits.PASSES + 1):
             if not self._pending:
                 return
-            corpus = self._plan.corpus(summaries=True)
+            corpus = self._plan.corpus()
             ideas = [*self._pending, *self._escalated]
             similar = corpus.similarities([[corpus.row_of[at]] for at in ideas])
             for numbers in clusters.similar_groups(similar, _SIMILAR[corpus.vectors is not None]):

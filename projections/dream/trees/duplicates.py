@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain, combinations
 
 from dreamledger.domain.dream.commands import Proposal
 from dreamledger.projections.dream.trees.plan import TreePlan
@@ -37,7 +38,8 @@ def _notes(outline: Outline, texts: dict[int, str]) -> Iterator[Proposal]:
         return at in written or (is_in_a_file and not outline.files and not is_filed(at))
 
     def is_filed(at: int) -> bool:
-        return outline.notes[at].by != "caller" or not outline.notes[at].parent
+        note = outline.notes[at]
+        return note.by == "placement" or bool(note.source and not note.handled)
 
     def rank(at: int) -> tuple[bool, ...]:
         note = outline.notes[at]
@@ -63,17 +65,14 @@ def _files(plan: TreePlan, outline: Outline, texts: dict[int, str]) -> Iterator[
             if all(outline.nodes[it].heading for it in inside[1:]):
                 alike[*notes, *(plan.name(outline, it) for it in inside[1:])].append(at)
     for copies in (it for it in alike.values() if 1 < len(it) <= _COPIES):
-        keeper, *rest = sorted(copies, key=lambda at: (len(plan.name(outline, at)), at))
-        kept, name = _notes_in(outline, keeper), plan.name(outline, keeper).casefold()
-        if sum(len(words.body(texts[it]).split()) for it in kept) < _WORDS:
-            continue
-        for at in rest:
+        names = {at: plan.name(outline, at).casefold() for at in copies}
+        for keeper, at in combinations(sorted(copies, key=lambda at: (len(names[at]), at)), 2):
+            kept = _notes_in(outline, keeper)
             is_beside = outline.nodes[at].parent == outline.nodes[keeper].parent
-            if is_beside or plan.name(outline, at).casefold().startswith(name):
-                pairs = (
-                    it for pair in zip(kept, _notes_in(outline, at), strict=True) for it in pair
-                )
-                subjects = (keeper, at, *outline.under(at)[1:], *pairs)
+            is_a_stub = sum(len(words.body(texts[it]).split()) for it in kept) < _WORDS
+            if not is_a_stub and (is_beside or names[at].startswith(names[keeper])):
+                pairs = zip(kept, _notes_in(outline, at), strict=True)
+                subjects = (keeper, at, *outline.under(at)[1:], *chain.from_iterable(pairs))
                 yield Proposal("duplicate", "two files say the same", subjects)
 
 

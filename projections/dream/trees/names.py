@@ -127,3 +127,21 @@ def _by_meaning(
     fit[: len(phrases)] += 0.25 * (np.array([*phrases.values()]) - 0.6)
     best = int(fit.argmax())
     return [*phrases, *TOPICS][best] if fit[best] >= _FITS else None
+
+
+def suited(corpus: Corpus, name: str, members: Sequence[int], others: Sequence[int]) -> list[int]:
+    """The members that a name is true of: they use it, or mean it more than any outsider does."""
+    key, rows = words.name_key(name), [corpus.rows_in(it)[:_ROWS] for it in (*members, *others)]
+    fits = [
+        any(
+            key == it for n in own for it, _ in words.phrases(corpus.rows[n].reading.prose[:_CHARS])
+        )
+        for own in rows[: len(members)]
+    ]
+    if name in TOPICS and corpus.vectors is not None and others:
+        heading = corpus.library.vectors([corpus.library.read(name, NOBODYS)])
+        if heading is not None:
+            near = unit(np.array([corpus.vectors[it].sum(0) for it in rows])) @ heading[0]
+            least = max(float(np.quantile(near[len(members) :], 0.9)), _FITS)
+            fits = [it or near[n] > least for n, it in enumerate(fits)]
+    return [at for at, is_fit in zip(members, fits, strict=True) if is_fit]

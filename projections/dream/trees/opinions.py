@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from dreamledger.domain.ledger.masking import masked
 from dreamledger.projections.dream.questions import Asker
+from dreamledger.projections.dream.trees.subjects import Subject
 from dreamledger.projections.models import Model
 from dreamledger.projections.trees import words
 from dreamledger.projections.trees.corpus import Corpus
@@ -23,6 +24,15 @@ class Choice(Struct):
 
 class Heading(Struct):
     name: str
+
+
+class Subsection(Struct):
+    name: str
+    notes: list[int]
+
+
+class Division(Struct):
+    sections: list[Subsection]
 
 
 class Sameness(Struct):
@@ -74,9 +84,35 @@ def name(asker: Asker, model: Model, items: Sequence[str]) -> str | None:
         {"items": [words.clipped(it, 200) for it in items]},
         Heading,
     )
-    said = _line(answer.name).strip(" .\"'#*") if answer else ""
+    return _as_a_name(answer.name) if answer else None
+
+
+def _as_a_name(answer: str) -> str | None:
+    said = _line(answer).strip(" .\"'#*")
     is_name = len(said) <= _NAME_CHARS and len(said.split()) <= _NAME_WORDS and words.terms(said)
     return said if is_name else None
+
+
+def sections(
+    asker: Asker, model: Model, corpus: Corpus, node: int, notes: Sequence[int], taken: set[str]
+) -> list[Subject]:
+    """Each has a new name, and two or more notes that no other has."""
+    texts = [corpus.rows[corpus.row_of[at]].reading.prose for at in notes]
+    shown = [{"number": n, "note": words.clipped(it, 300)} for n, it in enumerate(texts, 1)]
+    answer = asker.ask(
+        model,
+        "If the notes of this branch are on two or more distinct subjects, give each subject a"
+        " name of one to three words and the numbers of its notes. Otherwise give no sections.",
+        {"branch": corpus.name(node), "notes": shown},
+        Division,
+    )
+    found, free, taken = [], dict(enumerate(notes, 1)), set(taken)
+    for it in answer.sections if answer else ():
+        said, numbers = _as_a_name(it.name), sorted(free.keys() & it.notes)
+        if said and words.name_key(said) not in taken and len(numbers) > 1:
+            taken.add(words.name_key(said))
+            found.append(Subject(said, [free.pop(n) for n in numbers], tuple(notes), 0.1))
+    return found
 
 
 def are_the_same(asker: Asker, model: Model, one: Sequence[str], other: Sequence[str]) -> bool:
@@ -94,23 +130,41 @@ def are_the_same(asker: Asker, model: Model, one: Sequence[str], other: Sequence
 
 
 def summary(
-    asker: Asker, model: Model, name: str, parts: Sequence[str], perspective: str | None
+    asker: Asker,
+    model: Model,
+    name: str,
+    within: str,
+    parts: Sequence[str],
+    perspective: str | None,
 ) -> str | None:
-    """One that is mostly words of the model's own is taken for an invention."""
+    """One that is mostly words of the model's own is taken for an invention.
+
+    It is empty if the model finds that nothing bears on the perspective.
+    """
     aim = (
-        "Say what the section holds, so that a reader can tell what to look for in it and what to"
-        " file there."
+        "Say what the section is for and what it holds, so that a reader can tell what to look for"
+        " in it and what to file there."
         if perspective is None
-        else "Say what matters in the section from the given perspective."
+        else "Say what matters in the section from the given perspective. If nothing in it bears on"
+        " that, give an empty summary."
     )
     room = max(_SHOWN_CHARS * 2 // len(parts), 100)
-    shown = {"section": name, "contents": [words.clipped(it, room) for it in parts]}
+    shown = {
+        "section": name,
+        "within": within,
+        "contents": [words.clipped(it, room) for it in parts],
+    }
     shown |= {"perspective": perspective} if perspective else {}
     answer = asker.ask(
         model, f"{aim} Write at most two sentences, and add no facts.", shown, Digest
     )
     said = words.clipped(_line(answer.summary), SUMMARY_CHARS) if answer else ""
-    if len(parts) > 1 and any(said in " ".join(part.split()) for part in parts):
+    if perspective and answer and not said:
+        return ""
+    if not perspective and len(parts) > 1 and any(said in " ".join(part.split()) for part in parts):
         return None  # Small models copy out one part, and lose the rest.
-    used, given = set(words.terms(said)), words.terms(" ".join([name, *parts, perspective or ""]))
+    used, given = (
+        set(words.terms(said)),
+        words.terms(" ".join([name, within, *parts, perspective or ""])),
+    )
     return said if len(used) > 1 and len(used.intersection(given)) >= len(used) / 3 else None

@@ -25,7 +25,7 @@ class TreePlan:
         self.asker = dream.asker
         self.library = library
         self._outlines: dict[int, Outline] = {}
-        self._corpora: dict[tuple[int, bool], Corpus] = {}
+        self._corpora: dict[int, Corpus] = {}
         self._idle = 0
         """Proposals that leave the tree as it is."""
 
@@ -40,9 +40,9 @@ class TreePlan:
             self.dream.state.nodes.update(self._outlines[changes].nodes)
         return self._outlines[changes]
 
-    def corpus(self, summaries: bool = False) -> Corpus:
-        if (key := (self._changes, summaries)) not in self._corpora:
-            self._corpora = {key: Corpus(self.library, self.outline(), summaries=summaries)}
+    def corpus(self) -> Corpus:
+        if (key := self._changes) not in self._corpora:
+            self._corpora = {key: Corpus(self.library, self.outline())}
         return self._corpora[key]
 
     def name(self, outline: Outline, node: int) -> str:
@@ -52,7 +52,11 @@ class TreePlan:
     def rearrange(self, change: Proposal, outline: Outline) -> bool:
         """What would move or remove the user's own files is only proposed."""
         is_theirs = outline.is_imported and change.kind in get_args(Rearrangement)
-        if not is_theirs or (change.kind == "duplicate" and change.subjects[0] in outline.notes):
+        if is_theirs and change.kind in ("merge", "duplicate"):
+            twin = change.subjects[1]
+            inside = outline.under(twin) if twin in outline.nodes else []
+            is_theirs = any(outline.nodes[it].heading is not None for it in inside)
+        if not is_theirs:
             return self.dream.propose(change) is not None
         kind, confidence = cast(Rearrangement, change.kind), (*change.scores, 1)[0]
         waiting = ChangeProposed(self.root, kind, change.reason, (), confidence, change.model)

@@ -1,22 +1,21 @@
-"""Summaries from the leaves up. Each reads only its node's name, notes and children's summaries."""
+"""Summaries from the leaves up: a model's, or else a plain account of what each node holds."""
 
 from __future__ import annotations
 
 from collections import Counter
+from functools import cached_property
 from typing import NamedTuple
-
-import numpy as np
 
 from dreamledger.domain.dream.commands import Proposal
 from dreamledger.domain.language.sentences import sentences
 from dreamledger.projections.dream.trees import opinions
-from dreamledger.projections.dream.trees.opinions import SUMMARY_CHARS
+from dreamledger.projections.dream.trees.perspective import Bearing
 from dreamledger.projections.dream.trees.plan import TreePlan
 from dreamledger.projections.trees import words
 from dreamledger.projections.trees.corpus import spread
 
-_PARTS, _SHOWN, _LISTED, _TOPICS, _SENTENCES, _CANDIDATES = 200, 24, 8, 6, 3, 12
-_SENTENCE_CHARS = 160
+_PARTS, _SHOWN, _LISTED, _QUOTED, _TOPICS = 200, 24, 8, 3, 4
+_SENTENCE_CHARS, _QUOTE_CHARS = 160, 70
 
 
 class Part(NamedTuple):
@@ -27,18 +26,13 @@ class Part(NamedTuple):
 
 
 class Material(NamedTuple):
+    """`names` and `summaries` are those of its children."""
+
+    node: int
     name: Part
     notes: list[Part]
     names: list[Part]
     summaries: list[Part]
-    children: int
-    is_file: bool
-
-    @property
-    def is_only_a_title(self) -> bool:
-        """Many a file has all its text under one heading, which repeats its name."""
-        titles = [name.text for name in self.names]
-        return self.is_file and not self.notes and titles == [self.name.text]
 
 
 class Understanding:
@@ -74,116 +68,168 @@ class Understanding:
                     self._summaries[node] = at
                 reached(done)
 
-    def _part(self, at: int) -> Part:
-        text = next(iter(self._plan.dream.texts_at(at).values()), "")
-        return Part(at if text else 0, text)
+    def _part(self, at: int | None) -> Part:
+        text = next(iter(self._plan.dream.texts_at(at).values()), "") if at else ""
+        return Part(at if at and text else 0, text)
 
     def _read(self, at: int) -> Part:
         at, text = self._part(at)
         return Part(at, words.body(text))
+
+    def _name(self, node: int) -> Part:
+        return self._read(self._outline.nodes[node].named)
 
     def _material(self, node: int) -> Material:
         outline = self._outline
         children = spread(outline.children[node], _PARTS)
         notes = map(self._read, spread(outline.filed[node], _PARTS))
         return Material(
-            self._read(outline.nodes[node].named),
+            node,
+            self._name(node),
             [it for it in notes if it.text],
-            [self._read(outline.nodes[at].named) for at in children],
-            [self._part(self._summaries[at]) for at in children if at in self._summaries],
-            len(outline.children[node]),
-            outline.nodes[node].heading == 0,
+            [self._name(at) for at in children],
+            [self._part(self._summaries.get(at)) for at in children],
         )
 
     def _summarize(self, it: Material, may_ask: bool) -> tuple[list[Part], str | None]:
-        if it.is_only_a_title and it.summaries:
+        is_page = self._outline.nodes[it.node].heading is not None
+        # Many a file has all its text under one heading, which repeats its name.
+        if is_page and not it.notes and [name.text for name in it.names] == [it.name.text]:
             return it.summaries, None
-        asker = self._plan.asker
-        # What is as short as a summary needs no model.
-        is_long = it.children or sum(len(note.text) for note in it.notes) > _SENTENCE_CHARS
-        if may_ask and is_long and (model := asker.model("understanding")):
-            notes, names, below = it.notes[:_SHOWN], it.names[:_SHOWN], it.summaries[:_SHOWN]
-            shown = [note.text for note in notes]
-            shown += [f"{a.text}: {b.text}" for a, b in zip(names, below, strict=False)]
-            if shown and (said := opinions.summary(asker, model, it.name.text, shown, self._about)):
-                read = [Part(each.at, "") for each in (*notes, *names, *below)]
-                return [Part(it.name.at, said), *read], model.name
-        parts = _for_navigation(it) if self._about is None else self._from_perspective(it)
-        return parts or [Part(it.name.at, it.name.text or "Empty.")], None
+        if may_ask and (asked := self._asked(it, is_page)):
+            return asked
+        if self._about is not None:
+            return self._from_perspective(it.node), None
+        parts = _of_a_page(it) if is_page and not self._pages[it.node] else self._of_a_branch(it)
+        return parts or [Part(0, "Empty.")], None
 
-    def _from_perspective(self, it: Material) -> list[Part]:
-        """The sentences that bear most on it, among the node's own and those its children chose."""
-        library, about = self._plan.library, self._about or ""
-        found = {
-            _closed(sentence): part.at
-            for part in (*it.notes, *it.summaries)
-            for sentence in sentences(part.text)
-        }
-        wanted = set(words.terms(about))
-        score = {each: float(len(wanted.intersection(words.terms(each)))) for each in found}
-        best = sorted(found, key=lambda each: -score[each])[: _CANDIDATES * (1 + it.children)]
-        if len(best) > 1:
-            vectors = library.vectors([library.read(each) for each in (about, *best)])
-            if vectors is not None:
-                nearness = np.asarray(vectors[1:] @ vectors[0]).tolist()
-                score = {s: 0.1 * score[s] + n for s, n in zip(best, nearness, strict=True)}
-                best.sort(key=lambda each: -score[each])
-        kept = [each for each in best[:_SENTENCES] if score[each] >= score[best[0]] / 2]
-        return [Part(found[each], f"{each} ") for each in kept or best[:1]]
+    def _asked(self, it: Material, is_page: bool) -> tuple[list[Part], str] | None:
+        asker, outline = self._plan.asker, self._outline
+        # What is as short as a summary needs no model, and a program is too slow for every page.
+        is_long = it.names or sum(len(note.text) for note in it.notes) > _SENTENCE_CHARS
+        model = asker.model("understanding") if is_long else None
+        is_minor = is_page and not self._pages[it.node] and outline.depth[it.node] > 1
+        if model is None or (model.is_a_program and is_minor):
+            return None
+        notes, below = it.notes[:_SHOWN], [*zip(it.names, it.summaries, strict=True)]
+        below = [pair for pair in below if pair[1].text or self._about is None][:_SHOWN]
+        shown = [*(note.text for note in notes), *(f"{a.text}: {b.text}" for a, b in below)]
+        parent = outline.nodes[it.node].parent
+        within = self._name(parent) if parent else Part(0, "")
+        if not shown:
+            return None
+        said = opinions.summary(asker, model, it.name.text, within.text, shown, self._about)
+        read = [
+            Part(each.at, "") for each in (within, *notes, *(p for pair in below for p in pair))
+        ]
+        return None if said is None else ([Part(it.name.at, said), *read], model.name)
+
+    @cached_property
+    def _pages(self) -> Counter[int | None]:
+        """How many files are below each node."""
+        counts = Counter[int | None]()
+        for at in reversed(self._outline.order):
+            node = self._outline.nodes[at]
+            counts[node.parent] += counts[at] + (node.heading == 0)
+        return counts
+
+    @cached_property
+    def _notes(self) -> Counter[int | None]:
+        """How many notes are in and below each node, other than those inside files."""
+        counts = Counter[int | None]()
+        for at in reversed(self._outline.order):
+            node = self._outline.nodes[at]
+            counts[at] += len(self._outline.filed[at]) * (node.heading is None)
+            counts[node.parent] += counts[at]
+        return counts
+
+    def _of_a_branch(self, it: Material) -> list[Part]:
+        """What lies under it and how much. One of its notes would not speak for the rest."""
+        outline, children = self._outline, self._outline.children[it.node]
+        sizes = {"page": self._pages[it.node], "note": self._notes[it.node]}
+        size = " and ".join(f"{n:,} {what}{'s' * (n > 1)}" for what, n in sizes.items() if n)
+        if not children:
+            quoted = [Part(at, f"“{_opening(text, _QUOTE_CHARS)}”") for at, text in it.notes]
+            lead = f"Holds {size}{':' if len(quoted) <= _QUOTED else ', such as'}"
+            return _listed(lead, [*spread(quoted, _QUOTED)], "") + _recurring(it.notes)
+        largest = sorted(children, key=lambda at: -self._pages[at] if outline.is_imported else 0)
+        names = [self._name(at) for at in largest[: _PARTS * 10]]
+        if len(days := sorted((n for n in names if words.is_dated(n.text)), key=_text)) > 2:
+            first, last = (Part(n.at, n.text.split()[0]) for n in (days[0], days[-1]))
+            others = [n for n in names if not words.is_dated(n.text)]
+            parts = [
+                Part(first.at, f"Dated entries, from {first.text}"),
+                Part(last.at, f" to {last.text}. "),
+            ]
+            parts += _covered("Also", others, len(children) - len(days))
+        else:
+            parts = _covered("Covers", names, len(children))
+        return [*parts, Part(0, f"Holds {size}. " * bool(size))]
+
+    @cached_property
+    def _bearing(self) -> Bearing:
+        return Bearing(self._plan.corpus(), self._about or "")
+
+    def _from_perspective(self, node: int) -> list[Part]:
+        """A sentence of each note that bears most on it, after the name of its page."""
+        parts, outline = [], self._outline
+        for _, note in self._bearing.findings[node]:
+            at, body = self._read(note)
+            path = outline.lineage(outline.notes[note].parent)
+            page = next(it for it in path if not outline.nodes[it].heading)
+            if said := _opening(self._bearing.sentence(note, body), _SENTENCE_CHARS):
+                if outline.depth[page] > outline.depth[node]:
+                    name = self._name(page)
+                    parts.append(Part(name.at, f"{words.clipped(name.text, 40)}: "))
+                parts.append(Part(at, f"{_closed(said)} "))
+        return parts
+
+
+def _text(part: Part) -> str:
+    return part.text
 
 
 def _closed(sentence: str) -> str:
-    sentence = words.clipped(sentence, _SENTENCE_CHARS).rstrip(":;,")
-    return sentence if sentence.endswith(tuple(".!?。！？")) else f"{sentence}."
+    return sentence if sentence.endswith(tuple(".!?…。！？")) else f"{sentence}."
 
 
-def _for_navigation(it: Material) -> list[Part]:
-    """What the node is about, what lies under it, and the words that recur there."""
-    parts = []
-    if it.notes:
-        openings = [Part(note.at, _opening(note.text)) for note in it.notes]
-        terms = [set(words.terms(each.text)) for each in openings] if it.notes[1:] else [set()]
-        spread = Counter(term for each in terms for term in each)
-        typical = max(
-            range(len(terms)),
-            key=lambda n: sum(spread[t] - 1 for t in terms[n]) / (len(terms[n]) + 3),
-        )
-        parts.append(Part(openings[typical].at, f"{_closed(openings[typical].text)} "))
-    names = list({name.text: name for name in it.names if name.text}.values())[:_LISTED]
-    more = f" and {it.children - len(names):,} more" * (it.children > len(names))
-    parts += _listed("Covers", [Part(at, words.clipped(name, 40)) for at, name in names], more)
-    said = {key for part in (it.name, *parts) for key, _ in words.phrases(part.text)}
-    room = SUMMARY_CHARS - sum(len(part.text) for part in parts)
-    return parts + _listed("Topics:", _topics(it, said)[: max(room // 15, 3)], "")
+def _opening(text: str, chars: int) -> str:
+    """The first few words, to the end of a sentence."""
+    said = ""
+    for each in sentences(text[:2000]) or [text]:
+        said = f"{_closed(said)} {each}" if said else each
+        if len(said.split()) >= 5:
+            break
+    return words.clipped(said, chars).rstrip(".:;,")
 
 
-def _opening(text: str) -> str:
-    """The first real sentence, past any title or label."""
-    first = sentences(text[:2000]) or [text]
-    return next((each for each in first[:6] if len(each.split()) >= 5), first[0])
+def _of_a_page(it: Material) -> list[Part]:
+    """How its author begins it, and its sections."""
+    opening = [
+        Part(at, f"{_closed(_opening(text, _SENTENCE_CHARS))} ") for at, text in it.notes[:1]
+    ]
+    return opening + _covered("Covers", it.names, len(it.names))
 
 
-def _topics(it: Material, said: set[str]) -> list[Part]:
-    weights, written = Counter[str](), dict[str, Part]()
-    for part in (*it.notes, *it.summaries):
-        found = list(words.phrases(part.text[:4000]))
-        for key, count in Counter(key for key, _ in found).items():
-            weights[key] += min(count, 3) + 1
-        for key, phrase in found:
-            written.setdefault(key, Part(part.at, phrase))
-    # Between words that are as frequent, the longer tends to say more. A pair must recur.
-    ranked = sorted(
-        (key for key in weights if weights[key] > 2 or " " not in key),
-        key=lambda key: (-weights[key] - (" " in key), -min(len(key), 8)),
-    )
-    topics = []
-    for key in ranked:
-        if said.isdisjoint(key.split()):
-            said = said | {*key.split()}
+def _covered(lead: str, names: list[Part], count: int) -> list[Part]:
+    listed = list({name.text: name for name in names if name.text}.values())[:_LISTED]
+    more = f" and {count - len(listed):,} more" * (count > len(listed))
+    return _listed(lead, [Part(at, words.clipped(name, 40)) for at, name in listed], more)
+
+
+def _recurring(notes: list[Part]) -> list[Part]:
+    """The phrases that a third of many notes share."""
+    counts, written = Counter[str](), dict[str, Part]()
+    for at, text in notes:
+        found = dict(words.phrases(text[:4000]))
+        counts.update(found.keys())
+        written = {key: Part(at, phrase) for key, phrase in found.items()} | written
+    said, topics = set[str](), []
+    for key in sorted(counts, key=lambda key: (-counts[key], " " not in key)):
+        if counts[key] >= max(3, len(notes) / 3) and said.isdisjoint(key.split()):
+            said.update(key.split())
             topics.append(written[key])
-            if len(topics) == _TOPICS:
-                break
-    return topics
+    return _listed("They often mention", topics[:_TOPICS], "")
 
 
 def _listed(lead: str, items: list[Part], more: str) -> list[Part]:

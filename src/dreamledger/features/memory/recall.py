@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from itertools import islice
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
@@ -25,7 +27,11 @@ from dreamledger.projections.memory import brief
 from dreamledger.projections.memory.brief import Brief
 from dreamledger.projections.memory.views import Hit, MemoryView
 
+if TYPE_CHECKING:
+    from dreamledger.projections.memory.matches import Match
+
 _REMINDER_BUDGET, _ROOM_FOR_ADVICE = 3000, 2000
+_WITHDRAWN = "episodic", "tool", "undone"
 _FORMS: dict[str | None, Form] = {"continued": "update", "subagent": "rules"}
 
 
@@ -87,16 +93,21 @@ def _record(
 
 def _recall(context: Context, command: Recall) -> Recalled:
     from dreamledger.features.memory.search import search
+    from dreamledger.features.trees.titles import with_titles
 
     within = Scope(context.position, _project(context, command), command.layer)
     found, mode = search(context, command.query, within, command.limit)
     matches = {match.position: match for match in found}
     scores = {match.position: match.score for match in found}
+    allowed = scope.in_scope(context, within.project, within.layer)
+    scores = dict(
+        islice(with_titles(context, command.query, scores, allowed).items(), command.limit)
+    )
 
     def drafts(context: Context, asker: Asker) -> list[Draft]:
         return commands.recall(context.state, command.query, scores, mode, asker)
 
-    for entry in _record(context, "memory.recall", command, drafts) if found else ():
+    for entry in _record(context, "memory.recall", command, drafts) if scores else ():
         if isinstance(event := entry.event, MemoriesRecalled):
             scores, mode = dict(zip(event.memories, event.scores, strict=True)), event.mode
     hits = []
@@ -111,10 +122,15 @@ def _recall(context: Context, command: Recall) -> Recalled:
                 **asdict(view),
                 score=score,
                 passage=None if passage == view.text else passage,
-                factors=match.explained() if match and command.explain else None,
+                factors=_explained(match, score) if match and command.explain else None,
             )
         )
     return Recalled(hits, mode, scope.notice_of(context, command.project))
+
+
+def _explained(match: Match, score: float) -> dict[str, float]:
+    title = round(score / match.score, 4) if match.score else 1
+    return match.explained() | ({"title": title} if title > 1 else {})
 
 
 def _brief(context: Context, command: AskBrief) -> Brief:
@@ -142,16 +158,21 @@ def _brief(context: Context, command: AskBrief) -> Brief:
 
 def _dossier(context: Context, command: AskDossier) -> Dossier:
     from dreamledger.features.memory.indexes import keyword_index
+    from dreamledger.features.trees.titles import titles
     from dreamledger.projections.memory.terms import phrase_terms
+    from dreamledger.projections.trees.titles import naming
 
     phrase, project = phrase_terms(command.entity), _project(context, command)
     if not phrase:
         raise InvalidInput("invalid_argument", "entity has no word in it to look for.")
     with keyword_index(context) as index:
         spoke = index.mentions(phrase, Scope(context.position, project))
+    spoke = dict.fromkeys(naming(titles(context), phrase), False) | spoke
     allowed = scope.in_scope(context, project)
     found = context.state.memories.find_all(list(spoke))
     about = [(at, it) for at, it in found.items() if allowed(it) and it.status != "erased"]
+    # A note that was edited or deleted has left its tree, and is no longer the user's word.
+    about = [(at, it) for at, it in about if (it.layer, it.source, it.archived_as) != _WITHDRAWN]
     about.sort(key=lambda pair: (pair[1].happened, pair[0]), reverse=True)
     parts: dict[str, list[MemoryView]] = {
         part: [] for part in ("known", "disputed", "former", "mentions", "said")

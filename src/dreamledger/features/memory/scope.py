@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import islice
+
+from msgspec.structs import replace
 
 from dreamledger.domain.ledger.errors import Refused, did_you_mean, quoted
 from dreamledger.domain.ledger.record import (
@@ -17,11 +20,14 @@ from dreamledger.domain.memory.events import Layer
 from dreamledger.domain.memory.policy import Policy
 from dreamledger.domain.memory.projects import Place, Projects
 from dreamledger.domain.memory.state import Memory
+from dreamledger.domain.trees.commands import lineage, node_at
 from dreamledger.engine.ports import Store
 from dreamledger.features.domains import Context
 from dreamledger.features.memory.ports import HookSpool, Locator
 from dreamledger.projections.memory.views import MemoryView, memory_view
 from dreamledger.replay.history import seal_at
+
+_TITLE_STEPS = 4
 
 
 def _projects(context: Context) -> Projects:
@@ -147,7 +153,13 @@ def in_scope(
 
 
 def view(context: Context, position: int, memory: Memory) -> MemoryView:
-    return memory_view(context.state, position, memory, context.texts_at)
+    state, texts_at = context.state, context.texts_at
+    found = memory_view(state, position, memory, texts_at)
+    if not (note := state.notes.find(position)):
+        return found
+    nodes = [node_at(state, at) for at in islice(lineage(state, note.parent), _TITLE_STEPS)]
+    names = (texts_at(it.named).get("name") for it in reversed(nodes) if it.parent)
+    return replace(found, title=" / ".join(dict.fromkeys(filter(None, names))) or None)
 
 
 def warn_the_spool(context: Context) -> None:

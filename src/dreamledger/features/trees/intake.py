@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from dreamledger.domain.ledger.errors import quoted
@@ -218,12 +219,17 @@ class Intake:
 
     def _remove(self, root: int) -> None:
         """Only what the folder held goes. An idea that was never written waits again."""
+        returned = Counter(map(matching.unlinked, self._added) if self._sparing else ())
         for piece in self._left:
             note = None if piece.level else self.state.notes.find(piece.item)
             if note and note.status != "dismissed":
-                is_deleted = note.parent == piece.parent and not self._sparing
                 text = files.words_at(self.texts_at, piece.item)
-                if is_deleted or matching.resembles(text, self._added):
+                if self._sparing:
+                    is_gone = returned[same := matching.unlinked(text)] > 0
+                    returned[same] -= 1
+                else:
+                    is_gone = note.parent == piece.parent or matching.resembles(text, self._added)
+                if is_gone:
                     self.add(Draft(events.NoteDismissed(piece.item)))
                     self.add(*notes.withdraw(self._context, [piece.item]))
         there = {it.item for file in self.files.values() for it in file.seen.pieces or ()}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import TypeVar
@@ -12,6 +13,7 @@ from dreamledger.features.trees.ports import Page, Part, Steps
 A = TypeVar("A")
 
 _ALIKE, _MOST_PAIRS = 0.5, 250_000
+_TARGET = re.compile(r'\[\[[^\[\]]*\]\]|\](?:\(|:)[^\n]*|(?:src|href)="[^"\n]*')
 
 
 def _pair(found: dict[A, int], old: Mapping[int, Hashable], new: Mapping[A, Hashable]) -> None:
@@ -34,9 +36,13 @@ def _overlap(one: set[str], other: set[str]) -> float:
 
 
 def resembles(text: str, others: Iterable[str]) -> bool:
-    """Whether one of the others holds most of its words."""
     own = _vocabulary([text])
-    return any(len(own & _vocabulary([it])) > _ALIKE * len(own) for it in others)
+    return any(_overlap(own, _vocabulary([it])) >= _ALIKE for it in others)
+
+
+def unlinked(text: str) -> str:
+    """The same for two texts that differ only in where their links lead."""
+    return _TARGET.sub("[]", text)
 
 
 def entries_of(pages: Iterable[Page]) -> dict[Steps, Page | None]:

@@ -37,14 +37,14 @@ def _library(context: Context) -> Library:
     return library
 
 
-def _with(context: Context, root: int, text: str, summaries: bool) -> tuple[Corpus, int]:
+def _with(context: Context, root: int, text: str) -> tuple[Corpus, int]:
     outline, library = Outline(context.state, root), _library(context)
-    corpus = Corpus(library, outline, summaries=summaries, extra=library.read(text))
+    corpus = Corpus(library, outline, extra=library.read(text))
     return corpus, len(corpus.rows) - 1
 
 
 def place(context: Context, root: int, command: Place) -> Idea:
-    corpus, row = _with(context, root, command.text, summaries=True)
+    corpus, row = _with(context, root, command.text)
     homes = home_search.scout(corpus, [row])
     home, reason = home_search.clear(corpus, homes), "the texts most like it are there"
     asker = asker_for(context, tree_at(context.state, root).models)
@@ -74,7 +74,7 @@ def _placed(context: Context, entries: Sequence[Entry]) -> Idea:
 
 def search(context: Context, root: int, query: str, limit: int) -> list[tuple[int, float]]:
     """The nodes and notes that are most like the query, with their scores."""
-    corpus, row = _with(context, root, query, summaries=False)
+    corpus, row = _with(context, root, query)
     by_terms, scores = (it[:row] for it in corpus.query([row]))
     # Common words and numbers are no terms, and so are matched as they stand.
     wanted = " ".join(query.casefold().split())

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
+from dreamledger.features.progress.ports import Stash
+
 Steps = tuple[str, ...]
 """A path inside a folder."""
 
@@ -119,3 +121,7 @@ class Journal(Protocol):
 
     def discard(self) -> None:
         """Forgets an entry that has been rolled back."""
+
+
+class TitleStash(Stash, Protocol):
+    """The titles of notes."""

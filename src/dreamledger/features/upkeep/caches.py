@@ -7,6 +7,7 @@ from dreamledger.features.memory.ports import KeywordIndex, VectorIndex
 from dreamledger.features.progress.ports import Stash
 from dreamledger.features.sessions.ports import SessionIndex
 from dreamledger.features.table.ports import Worlds
+from dreamledger.features.trees.ports import TitleStash
 from dreamledger.projections.models import TreeVectors
 
 
@@ -15,7 +16,7 @@ def discard_words(context: Context) -> None:
     context.live.kept.clear()
     port = context.port
     indexes = port(KeywordIndex), port(SessionIndex), port(SqlEngine), port(Cells)
-    for cache in (*indexes, port(Stash), port(Worlds)):
+    for cache in (*indexes, port(Stash), port(TitleStash), port(Worlds)):
         cache.discard()
 
 
