@@ -193,7 +193,7 @@ class Arrangement:
         text, follows = own.gaps[0], (Steps(), 0)
         for number, it in enumerate(items):
             source, seat = self._origins.get(it.at, (None, 0))
-            if source and follows == (source.path, seat):
+            if page and source and follows == (source.path, seat):
                 gap = self._source(source).gaps[seat]
                 text += gap if source is page else markdown.with_newlines(gap, own.newline)
             elif number:

@@ -130,8 +130,12 @@ class Corpus:
         by_terms = np.bincount(self._owner, shared, len(self.rows)).astype(np.float32)
         if (vectors := self.titled if titled else self.vectors) is None:
             return Query(by_terms, by_terms)
-        by_meaning = vectors @ unit(vectors[list(rows)].sum(0))
+        by_meaning = vectors @ self.middle(rows)
         return Query(by_terms, MEANING * by_meaning + (1 - MEANING) * by_terms)
+
+    def middle(self, rows: Sequence[int]) -> Floats:
+        assert self.vectors is not None
+        return unit(self.vectors[list(rows)].sum(0))
 
     def similarities(self, groups: Sequence[Sequence[int]], titled: bool = False) -> Floats:
         """Between every two groups of rows."""

@@ -24,6 +24,8 @@ CLEAR = 0.75
 _NEIGHBOURS, _POWER, _RIDGE, _DEEPER, _CANDIDATES = 60, 3, 0.5, 0.75, 3
 _DOUBT, _CROWDING = 0.07, 0.1
 """The lead that makes a branch e times as likely: so much, and so much of its rival's strength."""
+_NO_HOME = 0.5
+"""The strength, in multiples of `related`, of the rival that every branch has."""
 _INTO_A_PAGE = 2.4
 """How near, in multiples of `related`, an idea must be to be written into the user's own page."""
 _RELATED = {True: 0.17, False: 0.1}
@@ -54,10 +56,10 @@ def clear(
     return homes[0] if is_clear else None
 
 
-def scout(corpus: Corpus, rows: Sequence[int]) -> list[Home]:
+def scout(corpus: Corpus, rows: Sequence[int], without: Sequence[int] = ()) -> list[Home]:
     """The best node in each of the likeliest branches for these rows, which have no vote."""
     standing = corpus.standing.copy()
-    standing[list(rows)] = 0
+    standing[[*rows, *without]] = 0
     similarity = corpus.query(rows, titled=True).similarity * standing
     voters = np.flatnonzero(similarity > 0)
     voters = voters[np.argsort(-similarity[voters], kind="stable")[:_NEIGHBOURS]]
@@ -71,7 +73,9 @@ def scout(corpus: Corpus, rows: Sequence[int]) -> list[Home]:
     }
     homes = []
     for branch in sorted(strengths, key=lambda at: -strengths[at])[:_CANDIDATES]:
-        rival = max([related(corpus) / 2, *(it for at, it in strengths.items() if at != branch)])
+        rival = max(
+            [_NO_HOME * related(corpus), *(it for at, it in strengths.items() if at != branch)]
+        )
         lead = (strengths[branch] - rival) / (_DOUBT + _CROWDING * rival)
         if (confidence := round(1 / (1 + exp(-lead)), 2)) >= 0.05:
             homes.append(Home(votes.deepest(branch), min(confidence, 0.99), votes.nearness[branch]))
@@ -86,7 +90,7 @@ def _as_wholes(
     if (vectors := corpus.titled) is not None:
         tops = np.array([outline.branch.get(it.node, 0) for it in corpus.rows])
         telling = np.array([it.item in outline.notes or it.item in found for it in corpus.rows])
-        wanted = unit(vectors[list(rows)].sum(0))
+        wanted = corpus.middle(rows)
         for at in found:
             if (own := telling & (tops == at) & (standing > 0)).any():
                 likeness = unit(vectors[own].sum(0)) @ wanted * standing[own].mean()

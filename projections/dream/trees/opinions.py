@@ -161,10 +161,8 @@ def summary(
     said = words.clipped(_line(answer.summary), SUMMARY_CHARS) if answer else ""
     if perspective and answer and not said:
         return ""
-    if not perspective and len(parts) > 1 and any(said in " ".join(part.split()) for part in parts):
+    used = set(words.terms(said))
+    if not perspective and len(parts) > 1 and any(used <= set(words.terms(it)) for it in parts):
         return None  # Small models copy out one part, and lose the rest.
-    used, given = (
-        set(words.terms(said)),
-        words.terms(" ".join([name, within, *parts, perspective or ""])),
-    )
+    given = words.terms(" ".join([name, within, *parts, perspective or ""]))
     return said if len(used) > 1 and len(used.intersection(given)) >= len(used) / 3 else None

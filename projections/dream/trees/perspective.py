@@ -33,7 +33,8 @@ class Bearing:
             near = corpus.vectors @ unit(vector[0])
         named: dict[int | None, bool] = {outline.root: False}
         for at in outline.order[1:]:
-            is_named = self._share(corpus.name(at)) > 0.5 or near[corpus.row_of[at]] >= _NAMED
+            is_alike = outline.nodes[at].heading is None and near[corpus.row_of[at]] >= _NAMED
+            is_named = is_alike or self._share(corpus.name(at)) > 0.5
             named[at] = is_named or named[outline.nodes[at].parent]
         self.findings: dict[int, list[Finding]] = {}
         self._said: dict[int, str] = {}

@@ -14,7 +14,7 @@ from dreamledger.projections.trees import home_search
 from dreamledger.projections.trees.corpus import Corpus, spread, unit
 from dreamledger.projections.trees.library import Ints
 
-_BRANCHES, _SUSPECTS, _SUSPICIOUS, _SURE, _STRAY = 64, 100, 0.15, 0.85, 0.5
+_BRANCHES, _SUSPECTS, _SUSPICIOUS, _LIKELY, _SURE, _STRAY = 64, 100, 0.15, 0.8, 0.85, 0.5
 _FEWEST, _SAMPLE, _AT_HOME = 5, 30, 0.9
 """A folder is about one subject if nearly all of a fair sample would be filed there again."""
 
@@ -70,10 +70,13 @@ def moves(plan: TreePlan) -> Iterator[Proposal]:
 def _home(corpus: Corpus, branches: Ints, at: int, is_unsorted: bool) -> home_search.Home | None:
     outline, rows, least = corpus.outline, corpus.rows_in(at), home_search.related(corpus)
     own = outline.branch[outline.item(at).parent or 0]
-    home = home_search.clear(corpus, home_search.scout(corpus, rows), _SURE, near=1.5)
+    # An inbox has no claim on what is in it.
+    inbox = corpus.rows_in(outline.item(at).parent or 0) if is_unsorted else []
+    homes = home_search.scout(corpus, rows, without=inbox)
+    home = home_search.clear(corpus, homes, _LIKELY if is_unsorted else _SURE, near=1.5)
     if home is None or outline.branch[home.node] == own:
         return None
-    similarity = corpus.query(rows, titled=True).similarity
+    similarity = corpus.query(rows).similarity
     similarity[rows] = 0
     tie = similarity[branches == own].max(initial=0)
     # One like text proves nothing: it may be the stray.

@@ -12,7 +12,7 @@ from dreamledger.projections.trees import words
 from dreamledger.projections.trees.corpus import Corpus
 
 _ROWS, _CHARS, _MOST = 8, 300, 0.6
-_CONTRAST = {True: 0.12, False: 0.05}
+_CONTRAST = {True: 0.1, False: 0.05}
 """How much more alike the members must be than the rest, with embeddings and without."""
 _NO_SUBJECT = frozenset(
     """note list idea thing stuff misc untitled copy draft part page file guide introduction intro

@@ -137,7 +137,7 @@ def test_energy_is_spent_on_a_change_and_its_ancestors(ledger):
 def test_each_perspective_has_summaries_of_its_own(ledger, mode):
     plant(ledger)
     first = ledger.tree.understand("Life", perspective="taxes to pay")
-    assert first.energy == 4 and first.encoding.startswith(LIFE["Finance"][0])
+    assert first.energy == 4 and first.encoding.startswith(f"Finance: {LIFE['Finance'][0]}")
     assert ledger.tree.understand("Life", perspective="Taxes to pay").energy == 0
     assert ledger.tree.show("Life", perspective="taxes to pay").nodes[0].summary == first.encoding
     assert ledger.tree.dream("Life").energy == 4
@@ -278,5 +278,10 @@ def test_dreams_and_undos_keep_every_note_once(steps):
                 assert error.code in ("cycle", "too_small", "not_waiting", "not_placed")
             filed = [it for node in tree.show("Life").nodes for it in node.notes]
             waiting = [it for it in tree.holdings("Life").items if it.status != "placed"]
-            assert Counter((it.id, it.text) for it in filed + waiting) == Counter(notes.items())
+            assert Counter((it.id, it.text) for it in filed + waiting) <= Counter(notes.items())
+            # Only a copy may go.
+            kept = {it.text for it in filed} | {
+                it.text for it in waiting if it.status != "dismissed"
+            }
+            assert kept == set(notes.values())
         assert ledger.doctor().ok

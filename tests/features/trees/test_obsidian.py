@@ -47,7 +47,7 @@ def test_summaries_tell_of_what_a_reader_sees(vault):
     for mark in "cssclasses created wide false jpg a8kd92 == [ butcher dataview cursor".split():
         assert mark not in everything
     said = {it.name: it.summary for it in reversed(nodes)}
-    assert said["Dal"].startswith("It keeps for three days. Covers Method.")
+    assert said["Dal"].startswith("Make ahead. It keeps for three days. Covers Method.")
     assert said["Method"].startswith("Simmer the red lentils, as in stock.")
 
 

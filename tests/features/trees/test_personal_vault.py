@@ -121,7 +121,7 @@ def test_identical_notes_are_merged_and_parted_again(ledger, folder):
 TRIP = [
     "The flight to Osaka leaves at nine.",
     "The hotel is near the station.",
-    "Check in for the flight a day early.",
+    "Check in for the flight online.",
     "Breakfast at the hotel is extra.",
     "Bring cash.",
 ]
@@ -139,14 +139,14 @@ def test_a_thin_branch_is_expanded_where_its_notes_part(ledger, mode):
 
 
 def test_a_model_may_expand_a_branch_only_with_its_own_notes(configured):
-    sections = [("Getting there", [1, 3, 9]), ("Staying", [1, 2, 4]), ("Nightlife", [])]
+    sections = [("Flights", [1, 3, 9]), ("Staying", [1, 2, 4]), ("Nightlife", [])]
     division = {"sections": [{"name": a, "notes": b} for a, b in sections]}
     with ModelServer(division) as server:
         ledger = configured(f'[models.cleanup]\nurl = "{server.url}"\nmodel = "m"\n')
         plant(ledger, {"Japan": TRIP, "Other": ["x"]})
         ledger.tree.dream("Life")
     found = shape(ledger, "Life")
-    assert (found["Japan/Getting there"], found["Japan/Staying"]) == (TRIP[0:3:2], TRIP[1:4:2])
+    assert (found["Japan/Flights"], found["Japan/Staying"]) == (TRIP[0:3:2], TRIP[1:4:2])
     assert "Japan/Nightlife" not in found
 
 
@@ -209,9 +209,9 @@ def test_programs_serve_trees_within_the_days_cap(configured, tmp_path, monkeypa
     program.chmod(0o755)
     monkeypatch.setenv("PATH", str(program.parent))
     table = f"command = ['{program}']" if kind == "command" else "harness = 'claude-code'"
-    ledger = configured(f"[dream]\ncalls_a_day = 2\n[models.default]\n{table}\n")
+    ledger = configured(f"[dream]\ncalls_a_day = 1\n[models.default]\n{table}\n")
     ids = plant(ledger)
-    assert ledger.tree.dream("Life").calls == 2
+    assert ledger.tree.dream("Life").calls == 1
     assert ledger.tree.show("Life").nodes[0].summary == "Recipes, travel and finance in life."
     ledger.tree.note(ids["Travel"], "Renew the visa.")
     assert ledger.tree.dream("Life", force=True).calls == 0

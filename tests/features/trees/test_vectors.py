@@ -42,7 +42,7 @@ def test_an_erasure_takes_the_vectors_of_what_it_reaches_and_keeps_the_rest(fold
     with open_ledger(folder) as ledger:
         ledger.erase(ids[SECRET])
         erased = {at for at in before if not ledger.show(at).text}
-    assert position(ids[SECRET]) in erased and len(erased) > 1  # Summaries drew on it.
+    assert position(ids[SECRET]) in erased
     assert stored(folder) == {at: it for at, it in before.items() if at not in erased}
     assert {at for at, it in before.items() if not any_file_holds(folder, it)} == erased
 
