@@ -34,7 +34,8 @@ if TYPE_CHECKING:
 
 _PORT = 7357
 _MAY_DREAMS_RUN = (
-    "May dreams run {} in the background, to learn from its sessions? That can cost money."
+    "May dreams run {} in the background, to learn from its sessions and to tend any trees of"
+    " notes? That can cost money."
     " It is capped for each day"
 )
 _harness = click.argument("harness", type=click.Choice(["claude-code", "codex", "cursor"]))
@@ -170,7 +171,7 @@ def hook(session: Session, dream_at_start: bool) -> None:
 @click.option(
     "--learn/--no-learn",
     default=None,
-    help="Let dreams run the harness to learn from its sessions. It can cost money. Default: ask.",
+    help="Let dreams run the harness to learn and to tend trees. It can cost money. Default: ask.",
 )
 @click.pass_obj
 def install(

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import chain, combinations
 
 from dreamledger.domain.dream.commands import Proposal
+from dreamledger.domain.ledger.masking import MASK, PRIVATE
 from dreamledger.projections.dream.trees.plan import TreePlan
 from dreamledger.projections.trees import words
 from dreamledger.projections.trees.outline import Outline
@@ -22,6 +23,8 @@ def duplicates(plan: TreePlan) -> Iterator[Proposal]:
         for at, it in outline.notes.items()
         if it.status != "dismissed"
     }
+    # Texts that are alike once masked may differ in just what was masked.
+    texts |= {at: f"{it} {at}" for at, it in texts.items() if MASK in it or PRIVATE in it}
     yield from _notes(outline, texts)
     yield from _files(plan, outline, texts)
 

@@ -15,6 +15,7 @@ from dreamledger.projections.trees.corpus import Corpus, spread, unit
 from dreamledger.projections.trees.library import Ints
 
 _BRANCHES, _SUSPECTS, _SUSPICIOUS, _LIKELY, _SURE, _STRAY = 64, 100, 0.15, 0.8, 0.85, 0.5
+_FEWEST_TERMS = 8
 _FEWEST, _SAMPLE, _AT_HOME = 5, 30, 0.9
 """A folder is about one subject if nearly all of a fair sample would be filed there again."""
 
@@ -70,6 +71,8 @@ def moves(plan: TreePlan) -> Iterator[Proposal]:
 def _home(corpus: Corpus, branches: Ints, at: int, is_unsorted: bool) -> home_search.Home | None:
     outline, rows, least = corpus.outline, corpus.rows_in(at), home_search.related(corpus)
     own = outline.branch[outline.item(at).parent or 0]
+    if is_unsorted and sum(len(corpus.rows[n].reading.terms) for n in rows) < _FEWEST_TERMS:
+        return None
     # An inbox has no claim on what is in it.
     inbox = corpus.rows_in(outline.item(at).parent or 0) if is_unsorted else []
     homes = home_search.scout(corpus, rows, without=inbox)

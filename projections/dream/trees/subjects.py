@@ -35,14 +35,18 @@ def shared_subjects(
     """No item is in two. Files must be alike in what they say, and not by their titles alone."""
     own = [corpus.rows[corpus.row_of[at]].reading for at in items]
     holders, written = defaultdict[str, list[int]](list), defaultdict[str, Counter[str]](Counter)
+    ends = []
     for number, (at, text) in enumerate(zip(items, own, strict=True)):
-        for key, phrase in dict(_phrases(text.prose, at in corpus.outline.nodes)).items():
+        ends.append(_phrases(text.prose, at in corpus.outline.nodes))
+        for key, phrase in (ends[-1][0] | ends[-1][1]).items():
             holders[key].append(number)
             written[key][phrase] += 1
     found = {
         key: numbers
         for key, numbers in holders.items()
-        if fewest <= len(numbers) <= _MOST * len(items) and words.name_key(key) not in taken
+        if fewest <= len(numbers) <= _MOST * len(items)
+        and words.name_key(key) not in taken
+        and any(all(key in ends[n][side] for n in numbers) for side in (0, 1))
     }
     if not found:
         return
@@ -61,15 +65,19 @@ def shared_subjects(
             yield Subject(name[0].upper() + name[1:], members, sources, float(lifts.mean()))
 
 
-def _phrases(text: str, is_a_title: bool) -> Iterator[tuple[str, str]]:
-    """A title's subject is at one of its ends. A note's is no verb."""
+def _phrases(text: str, is_a_title: bool) -> tuple[dict[str, str], dict[str, str]]:
+    """Those that begin a title, and those that end it: a subject is at the same end of each.
+
+    A note's may be anywhere, but is no verb.
+    """
     text = text[:_CHARS]
-    verbs, folded = words.verbs(text.casefold()), text.casefold().rstrip(" .?!0123456789")
-    for key, phrase in words.phrases(text):
-        is_at_an_end = folded.startswith(phrase.casefold()) or folded.endswith(phrase.casefold())
-        is_subject = is_at_an_end if is_a_title else verbs.isdisjoint(key.split())
-        if is_subject and not _NO_SUBJECT.issuperset(key.split()):
-            yield key, phrase
+    found = {key: it for key, it in words.phrases(text) if not _NO_SUBJECT.issuperset(key.split())}
+    if not is_a_title:
+        verbs = words.verbs(text.casefold())
+        return {key: it for key, it in found.items() if verbs.isdisjoint(key.split())}, {}
+    text = text.rstrip(" .?!0123456789")
+    first = {key: it for key, it in found.items() if text.startswith(it)}
+    return first, {key: it for key, it in found.items() if text.endswith(it)}
 
 
 def _body(corpus: Corpus, item: int) -> list[int]:

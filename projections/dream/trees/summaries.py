@@ -145,15 +145,17 @@ class Understanding:
 
     def _of_a_branch(self, it: Material) -> list[Part]:
         """What lies under it and how much. One of its notes would not speak for the rest."""
-        outline, children = self._outline, self._outline.children[it.node]
+        children = self._outline.children[it.node]
         sizes = {"page": self._pages[it.node], "note": self._notes[it.node]}
         size = " and ".join(f"{n:,} {what}{'s' * (n > 1)}" for what, n in sizes.items() if n)
         if not children:
             quoted = [Part(at, f"“{_opening(text, _QUOTE_CHARS)}”") for at, text in it.notes]
             lead = f"Holds {size}{':' if len(quoted) <= _QUOTED else ', such as'}"
             return _listed(lead, [*spread(quoted, _QUOTED)], "") + _recurring(it.notes)
-        largest = sorted(children, key=lambda at: -self._pages[at] if outline.is_imported else 0)
-        names = [self._name(at) for at in largest[: _PARTS * 10]]
+        # The largest folders, then pages from all through the alphabet.
+        step = -(-len(children) // _LISTED)
+        rank = {at: (-self._pages[at], number % step) for number, at in enumerate(children)}
+        names = [self._name(at) for at in sorted(children, key=rank.__getitem__)]
         if len(days := sorted((n for n in names if words.is_dated(n.text)), key=_text)) > 2:
             first, last = (Part(n.at, n.text.split()[0]) for n in (days[0], days[-1]))
             others = [n for n in names if not words.is_dated(n.text)]

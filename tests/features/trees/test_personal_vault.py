@@ -94,6 +94,9 @@ def test_proposals_on_the_command_line(cli, tmp_path):
 def test_a_copy_of_a_file_goes_when_accepted_and_its_links_lead_to_the_other(ledger, tmp_path):
     same = "Prune in February.\n# Feed\nTwice a year."
     files = {"G/Roses.md": same, "G/Roses 1.md": same, "H/a.md": "[[Roses 1]]", "H/b.md": same}
+    files |= {
+        f"G/Lock {n}.md": f"The lock of the shed has the password: hunter{n}Xy9!" for n in "12"
+    }
     ledger.tree.import_(vault := write(tmp_path / "V", files))
     ledger.tree.dream("V")
     [found] = ledger.tree.proposals("V").proposals
@@ -179,7 +182,7 @@ def test_summaries_say_what_a_branch_holds_and_nothing_beside_the_point(ledger, 
     ledger.tree.note(ids["Reading"], "Ask Sam whether we need a read replica")
     ledger.tree.understand("V")
     said = {it.name: it.summary for it in ledger.tree.show("V", depth=1).nodes}
-    assert said["Reading"].startswith("Covers Atomic Habits, Born to Run,")
+    assert said["Reading"].startswith("Covers Atomic Habits, Deep Work, Dune,")
     assert said["Reading"].endswith("Holds 13 pages and 1 note.")
     assert said["Daily"].startswith("Dated entries, from 2026-12-01 to 2026-12-14.")
     health = ledger.tree.understand("V", perspective="health").encoding

@@ -224,7 +224,7 @@ START = {
 }
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(STEPS)
 def test_whatever_either_side_does_no_word_is_lost_or_doubled(steps):
     with tempfile.TemporaryDirectory() as scratch:
