@@ -84,8 +84,9 @@ class Links:
             return None
         (old, form), new = found, self._moves[found[0]]
         now = self._after.find(target, is_in, is_wiki)
-        # Outside Obsidian, a Markdown link works only if its path is exact.
-        if now and now[0] == new and (is_wiki or now[1] == form or form == "short"):
+        # A path that was exact stays exact, since only Obsidian makes do with the end of one.
+        is_a_name = is_wiki and "/" not in target
+        if now and now[0] == new and (is_a_name or form in (now[1], "short")):
             return None
         path = "/".join(new)
         if target.startswith(("./", "../")) or (form == "relative" and not is_wiki):

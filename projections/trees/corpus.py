@@ -18,9 +18,12 @@ T = TypeVar("T")
 MEANING = 0.75
 """The share of a similarity that comes from embeddings, when there are any. Terms give the rest."""
 
-_HASHED, _TITLE, _BREVITY = 512, 0.6, 1.0
+_HASHED, _TITLE = 512, 0.6
 _ASIDE = 0.8
-"""The weight of what is not filed by subject: a journal, an inbox, an archive, a loose page."""
+"""The weight of what is not filed by subject: a journal, an inbox, an archive, a loose page.
+
+And of a branch's bare name, which may mean something else in an idea: "Book a table".
+"""
 
 
 class Row(NamedTuple):
@@ -77,7 +80,7 @@ class Corpus:
         rarity = np.log1p((len(readings) + 1) / (np.bincount(self._terms)[self._terms] + 0.5))
         weights = np.concatenate([it.weights for it in readings]) * rarity
         # As if each had one more rare word, or a name such as Reading would match "read" outright.
-        padding = (self.vectors is not None) * _BREVITY * np.log1p(len(readings) / 1.5) ** 2
+        padding = (self.vectors is not None) * np.log1p(len(readings) / 1.5) ** 2
         lengths = np.sqrt(np.bincount(self._owner, weights**2, len(readings)) + padding)
         self._weights = (weights / lengths[self._owner]).astype(np.float32)
 
@@ -117,7 +120,10 @@ class Corpus:
         for at in outline.order[1:]:
             is_loose = outline.branch[at] in loose and len(tops) - len(loose) > 1
             weights[at] = 0 if roles[at] == "templates" else _ASIDE if roles[at] or is_loose else 1
-        return np.array([weights[row.node] for row in self.rows], np.float32)
+        names = {*tops} - loose
+        return np.array(
+            [weights[it.node] * (_ASIDE if it.item in names else 1) for it in self.rows], np.float32
+        )
 
     def _postings(self, rows: Sequence[int]) -> Ints:
         return np.concatenate([np.arange(self._starts[n], self._starts[n + 1]) for n in rows])

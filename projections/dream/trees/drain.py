@@ -15,8 +15,6 @@ from dreamledger.projections.trees.home_search import Home
 
 _SIMILAR = {True: 0.18, False: 0.1}
 """How alike ideas must be to go together, with embeddings and without."""
-_LENIENCE = 0.03
-"""By how much each failure lowers the confidence that an idea needs."""
 
 
 class Drain:
@@ -94,10 +92,8 @@ class Drain:
 
     def _alone(self, corpus: Corpus, idea: int, attempt: int) -> None:
         homes = home_search.scout(corpus, [row := corpus.row_of[idea]])
-        # It may be eased into the likelier of two homes, but not into one that it is barely like.
-        eased = home_search.clear(corpus, homes, home_search.CLEAR - _LENIENCE * attempt, near=1.5)
-        if home := eased or home_search.clear(corpus, homes, 0.8, near=0.95):
-            self._place(home, [idea], f"its likeliest home, at attempt {attempt}")
+        if home := home_search.clear(corpus, homes):
+            self._place(home, [idea], "it now has a clear home")
         elif attempt == 1 and (
             chosen := opinions.choose(self._plan.asker, "drain", corpus, row, homes)
         ):

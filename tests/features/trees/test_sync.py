@@ -203,6 +203,14 @@ def test_a_link_is_not_captured_by_a_newcomer_of_the_same_name(ledger, tmp_path)
     assert (vault / "A/Index.md").read_text() == "[[B/Plan]]" and not (vault / "C").exists()
 
 
+def test_a_whole_path_stays_whole(ledger, tmp_path):
+    ledger.tree.import_(vault := write(tmp_path / "V", {"A/a.md": "[[B/b]] [[b]]", "B/b.md": "b"}))
+    ids = ids_by_path(ledger, "V")
+    ledger.tree.move(ids["B"], ids["A"])
+    ledger.tree.sync("V")
+    assert (vault / "A/a.md").read_text() == "[[A/B/b]] [[b]]"
+
+
 def test_the_command_line_lists_the_files(cli, tmp_path):
     cli("tree", "import", vault := write(tmp_path / "V", FILES))
     cli("tree", "note", "V", "Ring the bank")
