@@ -60,8 +60,8 @@ def parse(path: Steps, content: bytes, encoding: str | None = None) -> Page | No
 
 def _exact_encoding(content: bytes) -> str:
     """One that reads a byte order mark as a character, and so writes it back."""
-    name = "utf-8" if content.isascii() and b"\0" not in content else encoding_of(content)
-    name = codecs.lookup(name).name.removesuffix("-sig")
+    is_utf8 = b"\0" not in content and content.decode(errors="ignore").encode() == content
+    name = codecs.lookup("utf-8" if is_utf8 else encoding_of(content)).name.removesuffix("-sig")
     if name in ("utf-16", "utf-32"):
         return f"{name}-{'le' if content.startswith(codecs.BOM_LE) else 'be'}"
     return name

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dreamledger.domain.dream.commands import Proposal
 from dreamledger.domain.trees import limits
 from dreamledger.projections.dream.trees import clusters, opinions
-from dreamledger.projections.dream.trees.names import name_for
+from dreamledger.projections.dream.trees.names import name_for, suited
 from dreamledger.projections.dream.trees.plan import TreePlan
 from dreamledger.projections.trees import home_search, words
 from dreamledger.projections.trees.corpus import Corpus
@@ -70,7 +70,9 @@ class Drain:
             return
         plan, outline = self._plan, corpus.outline
         named = name_for(corpus, plan.asker, "drain", ideas)
-        if named is None:
+        if named and not named.model:
+            ideas = suited(corpus, named.name, ideas, ())
+        if named is None or len(ideas) < 2:
             return
         parent = outline.branch[home.node] if home else outline.root
         confidence = round(min(0.5 + cohesion, 0.99), 2)

@@ -18,6 +18,8 @@ from dreamledger.projections.trees.library import NOBODYS, IndexedText
 _MEMBERS, _ROWS, _CHARS, _PHRASES = 30, 3, 1000, 12
 _FREQUENT, _SHARED, _MENTIONED = 0.35, 0.45, 0.6
 _FITS, _APART, _STANDS_OUT = 0.14, 0.11, 0.17
+_ALONE = 0.25
+"""How like a heading each member must be when there is nothing to compare it with."""
 
 
 class Named(NamedTuple):
@@ -138,10 +140,10 @@ def suited(corpus: Corpus, name: str, members: Sequence[int], others: Sequence[i
         )
         for own in rows[: len(members)]
     ]
-    if name in TOPICS and corpus.vectors is not None and others:
+    if name in TOPICS and corpus.vectors is not None:
         heading = corpus.library.vectors([corpus.library.read(name, NOBODYS)])
         if heading is not None:
             near = unit(np.array([corpus.vectors[it].sum(0) for it in rows])) @ heading[0]
-            least = max(float(np.quantile(near[len(members) :], 0.9)), _FITS)
+            least = max(float(np.quantile(near[len(members) :], 0.9)), _FITS) if others else _ALONE
             fits = [it or near[n] > least for n, it in enumerate(fits)]
     return [at for at, is_fit in zip(members, fits, strict=True) if is_fit]

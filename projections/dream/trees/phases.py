@@ -20,7 +20,7 @@ Proposer = Callable[[TreePlan], Iterator[Proposal]]
 def propose(plan: TreePlan, budget: int | None) -> None:
     if _needs_cleanup(plan):
         _clean_up(plan)
-    else:  # An idea that waits is no edit.
+    elif plan.outline().waiting():  # An idea that waits is no edit.
         _one_pass(plan, [duplicates.duplicates])
     Drain(plan).run()
     Understanding(plan, None).run(budget)
