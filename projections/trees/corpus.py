@@ -22,7 +22,8 @@ _HASHED, _TITLE = 512, 0.6
 _ASIDE = 0.8
 """The weight of what is not filed by subject: a journal, an inbox, an archive, a loose page.
 
-And of a branch's bare name, which may mean something else in an idea: "Book a table".
+And of a branch's bare name, which may mean something else in an idea: "Book a table". And of
+an idea that was filed by a guess, or one mistake would draw others after it.
 """
 
 
@@ -120,9 +121,12 @@ class Corpus:
         for at in outline.order[1:]:
             is_loose = outline.branch[at] in loose and len(tops) - len(loose) > 1
             weights[at] = 0 if roles[at] == "templates" else _ASIDE if roles[at] or is_loose else 1
-        names = {*tops} - loose
+        doubtful = {*tops} - loose | {
+            at for at, it in outline.notes.items() if it.by == "placement"
+        }
         return np.array(
-            [weights[it.node] * (_ASIDE if it.item in names else 1) for it in self.rows], np.float32
+            [weights[it.node] * (_ASIDE if it.item in doubtful else 1) for it in self.rows],
+            np.float32,
         )
 
     def _postings(self, rows: Sequence[int]) -> Ints:

@@ -22,7 +22,7 @@ CLEAR = 0.75
 """The confidence at which an idea is filed at once."""
 
 _NEIGHBOURS, _POWER, _RIDGE, _DEEPER, _CANDIDATES = 60, 3, 0.5, 0.75, 3
-_DOUBT, _CROWDING = 0.052, 0.14
+_DOUBT, _CROWDING = 0.052, {True: 0.14, False: 0.25}
 """The lead that makes a branch e times as likely: so much, and so much of its rival's strength."""
 _INTO_A_PAGE = 2.4
 """How near, in multiples of `related`, an idea must be to be written into the user's own page."""
@@ -72,7 +72,9 @@ def scout(corpus: Corpus, rows: Sequence[int], without: Sequence[int] = ()) -> l
     homes = []
     for branch in sorted(strengths, key=lambda at: -strengths[at])[:_CANDIDATES]:
         rival = max([related(corpus), *(it for at, it in strengths.items() if at != branch)])
-        lead = (strengths[branch] - rival) / (_DOUBT + _CROWDING * rival)
+        lead = (strengths[branch] - rival) / (
+            _DOUBT + _CROWDING[corpus.vectors is not None] * rival
+        )
         if (confidence := round(1 / (1 + exp(-lead)), 2)) >= 0.05:
             homes.append(Home(votes.deepest(branch), min(confidence, 0.99), votes.nearness[branch]))
     return homes

@@ -97,7 +97,7 @@ class Idea(Struct, frozen=True, kw_only=True):
     candidates: list[CandidateView]
 
 
-class ItemView(Struct, frozen=True):
+class TreeItem(Struct, frozen=True):
     """A node with its name, or a note with its first words. `path` is where it is now."""
 
     id: str
@@ -105,7 +105,7 @@ class ItemView(Struct, frozen=True):
     path: list[str | None]
 
 
-class ProposalView(Struct, frozen=True, kw_only=True):
+class TreeProposal(Struct, frozen=True, kw_only=True):
     """`items` would go into `node`, whose path is `path`, or into a new node there called `name`.
 
     In a `merge` or a `duplicate`, `node` is the one that is kept. A proposal is `outdated` while
@@ -119,7 +119,7 @@ class ProposalView(Struct, frozen=True, kw_only=True):
     confidence: float
     model: str | None
     time: datetime
-    items: list[ItemView]
+    items: list[TreeItem]
     node: str
     path: list[str | None]
     name: str | None
@@ -195,18 +195,18 @@ def _status(state: DreamtState, at: int, it: Proposed) -> ProposalStatus:
     return "accepted" if it.accepted else "rejected"
 
 
-def proposal_view(state: DreamtState, at: int, it: Proposed, texts_at: TextsAt) -> ProposalView:
-    def item_view(position: int) -> ItemView:
+def proposal_view(state: DreamtState, at: int, it: Proposed, texts_at: TextsAt) -> TreeProposal:
+    def item_view(position: int) -> TreeItem:
         item = item_at(state, position)
         assert item is not None
         text = next(
             iter(texts_at(item.named if isinstance(item, Node) else position).values()), None
         )
-        return ItemView(item.id, text and text[:_ITEM_CHARS], path_to(state, item.parent, texts_at))
+        return TreeItem(item.id, text and text[:_ITEM_CHARS], path_to(state, item.parent, texts_at))
 
     change, status = it.change, _status(state, at, it)
     node, *items = proposals.subjects_now(state, change) if status == "open" else change.subjects
-    return ProposalView(
+    return TreeProposal(
         id=it.id,
         kind=change.kind,
         status=status,

@@ -10,7 +10,7 @@ from dreamledger.adapters.cli.terminal import Styled, Terminal, bold, dim, note,
 from dreamledger.adapters.replies import masking_notice
 from dreamledger.engine.results import Created
 from dreamledger.features.memory.operations import Changed
-from dreamledger.features.trees.files import FileChange
+from dreamledger.features.trees.files import VaultChange
 from dreamledger.features.trees.operations import Holdings, TreeHits, Trees, Understood
 from dreamledger.features.trees.proposals import ProposalDecided, TreeProposals
 from dreamledger.features.trees.sync import TreeSynced
@@ -127,7 +127,7 @@ def _understood(out: Terminal, it: Understood) -> None:
         note(line)
 
 
-def _files(out: Terminal, changes: Sequence[FileChange]) -> None:
+def _files(out: Terminal, changes: Sequence[VaultChange]) -> None:
     for it in changes:
         out.say(f"  {it.kind:8}", it.path + f" → {it.to}" * bool(it.to))
 

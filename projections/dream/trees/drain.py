@@ -15,6 +15,8 @@ from dreamledger.projections.trees.home_search import Home
 
 _SIMILAR = {True: 0.18, False: 0.1}
 """How alike ideas must be to go together, with embeddings and without."""
+_SURE = 0.8
+"""More than placing asks, or an idea that fell just short would get in on a later day's luck."""
 
 
 class Drain:
@@ -58,9 +60,9 @@ class Drain:
 
     def _together(self, corpus: Corpus, ideas: list[int], cohesion: float) -> None:
         rows = [corpus.row_of[at] for at in ideas]
-        homes = home_search.scout(corpus, rows)
+        homes = _scout(corpus, rows)
         nearness = max((it.nearness for it in homes), default=0)
-        home = home_search.clear(corpus, homes)
+        home = home_search.clear(corpus, homes, _SURE)
         # Ideas that are as like the tree as each other need no node of their own.
         if nearness >= max(0.9 * cohesion, home_search.related(corpus)) or (
             home and len(ideas) < 3
@@ -93,8 +95,8 @@ class Drain:
         self._propose(proposal, ideas)
 
     def _alone(self, corpus: Corpus, idea: int, attempt: int) -> None:
-        homes = home_search.scout(corpus, [row := corpus.row_of[idea]])
-        if home := home_search.clear(corpus, homes):
+        homes = _scout(corpus, [row := corpus.row_of[idea]])
+        if home := home_search.clear(corpus, homes, _SURE):
             self._place(home, [idea], "it now has a clear home")
         elif attempt == 1 and (
             chosen := opinions.choose(self._plan.asker, "drain", corpus, row, homes)
@@ -118,3 +120,9 @@ class Drain:
             for at in ideas:
                 self._pending.pop(at, None)
                 self._escalated.pop(at, None)
+
+
+def _scout(corpus: Corpus, rows: Sequence[int]) -> list[Home]:
+    """An idea that was filed at once is no witness: if it went wrong, its kin would follow."""
+    guessed = [corpus.row_of[at] for at, it in corpus.outline.notes.items() if it.by == "placement"]
+    return home_search.scout(corpus, rows, without=guessed)

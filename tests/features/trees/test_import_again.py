@@ -20,7 +20,8 @@ FILES = {
 
 @pytest.fixture
 def vault(ledger, tmp_path):
-    assert ledger.tree.import_(vault := write(tmp_path / "V", FILES)).changes is None
+    vault = write(tmp_path / "V", FILES)
+    assert ledger.tree.import_(vault).changes is None
     return vault
 
 

@@ -17,7 +17,9 @@ SECRET = "password: hunter2Xy9!"
 FILES = {
     "Home.md": b"\xef\xbb\xbf#  Home  ##\r\nSee [[Garden/Roses]].  \r\n\r\n\r\n## Later\r\nNo end",
     "Garden/Roses.md": "Prune in February.\n\n![](rose.png)\n",
-    "Garden/Shed.md": f"<private>a\n# Hidden\nb</private>\n\n# Lock\n{SECRET}\n\n# Tools\nA spade.\n",
+    "Garden/Shed.md": (
+        f"<private>a\n# Hidden\nb</private>\n\n# Lock\n{SECRET}\n\n# Tools\nA spade.\n"
+    ),
     "Garden/rose.png": b"\x89PNG",
     "Reading/Café.md": "# Café\nCrème brûlée à côté.\n\n\n".encode("cp1252"),
     "Reading/Wide.markdown": "# Wide\r\nSixteen bits.".encode("utf-16"),

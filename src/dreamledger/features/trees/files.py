@@ -19,7 +19,7 @@ from dreamledger.projections.trees.views import TextsAt
 from dreamledger.replay.history import command_starting_at, seal_at
 
 
-class FileChange(Struct, frozen=True):
+class VaultChange(Struct, frozen=True):
     """`path` is inside the folder. `to` is where a file was moved or renamed to."""
 
     kind: Literal["added", "edited", "moved", "removed"]

@@ -13,7 +13,7 @@ from dreamledger.domain.trees.events import FileSeen, Piece
 from dreamledger.domain.trees.state import Node
 from dreamledger.features.domains import Context
 from dreamledger.features.trees import files, matching, notes
-from dreamledger.features.trees.files import FileChange, Known
+from dreamledger.features.trees.files import Known, VaultChange
 from dreamledger.features.trees.ports import Folder, Original, Page, Part, Steps
 from dreamledger.projections.dream.plan import try_out
 from dreamledger.projections.trees.outline import Outline
@@ -31,7 +31,7 @@ class Intake:
         self._context, self._start, self._sparing = context, start, sparing
         self.state = context.state.overlay()
         self.drafts: list[Draft] = []
-        self.changes: list[FileChange] = []
+        self.changes: list[VaultChange] = []
         self.withheld: list[str] = []
         self.files: dict[int, Known] = {}
         self.originals: dict[int, Original] = {}
@@ -111,13 +111,13 @@ class Intake:
         before = None if was is None or was.seen.pieces is None else was.seen.pieces
         old, new = "/".join(key), "/".join(page.key) if page else ""
         if page is None or now is None:
-            self.changes += [FileChange("removed", old)] * (before is not None)
+            self.changes += [VaultChange("removed", old)] * (before is not None)
         elif before is None:
-            self.changes.append(FileChange("added", new))
+            self.changes.append(VaultChange("added", new))
         elif old != new and all(key):
-            self.changes.append(FileChange("moved", old, new))
+            self.changes.append(VaultChange("moved", old, new))
         elif before != now.seen.pieces:
-            self.changes.append(FileChange("edited", new))
+            self.changes.append(VaultChange("edited", new))
 
     def _entry(self, parent: int, file: str, page: Page | None, was: Known | None) -> Known:
         stem = files.stem_of(file) if page else file

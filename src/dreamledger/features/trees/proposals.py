@@ -18,7 +18,7 @@ from dreamledger.domain.trees.proposals import OfProposal
 from dreamledger.features.domains import Context
 from dreamledger.features.trees import lookup
 from dreamledger.projections.dream.trees.changes import with_memories
-from dreamledger.projections.trees.views import ProposalStatus, ProposalView, proposal_view
+from dreamledger.projections.trees.views import ProposalStatus, TreeProposal, proposal_view
 
 
 class ListProposals(Arguments, frozen=True):
@@ -27,7 +27,7 @@ class ListProposals(Arguments, frozen=True):
 
 
 class TreeProposals(Struct, frozen=True):
-    proposals: list[ProposalView]
+    proposals: list[TreeProposal]
 
 
 class ProposalDecided(Struct, frozen=True):

@@ -18,7 +18,7 @@ from dreamledger.engine.operations import step
 from dreamledger.engine.writer import commit
 from dreamledger.features.domains import Context
 from dreamledger.features.trees import files, lookup, transfer
-from dreamledger.features.trees.files import FileChange, Known
+from dreamledger.features.trees.files import Known, VaultChange
 from dreamledger.features.trees.intake import Intake
 from dreamledger.features.trees.ports import Arranged, Folder, Original, Steps, Vault
 from dreamledger.projections.dream.plan import PLANNED
@@ -39,8 +39,8 @@ class TreeSynced(Struct, frozen=True, kw_only=True):
 
     folder: str
     dry_run: bool
-    taken_in: list[FileChange]
-    written: list[FileChange]
+    taken_in: list[VaultChange]
+    written: list[VaultChange]
     skipped: list[str]
 
 
@@ -59,7 +59,7 @@ class _Sync:
 
     def run(self) -> TreeSynced:
         context, command = self._context, self._command
-        taken_in, written, skipped = list[FileChange](), list[FileChange](), list[str]()
+        taken_in, written, skipped = list[VaultChange](), list[VaultChange](), list[str]()
         if not context.has_used(command.key):
             if command.dry_run:
                 intake, folder = transfer.rehearse(context, self._root, self._place, PLANNED)
@@ -83,17 +83,17 @@ class _Sync:
         root, place = self._root, self._place
         return transfer.take_in(self._context, root, place, "tree.sync", self._step, before)
 
-    def _undo(self, folder: Folder) -> list[FileChange]:
+    def _undo(self, folder: Folder) -> list[VaultChange]:
         latest = self._journal.latest()
         if not self._command.dry_run:
             self._journal.reopen()
             return self._take_in(folder)[0].changes
         return [
-            FileChange("edited" if before and after else "added" if before else "removed", path)
+            VaultChange("edited" if before and after else "added" if before else "removed", path)
             for path, (before, after) in (("/".join(key), it) for key, it in latest.items())
         ]
 
-    def _write(self, intake: Intake, folder: Folder) -> list[FileChange]:
+    def _write(self, intake: Intake, folder: Folder) -> list[VaultChange]:
         context, root, paged = self._context, self._root, intake
 
         def give_pages(context: Context, _: NoArguments, call: CommandContext) -> list[Draft]:
@@ -184,18 +184,18 @@ def _as_written(
 
 def _listed(
     originals: Mapping[int, Original], arranged: Mapping[int, Arranged]
-) -> list[FileChange]:
+) -> list[VaultChange]:
     found = []
     for node in {**arranged, **originals}:
         page, now = originals[node].page if node in originals else None, arranged.get(node)
         if now is None or now.content is None:
-            found += [FileChange("removed", "/".join(page.key))] if page else []
+            found += [VaultChange("removed", "/".join(page.key))] if page else []
         elif page is None:
-            found.append(FileChange("added", "/".join(now.key)))
+            found.append(VaultChange("added", "/".join(now.key)))
         elif page.path != now.path:
-            found.append(FileChange("moved", "/".join(page.key), "/".join(now.key)))
+            found.append(VaultChange("moved", "/".join(page.key), "/".join(now.key)))
         elif page.content != now.content:
-            found.append(FileChange("edited", "/".join(now.key)))
+            found.append(VaultChange("edited", "/".join(now.key)))
     return found
 
 

@@ -17,7 +17,7 @@ from dreamledger.engine.operations import Write, step
 from dreamledger.engine.writer import commit
 from dreamledger.features.domains import Context
 from dreamledger.features.trees import files, lookup, matching
-from dreamledger.features.trees.files import FileChange
+from dreamledger.features.trees.files import VaultChange
 from dreamledger.features.trees.intake import Intake
 from dreamledger.features.trees.ports import Folder, Original, Part, Section, Vault
 from dreamledger.projections.dream.plan import Plan
@@ -46,7 +46,7 @@ class TreeImported(Struct, frozen=True):
     notes: int
     skipped: list[str]
     masked: int = 0
-    changes: list[FileChange] | None = None
+    changes: list[VaultChange] | None = None
 
 
 class Exported(Struct, frozen=True):
