@@ -22,7 +22,10 @@ from dreamledger.features.table.narration import Narration
 from dreamledger.features.table.play import Line, Played, Rolled
 from dreamledger.features.table.sessions import Closed, Opened, Written
 from dreamledger.features.table.views import Guide
+from dreamledger.features.trees.files import VaultChange
 from dreamledger.features.trees.operations import Holdings, TreeHit, TreeHits, Trees, Understood
+from dreamledger.features.trees.proposals import ProposalDecided, TreeProposals
+from dreamledger.features.trees.sync import TreeSynced
 from dreamledger.features.trees.transfer import Exported, TreeImported
 from dreamledger.features.upkeep.operations import Diagnosis, Forked, Rebuilt, Receipt
 from dreamledger.features.upkeep.recovery import Reanchored, Restored, Salvaged
@@ -65,11 +68,14 @@ from dreamledger.projections.table.views import (
     TableView,
 )
 from dreamledger.projections.trees.views import (
+    Ancestor,
     CandidateView,
     Idea,
     NodeView,
     NoteView,
     Shown,
+    TreeItem,
+    TreeProposal,
     TreeView,
 )
 from dreamledger.replay.bisect import Bisection, Span
@@ -84,6 +90,7 @@ from dreamledger.replay.why import Explanation
 __all__ = [
     "AchievementView",
     "Alerts",
+    "Ancestor",
     "Anchor",
     "AnimusView",
     "Appended",
@@ -160,6 +167,7 @@ __all__ = [
     "Problem",
     "Profile",
     "ProfileMerged",
+    "ProposalDecided",
     "ProposalView",
     "QuestView",
     "Quests",
@@ -196,12 +204,17 @@ __all__ = [
     "TreeHit",
     "TreeHits",
     "TreeImported",
+    "TreeItem",
+    "TreeProposal",
+    "TreeProposals",
+    "TreeSynced",
     "TreeView",
     "Trees",
     "Understood",
     "Undone",
     "Usage",
     "Validated",
+    "VaultChange",
     "Verification",
     "Written",
 ]

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dreamledger.adapters.trees.markdown import split
+from dreamledger.adapters.trees.markdown import parse
 from dreamledger.projections.markdown import blocks
 from dreamledger.projections.prose import plain
 from dreamledger.projections.sagas.procedures import steps_in
@@ -24,8 +24,8 @@ def test_every_line_is_in_exactly_one_block(text):
 )
 def test_nothing_is_lost_or_slow_after_endless_marks(mark, times):
     started = time.process_time()
-    *_, last = split(f"{mark * times}x\n\n# End\n\nLast.")
-    assert last == (1, "End", ["Last."])
+    page = parse(("a.md",), f"{mark * times}x\n\n# End\n\nLast.".encode())
+    assert page.parts[-2:] == [(1, "End"), (0, "Last.")]
     assert time.process_time() - started < 10
 
 
