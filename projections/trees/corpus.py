@@ -15,16 +15,16 @@ from dreamledger.projections.trees.words import Role
 
 T = TypeVar("T")
 
-MEANING = 0.75
+MEANING = 0.7
 """The share of a similarity that comes from embeddings, when there are any. Terms give the rest."""
 
-_HASHED, _TITLE = 512, 0.6
+_HASHED, _TITLE = 512, 0.45
 _ASIDE = 0.8
-"""The weight of what is not filed by subject: a journal, an inbox, an archive, a loose page.
-
-And of a branch's bare name, which may mean something else in an idea: "Book a table". And of
-an idea that was filed by a guess, or one mistake would draw others after it.
-"""
+"""The weight of what is not filed by subject: a journal, an inbox, an archive, a loose page."""
+_NAME = 0.8
+"""That of a branch's bare name, which may mean something else in an idea: "Book a table"."""
+_GUESS = 0.6
+"""That of an idea that was filed at once, or one mistake would draw others after it."""
 
 
 class Row(NamedTuple):
@@ -121,12 +121,10 @@ class Corpus:
         for at in outline.order[1:]:
             is_loose = outline.branch[at] in loose and len(tops) - len(loose) > 1
             weights[at] = 0 if roles[at] == "templates" else _ASIDE if roles[at] or is_loose else 1
-        doubtful = {*tops} - loose | {
-            at for at, it in outline.notes.items() if it.by == "placement"
-        }
+        doubtful = dict.fromkeys({*tops} - loose, _NAME)
+        doubtful |= {at: _GUESS for at, it in outline.notes.items() if it.by == "placement"}
         return np.array(
-            [weights[it.node] * (_ASIDE if it.item in doubtful else 1) for it in self.rows],
-            np.float32,
+            [weights[it.node] * doubtful.get(it.item, 1) for it in self.rows], np.float32
         )
 
     def _postings(self, rows: Sequence[int]) -> Ints:

@@ -21,8 +21,8 @@ from dreamledger.projections.trees.library import Floats, Ints
 CLEAR = 0.75
 """The confidence at which an idea is filed at once."""
 
-_NEIGHBOURS, _POWER, _RIDGE, _DEEPER, _CANDIDATES = 60, 3, 0.5, 0.75, 3
-_DOUBT, _CROWDING = 0.052, {True: 0.14, False: 0.25}
+_NEIGHBOURS, _POWER, _RIDGE, _DEEPER, _CANDIDATES = 40, 3, 0.2, 0.75, 3
+_DOUBT, _CROWDING = 0.045, {True: 0.17, False: 0.25}
 """The lead that makes a branch e times as likely: so much, and so much of its rival's strength."""
 _INTO_A_PAGE = 2.4
 """How near, in multiples of `related`, an idea must be to be written into the user's own page."""
@@ -91,7 +91,8 @@ def _as_wholes(
         wanted = corpus.middle(rows)
         for at in found:
             if (own := telling & (tops == at) & (standing > 0)).any():
-                likeness = unit(vectors[own].sum(0)) @ wanted * standing[own].mean()
+                likeness = unit(standing[own] ** _POWER @ vectors[own]) @ wanted
+                likeness *= standing[own].max()
                 found[at] = max(float(likeness), 0)
     return found
 

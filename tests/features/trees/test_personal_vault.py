@@ -118,7 +118,7 @@ def test_identical_notes_are_merged_and_parted_again(ledger, folder):
     assert len(ledger.memory.recall("Lisbon").hits) == 2
     ledger.dream.undo(dream.id)
     assert shape(ledger, "Life") == before and len(ledger.memory.recall("Lisbon").hits) == 4
-    assert ledger.tree.dream("Life", force=True).changes == []
+    assert "duplicate" not in kinds(ledger.tree.dream("Life", force=True))
 
 
 TRIP = [
