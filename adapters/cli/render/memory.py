@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from dreamledger.adapters.cli.terminal import Part, Styled, Terminal, bold, dim, note, plural
 from dreamledger.adapters.replies import masking_notice
 from dreamledger.features.memory.operations import Changed, Memories
+from dreamledger.projections.front_matter import parted
 from dreamledger.projections.memory.views import MemoryView
 
 if TYPE_CHECKING:
@@ -20,7 +21,12 @@ def _words(memory: MemoryView) -> Part:
     if memory.text is None:
         return dim("(erased)")
     lead = memory.speaker or memory.title
-    return f"{lead}: {memory.text}" if lead else memory.text
+    return f"{lead}: {_unadorned(memory, memory.text)}" if lead else memory.text
+
+
+def _unadorned(memory: MemoryView, text: str) -> str:
+    """A page's properties would come before its words."""
+    return (memory.title and parted(text)[1].strip()) or text
 
 
 def marks(memory: MemoryView) -> str:
@@ -79,6 +85,7 @@ _PARTS = ("keywords", "meaning", "context", "that_day")
 def _recalled(out: Terminal, recalled: Recalled) -> None:
     for hit in recalled.hits:
         text = f"… {hit.passage.strip()} …" if hit.passage else hit.text or "(erased)"
+        text = _unadorned(hit, text)
         for number, line in enumerate(filter(None, text.split("\n"))):
             lead = hit.speaker or hit.title
             out.say(bold(f"{lead}: " if lead and not number else ""), line)

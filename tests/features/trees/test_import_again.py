@@ -2,7 +2,9 @@ import shutil
 
 import pytest
 
+from dreamledger.domain.ledger.record import Draft
 from dreamledger.domain.trees import commands
+from dreamledger.domain.trees.events import NodeMoved
 from dreamledger.engine.operations import step
 from dreamledger.engine.writer import commit
 from dreamledger.features.trees import notes
@@ -140,12 +142,14 @@ def test_a_tree_from_the_first_release_is_updated_too(ledger, tmp_path, monkeypa
             page = commands.add(at + 1, "Roses", 0)
             return [*nodes, page, *notes.filed(context, "Prune in May.", at + 3, at + 2, "")]
 
-        commit(context, "tree.import", step(decide), command)
+        at = commit(context, "tree.import", step(decide), command)[0].seal.position
+        dreamt = Draft(NodeMoved(at + 2, at + 1, at, "dream", "", 1))
+        commit(context, "tree.dream", step(lambda *_: [dreamt]), command)
 
     with monkeypatch.context() as patch:
         patch.setattr(vars(type(ledger.tree))["import_"], "handler", as_the_first_release)
         ledger.tree.import_(tmp_path)
-    roses = ids_by_path(ledger, "V")["Garden/Roses"]
+    roses = ids_by_path(ledger, "V")["Roses"]
     assert "edited Garden/Roses.md" in listed(
         ledger.tree.import_(write(tmp_path / "V", FILES)).changes
     )

@@ -39,6 +39,7 @@ class Intake:
         """In the folder, of each node that has been met."""
         self._left: list[Piece] = []
         self._added: list[str] = []
+        self._is_first = False
 
     def add(self, *drafts: Draft) -> int:
         """The position of the first."""
@@ -60,6 +61,7 @@ class Intake:
         """`known` is the folder as the tree last knew it."""
         recorded = files.recorded(self.state, root, self.texts_at)
         linked = commands.tree_at(self.state, root).linked
+        self._is_first = not linked
         if not linked or self.texts_at(linked).get("folder") != folder.place:
             self.add(Draft(events.FolderLinked(root), {"folder": folder.place}, (root,)))
         keys, entries = files.keys(known), matching.entries_of(folder.pages)
@@ -134,7 +136,7 @@ class Intake:
             if is_renamed or is_edited or parent != was.seen.parent:
                 is_revived = node_at(self.state, node).deleted
                 self._alive(node)
-            if parent != was.seen.parent:
+            if parent != was.seen.parent or self._was_moved_unasked(node):
                 self._move(node, parent)
             if is_renamed:
                 named = self.add(commands.rename(self.state, node, name))
@@ -183,10 +185,15 @@ class Intake:
         item = item_at(self.state, at)
         assert item is not None
         is_out = item.deleted if isinstance(item, Node) else item.parent is None
-        if is_revived if is_out else parent != piece.parent:
+        if is_revived if is_out else parent != piece.parent or self._was_moved_unasked(at):
             self._move(at, parent)
             self.add(*notes.bring_back(self._context, at))
         return at, words
+
+    def _was_moved_unasked(self, at: int) -> bool:
+        """The dreams of 0.1.0 proposed nothing, and no sync should write what they did."""
+        item = item_at(self.state, at) if self._is_first else None
+        return bool(item and item.by == "dream" and not getattr(item, "deleted", False))
 
     def _note(self, text: str, parent: int, old: Sequence[Piece]) -> int:
         parent, at = self._alive(parent), self._start + len(self.drafts)
