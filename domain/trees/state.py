@@ -50,6 +50,10 @@ class Node(Struct, frozen=True, gc=False, array_like=True):
     deleted: bool = False
     into: int | None = None
 
+    @property
+    def kind(self) -> Literal["branch", "file", "heading"]:
+        return "branch" if self.heading is None else "heading" if self.heading else "file"
+
 
 class Note(Struct, frozen=True, gc=False, array_like=True):
     """One that has ever waited has a `source`."""

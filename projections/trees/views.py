@@ -174,7 +174,7 @@ def shown(
                 generated=node.generated,
                 children=node.children,
                 notes=[note_view(each) for each in outline.filed[at]],
-                kind="branch" if node.heading is None else "heading" if node.heading else "file",
+                kind=node.kind,
             )
             nodes.append(view)
     above = [

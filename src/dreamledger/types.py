@@ -22,6 +22,7 @@ from dreamledger.features.table.narration import Narration
 from dreamledger.features.table.play import Line, Played, Rolled
 from dreamledger.features.table.sessions import Closed, Opened, Written
 from dreamledger.features.table.views import Guide
+from dreamledger.features.trees.browsing import NodeHeading, NodeHeadings
 from dreamledger.features.trees.files import VaultChange
 from dreamledger.features.trees.operations import Holdings, TreeHit, TreeHits, Trees, Understood
 from dreamledger.features.trees.proposals import ProposalDecided, TreeProposals
@@ -150,6 +151,8 @@ __all__ = [
     "Memories",
     "MemoryView",
     "Narration",
+    "NodeHeading",
+    "NodeHeadings",
     "NodeView",
     "NoteView",
     "Opened",

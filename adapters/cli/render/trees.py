@@ -10,6 +10,7 @@ from dreamledger.adapters.cli.terminal import Styled, Terminal, bold, dim, note,
 from dreamledger.adapters.replies import masking_notice
 from dreamledger.engine.results import Created
 from dreamledger.features.memory.operations import Changed
+from dreamledger.features.trees.browsing import NodeHeadings
 from dreamledger.features.trees.files import VaultChange
 from dreamledger.features.trees.operations import Holdings, TreeHits, Trees, Understood
 from dreamledger.features.trees.proposals import ProposalDecided, TreeProposals
@@ -80,6 +81,14 @@ def _shown(out: Terminal, it: Shown) -> None:
     counts = {"idea": it.waiting, "proposal": it.proposals}
     waiting = "".join(f" · {plural(n, what)} waiting" for what, n in counts.items() if n)
     out.say(dim(_facts(out, it.tree) + waiting))
+
+
+def _headings(out: Terminal, found: NodeHeadings) -> None:
+    out.table(
+        (dim(it.id), " › ".join(name or "(erased)" for name in it.path)) for it in found.nodes
+    )
+    if not found.nodes:
+        out.say(dim("There is no such node."))
 
 
 def _hits(out: Terminal, it: TreeHits) -> None:
@@ -182,6 +191,7 @@ RENDERERS: dict[str, Callable[[Terminal, Any], None]] = {
     "tree.place": _placed,
     "tree.list": _trees,
     "tree.show": _shown,
+    "tree.outline": _headings,
     "tree.search": _hits,
     "tree.rename": _done("Renamed"),
     "tree.move": _done("Moved"),

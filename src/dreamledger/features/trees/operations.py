@@ -20,7 +20,7 @@ from dreamledger.engine.writer import commit
 from dreamledger.features.domains import Context
 from dreamledger.features.dream.runner import run, upkeep
 from dreamledger.features.memory.operations import Changed
-from dreamledger.features.trees import calendar, edits, lookup, transfer
+from dreamledger.features.trees import browsing, calendar, edits, lookup, transfer
 from dreamledger.features.trees.dreamer import TreeDreamer
 from dreamledger.features.trees.proposals import ListProposals, accept, decided, listed, reject
 from dreamledger.features.trees.sync import SyncTree, sync_tree
@@ -194,6 +194,9 @@ class TreeOperations(Operations, group="tree"):
     )
     list = reads(NoArguments, _list, "List the trees.")
     show = reads(ShowTree, _show, "Show a tree or a branch, with its notes and summaries.")
+    outline = reads(
+        browsing.ListNodes, browsing.outline, "List what is in a node, or find nodes by name."
+    )
     search = reads(SearchTree, _search, "Find nodes and notes in a tree.")
     rename = writes(
         commands.Rename, Write(edits.rename, _changed), "Rename a tree or a node.", OWNER
