@@ -5,7 +5,7 @@ import sysconfig
 from setuptools import setup
 from setuptools.command.egg_info import egg_info
 
-_NEED_GLIBC = ("fastembed", "lancedb", "pyarrow")
+_NEED_GLIBC = ("fastembed", "lancedb", "onnxruntime", "pyarrow", "tokenizers")
 
 
 class Requirements(egg_info):

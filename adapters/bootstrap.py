@@ -15,6 +15,7 @@ from dreamledger.adapters import config
 from dreamledger.adapters.disk import user_path
 from dreamledger.adapters.feature_ports import FeaturePorts
 from dreamledger.adapters.plugins import Plugins
+from dreamledger.adapters.resident.client import Starter
 from dreamledger.adapters.store.anchors import AnchorFiles
 from dreamledger.adapters.store.caches import Caches
 from dreamledger.adapters.store.snapshots import SqliteSnapshots
@@ -64,10 +65,12 @@ def open_engine(
     progress: Progress = _no_progress,
     lock_timeout: float = inf,
     search_models: bool = True,
+    background: Callable[[Path, config.Config], Starter] = Starter,
 ) -> Engine:
     """Touches nothing on disk but `config.toml`.
 
     A caller in a hurry may wait less for a lock than that says, and do without search models.
+    `background` says how it stands to the process that indexes for it.
     """
     settings = config.load(home := config.ledger_folder(folder))
     loaded = (plugins or Plugins()).joined_by(settings.plugins)
@@ -83,12 +86,22 @@ def open_engine(
         # A process without the plugins has another state, and must not overwrite these.
         name = f"snapshots-{schema.version:x}" if loaded.domains else "snapshots"
         snapshots = SqliteSnapshots(caches.folder(name), schema)
+        starter = background(folder, settings)
+        starter.is_off |= caches.are_passing
         features = FeaturePorts(
-            folder, settings, caches, local, server, progress, search_models, loaded.projections
+            folder,
+            settings,
+            caches,
+            local,
+            server,
+            progress,
+            search_models,
+            loaded.projections,
+            starter,
         )
 
         def close() -> None:
-            for each in (snapshots, caches, store):
+            for each in (starter, snapshots, caches, store):
                 each.close()
 
         return Ports(

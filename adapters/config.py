@@ -17,7 +17,7 @@ from dreamledger.adapters.faults import shown
 from dreamledger.adapters.models.settings import ModelSettings
 from dreamledger.domain.dream.settings import DreamSettings
 from dreamledger.domain.ledger.errors import InvalidInput, did_you_mean, quoted
-from dreamledger.domain.memory.policy import Policy
+from dreamledger.domain.memory.policy import Embedding, Policy
 from dreamledger.engine.validation import bare
 
 FILE = "config.toml"
@@ -29,6 +29,7 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     timezone: str | None = None
     lock_timeout: Annotated[float, msgspec.Meta(ge=0, le=86_400)] = 120
     sql_timeout: Annotated[float, msgspec.Meta(gt=0, le=86_400)] = 15
+    background: bool = True
     memory: Policy = msgspec.field(default_factory=Policy)
     dream: DreamSettings = msgspec.field(default_factory=DreamSettings)
     models: dict[str, ModelSettings] = msgspec.field(default_factory=dict)
@@ -54,6 +55,11 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
                 f"{FILE}: timezone {quoted(self.timezone)} is not known."
                 f"{hint or ' Use a name such as Europe/Paris.'}",
             ) from None
+
+
+def embedding_of(policy: Policy) -> Embedding:
+    model = os.environ.get("DREAMLEDGER_EMBEDDING")
+    return Embedding(model) if model else policy.embedding
 
 
 def ledger_folder(given: str | os.PathLike[str] | None) -> Path:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from dreamledger.features.dream.ports import Cells, Mirrors
     from dreamledger.features.history.sql import SqlEngine
     from dreamledger.features.memory.ports import (
+        Background,
         HookSpool,
         KeywordIndex,
         Locator,
@@ -50,7 +51,9 @@ class FeaturePorts:
         progress: Progress,
         search_models: bool,
         projections: Sequence[Projection],
+        background: Background,
     ) -> None:
+        self.background = background
         self.folder, self.settings, self.caches, self.local, self.server = (
             folder,
             settings,
@@ -68,6 +71,9 @@ class FeaturePorts:
             self.made[port] = provide(self)
         made: T = self.made[port]
         return made
+
+    def _background(self) -> Background:
+        return self.background
 
     def _policy(self) -> Policy:
         return self.settings.memory
@@ -96,9 +102,9 @@ class FeaturePorts:
         return FtsIndex(self.caches.folder("keywords"))
 
     def _vector_index(self) -> VectorIndex:
-        from dreamledger.adapters.search.vectors import LanceIndex
+        from dreamledger.adapters.search.vectors import VectorStore
 
-        return LanceIndex(self.caches.folder("vectors"))
+        return VectorStore(self.caches.folder("vectors"), self.caches.folder("nearest"))
 
     def _search_models(self) -> SearchModels:
         from dreamledger.adapters.search.models import ConfiguredSearch

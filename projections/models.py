@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from types import MappingProxyType
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from msgspec import Struct
 
@@ -67,6 +67,20 @@ class ModelUnavailable(Exception):
     """An embedding or reranking model cannot be had, or has failed."""
 
 
+class Encoded(NamedTuple):
+    """`words` has a row of bits for each telling word: the signs of its vector in context."""
+
+    vector: Vector
+    words: bytes = b""
+
+
+class Asked(NamedTuple):
+    """A query's vector, and those of its telling words if the model gives them."""
+
+    vector: Vector
+    words: Mapping[str, Vector] = MappingProxyType({})
+
+
 class Embedder(Protocol):
     name: str
     """Differs whenever the vectors would."""
@@ -75,6 +89,14 @@ class Embedder(Protocol):
         """Vectors of length 1."""
 
     def query(self, text: str) -> Vector: ...
+
+    def encode(self, texts: Sequence[str]) -> Sequence[Encoded]:
+        """As `passages`, for recall."""
+        return [Encoded(vector) for vector in self.passages(texts)]
+
+    def ask(self, text: str) -> Asked:
+        """As `query`, for recall."""
+        return Asked(self.query(text))
 
 
 class SearchModels(Protocol):

@@ -25,6 +25,7 @@ settings.load_profile("seeded")
 def no_real_state(tmp_path_factory):
     """For the fixtures that outlast a test."""
     with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DREAMLEDGER_BACKGROUND", "off")
         patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
         yield
 

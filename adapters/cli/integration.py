@@ -25,6 +25,7 @@ from dreamledger.adapters.http.client import running
 from dreamledger.adapters.http.tokens import tokens_of
 from dreamledger.adapters.mcp.tools import sets_in
 from dreamledger.adapters.pool import Pool
+from dreamledger.adapters.resident.client import dismiss
 from dreamledger.domain.ledger.errors import Refused
 from dreamledger.domain.ledger.record import Role
 from dreamledger.engine.execute import Engine
@@ -220,8 +221,9 @@ def uninstall(session: Session, harness: str, project: bool, dry_run: bool) -> N
     """Take our entries out of a harness's settings. The ledger stays."""
     from dreamledger.adapters.install import harnesses
 
-    _as_owner(session)
-    it = harnesses.harness(harness, Path.cwd() if project else None)
+    folder, it = _as_owner(session), harnesses.harness(harness, Path.cwd() if project else None)
+    if not dry_run:
+        dismiss(folder)
     _apply(session, harnesses.edits(it, None), dry_run, "")
 
 

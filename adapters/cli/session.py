@@ -18,12 +18,13 @@ from dreamledger.adapters.cli.terminal import Terminal, note, print_json, progre
 from dreamledger.adapters.config import ledger_folder
 from dreamledger.adapters.projects import locate
 from dreamledger.adapters.replies import failure, masking_notice
+from dreamledger.adapters.resident.client import ask
 from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput
 from dreamledger.domain.ledger.record import Role
 from dreamledger.engine.execute import Engine
 from dreamledger.features.domains import OPERATIONS
 
-_DAEMON_WAIT = 600
+_RESIDENT_WAIT = 600
 _ROLES = get_args(Role)
 
 
@@ -42,23 +43,21 @@ class Session:
         return Terminal(self.engine.ports.zone)
 
     def execute(self, name: str, arguments: Mapping[str, Any]) -> Any:
-        if name == "memory.recall" and (found := self._from_the_daemon(name, arguments)):
+        if name == "memory.recall" and (found := self._from_the_resident(name, arguments)):
             return found
         reply = self.engine.execute(self.role, name, arguments)
         if reply.masked:
             note(masking_notice(reply.masked))
         return reply.result
 
-    def _from_the_daemon(self, name: str, arguments: Mapping[str, Any]) -> Any:
-        from dreamledger.adapters.http.client import ask
-
-        # The daemon is somewhere else, so a relative path is made whole here.
+    def _from_the_resident(self, name: str, arguments: Mapping[str, Any]) -> Any:
+        # That process is somewhere else, so a relative path is made whole here.
         place = locate(project) if (project := arguments.get("project")) else None
         if "time" in arguments or (place and place.as_typed and place.is_folder):
             return None
         given = {**arguments, "project": place.name if place else project}
         with suppress(UnicodeError):
-            if result := ask(ledger_folder(self.folder), self.role, name, given, _DAEMON_WAIT):
+            if result := ask(ledger_folder(self.folder), self.role, name, given, _RESIDENT_WAIT):
                 return msgspec.json.decode(result, type=OPERATIONS[name].result)
         return None
 

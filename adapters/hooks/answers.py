@@ -5,23 +5,25 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 
 from dreamledger.adapters.hooks.events import HookEvent
 from dreamledger.adapters.hooks.spool import Spool
 from dreamledger.adapters.importers.turns import OWN_TAG, Conversation
+from dreamledger.adapters.resident.client import Starter, ask
 from dreamledger.domain.ledger import limits
 from dreamledger.domain.ledger.errors import DreamledgerError, StorageError
 from dreamledger.engine import kept_anchors
 from dreamledger.engine.execute import Engine
 from dreamledger.features.domains import Context
 from dreamledger.features.memory.announcing import Listener, announce, heed
+from dreamledger.features.memory.ports import Background
 from dreamledger.features.sessions.hooked import Telling
 from dreamledger.features.sessions.turns import is_at_a_table
 
-_DAEMON_WAIT, _BRIEF_BUDGET, _TROUBLE_CHARS = 1.5, 9600, 15_000
+_RESIDENT_WAIT, _BRIEF_BUDGET, _TROUBLE_CHARS = 1.5, 9600, 15_000
 _LOST = "dreamledger: events are missing from the ledger. `dreamledger verify` says what to do."
 _NUDGE = "If this message holds something that outlasts the task, call memory_learn with its words."
 
@@ -31,6 +33,7 @@ class Answer:
 
     def __init__(self, engine: Engine, folder: Path, talk: Conversation, recording: bool) -> None:
         self._engine, self._folder, self._talk, self._recording = engine, folder, talk, recording
+        self._starter = cast(Starter, engine.ports.adapter(Background))
         self._for_the_user: list[str] = []
         self.telling: Telling | None = None
         self.reads_sessions = False
@@ -42,6 +45,7 @@ class Answer:
         if name == "SessionStart":
             occasion = "continued" if event.source in ("resume", "fork") else "start"
             text, items = self._brief(None if talk.headless and occasion == "start" else occasion)
+            self._starter.warm()
             self._for_the_user += [_LOST] * bool(kept_anchors.broken(self._engine.ports))
         elif name == "SubagentStart":
             text, items = self._brief("subagent")
@@ -96,9 +100,8 @@ class Answer:
         arguments |= {"session": talk.session, "project": talk.folder, "harness": talk.harness}
         arguments["peek"] = not self._recording
         if op == "memory.remind" and "failed" not in arguments:
-            from dreamledger.adapters.http.client import ask
-
-            if result := ask(self._folder, "owner", op, arguments, _DAEMON_WAIT):
+            self._starter.warm(patience=_RESIDENT_WAIT / 2)
+            if result := ask(self._folder, "owner", op, arguments, _RESIDENT_WAIT):
                 told = msgspec.json.decode(result)
                 return told["text"], [id for it in told["items"] for id in (it["id"], *it["also"])]
         try:

@@ -83,7 +83,7 @@ class _Run:
             behind = (
                 ("sessions", "--limit", "1") if self._answer and self._answer.reads_sessions else ()
             )
-            if words := ("recall", "warm", "--peek") if self._owes_context else behind:
+            if words := ("memory", "index") if self._owes_context else behind:
                 # An index that is far behind would be begun by every hook, and finished by none.
                 with suppress(OSError):
                     self._start_apart(*words, DREAMLEDGER_EMBEDDING="none")

@@ -1,11 +1,9 @@
-"""Finding this ledger's daemon, and asking it, so as to use the models that it keeps warm."""
+"""Finding this ledger's daemon."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
@@ -37,23 +35,4 @@ def running(folder: Path) -> Notice | None:
                 return None
         except StorageError as error:
             return notice if error.code == "busy" else None
-    return None
-
-
-def ask(
-    folder: Path, role: Role, name: str, arguments: Mapping[str, Any], timeout: float
-) -> bytes | None:
-    """The result as JSON. None if the daemon gives none, and the caller must do the work."""
-    if (notice := running(folder)) is None:
-        return None
-    from http.client import HTTPConnection, HTTPException
-
-    headers = {"Authorization": f"Bearer {notice.passes[role]}", "Content-Type": "application/json"}
-    with (
-        suppress(OSError, HTTPException, ValueError, KeyError),
-        closing(HTTPConnection("127.0.0.1", notice.port, timeout=timeout)) as connection,
-    ):
-        connection.request("POST", f"/api/v1/ops/{name}", msgspec.json.encode(arguments), headers)
-        reply = connection.getresponse().read()
-        return bytes(msgspec.json.decode(reply, type=dict[str, msgspec.Raw])["result"])
     return None

@@ -7,7 +7,8 @@ import secrets
 import signal
 import socket
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 from threading import Event, Thread
 
@@ -20,6 +21,7 @@ from dreamledger.adapters.faults import warn
 from dreamledger.adapters.http.client import NOTICE, Notice, daemon_lock, running
 from dreamledger.adapters.http.routes import application
 from dreamledger.adapters.pool import Pool
+from dreamledger.adapters.resident.process import Within, hosting
 from dreamledger.domain.dream.limits import MINUTES_BETWEEN_DREAMS
 from dreamledger.domain.ledger.errors import DreamledgerError, Refused, StorageError
 from dreamledger.domain.ledger.record import Role
@@ -34,7 +36,8 @@ def serve(folder: Path, port: int, tokens: dict[Role, str], ready: Callable[[str
         listener = stack.enter_context(_listening(port))
         with closing(open_engine(folder)) as engine:
             engine.create()
-        pool = stack.enter_context(closing(Pool(lambda: open_engine(folder))))
+        pool = stack.enter_context(closing(Pool(partial(open_engine, folder, background=Within))))
+        stack.enter_context(hosting(folder, pool))
         passes = {role: secrets.token_urlsafe(32) for role in tokens}
         roles = {token: role for each in (tokens, passes) for role, token in each.items()}
         app = application(pool, roles, lambda: server.should_exit, folder.absolute())
@@ -88,9 +91,7 @@ def _listening(port: int) -> socket.socket:
 
 
 def _tend(pool: Pool, stopped: Event) -> None:
-    """Warms the models and the indexes, and dreams what is due."""
-    with suppress(DreamledgerError):
-        pool.answer("owner", "memory.recall", {"query": "warm", "peek": True})
+    """Dreams what is due."""
     wait = _FIRST_DREAM_AFTER
     while not stopped.wait(wait):
         wait = MINUTES_BETWEEN_DREAMS * 60

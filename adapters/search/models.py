@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -13,15 +12,16 @@ from pathlib import Path
 import msgspec
 
 from dreamledger.adapters import disk
+from dreamledger.adapters.config import embedding_of
 from dreamledger.adapters.faults import warn
-from dreamledger.adapters.search.vectors import NO_LANCEDB
 from dreamledger.domain.memory.policy import Embedding, Policy
 from dreamledger.projections.ledger import Check
-from dreamledger.projections.models import Embedder, ModelUnavailable, Vector
+from dreamledger.projections.models import Asked, Embedder, Encoded, ModelUnavailable, Vector
 
 _REST, _BETWEEN_DOWNLOADS = 30, 3600
 """Seconds before a model is looked for again, and before the hub is asked again."""
 _QUERY_CHARS = 2000
+_NO_LANCEDB = "LanceDB, which is not installed, and has no build for some platforms"
 
 
 class _Failure(msgspec.Struct):
@@ -41,6 +41,12 @@ class _Prefixed:
     def query(self, text: str) -> Vector:
         return self._inner.query(self._settings.query_prefix + text[:_QUERY_CHARS])
 
+    def encode(self, texts: Sequence[str]) -> Sequence[Encoded]:
+        return self._inner.encode([self._settings.passage_prefix + text for text in texts])
+
+    def ask(self, text: str) -> Asked:
+        return self._inner.ask(self._settings.query_prefix + text[:_QUERY_CHARS])
+
 
 class ConfiguredSearch:
     """A failure is noted in a file, so that it is said once and not by every command."""
@@ -48,9 +54,7 @@ class ConfiguredSearch:
     def __init__(self, policy: Policy | None, note: Path) -> None:
         """With no policy, there are no models."""
         self._policy, self._note = policy or Policy(), note
-        self._settings = policy.embedding if policy else Embedding("none")
-        if policy and (model := os.environ.get("DREAMLEDGER_EMBEDDING")):
-            self._settings = Embedding(model)
+        self._settings = embedding_of(policy) if policy else Embedding("none")
         self._embedder: Embedder | None = None
         self._resting_until = 0.0
         self._download = True
@@ -69,7 +73,7 @@ class ConfiguredSearch:
 
     def _load(self) -> Embedder:
         if not find_spec("lancedb"):
-            raise ModelUnavailable(NO_LANCEDB)
+            raise ModelUnavailable(_NO_LANCEDB)
         if self._settings.url is not None:
             from dreamledger.adapters.search.remote import RemoteEmbedder
 
@@ -122,5 +126,5 @@ class ConfiguredSearch:
             return Check("recall", True, f"by keyword, for want of {self._failure.reason}")
         model = self._settings.model
         if model != "none" and not find_spec("lancedb"):
-            return Check("recall", True, f"by keyword, for want of {NO_LANCEDB}")
+            return Check("recall", True, f"by keyword, for want of {_NO_LANCEDB}")
         return Check("recall", True, "by keyword" if model == "none" else f"hybrid, with {model}")

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from dreamledger.adapters.models.http import Rejected, endpoint, key_from, post_json
 from dreamledger.domain.memory.policy import Embedding
-from dreamledger.projections.models import ModelFailed, ModelUnavailable, Vector
+from dreamledger.projections.models import Embedder, ModelFailed, ModelUnavailable, Vector
 
 _AT_ONCE, _TIMEOUT, _RETRIES, _REPLY_BYTES = 32, 60, 1, 16 << 20
 _TOO_LONG = (400, 413, 422, 500)
@@ -26,7 +26,7 @@ class _Reply(Struct):
     data: list[_Item]
 
 
-class RemoteEmbedder:
+class RemoteEmbedder(Embedder):
     def __init__(self, url: str, settings: Embedding) -> None:
         self._url, self._settings = endpoint(url, "embeddings"), settings
         self._size = 0

@@ -15,7 +15,7 @@ from dreamledger.replay.history import Checkpoint
 _FILE = "index.db"
 
 
-class SqliteProjection:
+class SqliteFile:
     schema: ClassVar[str]
 
     def __init__(self, folder: CacheFolder) -> None:
@@ -34,6 +34,17 @@ class SqliteProjection:
                 self._folder.clear()
                 raise CacheLost(f"the {self._folder.path.name} ({error})") from None
 
+    def _start_anew(self, table: str) -> None:
+        """Leaves the transaction open."""
+        self._folder.clear()
+        self._db = self._folder.kept(_FILE)
+        self._db.executescript(f"BEGIN; CREATE TABLE {table}; {self.schema}")
+
+    def discard(self) -> None:
+        self._folder.discard()
+
+
+class SqliteProjection(SqliteFile):
     def checkpoint(self, version: str) -> Checkpoint | None:
         if self._db.execute("SELECT 1 FROM sqlite_master").fetchall():
             sql = "SELECT position, hash FROM checkpoint WHERE version = ?"
@@ -42,17 +53,10 @@ class SqliteProjection:
         return None
 
     def restart(self, version: str) -> None:
-        self._folder.clear()
-        self._db = self._folder.kept(_FILE)
-        self._db.executescript(
-            f"BEGIN; CREATE TABLE checkpoint (version, position, hash); {self.schema}"
-        )
+        self._start_anew("checkpoint (version, position, hash)")
         self._db.execute("INSERT INTO checkpoint VALUES (?, ?, ?)", (version, *Checkpoint()))
         self._db.commit()
 
     def _commit(self, checkpoint: Checkpoint) -> None:
         self._db.execute("UPDATE checkpoint SET position = ?, hash = ?", checkpoint)
         self._db.commit()
-
-    def discard(self) -> None:
-        self._folder.discard()

@@ -47,13 +47,16 @@ class CacheFolder:
         path = self.path / name
         return sqlite3.connect(path, timeout=timeout, isolation_level=None, check_same_thread=False)
 
-    def clear(self) -> None:
+    def clear(self, keeping: str | None = None) -> None:
         """Files are unlinked, not emptied: whoever has one open goes on seeing all that it held."""
         import shutil
 
         self._let_go()
         try:
-            if self.path.is_dir():
+            if keeping:
+                for inner in (it for it in self.path.glob("*/") if it.name != keeping):
+                    shutil.rmtree(inner)
+            elif self.path.is_dir():
                 shutil.rmtree(self.path)
             else:
                 self.path.unlink(missing_ok=True)
@@ -80,7 +83,8 @@ class Caches:
         self._root = ledger_folder / FOLDER
         self._lock_timeout = lock_timeout
         self._folders: dict[str, CacheFolder] = {}
-        if ledger_folder.is_dir() and not os.access(ledger_folder, os.W_OK):
+        self.are_passing = ledger_folder.is_dir() and not os.access(ledger_folder, os.W_OK)
+        if self.are_passing:
             # A read-only ledger can still be searched, from projections that last for this run.
             import shutil
             import tempfile

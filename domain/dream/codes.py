@@ -13,7 +13,7 @@ from zlib import adler32, crc32
 
 Code = tuple[int, ...]
 
-VERSION = 4
+VERSION = 5
 KEPT = 8
 """Of the single terms, and again of the pairs."""
 CROWD = 16

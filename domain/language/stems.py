@@ -16,14 +16,29 @@ _OTHER_ENDINGS = [
     ued>ue uing>ue""".split()
 ]
 """Endings that Snowball may not see through, each with what it could stand for."""
+_SCRIPTS = (
+    ("\u0370", "\u03ff", "greek"),
+    ("\u0400", "\u04ff", "russian"),
+    ("\u0530", "\u058f", "armenian"),
+    ("\u0600", "\u06ff", "arabic"),
+    ("\u0900", "\u097f", "hindi"),
+    ("\u0b80", "\u0bff", "tamil"),
+)
 
 
 @lru_cache(1 << 16)
 def stem(word: str) -> str:
     """The Snowball stem. It suits a search, to which a poisoner has to do with poison."""
+    if word.isascii():
+        return snowball(IRREGULAR_FORMS.get(word, word), "english")
+    by_script = (name for first, last, name in _SCRIPTS if first <= word[-1] <= last)
+    return snowball(word, next(by_script, "english")) or word
+
+
+def snowball(word: str, language: str) -> str:
     from Stemmer import Stemmer  # A write that stems nothing does not pay for this import.
 
-    found: str = Stemmer("english", 0).stemWord(IRREGULAR_FORMS.get(word, word)[:100])
+    found: str = Stemmer(language, 0).stemWord(word[:100])
     return found
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from math import prod
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from typing import NamedTuple
 from dreamledger.domain.memory.policy import Policy
 from dreamledger.domain.memory.state import Memory, MemoryState
 from dreamledger.projections.memory.passages import PART_BITS, Passage
+from dreamledger.projections.memory.ranker import PLAIN, WITH_WORDS, Ranker, Signals
 from dreamledger.projections.memory.relevance import (
     Meaning,
     Question,
@@ -19,16 +20,26 @@ from dreamledger.projections.memory.relevance import (
 )
 from dreamledger.projections.memory.weights import standing
 
+SPARE = 40
+"""How many more memories than are wanted go on the shortlist."""
 _RERANKER_WEIGHT = 1.0
+_PARTS = ("keywords", "meaning", "context", "that_day")
+
+Closeness = Callable[[Sequence[int], Mapping[int, Passage]], Sequence[Sequence[float]]]
 
 
 class Nominees(NamedTuple):
-    """`exhausted` is true if asking for more would give no more."""
+    """`exhausted` is true if asking for more would give no more.
+
+    `unindexed` counts the events that an index has yet to take in.
+    """
 
     slots: dict[int, Passage]
     statistics: Statistics
     meaning: Meaning | None
     exhausted: bool
+    closeness: Closeness | None
+    unindexed: int
 
 
 class Match(NamedTuple):
@@ -48,6 +59,47 @@ class Match(NamedTuple):
         return {name: round(factor, 4) for name, factor in self.factors.items()}
 
 
+class Candidate(NamedTuple):
+    position: int
+    memory: Memory
+    relevance: Relevance
+
+
+def shortlisted(
+    state: MemoryState,
+    question: Question,
+    nominees: Nominees,
+    allowed: Callable[[Memory], bool],
+    count: int,
+    policy: Policy,
+) -> list[Candidate]:
+    """Each memory once, by its best passage. Of equals the later comes first."""
+    slots = nominees.slots
+    held = state.memories.find_all(list({passage.id >> PART_BITS for passage in slots.values()}))
+    heirs = {
+        position: heir
+        for position, memory in held.items()
+        if (heir := _heir(state, position, memory)) and allowed(heir[1])
+    }
+    slots = {slot: passage for slot, passage in slots.items() if passage.id >> PART_BITS in heirs}
+    scored = relevance(question, slots, nominees.statistics, nominees.meaning, policy)
+    scored.sort(key=lambda it: (PLAIN.score(it.signals) * it.side, it.passage.id), reverse=True)
+    best: dict[int, Candidate] = {}
+    for each in scored:
+        position, memory = heirs[each.passage.id >> PART_BITS]
+        best.setdefault(position, Candidate(position, memory, each))
+        if len(best) == count:
+            break
+    found = list(best.values())
+    if not (found and nominees.closeness):
+        return found
+    close = nominees.closeness([it.relevance.slot for it in found], slots)
+    return [
+        Candidate(at, memory, it._replace(signals=Signals._make((*it.signals[:-3], *more))))
+        for (at, memory, it), more in zip(found, close, strict=True)
+    ]
+
+
 def ranked(
     state: MemoryState,
     question: Question,
@@ -57,16 +109,9 @@ def ranked(
     policy: Policy,
     now: datetime,
 ) -> list[Match]:
-    slots, statistics, meaning, _ = nominees
-    held = state.memories.find_all(list({passage.id >> PART_BITS for passage in slots.values()}))
-    heirs = {
-        position: heir
-        for position, memory in held.items()
-        if (heir := _heir(state, position, memory)) and allowed(heir[1])
-    }
-    slots = {slot: passage for slot, passage in slots.items() if passage.id >> PART_BITS in heirs}
-    scored = relevance(question, slots, statistics, meaning, policy)
-    return _distinct(_weighed(scored, heirs, wanted, policy, now), wanted)
+    shortlist = shortlisted(state, question, nominees, allowed, wanted + SPARE, policy)
+    ranker = WITH_WORDS if nominees.closeness else PLAIN
+    return _distinct(_weighed(shortlist, ranker, policy, now), wanted)
 
 
 def _heir(state: MemoryState, position: int, memory: Memory) -> tuple[int, Memory] | None:
@@ -80,24 +125,17 @@ def _heir(state: MemoryState, position: int, memory: Memory) -> tuple[int, Memor
 
 
 def _weighed(
-    scored: Iterable[Relevance],
-    heirs: Mapping[int, tuple[int, Memory]],
-    wanted: int,
-    policy: Policy,
-    now: datetime,
+    shortlist: Iterable[Candidate], ranker: Ranker, policy: Policy, now: datetime
 ) -> Iterator[Match]:
-    """Each memory once, by its best passage. Of equals the later comes first."""
-    best: dict[int, tuple[Relevance, Memory]] = {}
-    for each in sorted(scored, key=lambda each: (-each.score, -each.passage.id)):
-        position, memory = heirs[each.passage.id >> PART_BITS]
-        best.setdefault(position, (each, memory))
-        if len(best) > 40 + 2 * wanted:
-            break
-    factors = {position: standing(memory, policy, now) for position, (_, memory) in best.items()}
-    scores = {at: round(it.score * prod(factors[at].values()), 6) for at, (it, _) in best.items()}
-    for at in sorted(best, key=lambda at: (scores[at], best[at][1].happened, at), reverse=True):
-        each, memory = best[at]
-        yield Match(at, memory, scores[at], each.passage, each.explained() | factors[at])
+    weighed = []
+    for at, memory, it in shortlist:
+        held = standing(memory, policy, now)
+        score = round(ranker.score(it.signals) * it.side * prod(held.values()), 6)
+        weighed.append((score, memory.happened, at, memory, it, held))
+    for score, _, at, memory, it, held in sorted(weighed, key=lambda it: it[:3], reverse=True):
+        factors = dict(zip(_PARTS, it.parts, strict=True)) | ranker.factors(it.signals) | held
+        factors["speaker"] *= it.side
+        yield Match(at, memory, score, it.passage, factors)
 
 
 def _distinct(matches: Iterable[Match], wanted: int) -> list[Match]:

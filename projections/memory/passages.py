@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
+from dreamledger.domain.language.inflections import languages_of, marked_stems
 from dreamledger.domain.language.sentences import sentences
 from dreamledger.domain.language.vocabulary import MONTHS, WEEKDAYS
 from dreamledger.domain.ledger import chain
@@ -13,7 +14,7 @@ from dreamledger.domain.ledger.record import Entry, Texts
 from dreamledger.domain.memory import limits
 from dreamledger.domain.memory.events import Layer, MemoryDerived, MemoryMoved, Source
 from dreamledger.projections.memory.terms import VERSION as TERMS_VERSION
-from dreamledger.projections.memory.terms import index_terms
+from dreamledger.projections.memory.terms import distinct_terms, index_terms
 from dreamledger.projections.memory.turns import makes_a_memory
 
 SPANS_VERSION = 2
@@ -25,6 +26,7 @@ PART_BITS = 16
 """A passage's id is its memory's position, shifted by so much, plus its number."""
 
 _CHARS, _DENSE_CHARS, _OVERLAP = 900, 400, 40
+_TOOL_CHARS = 7200
 _BREAKS = ("\n\n", "\n", ". ", "? ", "! ", "。", " ")
 _TIME_WORDS = re.compile(
     rf"""\b(?:yesterday|today|tonight|tomorrow|ago|last|next|recently|since|week(?:end)?s?|months?
@@ -35,7 +37,10 @@ _TIME_WORDS = re.compile(
 
 
 class Passage(NamedTuple):
-    """`terms` begins with the speaker's. Those from `asks` on are a question that ends the text."""
+    """`terms` begins with the speaker's. Those from `asks` on are a question that ends the text.
+
+    A tool's passage is long, and has each term once. The index gives back only those asked for.
+    """
 
     id: int
     start: int
@@ -56,6 +61,7 @@ class Document(NamedTuple):
     project: int
     thread: str | None = None
     passages: tuple[Passage, ...] = ()
+    languages: Collection[str] = ()
 
 
 class Embeddable(NamedTuple):
@@ -65,9 +71,9 @@ class Embeddable(NamedTuple):
     text: str
 
 
-def spans(text: str) -> list[tuple[int, int]]:
+def spans(text: str, size: int | None = None) -> list[tuple[int, int]]:
     """Passages short enough for an embedding model to read whole, cut at the best break."""
-    size = _CHARS if len(text.encode()) < 1.5 * len(text) else _DENSE_CHARS
+    size = size or (_CHARS if len(text.encode()) < 1.5 * len(text) else _DENSE_CHARS)
     found, start = [], 0
     while len(text) - start > size:
         cuts = (text.rfind(mark, start + size // 2, start + size) for mark in _BREAKS)
@@ -97,29 +103,42 @@ def documents(entries: Iterable[Entry]) -> Iterator[Document]:
             texts = chain.read_texts(seal, entry.text_part)
             speaker = index_terms(texts.get("speaker", "")[:100])
             said = event.said if isinstance(event, MemoryDerived) else seal.happened
+            text, is_tool = texts["text"], event.source == "tool"
+            languages = [] if is_tool else languages_of(text[:_CHARS])
             passages = []
-            for number, (start, end) in enumerate(spans(texts["text"])):
-                text = texts["text"][start:end]
-                question = _question_at_end(text) if end == len(texts["text"]) else ""
-                told = speaker + index_terms(text.rstrip().removesuffix(question))
-                passages.append(
-                    Passage(
-                        (seal.position << PART_BITS) + number,
-                        start,
-                        end,
-                        " ".join(speaker),
-                        event.source,
-                        said.timestamp(),
-                        " ".join(told + index_terms(question)),
-                        len(told),
-                        bool(_TIME_WORDS.search(text)),
-                    )
-                )
+            for number, (start, end) in enumerate(spans(text, _TOOL_CHARS if is_tool else None)):
+                if is_tool:
+                    terms = _printed(text[start:end], speaker)
+                else:
+                    terms = _said(text[start:end], end == len(text), speaker, languages)
+                id, who = (seal.position << PART_BITS) + number, " ".join(speaker)
+                passages.append(Passage(id, start, end, who, event.source, said.timestamp(), *terms))
             thread = None
             if seal.session and event.layer == "episodic":
                 # Tools are kept apart, so that an answer follows its question.
-                thread = f"{seal.session}\n{event.project}{seal.audience}{event.source == 'tool'}"
-            yield Document(seal.position, event.layer, event.project or 0, thread, tuple(passages))
+                thread = f"{seal.session}\n{event.project}{seal.audience}{is_tool}"
+            yield Document(
+                seal.position, event.layer, event.project or 0, thread, tuple(passages), languages
+            )
+
+
+def _said(text: str, is_last: bool, speaker: list[str], languages: list[str]) -> tuple[str, int, bool]:
+    question = _question_at_end(text) if is_last else ""
+    statement = text.rstrip().removesuffix(question)
+    told = speaker + index_terms(statement) + marked_stems(statement, languages)
+    asked = index_terms(question) + marked_stems(question, languages) if question else []
+    return " ".join(told + asked), len(told), bool(_TIME_WORDS.search(text))
+
+
+def _printed(text: str, speaker: list[str]) -> tuple[str, int, bool]:
+    terms = [*speaker, *distinct_terms(text).difference(speaker)]
+    return " ".join(terms), len(terms), False
+
+
+def best_part(text: str, terms: Collection[str]) -> str:
+    """Of a tool's passage, the part that has most of the terms."""
+    parts = (text[start:end] for start, end in spans(text))
+    return max(parts, key=lambda part: len(distinct_terms(part).intersection(terms)))
 
 
 def spoken(texts: Texts, start: int, end: int) -> str:
@@ -132,9 +151,10 @@ def embeddables(made: Entry, event: int, project: int | None) -> Iterator[Embedd
     """The passages of the memory that an entry made, as of the event that put it in a project."""
     if texts := chain.read_texts(made.seal, made.text_part):
         is_tool = getattr(made.event, "source", None) == "tool"
-        most = limits.EMBEDDED_TOOL_PASSAGES if is_tool else limits.EMBEDDED_PASSAGES
-        parts = list(enumerate(spans(texts["text"])))
-        if len(parts) > most:
+        parts, most = list(enumerate(spans(texts["text"]))), limits.EMBEDDED_PASSAGES
+        if is_tool:
+            del parts[1:]
+        elif len(parts) > most:
             del parts[most // 2 : -most // 2]
         for number, span in parts:
             id = (made.seal.position << PART_BITS) + number

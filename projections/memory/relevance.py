@@ -11,18 +11,20 @@ from typing import NamedTuple
 from dreamledger.domain.memory.policy import Policy
 from dreamledger.projections.memory.dates import Period
 from dreamledger.projections.memory.passages import PART_BITS, Passage
+from dreamledger.projections.memory.ranker import Signals
 from dreamledger.projections.memory.terms import index_terms
 
 SATURATION, LENGTH, RARITY, PHRASE, CONTRAST = 0.7, 0.35, 1.25, 0.1, 1.2
 BORROWED_TERMS = {-2: 0.15, -1: 0.1, 1: 0.05, 2: 0.1}
 BORROWED_SCORE = {-2: 0.1, -1: 0.15, 1: 0.1, 2: 0.1}
-ASKED_TERMS, ASKED_SCORE, ASKING = 0.6, 0.3, 0.15
+ASKED_TERMS, ASKED_SCORE = 0.6, 0.3
 MEANING, SESSION = 0.4, 0.25
-SPEAKER, SIDE, DATE, ON_THE_DATE, WHEN = 0.6, 0.25, 1.5, 0.3, 0.5
+SIDE, ON_THE_DATE = 0.25, 0.3
 RRF_K = 60
 THREAD_BITS = 28
 """A passage's slot is its thread's number, shifted by so much, plus its place in the thread."""
 
+_PLACE = (1 << THREAD_BITS) - 1
 _ROLES = {*index_terms("user assistant human ai agent system tool me you the of")}
 _ASKS_WHEN = re.compile(r"\s*(?:when|how long|what (?:time|date|day|year|month))\b", re.IGNORECASE)
 _SIDES = {
@@ -56,16 +58,13 @@ class Meaning(NamedTuple):
 
 
 class Relevance(NamedTuple):
-    """`score` is the sum of the parts, times each factor."""
+    """`side` is a factor, for the one whom "did I" or "you said" means."""
 
-    score: float
+    slot: int
     passage: Passage
     parts: tuple[float, float, float, float]
-    factors: tuple[float, float, float]
-
-    def explained(self) -> dict[str, float]:
-        names = ("keywords", "meaning", "context", "that_day", "speaker", "date", "form")
-        return dict(zip(names, self.parts + self.factors, strict=True))
+    side: float
+    signals: Signals
 
 
 def relevance(
@@ -103,12 +102,19 @@ def relevance(
             context * scale,
             ON_THE_DATE * nearness * top,
         )
-        speaker = 1 + SPEAKER * (passage.speaker in named) + SIDE * (passage.source == side)
-        form = 1 + WHEN * bool(asks_when and passage.dated)
-        form *= 1 - ASKING * asked.get(slot, 0)
-        date = 1 + DATE * nearness
-        score = sum(parts) * speaker * date * form
-        found.append(Relevance(score, passage, parts, (speaker, date, form)))
+        signals = Signals(
+            log(sum(parts)),
+            parts[0],
+            parts[2],
+            not slot & _PLACE,
+            slot & _PLACE and slot - 1 not in slots and slot + 1 in slots,
+            log(min(passage.asks, 60) + 1),
+            passage.speaker in named,
+            nearness,
+            bool(asks_when and passage.dated),
+            asked.get(slot, 0),
+        )
+        found.append(Relevance(slot, passage, parts, 1 + SIDE * (passage.source == side), signals))
     return found
 
 
@@ -137,7 +143,7 @@ def _keywords(
             asked[slot] = 0.5 + 0.5 * inside / whole if whole else 0.5
         if not matches:
             continue
-        unit = 1 / (1 - LENGTH + LENGTH * len(words) / statistics.mean_length)
+        unit = 1 / (1 - LENGTH + LENGTH * max(len(words), passage.asks) / statistics.mean_length)
         said_from = passage.speaker.count(" ") + 1 if passage.speaker else 0
         own = weights.setdefault(slot, {})
         for at, word in matches:
@@ -147,7 +153,7 @@ def _keywords(
                     weight += ASKED_TERMS * (offset == -1 and at >= passage.asks)
                     other = weights.setdefault(slot - offset, {})
                     other[word] = other.get(word, 0) + unit * weight
-        if len(matches) > 1:
+        if len(matches) > 1 and passage.source != "tool":
             together = {(a, b) for (i, a), (j, b) in pairwise(matches) if j - i <= 2} & pairs
             phrases[slot] = min(len(together), 2)
     scores = {

@@ -7,11 +7,12 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache
 
+from dreamledger.domain.language.inflections import OTHER_SCRIPTS
 from dreamledger.domain.language.stems import stem
 from dreamledger.domain.language.vocabulary import STOP_WORDS
 from dreamledger.domain.ledger import limits
 
-VERSION = 2
+VERSION = 3
 """Raise this when a text would give other terms. What holds terms then rebuilds."""
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: spaces do not mark where their words end.
@@ -29,6 +30,8 @@ _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])")
 _CAMEL = r"\b[A-Za-z][a-z0-9]{1,40}(?:[A-Z][a-z0-9]{1,40}){1,12}\b"
 _JOINT = re.compile(r"[-_.][A-Za-z0-9]")
 _JOINED = r"(?<![A-Za-z0-9])[A-Za-z0-9]++(?:[-_.][A-Za-z0-9]++)+"
+_BETWEEN = r"[\s\u2190-\u21ff\u2500-\u257f]+"  # Arrows and boxes, as tools draw them.
+_is_plain = re.compile("[a-z0-9]+").fullmatch
 _LATIN_ACCENT = "(?<=[a-z])[\u0300-\u036f]+"
 
 
@@ -41,6 +44,19 @@ def index_terms(text: str) -> list[str]:
     return list(map(stem, _words(text, singles=True)))
 
 
+def distinct_terms(text: str) -> set[str]:
+    """The same as `index_terms` gives, and faster on code and logs, which repeat themselves."""
+    pieces = set(text.split()) if text.isascii() else set(re.split(_BETWEEN, text))
+    found = set(filter(_is_plain, pieces))
+    pieces -= found
+    if not text.isascii():
+        wide = {it for it in pieces if not it.isascii()}
+        found.update(_words(" ".join(wide), singles=True))
+        pieces -= wide
+    found.update(_words(" ".join(pieces), singles=True))
+    return {it if it.isdigit() else stem(it) for it in found}
+
+
 def phrase_terms(text: str) -> list[str]:
     """The terms that stand together wherever the text does."""
     return list(map(stem, _words(text, singles=False, parts=False)))[: limits.QUERY_TERMS]
@@ -49,7 +65,8 @@ def phrase_terms(text: str) -> list[str]:
 def query_terms(query: str) -> list[str]:
     """Stop words are dropped, unless they are all there is."""
     words = _words(query, singles=False)
-    telling = [word for word in words if word not in STOP_WORDS] or words
+    telling = [word for word in words if word not in STOP_WORDS and word not in OTHER_SCRIPTS]
+    telling = telling or words
     return list(dict.fromkeys(map(stem, telling)))[: limits.QUERY_TERMS]
 
 

@@ -82,6 +82,11 @@ class Client:
         self.ledger, self._aside = home / "a ledger", "An aside."
         self.server = ModelServer(self._answer)
         self.environment = {"HOME": str(home), "PATH": os.defpath, "DREAMLEDGER_EMBEDDING": "none"}
+        self.environment |= {
+            it: os.environ[it]
+            for it in ("PYTHONPATH", "DREAMLEDGER_BACKGROUND")
+            if it in os.environ
+        }
 
     def dreamledger(self, *words, cwd=None):
         program = Path(sys.executable).with_name("dreamledger")

@@ -131,6 +131,9 @@ RENDERERS: dict[str, Callable[[Terminal, Any], None]] = {
     ),
     "memory.list": _memories,
     "memory.ingest": _ingested,
+    "memory.index": lambda out, it: out.say(
+        f"Indexed up to #{it.position}, by keyword{' and by meaning' * (it.mode == 'hybrid')}."
+    ),
     "memory.recall": _recalled,
     "memory.brief": brief,
     "memory.dossier": _dossier,

@@ -13,6 +13,7 @@ from dreamledger.adapters.faults import warn
 from dreamledger.adapters.files.jsonl import read_values
 from dreamledger.adapters.plugins import Plugins
 from dreamledger.adapters.replies import masking_notice
+from dreamledger.adapters.resident.client import WhileOpen
 from dreamledger.api.recorder import Recorder
 from dreamledger.api.run import Run
 from dreamledger.domain.ledger.declaration import Domain
@@ -159,7 +160,8 @@ def open(
         raise InvalidInput(
             "invalid_argument", f"role is owner, agent or player, not {quoted(role)}."
         )
-    engine = open_engine(path, plugins=Plugins(list(domains), list(projections)))
+    plugins = Plugins(list(domains), list(projections))
+    engine = open_engine(path, plugins=plugins, background=WhileOpen)
     if create:
         engine.create()
     return Ledger(engine, role)

@@ -15,13 +15,13 @@ from dreamledger.domain.memory.events import MemoryArchived, MemoryRefiled, Memo
 from dreamledger.engine.operations import OWNER, Operations, step, writes
 from dreamledger.engine.writer import writing
 from dreamledger.features.domains import Context
-from dreamledger.features.memory.ports import Origins, Read, Said, Skipped, Sources
+from dreamledger.features.memory.ports import Background, Origins, Read, Said, Skipped, Sources
 from dreamledger.features.progress.badges import earn
 from dreamledger.features.sessions.capture import Capture, Outcome
 from dreamledger.projections.memory.views import origin_of
 
 _AT_ONCE, _CHARS_AT_ONCE = 2000, 8 << 20
-_EXAMPLES = 10
+_EXAMPLES, _LEFT_TO_A_SEARCH = 10, 200
 
 
 class Ingest(Arguments, frozen=True):
@@ -47,7 +47,10 @@ class Ingested(Struct, kw_only=True):
 
 
 def ingest(context: Context, command: Ingest) -> Ingested:
-    return _Run(context, command).run()
+    report = _Run(context, command).run()
+    if report.added > _LEFT_TO_A_SEARCH:
+        context.port(Background).start()
+    return report
 
 
 def _last_name(path: str) -> str:

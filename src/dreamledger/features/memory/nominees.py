@@ -2,49 +2,97 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+from dreamledger.domain.language.inflections import marked_stems
+from dreamledger.domain.ledger import limits
 from dreamledger.domain.memory.policy import Policy
 from dreamledger.features.domains import Context
-from dreamledger.features.memory.indexes import keyword_index, vector_index
-from dreamledger.features.memory.ports import Scope
+from dreamledger.features.memory.indexes import keyword_index, ready_vectors, ready_words
+from dreamledger.features.memory.ports import Scope, VectorIndex
+from dreamledger.projections.memory.dates import period_in
 from dreamledger.projections.memory.matches import Nominees
-from dreamledger.projections.memory.relevance import Meaning, Question
-from dreamledger.projections.models import ModelUnavailable, SearchModels
+from dreamledger.projections.memory.passages import Passage
+from dreamledger.projections.memory.relevance import Meaning, Question, Statistics
+from dreamledger.projections.memory.terms import query_terms
+from dreamledger.projections.models import Asked, ModelUnavailable, SearchModels
 
 NOMINEES = 100
 _WITH_NEIGHBOURS = 20
 
 
-def nominate(context: Context, question: Question, scope: Scope, count: int) -> Nominees:
-    meaning = _meaning(context, question.text, scope, count)
-    similar = list(meaning.similarities) if meaning and question.terms else []
-    with keyword_index(context) as index:
-        statistics = index.statistics(question.terms)
-        matching = index.matches(statistics, scope, count)
-        dated = []
-        if question.period:
-            dated = index.during(question.period, question.terms, scope, count)
-        lists = matching, similar, dated
-        around = [id for ids in lists for id in ids[:_WITH_NEIGHBOURS]]
-        # The far end of a full list seldom wins, unless the other list has it too.
-        ids = [id for ids in lists for id in ids[: count // 2 if len(ids) == count else count]]
-        slots = index.passages([*ids, *set(matching) & set(similar)], around, scope.upto)
-    return Nominees(slots, statistics, meaning, max(map(len, lists)) < count)
+class Nominator:
+    """Readies the indexes and reads the query, once for however many are asked for."""
+
+    def __init__(self, context: Context, query: str, scope: Scope) -> None:
+        self._context, self._scope = context, scope
+        self._unindexed = ready_words(context)
+        self._asked = self._read(query)
+        with keyword_index(context, whole=False) as index:
+            foreign = marked_stems(query, index.languages())[: limits.QUERY_TERMS]
+            terms = list(dict.fromkeys(query_terms(query) + foreign))
+            self._statistics = index.statistics(terms)
+        self.question = Question(query, terms, period_in(query, context.now, context.ports.zone))
+
+    def _read(self, query: str) -> Asked | None:
+        models = self._context.port(SearchModels)
+        if (embedder := models.embedder()) is None:
+            return None
+        if not query.strip():
+            return Asked(())
+        try:
+            asked = embedder.ask(query)
+            self._unindexed = max(self._unindexed, ready_vectors(self._context, embedder))
+        except ModelUnavailable as error:
+            models.give_up(error)
+            return None
+        models.worked()
+        return asked
+
+    def nominate(self, count: int) -> Nominees:
+        question, scope, statistics = self.question, self._scope, self._statistics
+        meaning = self._meaning(count)
+        similar = list(meaning.similarities) if meaning else []
+        with keyword_index(self._context, whole=False) as index:
+            matching = index.matches(statistics, scope, count)
+            dated = []
+            if question.period:
+                dated = index.during(question.period, question.terms, scope, count)
+            lists = matching, similar, dated
+            around = [id for ids in lists for id in ids[:_WITH_NEIGHBOURS]]
+            # The far end of a full list seldom wins, unless the other list has it too.
+            ids = [id for ids in lists for id in ids[: count // 2 if len(ids) == count else count]]
+            ids += set(matching) & set(similar)
+            slots = index.passages(ids, around, statistics.frequencies, scope.upto)
+        asked, exhausted = self._asked, max(map(len, lists)) < count
+        close = (
+            partial(_closeness, self._context, asked, statistics) if asked and asked.words else None
+        )
+        return Nominees(slots, statistics, meaning, exhausted, close, self._unindexed)
+
+    def _meaning(self, count: int) -> Meaning | None:
+        least = self._context.port(Policy).embedding.min_similarity
+        if self._asked is None:
+            return None
+        if not self.question.terms:
+            return Meaning({}, least)
+        with (index := self._context.port(VectorIndex)).opened():
+            found = index.nearest(self._asked.vector, self._scope, count)
+        floor = max(least, min(found.values())) if len(found) >= NOMINEES else least
+        return Meaning({id: it for id, it in found.items() if it >= floor}, floor)
 
 
-def _meaning(context: Context, query: str, scope: Scope, count: int) -> Meaning | None:
-    models = context.port(SearchModels)
-    least = context.port(Policy).embedding.min_similarity
-    if (embedder := models.embedder()) is None:
-        return None
-    if not query.strip():
-        return Meaning({}, least)
-    try:
-        vector = embedder.query(query)
-        with vector_index(context, embedder) as index:
-            found = index.nearest(vector, scope, count)
-    except ModelUnavailable as error:
-        models.give_up(error)
-        return None
-    models.worked()
-    floor = max(least, min(found.values())) if len(found) >= NOMINEES else least
-    return Meaning({id: it for id, it in found.items() if it >= floor}, floor)
+def _closeness(
+    context: Context,
+    asked: Asked,
+    statistics: Statistics,
+    shortlist: Sequence[int],
+    slots: Mapping[int, Passage],
+) -> list[list[float]]:
+    from dreamledger.projections.memory.closeness import NEIGHBOURS, closeness
+
+    near = {slot + step for slot in shortlist for step in NEIGHBOURS} & slots.keys()
+    with (index := context.port(VectorIndex)).opened():
+        words = index.words([slots[slot].id for slot in near])
+    return closeness(asked.words, statistics, shortlist, slots, words)

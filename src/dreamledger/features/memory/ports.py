@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Container, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from datetime import datetime
-from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, TypeVar
 
 from msgspec import Struct
 
 from dreamledger.domain.memory.events import Layer, Source
 from dreamledger.domain.sessions.events import Harness
-from dreamledger.engine.ports import ProjectionStore
 from dreamledger.projections.ledger import Check
 from dreamledger.projections.models import Vector
 
 if TYPE_CHECKING:
     from dreamledger.domain.memory.projects import Place
+    from dreamledger.projections.memory.backlog import Backlog
     from dreamledger.projections.memory.dates import Period
     from dreamledger.projections.memory.passages import Document, Passage  # noqa: F401
     from dreamledger.projections.memory.relevance import Statistics
+
+R_contra = TypeVar("R_contra", contravariant=True)
 
 
 class Scope(NamedTuple):
@@ -29,7 +32,46 @@ class Scope(NamedTuple):
     layer: Layer | None = None
 
 
-class KeywordIndex(ProjectionStore["Document"], Protocol):
+class Background(Protocol):
+    """The process that indexes what a search has left, and keeps the models warm."""
+
+    is_off: bool
+    """There is none, so a search must wait for the indexes."""
+    is_here: bool
+    """This is that process."""
+
+    def start(self) -> None: ...
+
+    def is_awaited(self) -> bool:
+        """False once whoever asked this process has given up, and will not hear its answer."""
+
+    def check(self) -> Check: ...
+
+
+class Index(Protocol[R_contra]):
+    """A projection that may have gaps. All but the first three are called inside `opened`."""
+
+    def exists(self) -> bool: ...
+
+    def discard(self) -> None: ...
+
+    def opened(self) -> AbstractContextManager[None]: ...
+
+    def backlog(self) -> Backlog | None: ...
+
+    def restart(self, backlog: Backlog) -> None: ...
+
+    def extend(self, rows: Iterable[R_contra], backlog: Backlog) -> None:
+        """Adds rows, in any order, and keeps what is left to do: both or neither."""
+
+    def purge(self, memories: Sequence[int], erasure: int) -> Backlog:
+        """Leaves no byte that came from these memories."""
+
+
+class KeywordIndex(Index["Document"], Protocol):
+    def languages(self) -> list[str]:
+        """Those whose marked stems it holds."""
+
     def statistics(self, terms: Sequence[str]) -> Statistics: ...
 
     def matches(self, statistics: Statistics, scope: Scope, limit: int) -> list[int]:
@@ -39,9 +81,14 @@ class KeywordIndex(ProjectionStore["Document"], Protocol):
         """Passages of a period: those that match first, then the latest."""
 
     def mentions(self, phrase: Sequence[str], scope: Scope) -> dict[int, bool]:
-        """The memories that hold a phrase, each with whether it names their speaker."""
+        """The memories that hold a phrase, each with whether it names their speaker.
 
-    def passages(self, ids: Sequence[int], around: Sequence[int], upto: int) -> dict[int, Passage]:
+        A tool's words are kept in no order, so its memories may only hold each of them.
+        """
+
+    def passages(
+        self, ids: Sequence[int], around: Sequence[int], terms: Collection[str], upto: int
+    ) -> dict[int, Passage]:
         """By slot: these passages, and the two on each side of those in `around`."""
 
 
@@ -50,14 +97,21 @@ class Embedded(NamedTuple):
     event: int
     project: int
     vector: Vector
+    words: bytes
 
 
-class VectorIndex(ProjectionStore[Embedded], Protocol):
+class VectorIndex(Index[Embedded], Protocol):
     def nearest(self, vector: Vector, scope: Scope, limit: int) -> dict[int, float]:
         """Cosine similarities by passage, best first."""
 
-    def purge(self, erased: Container[int]) -> None:
-        """Leaves no byte of these memories' vectors. Called outside `opened`."""
+    def words(self, ids: Collection[int]) -> dict[int, bytes]:
+        """Of those of the passages that have them."""
+
+    def tidy(self) -> None:
+        """Makes a large index quick to search, which is slow. Called outside `opened`."""
+
+    def untidy(self) -> None:
+        """Removes all that `tidy` made. Called outside `opened`."""
 
 
 class Details(Struct, frozen=True, kw_only=True, omit_defaults=True):

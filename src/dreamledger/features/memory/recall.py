@@ -10,18 +10,19 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from dreamledger.domain.ledger.arguments import NoArguments
 from dreamledger.domain.ledger.errors import InvalidInput, StorageError
 from dreamledger.domain.ledger.record import CommandContext, Draft, Entry, position_in
 from dreamledger.domain.memory import commands, privacy
 from dreamledger.domain.memory.commands import Asker
 from dreamledger.domain.memory.events import Form, MemoriesRecalled, Mode, TurnsReviewed
 from dreamledger.domain.progress.commands import alert
-from dreamledger.engine.operations import EVERYONE, Operations, step, writes
+from dreamledger.engine.operations import EVERYONE, OWNER, Operations, step, writes
 from dreamledger.engine.writer import commit
 from dreamledger.features.domains import Context
 from dreamledger.features.memory import scope
 from dreamledger.features.memory.asking import AskBrief, AskDossier, Asking, Recall, Remind
-from dreamledger.features.memory.ports import Scope
+from dreamledger.features.memory.ports import Background, Scope
 from dreamledger.features.progress.badges import with_badge
 from dreamledger.projections.memory import brief
 from dreamledger.projections.memory.brief import Brief
@@ -32,15 +33,28 @@ if TYPE_CHECKING:
 
 _REMINDER_BUDGET, _ROOM_FOR_ADVICE = 3000, 2000
 _WITHDRAWN = "episodic", "tool", "undone"
+_STILL_INDEXING = (
+    "This is from what has been indexed so far. Another {:,} events are being indexed in the"
+    " background, and `dreamledger memory index` waits for them."
+)
 _FORMS: dict[str | None, Form] = {"continued": "update", "subagent": "rules"}
 
 
 class Recalled(Struct, frozen=True):
-    """`notice` says so if the project matched nothing."""
+    """`unindexed` counts the events that could not be searched in full yet.
+
+    `notice` says so if there are any, or if the project matched nothing.
+    """
 
     hits: list[Hit]
     mode: Mode
     notice: str | None = None
+    unindexed: int = 0
+
+
+class Indexed(Struct, frozen=True):
+    position: int
+    mode: Mode
 
 
 class Dossier(Struct, frozen=True, kw_only=True):
@@ -69,6 +83,7 @@ def _record(
 ) -> Sequence[Entry]:
     """The events of the command, which on a retry are those of its first time."""
     silent = command.peek or context.in_the_past or context.role == "player"
+    silent = silent or not context.port(Background).is_awaited()
     if silent or privacy.is_incognito(context.state, command.session):
         return ()
     asker = command.session, _project(context, command)
@@ -94,9 +109,10 @@ def _record(
 def _recall(context: Context, command: Recall) -> Recalled:
     from dreamledger.features.memory.search import search
     from dreamledger.features.trees.titles import with_titles
+    from dreamledger.projections.memory.passages import best_part
 
     within = Scope(context.position, _project(context, command), command.layer)
-    found, mode = search(context, command.query, within, command.limit)
+    found, mode, unindexed = search(context, command.query, within, command.limit)
     matches = {match.position: match for match in found}
     scores = {match.position: match.score for match in found}
     allowed = scope.in_scope(context, within.project, within.layer)
@@ -117,6 +133,8 @@ def _recall(context: Context, command: Recall) -> Recalled:
         view, passage = scope.view(context, position, memory), None
         if match and match.is_own and view.text:
             passage = view.text[match.passage.start : match.passage.end]
+            if match.passage.source == "tool":
+                passage = best_part(passage, match.passage.terms.split())
         hits.append(
             Hit(
                 **asdict(view),
@@ -125,7 +143,16 @@ def _recall(context: Context, command: Recall) -> Recalled:
                 factors=_explained(match, score) if match and command.explain else None,
             )
         )
-    return Recalled(hits, mode, scope.notice_of(context, command.project))
+    notices = scope.notice_of(context, command.project), _STILL_INDEXING.format(unindexed)
+    return Recalled(
+        hits, mode, " ".join(filter(None, notices[: 1 + bool(unindexed)])) or None, unindexed
+    )
+
+
+def _index(context: Context, _: NoArguments) -> Indexed:
+    from dreamledger.features.memory.indexes import index_everything
+
+    return Indexed(context.position, "hybrid" if index_everything(context) else "keyword")
 
 
 def _explained(match: Match, score: float) -> dict[str, float]:
@@ -159,7 +186,7 @@ def _brief(context: Context, command: AskBrief) -> Brief:
 def _dossier(context: Context, command: AskDossier) -> Dossier:
     from dreamledger.features.memory.indexes import keyword_index
     from dreamledger.features.trees.titles import titles
-    from dreamledger.projections.memory.terms import phrase_terms
+    from dreamledger.projections.memory.terms import index_terms, phrase_terms
     from dreamledger.projections.trees.titles import naming
 
     phrase, project = phrase_terms(command.entity), _project(context, command)
@@ -167,12 +194,20 @@ def _dossier(context: Context, command: AskDossier) -> Dossier:
         raise InvalidInput("invalid_argument", "entity has no word in it to look for.")
     with keyword_index(context) as index:
         spoke = index.mentions(phrase, Scope(context.position, project))
-    spoke = dict.fromkeys(naming(titles(context), phrase), False) | spoke
+    named = naming(titles(context), phrase)
+    spoke = dict.fromkeys(named, False) | spoke
+
+    def holds(at: int) -> bool:
+        terms = index_terms(context.texts_at(at).get("text", ""))
+        return at in named or f" {' '.join(phrase)} " in f" {' '.join(terms)} "
+
     allowed = scope.in_scope(context, project)
     found = context.state.memories.find_all(list(spoke))
     about = [(at, it) for at, it in found.items() if allowed(it) and it.status != "erased"]
     # A note that was edited or deleted has left its tree, and is no longer the user's word.
     about = [(at, it) for at, it in about if (it.layer, it.source, it.archived_as) != _WITHDRAWN]
+    if len(phrase) > 1:
+        about = [(at, it) for at, it in about if it.source != "tool" or spoke[at] or holds(at)]
     about.sort(key=lambda pair: (pair[1].happened, pair[0]), reverse=True)
     parts: dict[str, list[MemoryView]] = {
         part: [] for part in ("known", "disputed", "former", "mentions", "said")
@@ -249,4 +284,7 @@ class RecallOperations(Operations, group="memory"):
     )
     remind = writes(
         Remind, _remind, "Give the few memories that bear on a prompt, or none.", takes_at=True
+    )
+    index = writes(
+        NoArguments, _index, "Finish indexing now, instead of in the background.", OWNER, long=True
     )

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from functools import cached_property
 
+from dreamledger.domain.language.inflections import MARK, is_small, languages_of, marked_stems
 from dreamledger.domain.language.own_words import GAP, own_words
-from dreamledger.domain.language.topics import topics
+from dreamledger.domain.language.topics import topic_of, topics, words_in
 from dreamledger.domain.memory.cues import found_in, is_passing, speaks_for_itself
 from dreamledger.domain.memory.events import Mode
 from dreamledger.domain.memory.faithfulness import is_like
@@ -14,7 +15,7 @@ from dreamledger.domain.memory.state import Memory
 from dreamledger.features.domains import Context
 from dreamledger.features.memory.ports import Scope
 from dreamledger.features.memory.scope import was_captured
-from dreamledger.features.memory.search import search
+from dreamledger.features.memory.search import Found, search
 from dreamledger.features.memory.telling import Held, Teller, is_worth_telling
 from dreamledger.projections.memory import exchanges
 from dreamledger.projections.memory.brief import Item, Section, is_vouched
@@ -35,6 +36,16 @@ def _stands_alone(quote: str) -> bool:
     return speaks_for_itself(quote) or exchanges.states_something(quote)
 
 
+def _inflected(text: str, languages: list[str]) -> frozenset[str]:
+    """Its topics, in a language other than English. Of the possible stems, the shortest."""
+    telling = (it for it in words_in(text) if topic_of(it) and not is_small(it.lower(), languages))
+    stems = (
+        [it.partition(MARK)[2] for it in marked_stems(word, languages)] or topics(word)
+        for word in telling
+    )
+    return frozenset(min(each, key=len) for each in stems if each)
+
+
 class Reminders:
     def __init__(self, context: Context, teller: Teller, prompt: str, session: str | None) -> None:
         self._context, self._teller, self._session = context, teller, session
@@ -50,10 +61,10 @@ class Reminders:
             story = self._teller.where_we_were()
             untold = [it for it in story.items if it.memory not in self._given]
             return Section(story.title, untold), {}, "keyword"
-        found, mode = (
+        found, mode, _ = (
             search(self._context, self._prompt, scope, _CONSIDERED)
             if self._whole
-            else ([], "keyword")
+            else Found([], "keyword")
         )
         turns = [(it.position, it.memory) for it in found if it.memory.is_the_users_turn]
         items: dict[str, Item] = {}
@@ -158,6 +169,8 @@ class Reminders:
     def _bears_on(self, words: str, similarity: float = 0) -> bool:
         """By an absolute measure. A score only says which is the best of those there are."""
         own, subject = topics(words) - _EVERYDAY, self._subject
+        if (languages := languages_of(words)) or not words.isascii():
+            own, subject = (_inflected(it, languages) - _EVERYDAY for it in (words, self._own))
         shared, is_asked = own & subject, exchanges.is_a_question(self._own)
         adds_little = 4 * len(topics(words) - topics(self._own)) <= len(own)
         if not is_asked and (

@@ -2,32 +2,37 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from dreamledger.domain.memory.events import Mode
 from dreamledger.domain.memory.policy import Policy
 from dreamledger.features.domains import Context
-from dreamledger.features.memory.nominees import NOMINEES, nominate
-from dreamledger.features.memory.ports import Scope
+from dreamledger.features.memory.nominees import NOMINEES, Nominator
+from dreamledger.features.memory.ports import Background, Scope
 from dreamledger.features.memory.scope import in_scope
-from dreamledger.projections.memory.dates import period_in
 from dreamledger.projections.memory.matches import Match, ranked, reranked
 from dreamledger.projections.memory.passages import PART_BITS, spoken
-from dreamledger.projections.memory.relevance import Question
-from dreamledger.projections.memory.terms import query_terms
 from dreamledger.projections.models import SearchModels
 
 _MOST_NOMINEES = 50_000
 _RERANKED = 20
 
 
-def search(context: Context, query: str, scope: Scope, limit: int) -> tuple[list[Match], Mode]:
-    terms = query_terms(query)
-    question = Question(query, terms, period_in(query, context.now, context.ports.zone))
+class Found(NamedTuple):
+    matches: list[Match]
+    mode: Mode
+    unindexed: int = 0
+
+
+def search(context: Context, query: str, scope: Scope, limit: int) -> Found:
+    nominator = Nominator(context, query, scope)
+    question = nominator.question
     reranker = context.port(SearchModels).reranker()
     wanted = max(limit, _RERANKED) if reranker else limit
     count = max(NOMINEES, 2 * limit)
     allowed, policy = in_scope(context, scope.project, scope.layer), context.port(Policy)
     while True:
-        nominees = nominate(context, question, scope, count)
+        nominees = nominator.nominate(count)
         found = ranked(context.state, question, nominees, allowed, wanted, policy, context.now)
         # Nominees may be out of scope, or many passages of few memories.
         if nominees.exhausted or len(found) == wanted or count > _MOST_NOMINEES:
@@ -36,10 +41,13 @@ def search(context: Context, query: str, scope: Scope, limit: int) -> tuple[list
     if reranker and found:
         texts = [_words(context, each) for each in found[:_RERANKED]]
         found[:_RERANKED] = reranked(found, reranker(query, texts))
+    if nominees.unindexed:
+        context.port(Background).start()
     if nominees.meaning is None:
-        return found[:limit], "keyword"
+        return Found(found[:limit], "keyword", nominees.unindexed)
     alike = nominees.meaning.similarities
-    return [it._replace(similarity=alike.get(it.passage.id, 0)) for it in found[:limit]], "hybrid"
+    found = [it._replace(similarity=alike.get(it.passage.id, 0)) for it in found[:limit]]
+    return Found(found, "hybrid", nominees.unindexed)
 
 
 def _words(context: Context, match: Match) -> str:

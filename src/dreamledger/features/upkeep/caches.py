@@ -12,15 +12,16 @@ from dreamledger.projections.models import TreeVectors
 
 
 def discard_words(context: Context) -> None:
-    """Every projection that holds words."""
+    """Every projection that holds words, but for the keyword index, which can be purged."""
     context.live.kept.clear()
     port = context.port
-    indexes = port(KeywordIndex), port(SessionIndex), port(SqlEngine), port(Cells)
+    indexes = port(SessionIndex), port(SqlEngine), port(Cells)
     for cache in (*indexes, port(Stash), port(TitleStash), port(Worlds)):
         cache.discard()
 
 
-def discard_vectors(context: Context) -> None:
+def discard_indexes(context: Context) -> None:
+    context.port(KeywordIndex).discard()
     context.port(VectorIndex).discard()
     context.port(TreeVectors).purge(None)
 
@@ -28,5 +29,5 @@ def discard_vectors(context: Context) -> None:
 def discard_projections(context: Context) -> None:
     context.ports.snapshots.discard()
     discard_words(context)
-    discard_vectors(context)
+    discard_indexes(context)
     context.live.forget()

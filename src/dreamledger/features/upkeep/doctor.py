@@ -12,7 +12,7 @@ from dreamledger.domain.ledger.errors import StorageError
 from dreamledger.engine import kept_anchors
 from dreamledger.engine.ports import Ports
 from dreamledger.features.domains import Context
-from dreamledger.features.memory.ports import HookSpool
+from dreamledger.features.memory.ports import Background, HookSpool
 from dreamledger.features.upkeep import erasure
 from dreamledger.features.upkeep.ports import Files
 from dreamledger.projections.ledger import Check
@@ -62,6 +62,7 @@ def checks(context: Context) -> Iterator[Check]:
     yield _attempt("snapshots", _snapshots, context)
     yield _attempt("erasures", _erasures, context)
     yield context.port(SearchModels).check()
+    yield context.port(Background).check()
     yield context.port(HookSpool).check()
 
 

@@ -16,10 +16,11 @@ from dreamledger.domain.table.events import TextWithheld
 from dreamledger.engine.ports import CacheLost
 from dreamledger.features.domains import Context, State
 from dreamledger.features.dream.mirrors import sync
-from dreamledger.features.memory.ports import HookSpool, VectorIndex
+from dreamledger.features.memory import indexes
+from dreamledger.features.memory.ports import HookSpool
 from dreamledger.features.memory.scope import find_project
 from dreamledger.features.sessions.reader import session_meant
-from dreamledger.features.upkeep.caches import discard_vectors, discard_words
+from dreamledger.features.upkeep.caches import discard_indexes, discard_words
 from dreamledger.projections.models import TreeVectors
 from dreamledger.replay.history import rows, rows_backwards, seal_at
 
@@ -156,17 +157,19 @@ def finish(context: Context) -> str | None:
         try:
             context.live.refresh()
             erased = {position for position, _ in context.live.state.erased.scan()}
+            indexes.purge(context)
         except CacheLost:
             context.live.forget()
-            discard_vectors(context)
+            discard_indexes(context)
         else:
-            context.port(VectorIndex).purge(erased)
             context.port(TreeVectors).purge(erased)
 
     if not ports.store.scrub_due():
         return None
     try:
         with ports.store.lock():
+            if not ports.store.scrub_due():
+                return None  # Whoever had the lock has done it.
             left = sync(context, erasing=True).problems
             ports.store.scrub(clear_projections)
     except StorageError as error:
