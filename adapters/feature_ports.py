@@ -198,7 +198,10 @@ class FeaturePorts:
         from dreamledger.adapters.sql.tables import DuckTables
 
         return DuckTables(
-            self.caches.folder("sql"), self._relations().tables, self.settings.sql_timeout
+            self.caches.folder("sql"),
+            self.folder,
+            self._relations().tables,
+            self.settings.sql_timeout,
         )
 
     def _scratch(self) -> Scratch:

@@ -19,7 +19,21 @@ TableRow = tuple[str, Mapping[str, Any]]
 
 _EVENTS = """position BIGINT, id TEXT, type TEXT, version INTEGER, command TEXT, role TEXT,
     session TEXT, audience TEXT, causes BIGINT[], recorded TIMESTAMP, happened TIMESTAMP,
-    data JSON, text TEXT, texts JSON, erased BOOLEAN, hash TEXT"""
+    data JSON, words JSON, erased BOOLEAN, hash TEXT"""
+SHORT_TEXT = 300
+"""Bytes of an event's text part up to which `words` holds it. A longer one stays in the ledger."""
+FETCH = "texts_in_the_ledger"
+"""The function that reads it there, by position, when a query needs it."""
+MACROS = {
+    "texts_of(words)": f"""
+        CASE WHEN words::TEXT LIKE '{{%' THEN words WHEN words IS NOT NULL
+        THEN {FETCH}(words::TEXT::BIGINT)::JSON END""",
+    "text_of(words)": "json_extract_string(texts_of(words), '$.*')[1]",
+}
+_EVENTS_VIEW = """
+    SELECT * EXCLUDE (words, erased, hash), text_of(words) AS text, texts_of(words) AS texts,
+        erased, hash
+    FROM {history[events]}"""
 _SQL_TYPES: dict[type, str] = {
     inspect.BoolType: "BOOLEAN",
     inspect.IntType: "BIGINT",
@@ -59,7 +73,7 @@ class Relations:
     def __init__(self, schema: Schema[State], projections: Sequence[Projection] = ()) -> None:
         self._projections = projections
         self._words = {it.name: set(re.findall(r"\w+", it.columns)) for it in projections}
-        self.tables, self._views = {"events": _EVENTS}, {"events": "FROM {history[events]}"}
+        self.tables, self._views = {"events": _EVENTS}, {"events": _EVENTS_VIEW}
         for domain in schema.domains:
             self.tables |= domain.shown.tables or {}
             shelves = schema.shelves_of[domain.name] if domain.shown.tables is None else {}
@@ -94,9 +108,11 @@ class Relations:
     ) -> Iterator[TableRow]:
         """The rows that one event adds, by table. Fields without a column are ignored."""
         seal, at = entry.seal, {"position": entry.seal.position}
-        texts = chain.read_texts(seal, entry.text_part)
-        words = {"text": next(iter(texts.values()), None), "texts": texts or None}
-        more = {"id": seal.id, "erased": seal.text is not None and not texts, "hash": entry.hash}
+        is_short = len(entry.text_part) <= SHORT_TEXT
+        texts = chain.read_texts(seal, entry.text_part) if is_short or self._projections else {}
+        words = {"words": (texts or None) if is_short else seal.position}
+        erased = seal.text is not None and not entry.text_part
+        more = {"id": seal.id, "erased": erased, "hash": entry.hash}
         yield "events", msgspec.structs.asdict(seal) | words | more
         for subject, value in changed.items():
             if subject.shelf in self.tables:

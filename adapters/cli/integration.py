@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import os
 import sys
-import webbrowser
 from contextlib import closing
-from difflib import unified_diff
 from functools import partial
 from pathlib import Path
 from threading import Thread
-from typing import TYPE_CHECKING
-from urllib.parse import quote
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
@@ -20,15 +17,15 @@ from dreamledger.adapters.bootstrap import open_engine
 from dreamledger.adapters.cli.session import Session, global_options
 from dreamledger.adapters.cli.terminal import Styled, bold, dim, print_json
 from dreamledger.adapters.hooks import current_session
-from dreamledger.adapters.hooks.main import DREAM_AT_START, main
 from dreamledger.adapters.http.client import running
 from dreamledger.adapters.http.tokens import tokens_of
-from dreamledger.adapters.mcp.tools import sets_in
+from dreamledger.adapters.mcp.tools import listed, offered, sets_in
 from dreamledger.adapters.pool import Pool
-from dreamledger.adapters.resident.client import dismiss
+from dreamledger.adapters.resident.client import Starter, dismiss
 from dreamledger.domain.ledger.errors import Refused
 from dreamledger.domain.ledger.record import Role
 from dreamledger.engine.execute import Engine
+from dreamledger.features.memory.ports import Background
 
 if TYPE_CHECKING:
     from dreamledger.adapters.install.settings_files import Edit
@@ -61,6 +58,8 @@ def _as_owner(session: Session) -> Path:
 
 
 def _link(url: str, role: Role, token: str) -> str:
+    from urllib.parse import quote
+
     return f"{url}/{'player' if role == 'player' else ''}#token={quote(token, safe='')}"
 
 
@@ -83,6 +82,8 @@ def serve(session: Session, port: int, open_page: bool) -> None:
             session.terminal.say(dim("`dreamledger token --url` prints a link that signs you in."))
             sys.stdout.flush()
         if open_page:
+            import webbrowser
+
             Thread(target=webbrowser.open, args=(_link(url, "owner", token),)).start()
 
     if open_page and (other := running(folder)):
@@ -120,7 +121,7 @@ def token(session: Session, whose: Role | None, url: bool) -> None:
 @click.pass_obj
 def mcp(session: Session, tools: str, project: str | None, all_projects: bool) -> None:
     """Serve MCP on standard input and output, in the agent's role."""
-    from dreamledger.adapters.mcp.server import Caller, mcp_server, serve_stdio
+    from dreamledger.adapters.mcp.opening import Wire, open_with
 
     if session.role == "player":
         raise Refused("forbidden", "MCP acts as the agent, so the player may not use it.")
@@ -133,6 +134,17 @@ def mcp(session: Session, tools: str, project: str | None, all_projects: bool) -
     if not project or project.startswith("${"):
         # A desktop program starts its servers in the root or at home, which is no project.
         project = str(here) if first or here not in (Path.home(), Path(here.anchor)) else None
+    wire, operations = Wire(), session.engine.operations
+
+    def first_list() -> list[dict[str, Any]]:
+        found = listed(offered(sets, operations), all_projects)
+        cast(Starter, session.engine.ports.adapter(Background)).warm()
+        return found
+
+    if not open_with(wire, sets, first_list):
+        return
+    from dreamledger.adapters.mcp.server import Caller, mcp_server, serve_stdio
+
     caller = Caller(
         project,
         all_projects,
@@ -140,7 +152,7 @@ def mcp(session: Session, tools: str, project: str | None, all_projects: bool) -
         f"mcp-{os.urandom(6).hex()}",
     )
     with closing(Pool(partial(_created, session.folder))) as pool:
-        serve_stdio(mcp_server(pool, sets, caller))
+        serve_stdio(mcp_server(pool, sets, caller), wire)
 
 
 def _created(folder: str | None) -> Engine:
@@ -156,6 +168,8 @@ def _created(folder: str | None) -> Engine:
 @click.pass_obj
 def hook(session: Session, dream_at_start: bool) -> None:
     """Take a harness's event on standard input. It always exits 0."""
+    from dreamledger.adapters.hooks.main import DREAM_AT_START, main
+
     named = ["--ledger", session.folder] if session.folder else []
     main([*named, DREAM_AT_START] if dream_at_start else named)
 
@@ -228,6 +242,8 @@ def uninstall(session: Session, harness: str, project: bool, dry_run: bool) -> N
 
 
 def _apply(session: Session, edits: list[Edit], dry_run: bool, afterwards: str) -> None:
+    from difflib import unified_diff
+
     for each in () if dry_run else edits:
         each.write()
     if session.json:

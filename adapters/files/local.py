@@ -6,8 +6,9 @@ import os
 import shutil
 import sqlite3
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -15,6 +16,7 @@ from dreamledger.adapters import config
 from dreamledger.adapters.disk import user_path
 from dreamledger.adapters.faults import shown, storage_error
 from dreamledger.adapters.files import exports, replacement
+from dreamledger.adapters.store import caches
 from dreamledger.adapters.store.remains import remains
 from dreamledger.adapters.store.sqlite import SqliteStore
 from dreamledger.domain.ledger.chain import Anchor, Row
@@ -22,6 +24,14 @@ from dreamledger.domain.ledger.errors import InvalidInput, Refused, StorageError
 from dreamledger.projections.ledger import Check, Progress
 
 _SPOOL_IN_MEMORY = 8 << 20
+_PROJECTIONS = {
+    "keywords": "keyword index",
+    "vectors": "vectors",
+    "nearest": "vectors",
+    "sql": "SQL tables",
+    "sessions": "index of sessions",
+    "snapshots": "snapshots",
+}
 
 
 class LocalFiles:
@@ -91,6 +101,14 @@ class LocalFiles:
                     raise storage_error(error, Path(tempfile.gettempdir())) from None
                 sizes.append(len(batch))
             yield _Spool(file, sizes)
+
+    def sizes(self) -> dict[str, int]:
+        root, sizes = self._folder / caches.FOLDER, Counter[str]()
+        for path in root.glob("*/**/*"):
+            name = path.relative_to(root).parts[0].partition("-")[0]
+            with suppress(OSError):  # Another process may be replacing it.
+                sizes[_PROJECTIONS.get(name, "other projections")] += path.stat().st_size
+        return sizes
 
     def checks(self) -> Iterator[Check]:
         writable = os.access(self._folder, os.W_OK) and os.access(self._store.path, os.W_OK)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Container
-from importlib.metadata import version
 from typing import Any, NamedTuple
 
 import anyio
@@ -16,10 +15,10 @@ from mcp.server.stdio import stdio_server
 from msgspec.structs import replace
 
 from dreamledger.adapters.mcp import table, tools
+from dreamledger.adapters.mcp.opening import Wire
 from dreamledger.adapters.mcp.rulings import Rulings
 from dreamledger.adapters.pool import Pool
 from dreamledger.adapters.replies import failure
-from dreamledger.adapters.schemas import input_schema
 from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput, did_you_mean, quoted
 from dreamledger.domain.sessions.steps import SessionStep
 from dreamledger.engine.context import Confined
@@ -31,15 +30,9 @@ from dreamledger.projections.sessions.views import Transcript
 
 Request = ServerRequestContext[Any, Any]
 
-_PROMPTS = {
-    "contract": "How a game master works with the table: the turn loop, and facts against telling.",
-    "persona": "The storyteller that a game master is free to be.",
-}
 _TEXT_CHARS, _LONGEST_TEXT = 4000, 20_000
 _STEPS, _STEP_CHARS = 30, 800
 
-_NOT_THE_MODELS = {"time", "at", "key"}
-_CHOOSE_A_CAMPAIGN = ("table_open", "table_close", "table_state", "quest_open", "quest_list")
 
 
 class Caller(NamedTuple):
@@ -89,7 +82,8 @@ def mcp_server(pool: Pool, sets: list[str], caller: Caller) -> Server[Any]:
             offered, whose = asked(request)
         except InvalidInput as error:
             raise MCPError(types.INVALID_PARAMS, error.message) from None
-        return types.ListToolsResult(tools=[_tool(*each, whose) for each in offered.items()])
+        listed = tools.listed(offered, whose.all_projects)
+        return types.ListToolsResult(tools=list(map(types.Tool.model_validate, listed)))
 
     async def call_tool(
         request: Request, call: types.CallToolRequestParams
@@ -133,14 +127,14 @@ def mcp_server(pool: Pool, sets: list[str], caller: Caller) -> Server[Any]:
         return _success(ruled) if isinstance(ruled, dict) else ruled
 
     async def list_prompts(request: Request, _: Any) -> types.ListPromptsResult:
-        prompts = [types.Prompt(name=name, description=it) for name, it in _PROMPTS.items()]
+        prompts = [types.Prompt(name=name, description=it) for name, it in tools.PROMPTS.items()]
         return types.ListPromptsResult(prompts=prompts)
 
     async def get_prompt(
         request: Request, wanted: types.GetPromptRequestParams
     ) -> types.GetPromptResult:
-        if wanted.name not in _PROMPTS:
-            raise MCPError(types.INVALID_PARAMS, f"The prompts are {' and '.join(_PROMPTS)}.")
+        if wanted.name not in tools.PROMPTS:
+            raise MCPError(types.INVALID_PARAMS, f"The prompts are {' and '.join(tools.PROMPTS)}.")
         given = {"name": wanted.name}
         guide = await anyio.to_thread.run_sync(pool.answer, "agent", "table.guide", given)
         content = types.TextContent(text=guide["result"].text)
@@ -148,8 +142,8 @@ def mcp_server(pool: Pool, sets: list[str], caller: Caller) -> Server[Any]:
 
     return Server(
         "dreamledger",
-        version=version("dreamledger"),
-        instructions=" ".join(tools.INSTRUCTIONS.get(name, "") for name in sets).strip() or None,
+        version=tools.server_info()["version"],
+        instructions=tools.instructions(sets),
         on_list_tools=list_tools,
         on_call_tool=call_tool,
         on_list_prompts=list_prompts,
@@ -165,27 +159,6 @@ def _plain(found: Any) -> dict[str, Any]:
 def _success(result: dict[str, Any]) -> types.CallToolResult:
     text = types.TextContent(text=msgspec.json.encode(result).decode())
     return types.CallToolResult(content=[text], structured_content=result)
-
-
-def _tool(name: str, operation: Operation[..., Any], caller: Caller) -> types.Tool:
-    hidden = _NOT_THE_MODELS | (set() if caller.all_projects else {"project"})
-    if name.startswith(table.GROUPS) and name not in _CHOOSE_A_CAMPAIGN:
-        hidden.add("campaign")  # It is still taken, and a refusal asks for it when two are open.
-    if name.startswith("memory_"):
-        hidden |= {"session", "explain", "peek", "speaker"}
-    if name == "ledger_audit":
-        hidden.add("transcript")
-    schema = input_schema(operation, hidden)
-    return types.Tool(
-        name=name,
-        description=tools.description(operation),
-        input_schema=table.short_schema(schema) if name.startswith(table.GROUPS) else schema,
-        annotations=types.ToolAnnotations(
-            read_only_hint=operation.effect == "read" or None,
-            destructive_hint=False,
-            open_world_hint=False,
-        ),
-    )
 
 
 def _in_tool_names(message: str, offered: Container[str]) -> str:
@@ -222,9 +195,13 @@ def _in_short(step: SessionStep) -> SessionStep:
     return replace(step, text=text, input=None, output=None, diff=None)
 
 
-def serve_stdio(server: Server[Any]) -> None:
+def serve_stdio(server: Server[Any], wire: Wire) -> None:
     async def serve() -> None:
-        async with stdio_server() as (incoming, outgoing):
+        file: Any = wire
+        async with stdio_server(anyio.AsyncFile(file), anyio.AsyncFile(file)) as (
+            incoming,
+            outgoing,
+        ):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
     anyio.run(serve)

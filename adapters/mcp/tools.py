@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import Any
 
+from dreamledger.adapters.mcp import table
+from dreamledger.adapters.schemas import input_schema
 from dreamledger.domain.ledger.errors import InvalidInput, did_you_mean, quoted
 from dreamledger.engine.operations import Operation, OperationTable
 from dreamledger.features.domains import OPERATIONS
@@ -44,6 +47,12 @@ INSTRUCTIONS = {
     "table": "Code owns the dice and the numbers, and you own the telling. Read the prompts"
     " `contract` and `persona`, or call table_guide, before you play.",
 }
+_NOT_THE_MODELS = {"time", "at", "key"}
+_CHOOSE_A_CAMPAIGN = ("table_open", "table_close", "table_state", "quest_open", "quest_list")
+PROMPTS = {
+    "contract": "How a game master works with the table: the turn loop, and facts against telling.",
+    "persona": "The storyteller that a game master is free to be.",
+}
 
 
 def _sets(operations: OperationTable) -> dict[str, tuple[str, ...]]:
@@ -66,12 +75,48 @@ def sets_in(text: str, operations: OperationTable) -> list[str]:
 def offered(sets: Iterable[str], operations: OperationTable) -> dict[str, Operation[..., Any]]:
     """By tool name, which may not have a dot."""
     wanted = {each for name in sets for each in _sets(operations)[name]}
+    groups = {each.partition(".")[0] for each in wanted}
     return {
-        name.replace(".", "_"): operation
-        for name, operation in operations.items()
-        if "agent" in operation.roles and not wanted.isdisjoint((name, name.partition(".")[0]))
+        it.name.replace(".", "_"): it
+        for group in filter(groups.__contains__, operations.groups)
+        for it in operations.of_group(group)
+        if "agent" in it.roles and not wanted.isdisjoint((it.name, group))
     }
 
 
 def description(operation: Operation[..., Any]) -> str:
     return f"{operation.summary} {_ADVICE.get(operation.name, '')}".strip()
+
+
+def listed(tools: Mapping[str, Operation[..., Any]], all_projects: bool) -> list[dict[str, Any]]:
+    """As the protocol has them."""
+    return [_tool(name, operation, all_projects) for name, operation in tools.items()]
+
+
+def _tool(name: str, operation: Operation[..., Any], all_projects: bool) -> dict[str, Any]:
+    hidden = _NOT_THE_MODELS | (set() if all_projects else {"project"})
+    if name.startswith(table.GROUPS) and name not in _CHOOSE_A_CAMPAIGN:
+        hidden.add("campaign")  # It is still taken, and a refusal asks for it when two are open.
+    if name.startswith("memory_"):
+        hidden |= {"session", "explain", "peek", "speaker"}
+    if name == "ledger_audit":
+        hidden.add("transcript")
+    schema = input_schema(operation, hidden)
+    hints = {"readOnlyHint": True} if operation.effect == "read" else {}
+    return {
+        "name": name,
+        "description": description(operation),
+        "inputSchema": table.short_schema(schema) if name.startswith(table.GROUPS) else schema,
+        "annotations": hints | {"destructiveHint": False, "openWorldHint": False},
+    }
+
+
+def instructions(sets: Iterable[str]) -> str | None:
+    return " ".join(INSTRUCTIONS.get(name, "") for name in sets).strip() or None
+
+
+@cache
+def server_info() -> dict[str, str]:
+    from importlib.metadata import version
+
+    return {"name": "dreamledger", "version": version("dreamledger")}

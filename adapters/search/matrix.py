@@ -46,7 +46,10 @@ class Matrix:
         while some := list(islice(rows, LOT)):
             lot = columns(some)
             if self._lots and len(self._lots[-1].ids) < LOT // 8:
-                lot = Columns._make(np.concatenate([old, new]) for old, new in zip(self._lots.pop(), lot, strict=True))
+                lot = Columns._make(
+                    np.concatenate([old, new])
+                    for old, new in zip(self._lots.pop(), lot, strict=True)
+                )
             self._lots.append(lot)
             self.upto = some[-1][0]
 

@@ -5,17 +5,22 @@ from __future__ import annotations
 import pickle
 import sys
 from collections.abc import Mapping
+from contextlib import closing
 from pathlib import Path
-from threading import Timer
-from typing import Any
+from threading import Lock, Timer
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 import msgspec
 
 from dreamledger.adapters.sql.worker import too_large, too_slow
 from dreamledger.domain.ledger import limits
-from dreamledger.domain.ledger.errors import InvalidInput, Refused
-from dreamledger.projections.relations import Rows
+from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput, Refused
+from dreamledger.projections.relations import FETCH, MACROS, Rows
+from dreamledger.replay.history import texts_at
+
+if TYPE_CHECKING:
+    from dreamledger.engine.execute import Engine
 
 # Read-only alone would still let a query read and write other files.
 _SETTINGS: dict[str, Any] = {
@@ -35,8 +40,42 @@ _NESTED = {"list", "array", "struct", "map"}
 _DAMAGE = (duckdb.IOException, duckdb.FatalException, duckdb.SerializationException)
 
 
-def run(path: Path, sql: str, views: Mapping[str, str], limit: int, timeout: float) -> Rows:
-    with duckdb.connect(path, read_only=True, config=_SETTINGS) as db:
+class _Texts:
+    """The ledger's long texts. It is opened only by a query that reads one."""
+
+    def __init__(self, ledger: Path) -> None:
+        self._ledger, self._turn = ledger, Lock()
+        self._engine: Engine | None = None
+        self.error: DreamledgerError | None = None
+
+    def at(self, position: int) -> str:
+        with self._turn:
+            try:
+                if self._engine is None:
+                    from dreamledger.adapters.bootstrap import open_engine
+
+                    self._engine = open_engine(self._ledger)
+                texts = texts_at(self._engine.ports.store, position)
+            except DreamledgerError as error:
+                self.error = error
+                raise
+        return msgspec.json.encode(texts).decode()
+
+    def close(self) -> None:
+        if self._engine:
+            self._engine.close()
+
+
+def run(
+    path: Path, ledger: Path, sql: str, views: Mapping[str, str], limit: int, timeout: float
+) -> Rows:
+    with (
+        duckdb.connect(path, read_only=True, config=_SETTINGS) as db,
+        closing(_Texts(ledger)) as texts,
+    ):
+        db.create_function(FETCH, texts.at, ["BIGINT"], "VARCHAR")
+        for name, definition in MACROS.items():
+            db.execute(f"CREATE TEMP MACRO {name} AS {definition}")
         for name, definition in views.items():
             db.execute(f"CREATE TEMP VIEW {name} AS {definition}")
         db.execute("SET TimeZone = 'UTC'")  # As the stored times are, so that now() agrees.
@@ -52,6 +91,8 @@ def run(path: Path, sql: str, views: Mapping[str, str], limit: int, timeout: flo
         except duckdb.PermissionException:
             raise Refused("forbidden", "SQL may read the ledger's tables, and no file.") from None
         except duckdb.Error as error:
+            if texts.error:
+                raise texts.error from None
             if isinstance(error, _DAMAGE) or "Corrupt" in type(error).__name__:
                 raise
             hint = (

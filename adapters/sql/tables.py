@@ -5,6 +5,7 @@ from __future__ import annotations
 import glob
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -27,8 +28,10 @@ NO_EXTENSIONS = {"autoinstall_known_extensions": False, "autoload_known_extensio
 class DuckTables:
     """DuckDB is imported on opening, so that an erasure can discard this without loading it."""
 
-    def __init__(self, folder: CacheFolder, tables: Mapping[str, str], timeout: float) -> None:
-        self._folder, self._tables = folder, tables
+    def __init__(
+        self, folder: CacheFolder, ledger: Path, tables: Mapping[str, str], timeout: float
+    ) -> None:
+        self._folder, self._ledger, self._tables = folder, ledger, tables
         self._path = folder.path / "tables.duckdb"
         self._timeout = timeout
         self._writer: DuckDBPyConnection | None = None
@@ -89,9 +92,11 @@ class DuckTables:
                     column: "TIMESTAMPTZ" if type == "TIMESTAMP" else type
                     for column, type, *_ in db.execute(f"DESCRIBE stored.{name}").fetchall()
                 }
+                # DuckDB takes buffers of several times the size that it is told to allow for.
+                longest = min(path.stat().st_size, limits.LINE_CHARS)
                 db.execute(
                     f"""INSERT INTO stored.{name} FROM read_json(?, columns = ?, format = 'nd',
-                        hive_partitioning = false, maximum_object_size = {limits.LINE_CHARS})""",
+                        hive_partitioning = false, maximum_object_size = {longest})""",
                     [glob.escape(str(path)), columns],
                 )
             path.unlink()
@@ -101,7 +106,7 @@ class DuckTables:
         from dreamledger.adapters.sql.worker import Worker
 
         self._disconnect()
-        return Worker.take().run(self._path, sql, views, limit, self._timeout)
+        return Worker.take().run(self._path, self._ledger, sql, views, limit, self._timeout)
 
     def discard(self) -> None:
         self._folder.discard()

@@ -73,7 +73,13 @@ class Worker:
         return Worker()
 
     def run(
-        self, path: Path, sql: str, views: Mapping[str, str], limit: int, timeout: float
+        self,
+        path: Path,
+        ledger: Path,
+        sql: str,
+        views: Mapping[str, str],
+        limit: int,
+        timeout: float,
     ) -> Rows:
         process, done = self._process, Event()
         assert process.stdin and process.stdout
@@ -85,7 +91,7 @@ class Worker:
                 own = psutil.Process(process.pid)
                 self._watched = [own, *(own.children() if os.name == "nt" else ())]
                 watcher.start()
-                pickle.dump((path, sql, views, limit, timeout), process.stdin)
+                pickle.dump((path, ledger, sql, views, limit, timeout), process.stdin)
                 process.stdin.flush()
                 answer = pickle.load(process.stdout)
         finally:

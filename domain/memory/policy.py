@@ -62,6 +62,7 @@ class Policy(Settings, frozen=True, dict=True):
     fusion: Literal["score", "rrf"] = "score"
     reranker: str | None = None
     decay_floor: Share = 0.9
+    erase_tool_output_after_days: Annotated[int, Meta(ge=1, le=36_500)] | None = None
     embedding: Embedding = Embedding()
     layers: dict[Layer, LayerChanges] = {}
 

@@ -1,5 +1,6 @@
 """Memories as they stand. Their words stay in the ledger, at each memory's position."""
 
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Any, Literal
 
@@ -17,6 +18,7 @@ Status = Literal["active", "disputed", "merged", "superseded", "archived", "eras
 
 EVERY_SESSION = ""
 FILE_SESSION = "file:"
+_BLOCK_BITS, _PROJECT_SHIFT = 5, 30
 _GIVEN_KEPT = 500
 _OPENING, _CLOSING, _TALKS = 3, 11, 6
 
@@ -114,6 +116,8 @@ class MemoryState(State):
     privacy: Shelf[str, Privacy]
     notable: Index[int, int]
     """The project, or 0, of each memory that has ever been more than a raw turn."""
+    by_project: Index[int, int]
+    """Which of each 32 positions have ever been a project's memories, as bits. See `of_project`."""
     unannounced: Index[int, bool]
     """For each rule that has been learned or overruled, whether the user has yet to be shown."""
     announced: Index[str, tuple[int, ...]]
@@ -124,6 +128,23 @@ class MemoryState(State):
     """The first and the last few turns that the user typed in each session."""
     last_talks: Index[int, tuple[tuple[datetime, str], ...]]
     """For each project, the sessions in which the user typed last, and when."""
+
+
+def _file(state: MemoryState, position: int, project: int | None) -> None:
+    key = (project or 0) << _PROJECT_SHIFT | position >> _BLOCK_BITS
+    state.by_project[key] = (state.by_project.find(key) or 0) | 1 << position % 32
+
+
+def of_project(state: MemoryState, project: int, upto: int) -> Iterator[int]:
+    """The positions of the memories that have ever been in it, or with 0 global; latest first."""
+    first = project << _PROJECT_SHIFT
+    for key, bits in state.by_project.scan(first | upto >> _BLOCK_BITS, reverse=True):
+        if key < first:
+            return
+        start = key - first << _BLOCK_BITS
+        yield from (
+            at for at in range(min(start + 31, upto), start - 1, -1) if bits >> at - start & 1
+        )
 
 
 def group(state: MemoryState, position: int, memory: Memory) -> dict[int, Memory]:
@@ -212,6 +233,7 @@ def _observed(state: MemoryState, event: events.MemoryObserved, stamp: Stamp) ->
         "active",
         event.echo,
     )
+    _file(state, at, event.project)
     if event.layer != "episodic":
         state.notable[at] = event.project or 0
 
@@ -232,6 +254,7 @@ def heard(
         of_a_run=typed_to is None,
         typed_to=typed_to,
     )
+    _file(state, stamp.position, project)
     if typed_to is not None and stamp.session:
         turns = state.talks.find(stamp.session) or ()
         state.talks[stamp.session] = (
@@ -272,6 +295,7 @@ def _derived(state: MemoryState, event: events.MemoryDerived, stamp: Stamp) -> N
         stamp.audience,
         drawn_from=event.sources,
     )
+    _file(state, stamp.position, event.project)
     _change(state, stamp.position, members=(), tended=stamp.happened)
 
 
@@ -344,6 +368,7 @@ def _merged(state: MemoryState, event: events.MemoriesMerged, stamp: Stamp) -> N
 
 def _moved(state: MemoryState, event: events.MemoryMoved, stamp: Stamp) -> None:
     _change(state, event.memory, layer=event.layer, project=event.project, tended=stamp.happened)
+    _file(state, event.memory, event.project)
     memory = state.memories.find(event.memory)
     if memory and memory.learned_by == "cue" and event.layer == "directive":
         state.unannounced[event.memory] = True

@@ -45,13 +45,15 @@ _TABLES = {
 
 _SQL = {
     "memories": """
-        SELECT e.position, m.id, e.text, e.texts ->> 'speaker' AS speaker, m.layer, m.status,
-            m.source, m.session, p.text AS project, m.happened, m.recalls,
-            m.pinned, m.spread, m.successor
-        FROM {latest[memories]} m JOIN stored.events e ON e.position = m.key::BIGINT
-        LEFT JOIN {latest[projects]} r ON r.key::BIGINT = m.project
-        LEFT JOIN stored.events p ON p.position = coalesce(r.renamed, m.project)
-        ORDER BY e.position"""
+        SELECT position, id, text_of(words) AS text, texts_of(words) ->> 'speaker' AS speaker,
+            * EXCLUDE (position, id, words)
+        FROM (
+            SELECT e.position, m.id, e.words, m.layer, m.status, m.source, m.session,
+                text_of(p.words) AS project, m.happened, m.recalls, m.pinned, m.spread, m.successor
+            FROM {latest[memories]} m JOIN stored.events e ON e.position = m.key::BIGINT
+            LEFT JOIN {latest[projects]} r ON r.key::BIGINT = m.project
+            LEFT JOIN stored.events p ON p.position = coalesce(r.renamed, m.project)
+            ORDER BY e.position)"""
 }
 
 

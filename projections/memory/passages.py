@@ -112,7 +112,9 @@ def documents(entries: Iterable[Entry]) -> Iterator[Document]:
                 else:
                     terms = _said(text[start:end], end == len(text), speaker, languages)
                 id, who = (seal.position << PART_BITS) + number, " ".join(speaker)
-                passages.append(Passage(id, start, end, who, event.source, said.timestamp(), *terms))
+                passages.append(
+                    Passage(id, start, end, who, event.source, said.timestamp(), *terms)
+                )
             thread = None
             if seal.session and event.layer == "episodic":
                 # Tools are kept apart, so that an answer follows its question.
@@ -122,7 +124,9 @@ def documents(entries: Iterable[Entry]) -> Iterator[Document]:
             )
 
 
-def _said(text: str, is_last: bool, speaker: list[str], languages: list[str]) -> tuple[str, int, bool]:
+def _said(
+    text: str, is_last: bool, speaker: list[str], languages: list[str]
+) -> tuple[str, int, bool]:
     question = _question_at_end(text) if is_last else ""
     statement = text.rstrip().removesuffix(question)
     told = speaker + index_terms(statement) + marked_stems(statement, languages)

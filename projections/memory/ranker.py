@@ -18,8 +18,7 @@ class Signals(NamedTuple):
     keywords: float
     context: float
     alone: bool
-    """It has no turn before or after it."""
-    opens: bool
+    """It is no turn of a conversation, and so has no neighbours to gain from."""
     length: float
     speaker: bool
     date: float

@@ -22,7 +22,10 @@ MEANING, SESSION = 0.4, 0.25
 SIDE, ON_THE_DATE = 0.25, 0.3
 RRF_K = 60
 THREAD_BITS = 28
-"""A passage's slot is its thread's number, shifted by so much, plus its place in the thread."""
+"""A passage's slot is its thread's number, shifted by so much, plus its place in the thread.
+
+Places in a conversation are counted from the middle, and those of a lone memory from 0.
+"""
 
 _PLACE = (1 << THREAD_BITS) - 1
 _ROLES = {*index_terms("user assistant human ai agent system tool me you the of")}
@@ -106,8 +109,7 @@ def relevance(
             log(sum(parts)),
             parts[0],
             parts[2],
-            not slot & _PLACE,
-            slot & _PLACE and slot - 1 not in slots and slot + 1 in slots,
+            slot & _PLACE < 1 << PART_BITS,
             log(min(passage.asks, 60) + 1),
             passage.speaker in named,
             nearness,

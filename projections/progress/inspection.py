@@ -41,8 +41,8 @@ _TABLES = {
 
 _SQL = {
     "quests": """
-        SELECT e.position, q.id, e.text AS title, q.opened, q.due, q.campaign, q.completed,
-            q.abandoned
+        SELECT e.position, q.id, text_of(e.words) AS title, q.opened, q.due, q.campaign,
+            q.completed, q.abandoned
         FROM {latest[quests]} q JOIN stored.events e ON e.position = q.key::BIGINT
         ORDER BY e.position""",
     "profile": "SELECT * EXCLUDE (position, key) FROM {latest[profile]}",

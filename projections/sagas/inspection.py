@@ -30,7 +30,7 @@ _TABLES = {
 
 _SQL = {
     "sagas": """
-        SELECT s.* EXCLUDE (key), e.text AS commands
+        SELECT s.* EXCLUDE (key), text_of(e.words) AS commands
         FROM {history[sagas]} s JOIN stored.events e USING (position) ORDER BY position""",
     "animus_history": "SELECT * EXCLUDE (key) FROM {history[animi]}",
 }

@@ -26,10 +26,10 @@ _TABLES = {
 }
 _STEPS = """(
     SELECT s.* REPLACE (
-            s.ok OR (s.ended IS NOT NULL AND r.position IS NULL) AS ok, p.text AS project),
+            s.ok OR (s.ended IS NOT NULL AND r.position IS NULL) AS ok,
+            text_of(p.words) AS project),
         e.id, e.happened, r.happened AS returned,
-        e.texts ->> CASE s.kind WHEN 'model' THEN 'input' ELSE 'text' END AS input,
-        r.texts ->> 'text' AS output,
+        e.words AS given, r.words AS got,
         CASE WHEN r.position IS NOT NULL THEN s.milliseconds / 1000 END AS seconds
     FROM (FROM {history[steps]}
         QUALIFY row_number() OVER (PARTITION BY position ORDER BY changed DESC) = 1) s
@@ -37,6 +37,9 @@ _STEPS = """(
     LEFT JOIN {history[events]} r ON r.position = s.ended
     LEFT JOIN {latest[projects]} named ON named.key::BIGINT = s.project
     LEFT JOIN stored.events p ON p.position = coalesce(named.renamed, s.project))"""
+# Texts are read last, so that no sort or window has to hold them.
+_INPUT = "(texts_of(given) ->> CASE kind WHEN 'model' THEN 'input' ELSE 'text' END)"
+_OUTPUT = "(texts_of(got) ->> 'text')"
 _OWN_CALL = "kind = 'tool' AND agent IS NULL"
 
 _SQL = {
@@ -52,15 +55,15 @@ _SQL = {
             sum(tokens)::BIGINT AS tokens
         FROM {_STEPS} GROUP BY session HAVING bool_or(listed) ORDER BY ended""",
     "steps": f"""
-        SELECT position, id, session,
-            row_number() OVER (PARTITION BY session ORDER BY place) AS step,
-            kind, name, nullif(concat_ws(chr(10) || chr(10), input, output), '') AS text, ok,
+        SELECT position, id, session, step, kind, name,
+            nullif(concat_ws(chr(10) || chr(10), {_INPUT}, {_OUTPUT}), '') AS text, ok,
             happened, seconds, parent, agent, project
-        FROM {_STEPS} ORDER BY session, step""",
+        FROM (SELECT *, row_number() OVER (PARTITION BY session ORDER BY place) AS step
+            FROM {_STEPS} ORDER BY session, step)""",
     "tools": f"""
-        SELECT position, id, session, name, input, output, ok, happened, seconds, files, parent,
-            agent, project
-        FROM {_STEPS} WHERE kind = 'tool' ORDER BY position""",
+        SELECT position, id, session, name, {_INPUT} AS input, {_OUTPUT} AS output, ok, happened,
+            seconds, files, parent, agent, project
+        FROM (FROM {_STEPS} WHERE kind = 'tool' ORDER BY position)""",
     "tokens": f"""
         SELECT position, id, session, name AS model, tokens_in AS input, tokens_out AS output,
             tokens_cached AS cached, tokens AS total, happened, agent, project

@@ -161,13 +161,13 @@ _SQL = {
             (d.data ->> 'dc')::BIGINT AS dc,
             coalesce((d.data ->> 'hidden_dc')::BOOLEAN, false) AS hidden_dc,
             (r.data ->> 'success')::BOOLEAN AS success,
-            (r.data ->> 'counter') IS NULL AS attested, r.texts ->> 'reason' AS reason
+            (r.data ->> 'counter') IS NULL AS attested, texts_of(r.words) ->> 'reason' AS reason
         FROM (FROM {history[events]} WHERE type = 'table.rolled') r
         LEFT JOIN (FROM {history[events]} WHERE type = 'table.declared') d
             ON d.position = (r.data ->> 'declared')::BIGINT
         ORDER BY r.position""",
     "canon": """
-        SELECT c.id, c.campaign, e.text, c.visibility, c.stance
+        SELECT c.id, c.campaign, text_of(e.words) AS text, c.visibility, c.stance
         FROM {latest[canon]} c JOIN stored.events e ON e.position = c.key::BIGINT
         ORDER BY e.position""",
 }

@@ -38,13 +38,13 @@ _TABLES = {
 
 _SQL = {
     "tree_nodes": """
-        SELECT n.key::BIGINT AS position, n.id, e.text AS name, n.tree, n.parent, n.generated,
-            n.pinned
+        SELECT n.key::BIGINT AS position, n.id, text_of(e.words) AS name, n.tree, n.parent,
+            n.generated, n.pinned
         FROM {latest[nodes]} n JOIN stored.events e ON e.position = n.named
         WHERE NOT n.deleted ORDER BY 1""",
     "tree_notes": """
-        SELECT e.position, n.id, e.text, n.tree, n.parent AS node, n.status, n.reason,
-            n.confidence, n.pinned, n.source, n.attempts
+        SELECT e.position, n.id, text_of(e.words) AS text, n.tree, n.parent AS node, n.status,
+            n.reason, n.confidence, n.pinned, n.source, n.attempts
         FROM {latest[notes]} n JOIN stored.events e ON e.position = n.key::BIGINT ORDER BY 1""",
 }
 

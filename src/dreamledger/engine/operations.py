@@ -209,19 +209,19 @@ class OperationTable(Mapping[str, Operation[..., Any]]):
                 it = getattr(import_module(module), name)
             yield it
 
-    def _in(self, group: str) -> Iterator[Operation[..., Any]]:
+    def of_group(self, group: str) -> Iterator[Operation[..., Any]]:
         for operations in self.classes(group):
             yield from (it for it in vars(operations).values() if isinstance(it, Operation))
 
     def __getitem__(self, name: str) -> Operation[..., Any]:
         if name not in self._found:
-            for operation in self._in(name.partition(".")[0]):
+            for operation in self.of_group(name.partition(".")[0]):
                 if operation.name == name:
                     return self._found.setdefault(name, operation)
         return self._found[name]
 
     def __iter__(self) -> Iterator[str]:
-        return (operation.name for group in self.groups for operation in self._in(group))
+        return (operation.name for group in self.groups for operation in self.of_group(group))
 
     def __len__(self) -> int:
         return sum(1 for _ in self)

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Annotated
 
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from dreamledger.domain.dream import commands
 from dreamledger.domain.dream.commands import Dreaming, OfDream
@@ -52,8 +52,16 @@ def _run(context: Context, command: RunDream) -> Dreamed:
 
     commands.check_force(command, context.role)
     if command.due:
-        return run_due(context, command, partial(_dreamer, context))
-    return run(context, "dream.run", command, _dreamer(context, MEMORY), check)
+        dreamed = run_due(context, command, partial(_dreamer, context))
+    else:
+        dreamed = run(context, "dream.run", command, _dreamer(context, MEMORY), check)
+    # It cannot be undone, so it goes by the real clock, and never at an agent's word.
+    if context.role == "owner" and not command.dry_run:
+        from dreamledger.features.upkeep.retention import erase_old_output
+
+        if obstacle := erase_old_output(context.at_the_head()):
+            return replace(dreamed, problems=[*dreamed.problems, obstacle])
+    return dreamed
 
 
 def _undo(context: Context, command: OfDream) -> Undone:

@@ -14,7 +14,7 @@ DOMAIN = Domain(
         Deferred("memory", f"{__name__}.recall:RecallOperations"),
         Deferred("memory", f"{__name__}.ingest:IngestOperations"),
     ],
-    version=6,
+    version=7,
     views="dreamledger.projections.memory.inspection",
     admit=privacy.admit,
     follows=FOLLOWS,

@@ -147,10 +147,11 @@ def _list(context: Context, wanted: ListMemories) -> Memories:
     start = context.position
     if wanted.before is not None:
         start = position_named(context.ports.store, wanted.before, start) - 1
-    allowed = scope.in_scope(context, scope.project_named(context, wanted.project), wanted.layer)
+    project = scope.project_named(context, wanted.project)
+    allowed = scope.in_scope(context, project, wanted.layer)
     matching = (
         scope.view(context, position, memory)
-        for position, memory in context.state.memories.scan(start, reverse=True)
+        for position, memory in scope.latest_first(context, project, start)
         if wanted.status in (None, memory.status)
         and (not wanted.proposed or (memory.proposed and memory.current))
         and allowed(memory)

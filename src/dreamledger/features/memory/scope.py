@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from itertools import islice
+import heapq
+from collections.abc import Callable, Iterator
+from itertools import groupby, islice
 
 from msgspec.structs import replace
 
@@ -19,7 +20,7 @@ from dreamledger.domain.memory import privacy
 from dreamledger.domain.memory.events import Layer
 from dreamledger.domain.memory.policy import Policy
 from dreamledger.domain.memory.projects import Place, Projects
-from dreamledger.domain.memory.state import Memory
+from dreamledger.domain.memory.state import Memory, of_project
 from dreamledger.domain.trees.commands import lineage, node_at
 from dreamledger.engine.ports import Store
 from dreamledger.features.domains import Context
@@ -150,6 +151,18 @@ def in_scope(
         and (project is None or memory.project in (None, project))
         and visible(memory.audience, role)
     )
+
+
+def latest_first(context: Context, project: int | None, upto: int) -> Iterator[tuple[int, Memory]]:
+    """At least a project's memories and the global ones, without reading every other project's."""
+    state = context.state
+    if project is None:
+        yield from state.memories.scan(upto, reverse=True)
+        return
+    merged = heapq.merge(*(of_project(state, it, upto) for it in {0, project}), reverse=True)
+    positions = (at for at, _ in groupby(merged))
+    while some := list(islice(positions, 128)):
+        yield from sorted(state.memories.find_all(some).items(), reverse=True)
 
 
 def view(context: Context, position: int, memory: Memory) -> MemoryView:

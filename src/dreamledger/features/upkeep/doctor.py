@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
 
 from msgspec.structs import replace
 
-from dreamledger.domain.ledger.chain import Anchor
+from dreamledger.domain.ledger.chain import Anchor, split
 from dreamledger.domain.ledger.errors import StorageError
+from dreamledger.domain.memory.policy import Policy
+from dreamledger.domain.sessions.events import ToolReturned
 from dreamledger.engine import kept_anchors
 from dreamledger.engine.ports import Ports
 from dreamledger.features.domains import Context
@@ -18,7 +21,7 @@ from dreamledger.features.upkeep.ports import Files
 from dreamledger.projections.ledger import Check
 from dreamledger.projections.models import SearchModels
 from dreamledger.replay.fold import fold
-from dreamledger.replay.history import seal_at
+from dreamledger.replay.history import rows, seal_at
 from dreamledger.replay.verify import Verification, Verifier
 
 _CLOCKS_DIFFER = timedelta(minutes=1)
@@ -61,6 +64,7 @@ def checks(context: Context) -> Iterator[Check]:
     yield _attempt("clock", _clock, context)
     yield _attempt("snapshots", _snapshots, context)
     yield _attempt("erasures", _erasures, context)
+    yield _attempt("room", _room, context)
     yield context.port(SearchModels).check()
     yield context.port(Background).check()
     yield context.port(HookSpool).check()
@@ -106,6 +110,27 @@ def _snapshots(context: Context) -> tuple[bool, str]:
     if context.schema.digest(context.state) != replayed:
         return False, "The state differs from a replay. Run `dreamledger rebuild`."
     return True, "the state equals a replay"
+
+
+def _room(context: Context) -> tuple[bool, str]:
+    stored = Counter[str]()
+    for _, type, record in rows(context.ports.store):
+        text = len(split(record)[2]) if type == ToolReturned.wire else 0
+        stored.update({"tool output": text, "other events": len(record) - text})
+    parts = [*stored.items(), *context.port(Files).sizes().items()]
+    largest = sorted((it for it in parts if it[1]), key=lambda it: -it[1])
+    sizes = ", ".join(f"{name} {_size(size)}" for name, size in largest)
+    if days := context.port(Policy).erase_tool_output_after_days:
+        return True, f"{sizes}. Dreams erase tool output after {days:,} days"
+    is_most = largest[0][0] == "tool output"
+    return (
+        True,
+        sizes + ". To have old tool output erased, see erase_tool_output_after_days" * is_most,
+    )
+
+
+def _size(size: int) -> str:
+    return f"{size / 1e6:,.1f} MB" if size >= 1e5 else f"{-(-size // 1000)} KB"
 
 
 def _erasures(context: Context) -> tuple[bool, str]:

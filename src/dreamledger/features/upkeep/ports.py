@@ -30,5 +30,8 @@ class Files(Protocol):
     def kept_before_a_loss(self) -> str | None:
         """A folder that holds the files as they were when a damaged log was first met."""
 
+    def sizes(self) -> dict[str, int]:
+        """The bytes that each projection takes, by a name for people."""
+
     def checks(self) -> Iterator[Check]:
         """The health of the folder and of the database file."""
