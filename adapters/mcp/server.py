@@ -19,6 +19,7 @@ from dreamledger.adapters.mcp.opening import Wire
 from dreamledger.adapters.mcp.rulings import Rulings
 from dreamledger.adapters.pool import Pool
 from dreamledger.adapters.replies import failure
+from dreamledger.adapters.schemas import input_schema
 from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput, did_you_mean, quoted
 from dreamledger.domain.sessions.steps import SessionStep
 from dreamledger.engine.context import Confined
@@ -109,7 +110,7 @@ def mcp_server(pool: Pool, sets: list[str], caller: Caller) -> Server[Any]:
             text = types.TextContent(text=_in_tool_names(error.message, offered))
             is_misused = isinstance(error, InvalidInput) and call.name in offered
             if is_misused and call.name.startswith(table.GROUPS):
-                text.text += table.arguments_of(input_schema(offered[call.name], _NOT_THE_MODELS))
+                text.text += table.arguments_of(input_schema(offered[call.name], tools.NOT_THE_MODELS))
             return types.CallToolResult(
                 content=[text], structured_content=failure(error), is_error=True
             )

@@ -47,7 +47,7 @@ INSTRUCTIONS = {
     "table": "Code owns the dice and the numbers, and you own the telling. Read the prompts"
     " `contract` and `persona`, or call table_guide, before you play.",
 }
-_NOT_THE_MODELS = {"time", "at", "key"}
+NOT_THE_MODELS = {"time", "at", "key"}
 _CHOOSE_A_CAMPAIGN = ("table_open", "table_close", "table_state", "quest_open", "quest_list")
 PROMPTS = {
     "contract": "How a game master works with the table: the turn loop, and facts against telling.",
@@ -94,7 +94,7 @@ def listed(tools: Mapping[str, Operation[..., Any]], all_projects: bool) -> list
 
 
 def _tool(name: str, operation: Operation[..., Any], all_projects: bool) -> dict[str, Any]:
-    hidden = _NOT_THE_MODELS | (set() if all_projects else {"project"})
+    hidden = NOT_THE_MODELS | (set() if all_projects else {"project"})
     if name.startswith(table.GROUPS) and name not in _CHOOSE_A_CAMPAIGN:
         hidden.add("campaign")  # It is still taken, and a refusal asks for it when two are open.
     if name.startswith("memory_"):

@@ -16,6 +16,7 @@ from dreamledger.adapters.faults import shown
 from dreamledger.domain.ledger.chain import Anchor
 
 _MARKER = "last.place"
+_BINARY, _LONGEST = getattr(os, "O_BINARY", 0), 1 << 16
 _encode, _decode = msgspec.json.Encoder().encode_lines, msgspec.json.Decoder(Anchor).decode
 
 
@@ -24,8 +25,12 @@ def _short_hash(name: str) -> str:
 
 
 def _read(path: Path) -> bytes:
-    with path.open("rb", buffering=0) as file:
-        return file.read()
+    """With as few calls as can be, since every commit makes several. The files are short."""
+    descriptor = os.open(path, os.O_RDONLY | _BINARY)
+    try:
+        return os.read(descriptor, _LONGEST)
+    finally:
+        os.close(descriptor)
 
 
 class AnchorFiles:
@@ -38,6 +43,7 @@ class AnchorFiles:
         self._folder = state_folder("dreamledger-anchors")
         self._place = _short_hash(server or os.path.realpath(ledger_folder))
         self._paths: dict[tuple[str, str], Path] = {}
+        self._written = b""
         self._marker = None if server else ledger_folder / _MARKER
 
     def read(self, origin: str | None) -> list[Anchor]:
@@ -54,7 +60,7 @@ class AnchorFiles:
         anchors = []
         with suppress(OSError):
             path = self._path(name, self._place)
-            while (content := _read(path)) != _read(path):
+            while (content := _read(path)) != self._written and content != _read(path):
                 pass  # A writer was in the middle of it.
             for line in content.splitlines():
                 with suppress(ValueError):
@@ -66,10 +72,14 @@ class AnchorFiles:
         with suppress(OSError):  # The command is stored already, and `obstacle` tells of this.
             if not path.exists():
                 disk.make_folder(self._folder)
-                path.touch(0o600)
-            with path.open("r+b", buffering=0) as file:
-                file.write(_encode(anchors))
-                file.truncate()
+            descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | _BINARY, 0o600)
+            try:
+                size = os.write(descriptor, content := _encode(anchors))
+                if os.fstat(descriptor).st_size > size:
+                    os.ftruncate(descriptor, size)
+            finally:
+                os.close(descriptor)
+            self._written = content
             if self._marker and self._last_write() != (self._place, name):
                 self._marker.write_text(self._place + name)
 

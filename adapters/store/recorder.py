@@ -81,4 +81,4 @@ class LedgerRecorder(SQLiteAggregateRecorder):
         [(last,)] = self.raw.execute("SELECT coalesce(max(rowid), 0) FROM stored_events")
         if [row[0] for row in rows] != list(range(last + 1, last + 1 + len(rows))):
             raise IntegrityError(f"the next position is {last + 1}, and none may be skipped")
-        self.insert_events([StoredEvent(SEQUENCE, *row) for row in rows])
+        self.insert_events([StoredEvent(SEQUENCE, at, type, record) for at, type, record in rows])

@@ -102,7 +102,7 @@ class SqliteSnapshots:
                 or self.nearest(base.position) != base
             ):
                 return self.nearest(snapshot.position) == snapshot
-            for name, shelf in changes.items():
+            for name, shelf in filter(itemgetter(1), changes.items()):
                 stored = zip(shelf, map(_encode, shelf.values()), strict=True)
                 connection.executemany(
                     f"INSERT OR REPLACE INTO shelf_{name} VALUES (?, ?, ?, ?)",

@@ -190,7 +190,7 @@ def with_a_chat(it, data):
         it.hook("chat", "SessionStart", "s", source="startup")
         time.sleep(3)
         yield "The same while a session is open", against_the_imports(recall)
-        by_meaning = "peanuts" in it.hook("chat", "UserPromptSubmit", "s", prompt=prompt).out
+        by_meaning = "peanuts" in it.hook("chat", "UserPromptSubmit", "t", prompt=prompt).out
         took = against_the_imports(
             lambda n: it.hook("chat", "UserPromptSubmit", "s", prompt=questions[n][0]).seconds
         )
@@ -279,9 +279,8 @@ def main():
             "append": (appending, lambda: observations(scratch / "observations.jsonl")),
             "year": (with_a_year, lambda: copied(options.sessions, scratch / "many", 30_000)),
         }
-        print(
-            f"| | {' | '.join(it.label for it in checkouts)} | Load |\n|---|{'---|' * len(checkouts)}--:|"
-        )
+        print(f"| | {' | '.join(it.label for it in checkouts)} | Load |")
+        print(f"|---|{'---|' * len(checkouts)}--:|")
         for work, prepare in map(parts.get, options.only or parts):
             given = prepare()
             for cells in zip(*(work(it, given) for it in checkouts), strict=True):

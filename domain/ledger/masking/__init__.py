@@ -17,6 +17,16 @@ _LONG_WORD = b"x" * 16
 """Every token has a run of so many printable ASCII characters."""
 _LABELS = ("pass", "pw", "psk", "secret", "token", "cred", "key", "auth")
 
+SIGNS = (
+    *_LABELS,
+    *"""< :// @tcp( sig hooks bearer cookie curl http smbclient sql mariadb 7z mongo login -cli ldap
+    bcp zip mosquitto rabbitmq sudo -stdin identified machine default :5432: getconnection( jwt.
+    securestring""".split(),
+)
+"""A text with none of these, and no long word, holds nothing to mask. Every hint has one in it."""
+_SHORT, _REMEMBERED = 2000, 50_000
+_harmless: set[str] = set()
+
 
 class Masked(NamedTuple):
     text: str
@@ -30,6 +40,8 @@ def masked(text: str) -> str:
 
 def mask(text: str) -> Masked:
     """Masking twice is masking once."""
+    if is_plain(text):
+        return Masked(text, 0)
     places = 0
     if "<" in text:
         from dreamledger.domain.ledger.masking.private import private_spans
@@ -39,13 +51,32 @@ def mask(text: str) -> Masked:
     return Masked(text, places + secrets)
 
 
+def is_plain(text: str) -> bool:
+    """Most text is made of words that have all been seen to be harmless before."""
+    if len(text) > _SHORT:
+        return False
+    if _harmless.issuperset(words := text.split()):
+        return True
+    lower = text.lower()
+    if any(map(lower.__contains__, SIGNS)) or _has_a_long_word(text):
+        return False
+    if len(_harmless) > _REMEMBERED:
+        _harmless.clear()
+    _harmless.update(words)
+    return True
+
+
+def _has_a_long_word(text: str) -> bool:
+    return _LONG_WORD in text.encode(errors="replace").translate(_WORDS_AS_X)
+
+
 def _secrets(text: str) -> Iterator[tuple[int, int]]:
     """Most text needs no pattern, and every write would pay for loading and running them."""
     from dreamledger.domain.ledger.masking import places
 
     lower = text.lower()
     yield from places.secrets_in(text, lower)
-    if _LONG_WORD in text.encode(errors="replace").translate(_WORDS_AS_X):
+    if _has_a_long_word(text):
         from dreamledger.domain.ledger.masking.shapes import tokens_in
 
         yield from tokens_in(text)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, NamedTuple
 
 import msgspec
@@ -85,20 +86,22 @@ def spooled(
 def apply(context: Context[Any], table: OperationTable, batch: Batch) -> Appended:
     if not batch.size:
         return Appended(0, 0, 0, context.ports.store.head().position)
+
+    @cache
+    def handler_of(name: str) -> tuple[Write[Any, Any], Callable[[msgspec.Raw], Any]]:
+        operation = table[name]
+        assert isinstance(operation.handler, Write)
+        return operation.handler, msgspec.msgpack.Decoder(operation.arguments).decode
+
     done = repeated = events = 0
     with writing(context) as writer, context.ports.progress("Appending", batch.size) as reached:
         for stored in batch.chunks:
             chunk = msgspec.msgpack.decode(stored, type=_Chunk)
             writer.expect(chunk.keys)
             for place, name, given in map(_decode_item, chunk.items):
-                operation = table[name]
-                assert isinstance(operation.handler, Write)
+                write, decode = handler_of(name)
                 try:
-                    entries, again = writer.run(
-                        name,
-                        operation.handler,
-                        msgspec.msgpack.decode(given, type=operation.arguments),
-                    )
+                    entries, again = writer.run(name, write, decode(given))
                 except (InvalidInput, Refused) as error:
                     raise error.located(place) from None
                 if again:

@@ -13,7 +13,7 @@ from msgspec import inspect
 from dreamledger.domain.ledger import limits
 from dreamledger.domain.ledger.arguments import PATTERNS, Arguments
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, did_you_mean, quoted
-from dreamledger.domain.ledger.masking import SHORTEST_SECRET, mask
+from dreamledger.domain.ledger.masking import SHORTEST_SECRET, is_plain, mask
 from dreamledger.domain.ledger.record import Role
 from dreamledger.domain.ledger.times import parse_time
 from dreamledger.engine.operations import Operation
@@ -38,16 +38,20 @@ def validate(
         raise Refused("forbidden", f"Only the {allowed} may call {operation.name}, not the {role}.")
     places: list[int] = []
     plain, masks = {}, operation.effect == "write"
+    fields, labelled = operation.fields, operation.arguments.labelled
     for name, value in given.items():
-        if name not in operation.fields:
+        if name not in fields:
             raise _unknown_argument(operation, str(name))
-        if name in operation.arguments.labelled:
+        if name in labelled:
             plain[name] = _masked_json(name, value, places)
             continue
         if type(value) is not str or not value.isascii() or value.isspace():
             if value is None:
                 continue
             value = _plain(name, value)
+        elif len(value) < SHORTEST_SECRET or is_plain(value):
+            plain[name] = value
+            continue
         plain[name] = _masked(value, places) if masks and name not in _NEVER_MASKED else value
     if "time" in plain:
         if role != "owner":

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import cache
+
 from msgspec.structs import replace
 
 from dreamledger.domain.ledger import limits
@@ -21,13 +24,16 @@ def from_the_player(context: Context, draft: Draft) -> Draft:
     """Kept from the player if it holds a campaign's secret."""
     if not draft.texts or next(context.state.campaigns.scan(), None) is None:
         return draft
+    is_secret = _spoiler_check()(context, draft.texts.get("text", ""))
+    return replace(draft, audience="dm") if is_secret else draft
+
+
+@cache
+def _spoiler_check() -> Callable[[Context, str], bool]:
+    """Loaded only once there is a campaign, and then not looked up again for each event."""
     from dreamledger.features.table.narration import is_a_spoiler
 
-    return (
-        replace(draft, audience="dm")
-        if is_a_spoiler(context, draft.texts.get("text", ""))
-        else draft
-    )
+    return is_a_spoiler
 
 
 def as_memories(
