@@ -3,12 +3,15 @@
     python tools/fit_ranker.py locomo.json [--write]
 
 Each conversation is stored three ways: as a chat; as notes that stand alone; and with every other
-session as notes, so that neither kind gains on the other. Each figure is from weights fitted with
-the question's own conversation left out.
+session as notes, so that neither kind gains on the other. Beside its questions there are lookups,
+each a few words of one turn, since people also search for what they half remember. Each figure is
+from weights fitted with its own conversation left out.
 """
 
 import argparse
 import os
+import random
+import re
 import sys
 import tempfile
 from contextlib import closing
@@ -32,7 +35,8 @@ NAMES = Signals._fields
 PLAIN = [name for name in NAMES if name not in Signals._field_defaults]
 BARE = ["relevance", "speaker", "date", "when", "asking"]
 FORMS = {"Chat": lambda n: False, "Notes": lambda n: True, "Mixed": lambda n: n % 2}
-WIDTH, PENALTY = 400, 5
+KINDS = (*FORMS, "Lookups")
+WIDTH, PENALTY, LOOKUPS = 400, 5, 30
 
 
 class Questions(NamedTuple):
@@ -65,6 +69,13 @@ def candidates(context, query):
     return shortlisted(context.state, nominator.question, nominees, lambda _: True, WIDTH, Policy())
 
 
+def lookups(turns):
+    chance, words = random.Random(1), [re.findall(r"\w{3,}", turn["text"]) for turn in turns]
+    for n in chance.sample([n for n, each in enumerate(words) if len(each) > 4], LOOKUPS):
+        chosen = sorted(chance.sample(range(len(words[n])), 4))
+        yield " ".join(words[n][at] for at in chosen), {n}
+
+
 def gathered(data):
     rows = []
     for number, (turns, questions) in enumerate(data):
@@ -82,11 +93,12 @@ def gathered(data):
                     )
                 for hybrid in (True, False):
                     with closing(open_engine(folder, search_models=hybrid)) as engine:
-                        for query, gold in questions:
-                            found = engine.perform(candidates, query)
-                            rows.append(
-                                (*padded(found, {places[n] for n in gold}), number, form, hybrid)
-                            )
+                        for kind, asked in ((form, questions), ("Lookups", lookups(turns))):
+                            for query, gold in asked:
+                                found = padded(
+                                    engine.perform(candidates, query), {places[n] for n in gold}
+                                )
+                                rows.append((*found, number, kind, hybrid))
     return Questions(*map(np.array, zip(*rows, strict=True)))
 
 
@@ -146,12 +158,12 @@ def report(questions):
             ("Without the words' own vectors", True, plain),
             ("**dreamledger**", True, with_words),
         ):
-            for form in FORMS:
+            for form in KINDS:
                 chosen = shortlist.only((shortlist.hybrid == hybrid) & (shortlist.form == form))
                 right = chosen.best(weights, DEPTH).right
                 found = np.where(right.any(1), right.argmax(1) + 1, np.inf)
                 ranks.setdefault(label, {}).setdefault(form, []).extend(found)
-    print(f"| hit@5, MRR@{DEPTH} | {' | '.join(FORMS)} |\n|---|{'--:|' * len(FORMS)}")
+    print(f"| hit@5, MRR@{DEPTH} | {' | '.join(KINDS)} |\n|---|{'--:|' * len(KINDS)}")
     for label, forms in ranks.items():
         each = map(np.array, forms.values())
         cells = (f"{100 * (it <= 5).mean():.1f}, {(1 / it).mean():.3f}" for it in each)

@@ -35,7 +35,6 @@ _TEXT_CHARS, _LONGEST_TEXT = 4000, 20_000
 _STEPS, _STEP_CHARS = 30, 800
 
 
-
 class Caller(NamedTuple):
     """Whom a server works for. The owner says so, and the model cannot say otherwise."""
 
@@ -110,7 +109,9 @@ def mcp_server(pool: Pool, sets: list[str], caller: Caller) -> Server[Any]:
             text = types.TextContent(text=_in_tool_names(error.message, offered))
             is_misused = isinstance(error, InvalidInput) and call.name in offered
             if is_misused and call.name.startswith(table.GROUPS):
-                text.text += table.arguments_of(input_schema(offered[call.name], tools.NOT_THE_MODELS))
+                text.text += table.arguments_of(
+                    input_schema(offered[call.name], tools.NOT_THE_MODELS)
+                )
             return types.CallToolResult(
                 content=[text], structured_content=failure(error), is_error=True
             )

@@ -17,6 +17,8 @@ class Signals(NamedTuple):
     """The logarithm of the sum of the parts."""
     keywords: float
     context: float
+    whole: float
+    """Near 1 if it holds all the query's terms itself, and near 0 if it lacks a telling one."""
     alone: bool
     """It is no turn of a conversation, and so has no neighbours to gain from."""
     length: float

@@ -77,7 +77,7 @@ def relevance(
     meaning: Meaning | None,
     policy: Policy,
 ) -> list[Relevance]:
-    keywords, asked = _keywords(question.terms, slots, statistics)
+    keywords, asked, held = _keywords(question.terms, slots, statistics)
     dense = {} if meaning is None else _scaled(meaning, slots)
     if policy.fusion == "rrf":
         keywords, dense, share = _reciprocal(keywords), _reciprocal(dense), 0.5
@@ -109,6 +109,7 @@ def relevance(
             log(sum(parts)),
             parts[0],
             parts[2],
+            held.get(slot, 0) ** 4,
             slot & _PLACE < 1 << PART_BITS,
             log(min(passage.asks, 60) + 1),
             passage.speaker in named,
@@ -122,10 +123,11 @@ def relevance(
 
 def _keywords(
     terms: Sequence[str], slots: Mapping[int, Passage], statistics: Statistics
-) -> tuple[dict[int, float], dict[int, float]]:
+) -> tuple[dict[int, float], dict[int, float], dict[int, float]]:
     """BM25 with the neighbouring turns as lighter fields, scaled so that the best is 1.
 
-    Also, for a passage that ends in a question, the share of its match that lies there.
+    Also, for a passage that ends in a question, the share of its match that lies there; and for
+    each, the share of the query that it holds.
     """
     count = statistics.passages
     rarity = {
@@ -134,7 +136,7 @@ def _keywords(
     }
     pairs = set(pairwise(terms))
     weights: dict[int, dict[str, float]] = {}
-    phrases, asked = {}, {}
+    phrases, asked, held, everything = {}, {}, {}, sum(rarity.values())
     for slot, passage in slots.items():
         words, matches = passage.terms.split(), []
         if not rarity.keys().isdisjoint(words):
@@ -145,6 +147,7 @@ def _keywords(
             asked[slot] = 0.5 + 0.5 * inside / whole if whole else 0.5
         if not matches:
             continue
+        held[slot] = sum(rarity[word] for word in rarity.keys() & words) / everything
         unit = 1 / (1 - LENGTH + LENGTH * max(len(words), passage.asks) / statistics.mean_length)
         said_from = passage.speaker.count(" ") + 1 if passage.speaker else 0
         own = weights.setdefault(slot, {})
@@ -164,7 +167,7 @@ def _keywords(
         for slot, found in weights.items()
     }
     top = max(scores.values(), default=1)
-    return {slot: (score / top) ** CONTRAST for slot, score in scores.items()}, asked
+    return {slot: (score / top) ** CONTRAST for slot, score in scores.items()}, asked, held
 
 
 def _scaled(meaning: Meaning, slots: Mapping[int, Passage]) -> dict[int, float]:
