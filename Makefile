@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 HARNESSES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3
 
-.PHONY: demo test test-harnesses lint soak fuzz bench bench-scrub bench-sessions bench-audit bench-sagas bench-table bench-recall bench-dreams bench-learning bench-trees reference
+.PHONY: demo test test-harnesses lint soak fuzz bench bench-scrub bench-sessions bench-audit bench-sagas bench-table bench-recall bench-waits bench-dreams bench-learning bench-trees reference
 
 demo: .venv/installed
 	$(BIN)/dreamledger demo
@@ -49,7 +49,12 @@ bench-table: .venv/installed
 # DATA is a JSON file in the form of LoCoMo's locomo10.json.
 bench-recall: .venv/installed
 	$(BIN)/python tests/bench/locomo.py $(DATA)
+	$(BIN)/python tools/fit_ranker.py $(DATA)
 	$(BIN)/python tests/bench/recall_speed.py $(DATA)
+
+# DATA is as above, and SESSIONS a folder of Claude Code transcripts.
+bench-waits: .venv/installed
+	$(BIN)/python tests/bench/waits.py $(DATA) $(SESSIONS)
 
 # DATA is a folder of Markdown.
 bench-trees: .venv/installed

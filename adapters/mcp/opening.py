@@ -122,8 +122,7 @@ class _Opening:
                 return None
             self.version = asked
             self._wire.shake_again(message)
-            about = self._about | {"capabilities": {"experimental": {}, **_CAPABILITIES}}
-            return about | {"protocolVersion": asked, "serverInfo": tools.server_info()}
+            return self._about | {"protocolVersion": asked, "serverInfo": tools.server_info()}
         meta = params.get("_meta")
         is_modern = isinstance(meta, dict) and meta.get(f"{_META}protocolVersion") == _WITHOUT
         if method == "server/discover" and is_modern and self.version in (None, _WITHOUT):

@@ -79,8 +79,7 @@ def languages_of(text: str) -> list[str]:
             for name, (letters, _) in _SIGNS.items()
         }
     )
-    # Some of English's commonest words are other languages' too, so each counts for less.
-    least = max(*votes.values(), len(words & STOP_WORDS) + 1, len(words) // 8)
+    least = max(*votes.values(), 2 * len(words & STOP_WORDS - _ANY_SMALL) + 1, len(words) // 8)
     return [name for name, count in votes.items() if count >= least and _has(name)][:_MOST]
 
 

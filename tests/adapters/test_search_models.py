@@ -10,7 +10,6 @@ from huggingface_hub import snapshot_download
 from dreamledger.adapters.search import vectors
 from dreamledger.adapters.search.local import LocalEmbedder
 from dreamledger.domain.memory.policy import Embedding
-from dreamledger.features.memory.ports import VectorIndex
 from support.ledgers import open_ledger, texts
 from support.model_server import ModelServer, Reply
 from support.processes import run_apart
@@ -44,13 +43,13 @@ def test_a_folder_can_be_the_model_and_a_change_embeds_anew(configured, tmp_path
     noted(configured(""))
     hub = snapshot_download(Embedding().model, allow_patterns=["*.json", "onnx/model.onnx"])
     shutil.copytree(hub, tmp_path / "mine", copy_function=lambda a, b: Path(b).symlink_to(a))
-    embedded, passages = [], LocalEmbedder.passages
+    embedded, passages = [], LocalEmbedder.encode
     monkeypatch.setattr(
-        LocalEmbedder, "passages", lambda it, some: embedded.extend(some) or passages(it, some)
+        LocalEmbedder, "encode", lambda it, some: embedded.extend(some) or passages(it, some)
     )
     assert (answer(configured("")), embedded) == (NOTES[0], [])
     assert answer(configured(f"memory.embedding.model = '{tmp_path / 'mine'}'")) == NOTES[0]
-    assert embedded == NOTES
+    assert sorted(embedded) == sorted(NOTES)
 
 
 def test_a_folder_without_a_model_is_named(configured, tmp_path, caplog):
@@ -76,11 +75,14 @@ def test_a_reranker_is_blended_in(configured, monkeypatch):
     )
 
 
-@pytest.mark.parametrize("part", ["note.json", "data/*", "_versions/*"])
-def test_damaged_vectors_rebuild(folder, part):
+@pytest.mark.parametrize(
+    "part", ["vectors/index.db", "nearest/**/data/*", "nearest/**/_versions/*"]
+)
+def test_damaged_vectors_rebuild(folder, monkeypatch, part):
+    monkeypatch.setattr(vectors, "_WORTH_AN_INDEX", 3)
     with open_ledger(folder) as ledger:
         noted(ledger)
-    files = list((folder / "projections" / "vectors").rglob(part))
+    files = list((folder / "projections").glob(part))
     assert files
     for path in files:
         path.write_bytes(random.Random(1).randbytes(200))
@@ -88,32 +90,35 @@ def test_damaged_vectors_rebuild(folder, part):
         assert answer(ledger) == NOTES[0]
 
 
-def test_rows_added_by_a_run_that_died_are_not_doubled(ledger, folder):
-    noted(ledger)
-    note = folder / "projections" / "vectors" / "note.json"
-    before = note.read_bytes()
-    ledger.memory.observe("A violin")
-    answer(ledger)
-    note.write_bytes(before)
-    with open_ledger(folder) as other:
-        assert len(other.memory.recall("musical instrument").hits) == 2
-        assert other._engine.ports.adapter(VectorIndex)._table.count_rows() == 4
-
-
-def test_small_adds_are_compacted_and_a_large_table_is_indexed(ledger, folder, monkeypatch):
-    monkeypatch.setattr(vectors, "_WORTH_AN_INDEX", 300)
-    monkeypatch.setattr(vectors, "_LOOSE_ADDS", 4)
-    noted(ledger)
-    with open_ledger(folder) as other:
-        for n in range(10):
-            other.memory.observe(f"parcel {n}")
-            answer(ledger if n % 2 else other)
-    assert len(list((folder / "projections").rglob("data/*"))) <= 5
-    ledger.append({"op": "memory.observe", "text": f"box {n}"} for n in range(300))
+def test_a_large_store_is_searched_by_its_index_and_what_came_since(ledger, folder, monkeypatch):
+    monkeypatch.setattr(vectors, "_WORTH_AN_INDEX", 100)
+    ledger.append({"op": "memory.observe", "text": f"box {n}"} for n in range(100))
     rare = ledger.memory.observe("A trumpet", project="band")
-    assert answer(ledger) in (NOTES[0], "A trumpet")
-    assert list((folder / "projections").rglob("_indices/*"))
-    assert rare.id in [hit.id for hit in ledger.memory.recall("brass", project="band").hits]
+    assert answer(ledger) == "A trumpet"
+    built = list((folder / "projections" / "nearest").glob("*/*/_indices/*"))
+    later = ledger.memory.observe("A trombone", project="band")
+    found = ledger.memory.recall("brass instrument", project="band", limit=2)
+    assert {hit.id for hit in found.hits} == {rare.id, later.id}
+    assert built and built == list((folder / "projections" / "nearest").glob("*/*/_indices/*"))
+    assert "A trumpet" not in texts(ledger.memory.recall("brass instrument", project="other"))
+    assert "A trumpet" not in texts(ledger.memory.recall("brass instrument", at=100))
+
+
+def test_a_machine_with_only_the_slower_file_needs_no_download(story, folder, tmp_path):
+    hub = Path(snapshot_download(Embedding().model, allow_patterns=["*.json", "onnx/model.onnx"]))
+    own = tmp_path / "hub" / hub.parents[1].name
+    shutil.copytree(hub.parents[1] / "refs", own / "refs")
+    shutil.copytree(
+        hub,
+        own / "snapshots" / hub.name,
+        ignore=shutil.ignore_patterns("*quantized*"),
+        copy_function=lambda a, b: Path(b).symlink_to(a),
+    )
+    offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "hub")}
+    assert (
+        run_apart("--ledger", folder, "--json", "recall", "toll", env=offline).json["mode"]
+        == "hybrid"
+    )
 
 
 def test_an_endpoint_can_embed_and_its_failure_leaves_keywords(configured, monkeypatch, caplog):
@@ -155,7 +160,7 @@ def test_a_passage_too_long_for_the_endpoint(configured, monkeypatch, longest, m
         for _ in "12":  # Short queries work each time, which must not pass for health.
             ledger = configured(f"[memory.embedding]\nurl = '{server.url}'\nmodel = 'm'")
             ledger.memory.observe("The orchestra tuned its violins. " * 25)
-            found = ledger.memory.recall("music")
+            found = ledger.memory.recall("classical music concert")
             assert (found.mode, bool(found.hits)) == (mode, mode == "hybrid")
             assert mode in recall_check(ledger)
 

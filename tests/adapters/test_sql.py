@@ -5,8 +5,9 @@ import os
 import pytest
 
 from dreamledger import DreamledgerError
-from support.ledgers import fails, hurt, open_ledger
+from support.ledgers import fails, files_holding, hurt, open_ledger
 from support.processes import run_apart
+from support.work import bash, ingested
 
 
 def test_views_follow_the_ledger_and_answer_from_the_past(story):
@@ -82,3 +83,16 @@ def test_memory_that_duckdb_does_not_count_is_limited_too(story, monkeypatch):
     with fails("too_large", "500 MB"):
         story.sql("select len(range(100000000))")
     assert story.sql("select 1").rows == [[1]]
+
+
+def test_a_long_text_is_read_from_the_ledger_and_not_copied(folder, tmp_path):
+    output = 'Zanzibarqux 東京 "quoted"\n' * 40 + "end"
+    with open_ledger(folder) as ledger:
+        ingested(ledger, tmp_path, [["prompt", "Go"], bash("cat log", output)])
+        for query in (
+            "select output from tools",
+            "select text from memories where text like 'Zanz%' and speaker = 'Bash'",
+            "select text from events where texts ->> 'text' like 'Zanz%'",
+        ):
+            assert ledger.sql(query).rows == [[output]]
+    assert files_holding(folder, "Zanzibarqux") == ["ledger.db"]

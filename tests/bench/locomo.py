@@ -54,6 +54,7 @@ def ours(settings="", peek=True, prepare=lambda ledger, turns: None):
             ledger.append(turns)
             numbers = {it.id: n for n, it in enumerate(ledger.memory.list().memories)}
             prepare(ledger, turns)
+            ledger.memory.index()
             for query in queries:
                 hits = ledger.memory.recall(query, limit=DEPTH, peek=peek).hits
                 yield [{numbers[id] for id in hit.sources} for hit in hits]

@@ -9,9 +9,11 @@ import multiprocessing
 import random
 import re
 import resource
+import sqlite3
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -19,6 +21,7 @@ from locomo import conversations, lines, stock_search, stock_table
 
 import dreamledger
 from dreamledger.adapters.search.local import LocalEmbedder
+from dreamledger.adapters.search.matrix import columns
 from dreamledger.domain.memory.policy import Embedding
 
 
@@ -44,17 +47,15 @@ def build(folder, turns):
     with dreamledger.open(folder / "ours") as ledger:
         ledger.append(turns)
         start = time.perf_counter()
-        assert ledger.memory.recall("first", peek=True).mode == "hybrid"
+        assert ledger.memory.index().mode == "hybrid"
     return time.perf_counter() - start, peak_mb()
 
 
 def build_stock(folder, turns):
-    import lancedb
     from lancedb.index import IvfSq
 
-    [path] = (folder / "ours").rglob("vectors/*.lance")
-    ours = lancedb.connect(path.parent).open_table(path.stem).to_arrow().sort_by("id")
-    vectors = ours["vector"].combine_chunks().flatten().to_numpy().reshape(len(turns), -1)
+    with closing(sqlite3.connect(folder / "ours/projections/vectors/index.db")) as db:
+        vectors = columns(db.execute("SELECT * FROM vectors ORDER BY id").fetchall()).vectors
     stock_table(folder / "stock", lines(turns), vectors).create_index("vector", config=IvfSq())
 
 

@@ -13,6 +13,7 @@ HEAVY = {
     "duckdb",
     "lancedb",
     "fastembed",
+    "onnxruntime",
     "numpy",
     "pyarrow",
     "rich",

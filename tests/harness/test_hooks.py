@@ -247,7 +247,7 @@ def test_it_loads_no_model_and_asks_the_daemon_for_meaning(hook, ledger, folder,
     payload = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": prompt})
     ran = run_apart("hook", stdin=payload, command=timed)
     assert ran.out == "" and not any(
-        f" {name}" in ran.err for name in ("fastembed", "click", "lancedb")
+        f" {name}" in ran.err for name in ("onnxruntime", "click", "lancedb")
     )
     with serving(folder) as daemon:
         daemon.call("memory.recall", query="warm", peek=True)

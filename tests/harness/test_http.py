@@ -9,7 +9,7 @@ from dreamledger.domain.ledger import limits
 from dreamledger.features.domains import OPERATIONS
 from support.daemon import serving
 from support.ledgers import open_ledger
-from support.processes import run_apart, run_here
+from support.processes import COMMAND, run_apart, run_here
 
 
 @pytest.fixture(scope="module")
@@ -150,13 +150,15 @@ def test_recall_uses_the_daemons_model_and_the_daemon_stops_cleanly(
         assert daemon.request("/api/v1/role", role=None, Authorization="Bearer chosen")[1] == {
             "role": "owner"
         }
-        monkeypatch.setenv("DREAMLEDGER_EMBEDDING", "none")
-        assert "cello" in run_apart("--ledger", folder, "recall", "musical instrument").out
+        timed = [sys.executable, "-X", "importtime", *COMMAND[1:]]
+        ran = run_apart("--ledger", folder, "recall", "musical instrument", command=timed)
+        assert "cello" in ran.out and "onnxruntime" not in ran.err
         assert "daemon already" in run_apart("--ledger", folder, "serve", "--port", 0).err
         with daemon.stream(role="agent"):
             daemon.process.terminate()
             assert daemon.process.wait(30) == 0
-    assert not (folder / "daemon.json").exists()
+    assert not (folder / "daemon.json").exists() and not (folder / "resident.json").exists()
+    monkeypatch.setenv("DREAMLEDGER_EMBEDDING", "none")
     assert run_here("--ledger", folder, "--json", "recall", "cello").json["mode"] == "keyword"
 
 

@@ -1,6 +1,8 @@
 """Through the SDK's own client."""
 
 import json
+import subprocess
+import sys
 
 import anyio
 import httpx2
@@ -166,3 +168,34 @@ def test_a_ruling_is_put_to_the_player(folder, ledger, tmp_path, mode):
     assert anyio.run(play) == ["applied", "rejected", "proposed"]
     assert len(asked) == 3 and "a loose slate" in asked[0]
     assert ledger.table.state().creatures["Seren"].hp == 16
+
+
+@pytest.mark.parametrize("version", ["2024-11-05", "2025-11-25", "2026-07-28"])
+def test_the_first_answers_need_no_sdk_and_are_those_that_it_would_give(folder, version):
+    client, space = {"name": "test", "version": "0"}, "io.modelcontextprotocol/"
+    about = {"protocolVersion": version, "clientInfo": client}
+    meta = {
+        "_meta": {space + it: value for it, value in (about | {"clientCapabilities": {}}).items()}
+    }
+    opening = [{"id": 1, "method": "server/discover", "params": meta}]
+    if version < "2026":
+        meta, start = {}, {"id": 1, "method": "initialize", "params": about | {"capabilities": {}}}
+        opening = [start, {"method": "notifications/initialized"}]
+    lists = [{"id": it, "method": f"{it}/list", "params": meta} for it in ("prompts", "tools")]
+    call = {"id": 2, "method": "tools/call", "params": meta | {"name": "memory_brief"}}
+
+    def answers(change, *messages):
+        code = f"import sys; {change}; from dreamledger.__main__ import main; main()"
+        command = [sys.executable, "-c", code, "--ledger", folder, "mcp", "--tools", "all"]
+        pipe, found = subprocess.PIPE, []
+        with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True) as server:
+            for message in messages:
+                print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
+                found += [json.loads(server.stdout.readline())] if "id" in message else []
+        return found
+
+    early = answers("sys.modules['mcp'] = None", *opening, *lists)
+    never = "from dreamledger.adapters.mcp import opening; opening.open_with = lambda *_: True"
+    by_the_sdk = answers(never, *opening, *lists, call)
+    assert early == by_the_sdk[:-1] and "result" in by_the_sdk[-1]
+    assert answers("pass", *opening, *lists, call) == by_the_sdk

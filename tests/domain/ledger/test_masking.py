@@ -119,3 +119,10 @@ def test_secrets_are_masked_in_any_company(parts):
 def test_the_whole_of_an_everyday_secret_goes_and_is_counted(text, result):
     assert mask(text) == (result, 1)
     assert mask(result) == (result, 0)
+
+
+def test_the_quick_look_passes_nothing_that_a_pattern_would_be_tried_on():
+    from dreamledger.domain.ledger.masking import is_plain, places
+
+    assert is_plain("run then for it") and is_plain("run then for it")
+    assert [hint for hint in places._HINTS if is_plain(f"run {hint.upper()} for it")] == []

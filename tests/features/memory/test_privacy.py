@@ -1,10 +1,10 @@
 """Every byte of the ledger's folder is scanned for a planted word."""
 
-import lancedb
 import numpy as np
 import pytest
 
 from dreamledger.adapters.search.local import LocalEmbedder
+from dreamledger.adapters.search.matrix import packed
 from dreamledger.adapters.store.sqlite import SqliteStore
 from dreamledger.domain.memory.policy import Embedding
 from support.ledgers import fails, files_holding, open_ledger, texts
@@ -30,8 +30,9 @@ def test_a_credential_reaches_no_file_by_any_door(folder, tmp_path):
 
 @pytest.mark.parametrize("what", ["memory", "session", "project"])
 def test_what_is_erased_is_in_no_file_and_does_not_return(
-    folder, tmp_path, model, frequent_snapshots, what
+    folder, tmp_path, model, frequent_snapshots, monkeypatch, what
 ):
+    monkeypatch.setattr("dreamledger.adapters.search.vectors._WORTH_AN_INDEX", 3)
     path = save(tmp_path / "a.jsonl", claude(1, "user", SECRET), claude(2, "assistant", "Noted"))
     with open_ledger(folder) as ledger:
         ledger.memory.observe("The treaty of the river stands", session="other")
@@ -39,22 +40,20 @@ def test_what_is_erased_is_in_no_file_and_does_not_return(
         id = ledger.memory.recall(f"{WORD}?", session="asker").hits[0].id
         ledger.memory.dossier(WORD)
         ledger.sql("from events")
-    vector = np.float32(LocalEmbedder(Embedding(), True).passages([SECRET])[0])
+    [encoded] = LocalEmbedder(Embedding(), True).encode([SECRET])
 
     def files_with_its_vector():
-        found = []
-        for file in (folder / "projections").rglob("*.lance"):
-            if file.is_dir():
-                table = lancedb.connect(file.parent).open_table(file.stem)
-                for version in table.list_versions():
-                    table.checkout(version["version"])
-                    found += [
-                        v for v in table.to_arrow()["vector"].to_pylist() if vector @ v > 0.999
-                    ]
-        return found
+        forms = packed(encoded.vector), np.float32(np.float16(encoded.vector)).tobytes()
+        stored = {it: it.read_bytes() for it in folder.rglob("*") if it.is_file()}
+        return [
+            it.suffix
+            for form in (*forms, encoded.words)
+            for it in stored
+            if form[:96] in stored[it]
+        ]
 
     assert {"ledger.db", "projections/keywords/index.db"} <= set(files_holding(folder, WORD))
-    assert files_with_its_vector()
+    assert files_with_its_vector() == [".db", ".lance", ".db"]
     with open_ledger(folder) as ledger:
         receipt = ledger.erase({"memory": id, "session": "talk", "project": "/srv/shop"}[what])
         assert id in receipt.erased and receipt.unfinished is None
@@ -74,7 +73,7 @@ def test_an_erasure_does_not_embed_the_rest_again(ledger, model, monkeypatch):
     kept, gone = (ledger.memory.observe(text).id for text in ("A cello", "A bicycle"))
     ledger.memory.recall("instrument")
     ledger.erase(gone)
-    monkeypatch.setattr(LocalEmbedder, "passages", None)
+    monkeypatch.setattr(LocalEmbedder, "encode", None)
     assert [hit.id for hit in ledger.memory.recall("musical instrument").hits] == [kept]
 
 

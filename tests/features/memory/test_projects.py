@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+from dreamledger.adapters.store.snapshots import _StoredShelf
 from support.ledgers import fails, files_holding, texts
 
 
@@ -109,3 +110,23 @@ def test_two_repositories_begun_from_one_template_are_two(ledger, repo):
         git("-C", path, "remote", "set-url", "origin", f"https://forge.example/{name}")
         ledger.memory.brief(project=str(path))
         assert known_in(ledger, path) == [name]
+
+
+def test_listing_a_project_reads_no_other_projects_memories(
+    ledger, frequent_snapshots, monkeypatch
+):
+    def note(n):
+        return {"op": "memory.observe", "text": str(n), "project": "big" if n % 50 else "small"}
+
+    ledger.append(map(note, range(300)))
+    moved, shared = ledger.memory.observe("moved", project="big"), ledger.memory.observe("shared")
+    before = ledger.anchor().length
+    ledger.memory.move(moved.id, project="small")
+    read, decoded = [], _StoredShelf._decoded
+    monkeypatch.setattr(_StoredShelf, "_decoded", lambda *it: read.append(it) or decoded(*it))
+    own = [str(n) for n in range(0, 300, 50)]
+    assert texts(ledger.memory.list(project="small")) == [*own, "moved", "shared"]
+    assert 0 < len(read) < 40
+    assert texts(ledger.memory.list(project="small", before=shared.id, limit=2)) == ["250", "moved"]
+    assert texts(ledger.memory.list(project="small", at=before)) == [*own, "shared"]
+    assert "moved" not in texts(ledger.memory.list(project="big"))

@@ -1,12 +1,15 @@
 import json
 import shutil
 import subprocess
+from datetime import UTC, datetime
 from math import prod
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dreamledger.domain.language.inflections import languages_of
+from dreamledger.projections.memory.dates import period_in
 from support.ledgers import ROOT, fails, length, texts
 
 CORPUS = json.loads((ROOT / "tests" / "cases" / "recall.json").read_text("utf-8"))
@@ -73,6 +76,51 @@ def test_a_date_in_the_query_finds_that_day(ledger, when, day):
         ledger.memory.observe("We painted the fence", time=f"{each}T12:00")
     for query in (f"what did we paint {when}?", f"what happened {when}?"):
         assert str(ledger.memory.recall(query, peek=True).hits[0].time.date()) == day
+
+
+@pytest.mark.parametrize(
+    "today, when, first, days",
+    [
+        ("09-06", "last weekend", "2026-08-29", 2),  # Asked on a Sunday.
+        ("09-05", "last weekend", "2026-08-29", 2),
+        ("09-07", "last weekend", "2026-09-05", 2),
+        ("09-06", "this weekend", "2026-09-05", 2),
+        ("09-08", "over the weekend", "2026-09-05", 2),
+        ("09-08", "the weekend before last", "2026-08-29", 2),
+        ("09-08", "three weekends ago", "2026-08-22", 2),
+        ("09-06", "the day before yesterday", "2026-09-04", 1),
+        ("09-06", "last night", "2026-09-05", 1),
+        ("09-06", "this morning", "2026-09-06", 1),
+        ("09-06", "a couple of days ago", "2026-09-04", 1),
+        ("09-06", "in the last 3 days", "2026-09-03", 4),
+        ("09-06", "the week before last", "2026-08-17", 7),
+        ("03-31", "last month", "2026-02-01", 28),
+        ("03-31", "last year", "2025-01-01", 365),
+    ],
+)
+def test_days_that_are_named_by_today(today, when, first, days):
+    period = period_in(f"what broke {when}?", datetime.fromisoformat(f"2026-{today}T15:00Z"), UTC)
+    assert period.start == datetime.fromisoformat(f"{first}T00:00Z").timestamp()
+    assert period.end - period.start == days * 86_400
+
+
+def test_an_inflected_word_is_found_and_reminded_of(ledger):
+    asked = {
+        "Резервную копию храним на втором диске.": "Где лежит резервная копия?",
+        "Die Schlüssel der alten Häuser liegen im Keller.": "altes Haus",
+        "Guardamos las contraseñas antiguas en la bóveda.": "¿Dónde guardo una contraseña?",
+        "Les chevaux blancs sont dans le pré.": "cheval blanche",
+        "Varmuuskopiot säilytetään toisella levyllä.": "varmuuskopio levyltä",
+        "Τα κλειδιά των σπιτιών είναι στο υπόγειο.": "κλειδί σπιτιού",
+    }
+    observe_all(ledger, *asked, *CORPUS["notes"])
+    for text, query in asked.items():
+        assert texts(ledger.memory.recall(query, peek=True))[0] == text
+        assert text in ledger.memory.remind(query + "?", peek=True).text
+
+
+def test_english_is_stemmed_as_english_alone():
+    assert not any(map(languages_of, [*CORPUS["notes"], "Meet at the Café Olé", "Flights to LA"]))
 
 
 def test_an_unrelated_query_finds_nothing(ledger, mode):
