@@ -112,7 +112,11 @@ def edits(it: Harness, command: list[str] | None, options: Sequence[str] = ()) -
         if it.is_claude_code:
             _allow_our_tools(bool(command), settings)
 
-    server = command and [*command, "mcp", *it.options, *options]
+    server: dict[str, Any] | None = None
+    if command:
+        server = {"command": command[0], "args": [*command[1:], "mcp", *it.options, *options]}
+        if it.is_claude_code:
+            server["alwaysLoad"] = True  # Or it sends a first prompt without waiting for our tools.
     found = [
         edit(it.servers, partial(_set_server, it.table, server)),
         it.hooks and edit(it.hooks, set_hooks),
@@ -140,20 +144,20 @@ def _hook(it: Harness, words: list[str]) -> dict[str, Any]:
     return {"command": (subprocess.list2cmdline if _WINDOWS else shlex.join)(words)}
 
 
-def _set_server(table: Sequence[str], command: list[str] | None, settings: Any) -> None:
+def _set_server(table: Sequence[str], entry: dict[str, Any] | None, settings: Any) -> None:
     """Tables are made as they are needed, and removed once they are empty."""
     key, *inner = (*table, "dreamledger")
-    if command and key not in settings:
+    if entry and key not in settings:
         settings[key] = {inner[0]: {}} if inner else {}
     if key not in settings:
         return
     if inner:
         was_empty = not settings[key]
-        _set_server(inner[:-1], command, settings[key])
+        _set_server(inner[:-1], entry, settings[key])
         if not settings[key] and not was_empty:
             del settings[key]
-    elif command:
-        settings[key].update({"command": command[0], "args": command[1:]})
+    elif entry:
+        settings[key].update(entry)
     else:
         del settings[key]
 

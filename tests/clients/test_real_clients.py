@@ -106,6 +106,13 @@ def test_a_dream_asks_the_harness_about_its_own_sessions_with_nothing_on(client)
     assert len(json.loads(client.dreamledger("--json", "sessions"))["sessions"]) == 1
 
 
+@pytest.mark.parametrize("way", ["run", "typed"])
+def test_our_tools_are_in_the_first_request(client, way):
+    client.install()
+    getattr(client, way)(repository(client, "shop"), "Hello")
+    assert "Find memories by words and by meaning" in client.sent[0]
+
+
 def test_incognito_stores_nothing(client):
     client.install()
     client.dreamledger("memory", "incognito", "on")

@@ -61,7 +61,8 @@ def test_the_installed_hook_runs_from_anywhere(cli, home, ledger):
     [group] = json.loads((home / ".claude/settings.json").read_text())["hooks"]["UserPromptSubmit"]
     payload = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": "hello"})
     command = group["hooks"][0]["command"]
-    subprocess.run(command, shell=True, input=payload, text=True, cwd="/", env={}, check=True)
+    bare = {"DREAMLEDGER_BACKGROUND": "off"}
+    subprocess.run(command, shell=True, input=payload, text=True, cwd="/", env=bare, check=True)
     assert texts(ledger.memory.list()) == ["hello"]
 
 

@@ -82,17 +82,16 @@ class Client:
         self.ledger, self._aside = home / "a ledger", "An aside."
         self.server = ModelServer(self._answer)
         self.environment = {"HOME": str(home), "PATH": os.defpath, "DREAMLEDGER_EMBEDDING": "none"}
-        self.environment |= {
-            it: os.environ[it]
-            for it in ("PYTHONPATH", "DREAMLEDGER_BACKGROUND")
-            if it in os.environ
-        }
+        self.environment["PYTHONPATH"] = os.environ.get("PYTHONPATH", "")
 
     def dreamledger(self, *words, cwd=None):
         program = Path(sys.executable).with_name("dreamledger")
         return self._run([program, "--ledger", self.ledger, *words], cwd or self.home)
 
     def install(self, *words, cwd=None):
+        if not self.ledger.exists():  # In the settings, since Codex gives servers few variables.
+            self.ledger.mkdir()
+            (self.ledger / "config.toml").write_text("background = false\n")
         self.dreamledger("install", self.name, "--no-ingest", *words, cwd=cwd)
 
     def run(self, cwd, prompt, *steps):
@@ -284,6 +283,8 @@ class Codex(Client):
             ask("initialize", clientInfo={"name": "tests", "version": "0"})
             [listed] = ask("hooks/list", cwds=[str(cwd or self.home)])["data"]
         with self.settings.open("a") as file:
+            if path := self.environment["PYTHONPATH"]:
+                file.write(f"[mcp_servers.dreamledger.env]\nPYTHONPATH = {json.dumps(path)}\n")
             for hook in listed["hooks"]:
                 file.write(
                     f'[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n'
