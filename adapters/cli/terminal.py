@@ -19,7 +19,7 @@ from dreamledger.projections.ledger import Reached
 # Controls, line separators, the marks that reorder text, and bytes that were not Unicode.
 _UNSAFE = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 _UNSAFE_IN_JSON = "[\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
-_BAR_AFTER = 0.4
+_BAR_AFTER, _LINE_EVERY = 0.4, 10
 
 
 class Styled(NamedTuple):
@@ -142,12 +142,19 @@ def print_json(value: Any) -> None:
 
 @contextmanager
 def progress(label: str, total: int) -> Iterator[Reached]:
-    """A bar on standard error, if that is a terminal, once the work has proved to be long."""
+    """On standard error, once the work has proved to be long: a bar, or in a log a few lines."""
     started, shown = time.monotonic(), None
     with ExitStack() as stack:
 
         def reached(done: int) -> None:
-            nonlocal shown
+            nonlocal shown, started
+            if (
+                done < total
+                and time.monotonic() - started > _LINE_EVERY
+                and not sys.stderr.isatty()
+            ):
+                note(f"{label}: {max(done, 0) / total:.0%}")
+                started = time.monotonic()
             if (
                 shown is None
                 and total

@@ -28,12 +28,8 @@ class Backlog(Struct, frozen=True):
 
     @property
     def waiting(self) -> int:
-        """The events that some lane has yet to look at."""
-        count = reached = 0
-        for _, after, upto in sorted(self.gaps, key=lambda gap: gap.after):
-            count += max(upto - max(after, reached), 0)
-            reached = max(reached, upto)
-        return count
+        """The events that are yet to be looked at, once for each lane."""
+        return sum(gap.upto - gap.after for gap in self.gaps)
 
     def grown(self, position: int, hash: str, lanes: int) -> Backlog:
         gaps = {(gap.lane, gap.upto): gap for gap in self.gaps}

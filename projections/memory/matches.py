@@ -31,7 +31,7 @@ Closeness = Callable[[Sequence[int], Mapping[int, Passage]], Sequence[Sequence[f
 class Nominees(NamedTuple):
     """`exhausted` is true if asking for more would give no more.
 
-    `unindexed` counts the events that an index has yet to take in.
+    `indexing` is true if an index has yet to take something in.
     """
 
     slots: dict[int, Passage]
@@ -39,7 +39,7 @@ class Nominees(NamedTuple):
     meaning: Meaning | None
     exhausted: bool
     closeness: Closeness | None
-    unindexed: int
+    indexing: bool
 
 
 class Match(NamedTuple):

@@ -104,3 +104,10 @@ def test_the_demo_catches_its_forgery_and_leaves_a_sound_ledger(cli, ledger):
     assert ran.status == 0 and "does not match its hash" in ran.out
     assert ledger.verify().ok
     assert cli("demo").status == 1
+
+
+def test_long_work_is_not_silent_where_there_is_no_terminal(cli, story, monkeypatch):
+    assert cli("rebuild").err == ""
+    monkeypatch.setattr("dreamledger.adapters.cli.terminal._LINE_EVERY", -1)
+    monkeypatch.setattr("dreamledger.features.memory.indexes._A_STEP", 50)
+    assert "Indexing: " in cli("rebuild").err

@@ -110,7 +110,7 @@ def test_a_dream_asks_the_harness_about_its_own_sessions_with_nothing_on(client)
 def test_our_tools_are_in_the_first_request(client, way):
     client.install()
     getattr(client, way)(repository(client, "shop"), "Hello")
-    assert "Find memories by words and by meaning" in client.sent[0]
+    assert "memory_recall" in client.sent[0]
 
 
 def test_incognito_stores_nothing(client):

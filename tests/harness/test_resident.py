@@ -92,23 +92,23 @@ def test_a_session_starts_it_and_is_reminded_by_meaning(folder, ledger, model):
 
 def test_a_backlog_starts_it_and_is_finished_there(folder, ledger, cli):
     many(ledger)
-    assert run_apart("--ledger", folder, "--json", "recall", "parcel").json["unindexed"]
+    assert run_apart("--ledger", folder, "--json", "recall", "parcel").json["indexing"]
     soon(lambda: running(folder))
-    soon(lambda: not cli("--json", "recall", "parcel", "--peek").json["unindexed"])
+    soon(lambda: not cli("--json", "recall", "parcel", "--peek").json["indexing"])
     assert cli("recall", "0", "--limit", 1).out.startswith("parcel 0 ")
 
 
 def test_a_program_leaves_no_process_behind(folder):
     with dreamledger.open(folder) as ledger:
         many(ledger)
-        assert ledger.memory.recall("parcel").unindexed
+        assert ledger.memory.recall("parcel").indexing
         soon(lambda: running(folder))
     assert not residents(folder) and not running(folder)
 
 
 def test_it_can_be_turned_off(configured, folder):
     many(ledger := configured("background = false"))
-    assert not ledger.memory.recall("parcel").unindexed
+    assert not ledger.memory.recall("parcel").indexing
     assert check(ledger).startswith("off") and not residents(folder)
 
 

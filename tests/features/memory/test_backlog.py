@@ -31,7 +31,7 @@ def say(ledger, numbers, text="parcel {}", **shared):
 def test_a_small_backlog_is_indexed_on_the_spot(started, ledger):
     say(ledger, range(3))
     found = ledger.memory.recall("parcel")
-    assert (len(found.hits), found.unindexed, found.notice, started) == (3, 0, None, [])
+    assert (len(found.hits), found.indexing, found.notice, started) == (3, False, None, [])
 
 
 def test_the_newest_words_come_before_any_tools_and_the_work_is_kept(started, folder, cli):
@@ -40,20 +40,20 @@ def test_the_newest_words_come_before_any_tools_and_the_work_is_kept(started, fo
         say(ledger, range(20), "parcel log {}", source="tool")
         first = ledger.memory.recall("parcel", limit=500, peek=True)
     assert "parcel 99" in texts(first) and "parcel 0" not in texts(first)
-    assert "log" not in str(texts(first)) and first.unindexed and started
+    assert "log" not in str(texts(first)) and first.indexing and started
     assert "indexed so far" in cli("recall", "parcel", "--peek").err
     with open_ledger(folder) as ledger:
         assert len(ledger.memory.recall("parcel", limit=500).hits) > 2 * len(first.hits)
     assert "Indexed up to" in cli("memory", "index").out
     last = cli("--json", "recall", "parcel", "--limit", 500).json
-    assert (len(last["hits"]), last["unindexed"]) == (120, 0)
+    assert (len(last["hits"]), last["indexing"]) == (120, False)
 
 
 def test_one_long_text_holds_up_no_other(started, ledger):
     say(ledger, range(2))
     ledger.memory.observe("A crate. " * 2000)
     assert len(ledger.memory.recall("parcel").hits) == 2
-    assert ledger.memory.recall("crate").unindexed == 1
+    assert ledger.memory.recall("crate").indexing
     assert ledger.memory.dossier("crate").count == 1
 
 
@@ -65,7 +65,7 @@ def test_the_order_of_indexing_changes_no_answer(started, ledger):
     for start, end in ((0, 3), (3, 70), (70, 72), (72, 160)):
         say(ledger, range(start, end), "parcel{}", session="one")
         ledger.memory.recall("anything", peek=True)
-    while ledger.memory.recall("anything", peek=True).unindexed:
+    while ledger.memory.recall("anything", peek=True).indexing:
         pass
     piecemeal = answers()
     ledger.rebuild()
@@ -144,4 +144,4 @@ def test_a_backlog_is_what_has_not_been_done(done):
         for at in range(30, 0, -1)
         if at > 10 or not any(it[0] == lane and it[1] < at <= it[2] for it in done)
     ]
-    assert backlog.waiting == len({at for _, at in left})
+    assert backlog.waiting == len(left)

@@ -66,9 +66,11 @@ def _lot(context: Context, backlog: Backlog, order: Sequence[Lane], effort: floa
     return lot
 
 
-def _is_worth_saving(lot: Lot) -> bool:
+def _is_worth_saving(lot: Lot, left: Backlog) -> bool:
     """A few events that add nothing are cheaper to read again than to record."""
-    return bool(lot.entries) or any(it.upto - it.after > _WORTH_SAVING for it in lot.done)
+    return bool(lot.entries or left.gaps) or any(
+        it.upto - it.after > _WORTH_SAVING for it in lot.done
+    )
 
 
 def _index_words(context: Context, effort: float | None) -> int:
@@ -76,7 +78,7 @@ def _index_words(context: Context, effort: float | None) -> int:
         backlog = _current(context, index, _KEYWORDS, len(lanes.KEYWORDS))
         lot = _lot(context, backlog, lanes.KEYWORDS, effort)
         backlog = backlog.without(lot.done)
-        if _is_worth_saving(lot):
+        if _is_worth_saving(lot, backlog):
             index.extend(passages.documents(lot.entries), backlog)
     return backlog.waiting
 
@@ -86,8 +88,8 @@ def _embed(context: Context, embedder: Embedder, effort: float | None) -> int:
     with index.opened():
         before = _current(context, index, version, len(lanes.VECTORS))
     lot = _lot(context, before, lanes.VECTORS, effort)
-    if not _is_worth_saving(lot):
-        return before.without(lot.done).waiting
+    if not _is_worth_saving(lot, before.without(lot.done)):
+        return 0
     wanted = [it for entry in lot.entries for it in _embeddables(context, entry)]
     made = zip(wanted, embedder.encode([it.text for it in wanted]) if wanted else (), strict=True)
     rows = [Embedded(it.id, it.event, it.project, *encoded) for it, encoded in made]
@@ -123,7 +125,7 @@ def _for_a_search(context: Context, label: str, step: Step) -> int:
 
 
 def ready_words(context: Context) -> int:
-    """Readies the keyword index for a search. Gives the events that it has yet to take in."""
+    """Readies the keyword index for a search. Gives how much it has yet to take in."""
     return _for_a_search(context, "Indexing", partial(_index_words, context))
 
 

@@ -27,7 +27,7 @@ class Nominator:
 
     def __init__(self, context: Context, query: str, scope: Scope) -> None:
         self._context, self._scope = context, scope
-        self._unindexed = ready_words(context)
+        self._indexing = bool(ready_words(context))
         self._asked = self._read(query)
         with keyword_index(context, whole=False) as index:
             foreign = marked_stems(query, index.languages())[: limits.QUERY_TERMS]
@@ -43,7 +43,7 @@ class Nominator:
             return Asked(())
         try:
             asked = embedder.ask(query)
-            self._unindexed = max(self._unindexed, ready_vectors(self._context, embedder))
+            self._indexing |= bool(ready_vectors(self._context, embedder))
         except ModelUnavailable as error:
             models.give_up(error)
             return None
@@ -69,7 +69,7 @@ class Nominator:
         close = (
             partial(_closeness, self._context, asked, statistics) if asked and asked.words else None
         )
-        return Nominees(slots, statistics, meaning, exhausted, close, self._unindexed)
+        return Nominees(slots, statistics, meaning, exhausted, close, self._indexing)
 
     def _meaning(self, count: int) -> Meaning | None:
         least = self._context.port(Policy).embedding.min_similarity

@@ -34,22 +34,22 @@ if TYPE_CHECKING:
 _REMINDER_BUDGET, _ROOM_FOR_ADVICE = 3000, 2000
 _WITHDRAWN = "episodic", "tool", "undone"
 _STILL_INDEXING = (
-    "This is from what has been indexed so far. Another {:,} events are being indexed in the"
-    " background, and `dreamledger memory index` waits for them."
+    "This is from what has been indexed so far. The rest is being indexed in the background, and"
+    " `dreamledger memory index` waits for it."
 )
 _FORMS: dict[str | None, Form] = {"continued": "update", "subagent": "rules"}
 
 
 class Recalled(Struct, frozen=True):
-    """`unindexed` counts the events that could not be searched in full yet.
+    """`indexing` is true if some memories could not be searched in full yet.
 
-    `notice` says so if there are any, or if the project matched nothing.
+    `notice` says so, or that the project matched nothing.
     """
 
     hits: list[Hit]
     mode: Mode
     notice: str | None = None
-    unindexed: int = 0
+    indexing: bool = False
 
 
 class Indexed(Struct, frozen=True):
@@ -112,7 +112,7 @@ def _recall(context: Context, command: Recall) -> Recalled:
     from dreamledger.projections.memory.passages import best_part
 
     within = Scope(context.position, _project(context, command), command.layer)
-    found, mode, unindexed = search(context, command.query, within, command.limit)
+    found, mode, indexing = search(context, command.query, within, command.limit)
     matches = {match.position: match for match in found}
     scores = {match.position: match.score for match in found}
     allowed = scope.in_scope(context, within.project, within.layer)
@@ -143,10 +143,8 @@ def _recall(context: Context, command: Recall) -> Recalled:
                 factors=_explained(match, score) if match and command.explain else None,
             )
         )
-    notices = scope.notice_of(context, command.project), _STILL_INDEXING.format(unindexed)
-    return Recalled(
-        hits, mode, " ".join(filter(None, notices[: 1 + bool(unindexed)])) or None, unindexed
-    )
+    notices = scope.notice_of(context, command.project), _STILL_INDEXING * indexing
+    return Recalled(hits, mode, " ".join(filter(None, notices)) or None, indexing)
 
 
 def _index(context: Context, _: NoArguments) -> Indexed:

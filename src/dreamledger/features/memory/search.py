@@ -21,7 +21,7 @@ _RERANKED = 20
 class Found(NamedTuple):
     matches: list[Match]
     mode: Mode
-    unindexed: int = 0
+    indexing: bool = False
 
 
 def search(context: Context, query: str, scope: Scope, limit: int) -> Found:
@@ -41,13 +41,13 @@ def search(context: Context, query: str, scope: Scope, limit: int) -> Found:
     if reranker and found:
         texts = [_words(context, each) for each in found[:_RERANKED]]
         found[:_RERANKED] = reranked(found, reranker(query, texts))
-    if nominees.unindexed:
+    if nominees.indexing:
         context.port(Background).start()
     if nominees.meaning is None:
-        return Found(found[:limit], "keyword", nominees.unindexed)
+        return Found(found[:limit], "keyword", nominees.indexing)
     alike = nominees.meaning.similarities
     found = [it._replace(similarity=alike.get(it.passage.id, 0)) for it in found[:limit]]
-    return Found(found, "hybrid", nominees.unindexed)
+    return Found(found, "hybrid", nominees.indexing)
 
 
 def _words(context: Context, match: Match) -> str:
