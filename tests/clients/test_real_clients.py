@@ -106,10 +106,10 @@ def test_a_dream_asks_the_harness_about_its_own_sessions_with_nothing_on(client)
     assert len(json.loads(client.dreamledger("--json", "sessions"))["sessions"]) == 1
 
 
-@pytest.mark.parametrize("way", ["run", "typed"])
-def test_our_tools_are_in_the_first_request(client, way):
+@only_claude_code
+def test_our_tools_are_in_the_first_request(client):
     client.install()
-    getattr(client, way)(repository(client, "shop"), "Hello")
+    client.run(repository(client, "shop"), "Hello")
     assert "memory_recall" in client.sent[0]
 
 

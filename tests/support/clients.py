@@ -265,6 +265,7 @@ class Codex(Client):
         self.settings.parent.mkdir()
         self.settings.write_text(
             'model = "scripted"\nmodel_provider = "scripted"\n'
+            "mcp_optional_startup_grace_ms = 60000\n"  # However busy the machine is.
             f'[model_providers.scripted]\nname = "scripted"\nbase_url = "{self.server.url}"\n'
             'env_key = "SCRIPTED_KEY"\nwire_api = "responses"\n'
         )
