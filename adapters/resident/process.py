@@ -94,8 +94,10 @@ class Resident:
         return not self._working.locked() and time.monotonic() - self._busy_at > seconds
 
     def _warm(self) -> None:
+        """Twice, since a large store's approximate index is loaded by a second search."""
         with self._working, suppress(DreamledgerError):
-            self._pool.answer("owner", "memory.remind", {"prompt": "Warm models?", "peek": True})
+            for prompt in ("Warm models?", "Warm indexes?"):
+                self._pool.answer("owner", "memory.remind", {"prompt": prompt, "peek": True})
 
     def is_wanted(self) -> bool:
         """Not once its notice has gone, perhaps with the whole folder, or it is out of date."""

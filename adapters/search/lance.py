@@ -15,7 +15,7 @@ from dreamledger.engine.ports import CacheLost
 from dreamledger.features.memory.ports import Scope
 from dreamledger.projections.models import Vector
 
-_TABLE, _PROBES = "vectors", 32
+_TABLE, _PROBES = "vectors", 24
 
 
 class Unusable(Exception):

@@ -11,7 +11,7 @@ from dreamledger.features.history.replay import Replayed
 from dreamledger.features.memory.ingest import Ingested
 from dreamledger.features.memory.learn import Learned
 from dreamledger.features.memory.operations import Changed, Memories
-from dreamledger.features.memory.recall import Dossier, Recalled
+from dreamledger.features.memory.recall import Dossier, Indexed, Recalled
 from dreamledger.features.progress.operations import Alerts, Kept, ProfileMerged, Quests, Recorded
 from dreamledger.features.sagas.operations import Critiqued, Sagas, Validated
 from dreamledger.features.sessions.blame import FileChange, FileChanges
@@ -140,6 +140,7 @@ __all__ = [
     "Hit",
     "Holdings",
     "Idea",
+    "Indexed",
     "Ingested",
     "Journal",
     "Kept",

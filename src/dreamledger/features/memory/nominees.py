@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 
 from dreamledger.domain.language.inflections import marked_stems
@@ -52,10 +53,10 @@ class Nominator:
 
     def nominate(self, count: int) -> Nominees:
         question, scope, statistics = self.question, self._scope, self._statistics
-        meaning = self._meaning(count)
-        similar = list(meaning.similarities) if meaning else []
-        with keyword_index(self._context, whole=False) as index:
+        with self._meanwhile(count) as found, keyword_index(self._context, whole=False) as index:
             matching = index.matches(statistics, scope, count)
+            meaning = found()
+            similar = list(meaning.similarities) if meaning else []
             dated = []
             if question.period:
                 dated = index.during(question.period, question.terms, scope, count)
@@ -71,14 +72,23 @@ class Nominator:
         )
         return Nominees(slots, statistics, meaning, exhausted, close, self._indexing)
 
-    def _meaning(self, count: int) -> Meaning | None:
-        least = self._context.port(Policy).embedding.min_similarity
+    @contextmanager
+    def _meanwhile(self, count: int) -> Iterator[Callable[[], Meaning | None]]:
+        """Both indexes search outside Python, so they can do it at the same time."""
         if self._asked is None:
-            return None
+            yield lambda: None
+            return
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(1) as pool:
+            yield pool.submit(self._meaning, self._asked, count).result
+
+    def _meaning(self, asked: Asked, count: int) -> Meaning:
+        least = self._context.port(Policy).embedding.min_similarity
         if not self.question.terms:
             return Meaning({}, least)
         with (index := self._context.port(VectorIndex)).opened():
-            found = index.nearest(self._asked.vector, self._scope, count)
+            found = index.nearest(asked.vector, self._scope, count)
         floor = max(least, min(found.values())) if len(found) >= NOMINEES else least
         return Meaning({id: it for id, it in found.items() if it >= floor}, floor)
 
