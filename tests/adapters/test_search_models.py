@@ -160,7 +160,7 @@ def test_a_passage_too_long_for_the_endpoint(configured, monkeypatch, longest, m
         for _ in "12":  # Short queries work each time, which must not pass for health.
             ledger = configured(f"[memory.embedding]\nurl = '{server.url}'\nmodel = 'm'")
             ledger.memory.observe("The orchestra tuned its violins. " * 25)
-            found = ledger.memory.recall("classical music concert")
+            found = ledger.memory.recall("a symphony")
             assert (found.mode, bool(found.hits)) == (mode, mode == "hybrid")
             assert mode in recall_check(ledger)
 
