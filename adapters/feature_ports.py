@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
     from dreamledger.adapters.config import Config
     from dreamledger.adapters.postgres.store import PostgresStore
+    from dreamledger.adapters.search.vectors import VectorStore
     from dreamledger.adapters.store.caches import Caches
     from dreamledger.adapters.store.sqlite import SqliteStore
     from dreamledger.domain.dream.settings import DreamSettings
@@ -72,6 +73,13 @@ class FeaturePorts:
         made: T = self.made[port]
         return made
 
+    @cached_property
+    def vectors(self) -> VectorStore:
+        from dreamledger.adapters.search.vectors import VectorStore
+
+        folder = self.caches.folder
+        return VectorStore(folder("vectors"), folder("nearest"), former=folder("trees"))
+
     def _background(self) -> Background:
         return self.background
 
@@ -102,9 +110,7 @@ class FeaturePorts:
         return FtsIndex(self.caches.folder("keywords"))
 
     def _vector_index(self) -> VectorIndex:
-        from dreamledger.adapters.search.vectors import VectorStore
-
-        return VectorStore(self.caches.folder("vectors"), self.caches.folder("nearest"))
+        return self.vectors
 
     def _search_models(self) -> SearchModels:
         from dreamledger.adapters.search.models import ConfiguredSearch
@@ -150,9 +156,7 @@ class FeaturePorts:
         return FileStash(self.caches.folder("titles"))
 
     def _tree_vectors(self) -> TreeVectors:
-        from dreamledger.adapters.trees.vectors import SqliteVectors
-
-        return SqliteVectors(self.caches.folder("trees"))
+        return self.vectors
 
     def _title_stash(self) -> TitleStash:
         from dreamledger.adapters.store.stash import FileStash

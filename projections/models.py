@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from hashlib import sha256
 from types import MappingProxyType
 from typing import NamedTuple, Protocol, TypeVar
 
@@ -114,12 +115,16 @@ class SearchModels(Protocol):
 
 
 class TreeVectors(Protocol):
-    """A cache, keyed by a hash of the model and the text. Failing to use it is not an error."""
+    """The store of vectors as a cache, by `key_of` each text. Failing to use it is not an error."""
 
     def find(self, keys: Sequence[bytes]) -> Mapping[bytes, bytes]: ...
 
     def keep(self, rows: Iterable[tuple[bytes, int, bytes]]) -> None:
         """Each row is a key, the position of the text, and its vector."""
 
-    def purge(self, erased: Container[int] | None) -> None:
-        """Leaves no byte of the vectors of these texts, or of any."""
+    def drop(self, positions: Sequence[int]) -> None:
+        """Leaves no byte of the vectors of these texts."""
+
+
+def key_of(embedder: Embedder, text: str) -> bytes:
+    return sha256(f"{embedder.name}\n{text}".encode()).digest()[:16]

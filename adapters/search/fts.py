@@ -21,7 +21,7 @@ _SCHEMA = """
     CREATE VIRTUAL TABLE instances USING fts5vocab(search, instance);
     CREATE TABLE vocabulary (term PRIMARY KEY, passages) WITHOUT ROWID;
     CREATE TABLE passages (slot INTEGER, id INTEGER PRIMARY KEY, start, stop, speaker,
-        source, happened REAL, terms, asks, dated);
+        source, happened REAL, terms, asks, dated, printed);
     CREATE INDEX by_slot ON passages (slot);
     CREATE INDEX by_time ON passages (happened);
     CREATE TABLE places (memory, project, layer, PRIMARY KEY (memory, project, layer))
@@ -75,11 +75,8 @@ class FtsIndex(SqliteIndex):
             {(name,) for it in documents for name in it.languages},
         )
         db.executemany(
-            f"INSERT INTO passages VALUES (?{', ?' * 9})",
-            [
-                (slots[it.id], *(it._replace(terms="") if it.source == "tool" else it))
-                for it in passages
-            ],
+            f"INSERT INTO passages VALUES (?{', ?' * 10})",
+            [(slots[it.id], *(it._replace(terms="") if it.printed else it)) for it in passages],
         )
         terms = [(it.id, it.terms) for it in passages]
         db.executemany("INSERT INTO search (rowid, terms) VALUES (?, ?)", terms)
@@ -194,7 +191,7 @@ class FtsIndex(SqliteIndex):
         found = self._db.execute(sql, scope._asdict() | {"query": _quoted(words)}).fetchall()
         if len(phrase) > 1:
             each = {"query": " AND ".join(map(_quoted, phrase))}
-            found += self._db.execute(f"{sql} AND source = 'tool'", scope._asdict() | each)
+            found += self._db.execute(f"{sql} AND printed", scope._asdict() | each)
         return {id >> PART_BITS: f" {words} " in f" {speaker} " for id, speaker in found}
 
     def passages(
@@ -202,7 +199,7 @@ class FtsIndex(SqliteIndex):
     ) -> dict[int, Passage]:
         given = {"ids": listed(ids), "around": listed(around), "beyond": (upto + 1) << PART_BITS}
         found = {row[0]: Passage._make(row[1:]) for row in self._db.execute(_PASSAGES, given)}
-        held = {it.id: it.speaker.split() for it in found.values() if it.source == "tool"}
+        held = {it.id: it.speaker.split() for it in found.values() if it.printed}
         if held:
             among = min(held), max(held), listed(list(held))
             for term in terms:

@@ -29,6 +29,10 @@ def packed(vector: Vector) -> bytes:
     return np.asarray(vector, "<f2").tobytes()
 
 
+def widened(stored: bytes) -> bytes:
+    return np.frombuffer(stored, "<f2").astype(np.float32).tobytes()
+
+
 def columns(rows: Sequence[Row]) -> Columns:
     _, ids, events, projects, vectors = zip(*rows, strict=True)
     matrix = np.frombuffer(b"".join(vectors), "<f2").reshape(len(rows), -1).astype(np.float32)

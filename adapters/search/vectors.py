@@ -1,4 +1,4 @@
-"""The one store of vectors, which holds no text.
+"""The one store of vectors, for memory and for trees. It holds no text.
 
 Comparing a query with every vector is exact, and for most ledgers takes less time than loading
 LanceDB would. A large store also gets an approximate index there, of its rows up to some number.
@@ -8,16 +8,19 @@ from __future__ import annotations
 
 import sqlite3
 import sys
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
+from zlib import crc32
 
 from dreamledger.adapters.search.sqlite_index import OF_MEMORIES, SqliteIndex, listed
 from dreamledger.adapters.store.caches import CacheFolder
 from dreamledger.domain.ledger.errors import StorageError
+from dreamledger.engine.ports import CacheLost
 from dreamledger.features.memory.ports import Embedded, Scope
 from dreamledger.projections.memory.backlog import Backlog
 from dreamledger.projections.models import Vector
+from dreamledger.replay.history import Checkpoint
 
 if TYPE_CHECKING:
     from dreamledger.adapters.search.lance import Approximation
@@ -29,19 +32,26 @@ _LOOSE_SHARE = 0.2
 
 # The edition changes whenever rows go, so that no copy of them is used again.
 _SCHEMA = """
-    CREATE TABLE vectors (number INTEGER PRIMARY KEY, id, event, project, vector,
+    CREATE TABLE vectors (number INTEGER PRIMARY KEY, id, event, project, vector, key,
         UNIQUE (id, event));
+    CREATE INDEX by_key ON vectors (key);
+    CREATE TABLE of_trees (key BLOB PRIMARY KEY, position, vector, crc);
     CREATE TABLE words (id INTEGER PRIMARY KEY, bits);
     CREATE TABLE edition AS SELECT hex(randomblob(8)) AS name, 0 AS indexed"""
 _EDITION = "SELECT name, indexed, (SELECT coalesce(max(number), 0) FROM vectors) FROM edition"
-_ROWS = "SELECT * FROM vectors WHERE number > ? AND number <= ? ORDER BY number"
+_DROP = "DELETE FROM of_trees WHERE position IN (SELECT value FROM json_each(?))"
+_ROWS = """SELECT number, id, event, project, vector FROM vectors
+    WHERE number > ? AND number <= ? ORDER BY number"""
 
 
 class VectorStore(SqliteIndex):
     schema = _SCHEMA
 
-    def __init__(self, folder: CacheFolder, approximate: CacheFolder) -> None:
+    def __init__(self, folder: CacheFolder, approximate: CacheFolder, former: CacheFolder) -> None:
+        """`former` is where 0.1.0 kept the vectors of trees, which an erasure must still reach."""
         super().__init__(folder)
+        if former.path.exists():
+            former.discard()
         self._approximate = approximate
         self._loaded: tuple[str, int, Approximation | None, Matrix] | None = None
         self._cannot_build = False
@@ -59,9 +69,9 @@ class VectorStore(SqliteIndex):
         from dreamledger.adapters.search.matrix import packed
 
         self._db.execute("BEGIN")
-        for id, event, project, vector, words in rows:
-            row = id, event, project, packed(vector)
-            self._db.execute("INSERT OR IGNORE INTO vectors VALUES (NULL, ?, ?, ?, ?)", row)
+        for id, event, project, key, vector, words in rows:
+            row = id, event, project, packed(vector), key
+            self._db.execute("INSERT OR IGNORE INTO vectors VALUES (NULL, ?, ?, ?, ?, ?)", row)
             if words:
                 self._db.execute("INSERT OR IGNORE INTO words VALUES (?, ?)", (id, words))
         self._commit(backlog)
@@ -70,6 +80,7 @@ class VectorStore(SqliteIndex):
         for table in ("vectors", "words"):
             gone = f"SELECT id FROM {OF_MEMORIES.format(table)}"
             self._db.execute(f"DELETE FROM {table} WHERE id IN ({gone})", [listed(memories)])
+        self._db.execute(_DROP, [listed(memories)])
         self._db.execute("UPDATE edition SET name = hex(randomblob(8)), indexed = 0")
         self._loaded = None
 
@@ -108,6 +119,37 @@ class VectorStore(SqliteIndex):
             self._loaded = None
             raise sqlite3.DatabaseError(error) from None
         return dict(sorted(found, key=lambda it: (-it[1], -it[0]))[:limit])
+
+    # For trees, which do without it if they must.
+
+    def find(self, keys: Sequence[bytes]) -> Mapping[bytes, bytes]:
+        from dreamledger.adapters.search.matrix import widened
+
+        found = {}
+        with suppress(StorageError, CacheLost, TypeError, ValueError), self.opened():
+            for key in keys if self.backlog() else ():
+                own = self._db.execute("SELECT vector, crc FROM of_trees WHERE key = ?", [key])
+                found |= {key: vector for vector, crc in own if crc32(vector) == crc}
+                if key not in found:
+                    shared = self._db.execute("SELECT vector FROM vectors WHERE key = ?", [key])
+                    found |= {key: widened(vector) for (vector,) in shared}
+        return found
+
+    def keep(self, rows: Iterable[tuple[bytes, int, bytes]]) -> None:
+        if checked := [(*row, crc32(row[2])) for row in rows]:
+            with suppress(StorageError, CacheLost), self.opened():
+                if self.backlog() is None:
+                    self.restart(Backlog("", 0, *Checkpoint()))
+                self._db.execute("BEGIN")
+                self._db.executemany("INSERT OR REPLACE INTO of_trees VALUES (?, ?, ?, ?)", checked)
+                self._db.commit()
+
+    def drop(self, positions: Sequence[int]) -> None:
+        with suppress(CacheLost), self.opened():
+            self._db.execute(_DROP, [listed(positions)])
+            self._db.execute("VACUUM")
+
+    # The approximate index.
 
     def tidy(self) -> None:
         """The index is built beside the store, which is locked only while some rows are read."""

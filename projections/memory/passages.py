@@ -15,7 +15,7 @@ from dreamledger.domain.memory import limits
 from dreamledger.domain.memory.events import Layer, MemoryDerived, MemoryMoved, Source
 from dreamledger.projections.memory.terms import VERSION as TERMS_VERSION
 from dreamledger.projections.memory.terms import distinct_terms, index_terms
-from dreamledger.projections.memory.turns import makes_a_memory
+from dreamledger.projections.memory.turns import is_printed, makes_a_memory
 
 SPANS_VERSION = 2
 """Raise this when a text would be cut in other places. Every memory is then embedded again."""
@@ -39,7 +39,7 @@ _TIME_WORDS = re.compile(
 class Passage(NamedTuple):
     """`terms` begins with the speaker's. Those from `asks` on are a question that ends the text.
 
-    A tool's passage is long, and has each term once. The index gives back only those asked for.
+    A `printed` one is long, and has each term once. The index gives back only those asked for.
     """
 
     id: int
@@ -51,6 +51,7 @@ class Passage(NamedTuple):
     terms: str
     asks: int
     dated: bool
+    printed: bool
 
 
 class Document(NamedTuple):
@@ -103,22 +104,22 @@ def documents(entries: Iterable[Entry]) -> Iterator[Document]:
             texts = chain.read_texts(seal, entry.text_part)
             speaker = index_terms(texts.get("speaker", "")[:100])
             said = event.said if isinstance(event, MemoryDerived) else seal.happened
-            text, is_tool = texts["text"], event.source == "tool"
-            languages = [] if is_tool else languages_of(text[:_CHARS])
+            text, printed = texts["text"], is_printed(entry)
+            languages = [] if printed else languages_of(text[:_CHARS])
             passages = []
-            for number, (start, end) in enumerate(spans(text, _TOOL_CHARS if is_tool else None)):
-                if is_tool:
+            for number, (start, end) in enumerate(spans(text, _TOOL_CHARS if printed else None)):
+                if printed:
                     terms = _printed(text[start:end], speaker)
                 else:
                     terms = _said(text[start:end], end == len(text), speaker, languages)
                 id, who = (seal.position << PART_BITS) + number, " ".join(speaker)
                 passages.append(
-                    Passage(id, start, end, who, event.source, said.timestamp(), *terms)
+                    Passage(id, start, end, who, event.source, said.timestamp(), *terms, printed)
                 )
             thread = None
             if seal.session and event.layer == "episodic":
                 # Tools are kept apart, so that an answer follows its question.
-                thread = f"{seal.session}\n{event.project}{seal.audience}{is_tool}"
+                thread = f"{seal.session}\n{event.project}{seal.audience}{event.source == 'tool'}"
             yield Document(
                 seal.position, event.layer, event.project or 0, thread, tuple(passages), languages
             )
@@ -140,7 +141,7 @@ def _printed(text: str, speaker: list[str]) -> tuple[str, int, bool]:
 
 
 def best_part(text: str, terms: Collection[str]) -> str:
-    """Of a tool's passage, the part that has most of the terms."""
+    """Of a printed passage, the part that has most of the terms."""
     parts = (text[start:end] for start, end in spans(text))
     return max(parts, key=lambda part: len(distinct_terms(part).intersection(terms)))
 
@@ -153,12 +154,9 @@ def spoken(texts: Texts, start: int, end: int) -> str:
 
 def embeddables(made: Entry, event: int, project: int | None) -> Iterator[Embeddable]:
     """The passages of the memory that an entry made, as of the event that put it in a project."""
-    if texts := chain.read_texts(made.seal, made.text_part):
-        is_tool = getattr(made.event, "source", None) == "tool"
+    if not is_printed(made) and (texts := chain.read_texts(made.seal, made.text_part)):
         parts, most = list(enumerate(spans(texts["text"]))), limits.EMBEDDED_PASSAGES
-        if is_tool:
-            del parts[1:]
-        elif len(parts) > most:
+        if len(parts) > most:
             del parts[most // 2 : -most // 2]
         for number, span in parts:
             id = (made.seal.position << PART_BITS) + number

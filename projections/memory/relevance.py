@@ -158,7 +158,7 @@ def _keywords(
                     weight += ASKED_TERMS * (offset == -1 and at >= passage.asks)
                     other = weights.setdefault(slot - offset, {})
                     other[word] = other.get(word, 0) + unit * weight
-        if len(matches) > 1 and passage.source != "tool":
+        if len(matches) > 1 and not passage.printed:
             together = {(a, b) for (i, a), (j, b) in pairwise(matches) if j - i <= 2} & pairs
             phrases[slot] = min(len(together), 2)
     scores = {

@@ -2,10 +2,10 @@
 
 from typing import TypeGuard
 
-from dreamledger.domain.ledger.record import Event, Stamp
+from dreamledger.domain.ledger.record import Entry, Event, Stamp
 from dreamledger.domain.ledger.state import Evolve
 from dreamledger.domain.memory.events import MemoryDerived, MemoryLearned, MemoryObserved
-from dreamledger.domain.memory.state import MemoryState, answered, heard
+from dreamledger.domain.memory.state import FILE_SESSION, MemoryState, answered, heard
 from dreamledger.domain.sessions import events
 from dreamledger.domain.sessions.events import Turn
 
@@ -18,6 +18,14 @@ def makes_a_memory(event: Event) -> TypeGuard[MemoryObserved | MemoryDerived | T
     if isinstance(event, Turn):
         return event.remembered
     return isinstance(event, MemoryObserved | MemoryDerived)
+
+
+def is_printed(entry: Entry) -> bool:
+    """Whether it is what a session's tool was given or gave back, and not a document or a note."""
+    event, session = entry.event, entry.seal.session
+    is_raw = makes_a_memory(event) and (event.source, event.layer) == ("tool", "episodic")
+    is_in_a_session = session is not None and not session.startswith(FILE_SESSION)
+    return is_raw and (is_in_a_session or isinstance(event, Turn))
 
 
 def _heard(state: MemoryState, event: Turn, stamp: Stamp) -> None:

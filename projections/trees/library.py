@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from hashlib import sha256
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ from numpy.typing import NDArray
 from dreamledger.domain.ledger.record import Texts
 from dreamledger.projections.dream.plan import PLANNED
 from dreamledger.projections.ledger import Progress
-from dreamledger.projections.models import ModelUnavailable, SearchModels, TreeVectors
+from dreamledger.projections.models import ModelUnavailable, SearchModels, TreeVectors, key_of
 from dreamledger.projections.trees import words
 
 Floats = NDArray[np.float32]
@@ -24,7 +23,7 @@ UNRECORDED = PLANNED
 NOBODYS = 0
 """The position of a text that comes with the program, and so is never erased."""
 
-_EMBEDDED_CHARS, _EMBEDDED_AT_ONCE = 700, 256
+_EMBEDDED_CHARS, _EMBEDDED_AT_ONCE = 700, 64
 
 
 class IndexedText(NamedTuple):
@@ -74,7 +73,7 @@ class Library:
             return None
         texts = [it.prose[:_EMBEDDED_CHARS] for it in readings]
         places = {t: it.at for t, it in zip(texts, readings, strict=True) if t not in self._vectors}
-        keys = {t: sha256(f"{embedder.name}\n{t}".encode()).digest()[:16] for t in places}
+        keys = {t: key_of(embedder, t) for t in places}
         cache = self._cache
         stored = cache.find(list(keys.values())) if keys else {}
         for text, key in keys.items():
@@ -99,4 +98,4 @@ class Library:
     def _purge_late(self, stored: set[int]) -> None:
         """Embedding is slow and holds no lock, so an erasure may have come and gone meanwhile."""
         if erased := {at for at in stored if not self._texts_at(at)}:
-            self._cache.purge(erased)
+            self._cache.drop(sorted(erased))

@@ -55,7 +55,9 @@ def build_stock(folder, turns):
     from lancedb.index import IvfSq
 
     with closing(sqlite3.connect(folder / "ours/projections/vectors/index.db")) as db:
-        vectors = columns(db.execute("SELECT * FROM vectors ORDER BY id").fetchall()).vectors
+        vectors = columns(
+            db.execute("SELECT 0, id, 0, 0, vector FROM vectors ORDER BY id").fetchall()
+        ).vectors
     stock_table(folder / "stock", lines(turns), vectors).create_index("vector", config=IvfSq())
 
 

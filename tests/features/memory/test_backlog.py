@@ -37,7 +37,7 @@ def test_a_small_backlog_is_indexed_on_the_spot(started, ledger):
 def test_the_newest_words_come_before_any_tools_and_the_work_is_kept(started, folder, cli):
     with open_ledger(folder) as ledger:
         say(ledger, range(100))
-        say(ledger, range(20), "parcel log {}", source="tool")
+        say(ledger, range(20), "parcel log {}", source="tool", session="s")
         first = ledger.memory.recall("parcel", limit=500, peek=True)
     assert "parcel 99" in texts(first) and "parcel 0" not in texts(first)
     assert "log" not in str(texts(first)) and first.indexing and started
@@ -81,8 +81,10 @@ def test_the_users_words_are_embedded_first_and_a_sessions_tools_never(
     )
     steps = [["prompt", "Mend it"], bash("ls", "a.py"), ["reply", "Mended"], ["prompt", "Thanks"]]
     ingested(ledger, tmp_path, [*steps, ["reply", "Welcome"]])
+    (tmp_path / "guide.md").write_text("A guide")
+    ledger.memory.ingest(tmp_path / "guide.md")
     assert ledger.memory.index().mode == "hybrid"
-    assert embedded == ["Thanks", "Mend it", "Welcome", "Mended"]
+    assert embedded == ["Thanks", "Mend it", "Welcome", "Mended", "A guide"]
     assert texts(ledger.memory.recall("a.py"))[0] == "a.py"
 
 

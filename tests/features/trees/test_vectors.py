@@ -13,13 +13,13 @@ SECRET = LIFE["Travel"][1]
 
 
 def cache(folder):
-    return folder / "projections" / "trees" / "vectors.db"
+    return folder / "projections" / "vectors" / "index.db"
 
 
 def stored(folder):
     """The vectors, by the position of their texts."""
     with closing(sqlite3.connect(cache(folder))) as db:
-        return dict(db.execute("SELECT position, vector FROM vectors"))
+        return dict(db.execute("SELECT position, vector FROM of_trees"))
 
 
 def position(id):
@@ -54,7 +54,7 @@ def test_a_purge_that_was_killed_is_finished_by_the_next(folder):
     vector = stored(folder)[at := position(ids[SECRET])]
     with closing(sqlite3.connect(cache(folder), isolation_level=None)) as db:
         db.execute("PRAGMA secure_delete = OFF")
-        db.execute("DELETE FROM vectors WHERE position = ?", [at])
+        db.execute("DELETE FROM of_trees WHERE position = ?", [at])
     assert any_file_holds(folder, vector)
     with open_ledger(folder) as ledger:
         ledger.erase(ids[SECRET])
@@ -81,3 +81,18 @@ def test_the_vectors_survive_damage(folder, damage):
             ids = plant(ledger)
             assert ledger.tree.place(ids["root"], "Lasagne with ricotta").node == ids["Recipes"]
         cache(folder).write_bytes(damage)
+
+
+def test_memory_and_trees_share_one_store(ledger, folder, monkeypatch):
+    (former := folder / "projections" / "trees").mkdir(parents=True)
+    plant(ledger, {"Early": ["A first note"]}, "First")
+    ledger.tree.search("First", "note")
+    before, embedded, embed = stored(folder), [], LocalEmbedder.passages
+    plant(ledger)
+    ledger.memory.index()
+    assert before and stored(folder) == before and not former.exists()
+    monkeypatch.setattr(
+        LocalEmbedder, "passages", lambda it, some: embedded.extend(some) or embed(it, some)
+    )
+    assert ledger.tree.search("Life", "passport").hits
+    assert embedded and SECRET not in embedded

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
+from msgspec.structs import replace
+
 from dreamledger.domain.ledger.record import Entry
 from dreamledger.domain.ledger.state import identity
 from dreamledger.domain.memory.events import MemoryMoved
@@ -18,7 +20,7 @@ from dreamledger.projections.memory import passages
 from dreamledger.projections.memory.backlog import Backlog
 from dreamledger.projections.memory.passages import Embeddable
 from dreamledger.projections.memory.turns import makes_a_memory
-from dreamledger.projections.models import Embedder, ModelUnavailable, SearchModels
+from dreamledger.projections.models import Embedder, ModelUnavailable, SearchModels, key_of
 from dreamledger.replay.history import Checkpoint, entries, hash_at
 
 _KEYWORDS = f"{passages.VERSION} 2"
@@ -51,6 +53,8 @@ def _last_erasure(context: Context) -> int:
 
 def _current(context: Context, index: Index[Any], version: str, count: int) -> Backlog:
     backlog = _sound(context, index)
+    if backlog and not backlog.version:  # Trees were the first to use it.
+        index.extend((), backlog := replace(backlog, version=version))
     if backlog is None or backlog.version != version:
         index.restart(backlog := Backlog(version, _last_erasure(context), *Checkpoint()))
     if (head := context.position) > backlog.position:
@@ -92,7 +96,10 @@ def _embed(context: Context, embedder: Embedder, effort: float | None) -> int:
         return 0
     wanted = [it for entry in lot.entries for it in _embeddables(context, entry)]
     made = zip(wanted, embedder.encode([it.text for it in wanted]) if wanted else (), strict=True)
-    rows = [Embedded(it.id, it.event, it.project, *encoded) for it, encoded in made]
+    rows = [
+        Embedded(it.id, it.event, it.project, key_of(embedder, it.text), *encoded)
+        for it, encoded in made
+    ]
     with index.opened():
         backlog = _current(context, index, version, len(lanes.VECTORS))
         if backlog.erasure == before.erasure:  # Or else some of these may be of erased words.

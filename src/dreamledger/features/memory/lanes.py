@@ -10,11 +10,11 @@ from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from dreamledger.domain.ledger import chain
-from dreamledger.domain.ledger.record import Entry, Event
+from dreamledger.domain.ledger.record import Entry
 from dreamledger.domain.memory.events import MemoryMoved
 from dreamledger.domain.sessions.events import Noticed, ToolCalled, ToolReturned
 from dreamledger.projections.memory.backlog import Backlog, Gap
-from dreamledger.projections.memory.turns import TYPES, makes_a_memory
+from dreamledger.projections.memory.turns import TYPES, is_printed, makes_a_memory
 from dreamledger.replay.history import History, rows_backwards
 
 _OF_TOOLS = frozenset(it.wire for it in (ToolCalled, ToolReturned, Noticed))
@@ -26,23 +26,26 @@ class Lane(NamedTuple):
     """`effort` is that of an event, given the bytes of its text."""
 
     types: Collection[str]
-    takes: Callable[[Event], bool]
+    takes: Callable[[Entry], bool]
     effort: Callable[[int], float]
 
 
-def _is_printed(event: Event) -> bool:
-    return makes_a_memory(event) and event.source == "tool"
-
-
-def _is_said(event: Event) -> bool:
+def _is_said(entry: Entry) -> bool:
+    event = entry.event
     return isinstance(event, MemoryMoved) or (makes_a_memory(event) and event.source != "tool")
 
 
-def _is_first(event: Event) -> bool:
-    """What the user said, and all that is more than a turn."""
-    if makes_a_memory(event):
-        return event.source == "user" or event.layer != "episodic"
-    return isinstance(event, MemoryMoved)
+def _is_a_reply(entry: Entry) -> bool:
+    event = entry.event
+    return makes_a_memory(event) and (event.source, event.layer) == ("assistant", "episodic")
+
+
+def _is_a_document(entry: Entry) -> bool:
+    return makes_a_memory(entry.event) and not (_is_said(entry) or is_printed(entry))
+
+
+def _to_index(size: int) -> float:
+    return 50 + size / 2
 
 
 def _to_embed(size: int) -> float:
@@ -50,16 +53,15 @@ def _to_embed(size: int) -> float:
 
 
 KEYWORDS = (
-    Lane(_OTHERS, _is_said, lambda size: 50 + size / 2),
-    Lane(TYPES, _is_printed, lambda size: 50 + size / 5),
+    Lane(_OTHERS, _is_said, _to_index),
+    Lane(_OTHERS, _is_a_document, _to_index),
+    Lane(TYPES, is_printed, lambda size: 50 + size / 5),
 )
 # What a session's tools were given and gave back is found by its words, and gets no vector.
 VECTORS = (
-    Lane(_OTHERS, _is_first, _to_embed),
-    Lane(_OTHERS, lambda it: _is_said(it) and not _is_first(it), _to_embed),
-    Lane(
-        _OTHERS, lambda it: _is_printed(it) and not _is_first(it), lambda n: _to_embed(min(n, 900))
-    ),
+    Lane(_OTHERS, lambda it: _is_said(it) and not _is_a_reply(it), _to_embed),
+    Lane(_OTHERS, _is_a_reply, _to_embed),
+    Lane(_OTHERS, _is_a_document, _to_embed),
 )
 
 
@@ -82,12 +84,12 @@ def next_lot(
             if type in lane.types:
                 left -= _TO_DECODE
                 seal, hash, text_part = chain.unseal(position, record)
-                if lane.takes(event := history.schema.decode(seal)):
+                if lane.takes(entry := Entry(seal, history.schema.decode(seal), hash, text_part)):
                     if (needed := lane.effort(len(text_part))) > effort and hurried:
                         lot.done.append(Gap(number, position, upto))
                         upto = position - 1
                     else:
-                        lot.entries.append(Entry(seal, event, hash, text_part))
+                        lot.entries.append(entry)
                         left -= needed
             if left <= 0:
                 lot.done.append(Gap(number, position - 1, upto))

@@ -96,6 +96,7 @@ class Embedded(NamedTuple):
     id: int
     event: int
     project: int
+    key: bytes
     vector: Vector
     words: bytes
 

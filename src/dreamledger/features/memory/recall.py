@@ -133,7 +133,7 @@ def _recall(context: Context, command: Recall) -> Recalled:
         view, passage = scope.view(context, position, memory), None
         if match and match.is_own and view.text:
             passage = view.text[match.passage.start : match.passage.end]
-            if match.passage.source == "tool":
+            if match.passage.printed:
                 passage = best_part(passage, match.passage.terms.split())
         hits.append(
             Hit(

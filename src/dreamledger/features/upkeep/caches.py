@@ -8,7 +8,6 @@ from dreamledger.features.progress.ports import Stash
 from dreamledger.features.sessions.ports import SessionIndex
 from dreamledger.features.table.ports import Worlds
 from dreamledger.features.trees.ports import TitleStash
-from dreamledger.projections.models import TreeVectors
 
 
 def discard_words(context: Context) -> None:
@@ -23,7 +22,6 @@ def discard_words(context: Context) -> None:
 def discard_indexes(context: Context) -> None:
     context.port(KeywordIndex).discard()
     context.port(VectorIndex).discard()
-    context.port(TreeVectors).purge(None)
 
 
 def discard_projections(context: Context) -> None:

@@ -21,7 +21,6 @@ from dreamledger.features.memory.ports import HookSpool
 from dreamledger.features.memory.scope import find_project
 from dreamledger.features.sessions.reader import session_meant
 from dreamledger.features.upkeep.caches import discard_indexes, discard_words
-from dreamledger.projections.models import TreeVectors
 from dreamledger.replay.history import rows, rows_backwards, seal_at
 
 _LOOK_BACK = 200
@@ -156,13 +155,10 @@ def finish(context: Context) -> str | None:
         discard_words(context)
         try:
             context.live.refresh()
-            erased = {position for position, _ in context.live.state.erased.scan()}
             indexes.purge(context)
         except CacheLost:
             context.live.forget()
             discard_indexes(context)
-        else:
-            context.port(TreeVectors).purge(erased)
 
     if not ports.store.scrub_due():
         return None
