@@ -125,14 +125,14 @@ class VectorStore(SqliteIndex):
     def find(self, keys: Sequence[bytes]) -> Mapping[bytes, bytes]:
         from dreamledger.adapters.search.matrix import widened
 
-        found = {}
+        found: dict[bytes, bytes] = {}
         with suppress(StorageError, CacheLost, TypeError, ValueError), self.opened():
             for key in keys if self.backlog() else ():
                 own = self._db.execute("SELECT vector, crc FROM of_trees WHERE key = ?", [key])
-                found |= {key: vector for vector, crc in own if crc32(vector) == crc}
+                found.update((key, vector) for vector, crc in own if crc32(vector) == crc)
                 if key not in found:
                     shared = self._db.execute("SELECT vector FROM vectors WHERE key = ?", [key])
-                    found |= {key: widened(vector) for (vector,) in shared}
+                    found.update((key, widened(vector)) for (vector,) in shared)
         return found
 
     def keep(self, rows: Iterable[tuple[bytes, int, bytes]]) -> None:

@@ -84,7 +84,7 @@ def test_the_users_words_are_embedded_first_and_a_sessions_tools_never(
     (tmp_path / "guide.md").write_text("A guide")
     ledger.memory.ingest(tmp_path / "guide.md")
     assert ledger.memory.index().mode == "hybrid"
-    assert embedded == ["Thanks", "Mend it", "Welcome", "Mended", "A guide"]
+    assert embedded == ["Thanks", "Mend it", "Welcome", "Mended", "guide\n\nA guide"]
     assert texts(ledger.memory.recall("a.py"))[0] == "a.py"
 
 
