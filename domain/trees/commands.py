@@ -121,10 +121,10 @@ def named(state: TreesState, id: str) -> tuple[int, Node | Note]:
 
 
 def lineage(state: TreesState, position: int | None) -> Iterator[int]:
-    """A node, then its ancestors."""
-    while position:
+    """A node, then its ancestors, up to any that a salvaged ledger has lost."""
+    while position and (node := state.nodes.find(position)):
         yield position
-        position = node_at(state, position).parent
+        position = node.parent
 
 
 def tidy_name(name: str) -> str:

@@ -147,9 +147,8 @@ def test_recall_uses_the_daemons_model_and_the_daemon_stops_cleanly(
     ledger.memory.observe("I play the cello")
     monkeypatch.setenv("DREAMLEDGER_TOKEN", "chosen")
     with serving(folder) as daemon:
-        assert daemon.request("/api/v1/role", role=None, Authorization="Bearer chosen")[1] == {
-            "role": "owner"
-        }
+        _, reply, *_ = daemon.request("/api/v1/role", role=None, Authorization="Bearer chosen")
+        assert reply["role"] == "owner"
         timed = [sys.executable, "-X", "importtime", *COMMAND[1:]]
         ran = run_apart("--ledger", folder, "recall", "musical instrument", command=timed)
         assert "cello" in ran.out and "onnxruntime" not in ran.err

@@ -24,7 +24,7 @@ def a_retry_writes_again():
 
 
 def an_erasure_leaves_the_index():
-    FtsIndex.discard = lambda self: None
+    FtsIndex._remove = lambda self, memories: None
 
 
 def replay_decides_again():

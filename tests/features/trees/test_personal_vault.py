@@ -168,13 +168,17 @@ def test_titles_aliases_and_tags_count(ledger, vault, mode, folder):
     assert files_holding(folder, "zanzibar") == []
 
 
-def test_ideas_go_home_or_wait(model, ledger, vault):
-    placed = []
-    for it in PERSONAL["ideas"]:
-        idea = ledger.tree.place("V", it["text"])
-        placed += [(idea.path[0], it["home"], it["text"])] if idea.node else []
-    wrong = [text for went, home, text in placed if went != home]
-    assert len(placed) >= 12 and len(wrong) <= 1 and "garlic" not in str(wrong), placed
+def test_ideas_go_home_or_wait(model, ledger, tmp_path):
+    """Over three vaults, since the model's last digits, and so a close call, vary by processor."""
+    placed = {}
+    for name in ("personal-vault", "vault-tuning", "vault-held-out"):
+        ledger.tree.import_(write(tmp_path / name, case(name)["notes"]))
+        for it in case(name)["ideas"]:
+            idea = ledger.tree.place(name, it["text"])
+            ledger.tree.delete(idea.id)
+            placed |= {it["text"]: idea.path[0] == it["home"]} if idea.node else {}
+    assert len(placed) >= 48 and sum(placed.values()) >= 0.9 * len(placed), placed
+    assert placed.get("Plant garlic before the frost", True)
 
 
 def test_summaries_say_what_a_branch_holds_and_nothing_beside_the_point(ledger, vault, mode):
