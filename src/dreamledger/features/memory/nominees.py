@@ -17,7 +17,7 @@ from dreamledger.projections.memory.matches import Nominees
 from dreamledger.projections.memory.passages import Passage
 from dreamledger.projections.memory.relevance import Meaning, Question, Statistics
 from dreamledger.projections.memory.terms import query_terms
-from dreamledger.projections.models import Asked, ModelUnavailable, SearchModels
+from dreamledger.projections.models import Asked, Embedder, ModelUnavailable, SearchModels
 
 NOMINEES = 100
 _WITH_NEIGHBOURS = 20
@@ -29,33 +29,30 @@ class Nominator:
     def __init__(self, context: Context, query: str, scope: Scope) -> None:
         self._context, self._scope = context, scope
         self._indexing = bool(ready_words(context))
-        self._asked = self._read(query)
+        self._embedder, self._asked = context.port(SearchModels).embedder(), Asked(())
+        if self._embedder and query.strip():
+            with self._unless_the_model_fails():
+                self._indexing |= bool(ready_vectors(context, self._embedder))
         with keyword_index(context, whole=False) as index:
             foreign = marked_stems(query, index.languages())[: limits.QUERY_TERMS]
             terms = list(dict.fromkeys(query_terms(query) + foreign))
             self._statistics = index.statistics(terms)
         self.question = Question(query, terms, period_in(query, context.now, context.ports.zone))
 
-    def _read(self, query: str) -> Asked | None:
-        models = self._context.port(SearchModels)
-        if (embedder := models.embedder()) is None:
-            return None
-        if not query.strip():
-            return Asked(())
+    @contextmanager
+    def _unless_the_model_fails(self) -> Iterator[None]:
         try:
-            asked = embedder.ask(query)
-            self._indexing |= bool(ready_vectors(self._context, embedder))
+            yield
         except ModelUnavailable as error:
-            models.give_up(error)
-            return None
-        models.worked()
-        return asked
+            self._context.port(SearchModels).give_up(error)
+            self._embedder = None
 
     def nominate(self, count: int) -> Nominees:
         question, scope, statistics = self.question, self._scope, self._statistics
         with self._meanwhile(count) as found, keyword_index(self._context, whole=False) as index:
-            matching = index.matches(statistics, scope, count)
-            meaning = found()
+            matching, meaning = index.matches(statistics, scope, count), None
+            with self._unless_the_model_fails():
+                meaning = found()
             similar = list(meaning.similarities) if meaning else []
             dated = []
             if question.period:
@@ -67,28 +64,29 @@ class Nominator:
             ids += set(matching) & set(similar)
             slots = index.passages(ids, around, statistics.frequencies, scope.upto)
         asked, exhausted = self._asked, max(map(len, lists)) < count
-        close = (
-            partial(_closeness, self._context, asked, statistics) if asked and asked.words else None
-        )
+        close = partial(_closeness, self._context, asked, statistics) if asked.words else None
         return Nominees(slots, statistics, meaning, exhausted, close, self._indexing)
 
     @contextmanager
     def _meanwhile(self, count: int) -> Iterator[Callable[[], Meaning | None]]:
-        """Both indexes search outside Python, so they can do it at the same time."""
-        if self._asked is None:
+        """The model and both indexes work outside Python, so they can do it at the same time."""
+        if self._embedder is None:
             yield lambda: None
             return
         from concurrent.futures import ThreadPoolExecutor
 
         with ThreadPoolExecutor(1) as pool:
-            yield pool.submit(self._meaning, self._asked, count).result
+            yield pool.submit(self._meaning, self._embedder, count).result
 
-    def _meaning(self, asked: Asked, count: int) -> Meaning:
+    def _meaning(self, embedder: Embedder, count: int) -> Meaning:
         least = self._context.port(Policy).embedding.min_similarity
         if not self.question.terms:
             return Meaning({}, least)
+        if not len(self._asked.vector):
+            self._asked = embedder.ask(self.question.text)
+            self._context.port(SearchModels).worked()
         with (index := self._context.port(VectorIndex)).opened():
-            found = index.nearest(asked.vector, self._scope, count)
+            found = index.nearest(self._asked.vector, self._scope, count)
         floor = max(least, min(found.values())) if len(found) >= NOMINEES else least
         return Meaning({id: it for id, it in found.items() if it >= floor}, floor)
 
