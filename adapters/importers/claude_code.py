@@ -8,14 +8,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from dreamledger.adapters.importers import speakers
 from dreamledger.adapters.importers.turns import (
     Conversation,
     Unknown,
     by_a_script,
+    digest,
     handle,
     words_of,
 )
+from dreamledger.domain.ledger.masking import masked
 from dreamledger.domain.sessions.limits import SPILLED_BYTES
 from dreamledger.features.memory.ports import Said
 
@@ -35,6 +39,7 @@ _BOOKKEEPING = {
     "tag",
     "tools-used",
 }
+_UUID_CHARS = 32
 _CAVEAT = "Caveat: The messages below"
 _SPILLED = re.compile(r"\s*<persisted-output>.{0,200}?saved to: ([^\n]+)", re.DOTALL)
 
@@ -86,7 +91,7 @@ def _message(
     if not isinstance(content, list | str):
         raise Unknown
 
-    key = _key(talk, record.get("uuid") or talk.key_by_content(str(content)), 32)
+    key = _key(talk, record.get("uuid") or talk.key_by_content(str(content)), _UUID_CHARS)
     blocks: list[Any] = content if isinstance(content, list) else [content]
     text = words_of([it for it in blocks if isinstance(it, str) or it.get("type") == "text"])
     if record.get("isCompactSummary"):
@@ -99,6 +104,10 @@ def _message(
         said += talk.model(f"{call}/model", message.get("model"), usage)
     if not text.lstrip().startswith(_CAVEAT):
         turn = talk.turn(key, "assistant" if record["type"] == "assistant" else "user", text)
+        if turn and talk.time and 0 < len(id := str(record.get("uuid") or "")) < _UUID_CHARS:
+            # A short id may be used again, but not for the same words at the same time.
+            own = f"ingest/claude/{digest(id, str(talk.time), masked(turn[0].text))}"
+            turn = [replace(it, key=own, first_key=it.key) for it in turn]
         said += by_a_script(turn) if speakers.claude_speaks_for_itself(record) else turn
     for number, block in enumerate(blocks):
         match block if isinstance(block, dict) else {}:

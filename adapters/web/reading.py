@@ -15,10 +15,11 @@ from dreamledger.projections.sessions.comparison import is_bare
 from dreamledger.projections.sessions.views import Transcript
 
 Element = str | dict[str, Any]
-"""Text, or a `tag` with its `children` and perhaps an `href`."""
+"""Text, or a `tag` with its `children` and perhaps an `href`, or the `page` that it names."""
 
 _LONGEST = 200_000
 _FRONT_MATTER = re.compile(r"\A---\r?\n(.*?)\r?\n---(?:\r?\n|\Z)", re.DOTALL)
+_WIKILINK = re.compile(r"(?<!!)\[\[([^\[\]|#]{1,300})(#[^\[\]|]{0,300})?(?:\|([^\[\]]{1,300}))?]]")
 _PARSER = MarkdownIt("js-default", {"maxNesting": 20})
 
 
@@ -39,7 +40,7 @@ def _elements(parent: SyntaxTreeNode) -> Iterator[Element]:
                 "children": [node.content],
             }
         elif node.type == "text":
-            yield node.content
+            yield from _with_wikilinks(node.content)
         elif node.type == "image":
             yield f"[picture: {node.content or node.attrs['src']}]"
         elif node.type == "link" and re.match(r"(?i)https?://", href):
@@ -48,6 +49,16 @@ def _elements(parent: SyntaxTreeNode) -> Iterator[Element]:
             yield from _elements(node)
         else:
             yield {"tag": node.tag, "children": list(_elements(node))}
+
+
+def _with_wikilinks(text: str) -> Iterator[Element]:
+    done = 0
+    for it in _WIKILINK.finditer(text):
+        label = it[3] or it[1] + (it[2] or "").replace("#", " › ")
+        yield text[done : it.start()]
+        yield {"tag": "span", "page": it[1].strip(), "label": label, "children": [it[0]]}
+        done = it.end()
+    yield text[done:]
 
 
 def readable(transcript: Transcript) -> dict[str, Any]:

@@ -267,6 +267,7 @@ def test_a_vault_is_unfolded_searched_read_and_tidied(page, ledger, folder, tmp_
     long = f"Top line\n\n## Steps\n\n- one\n- two\n\n{'word ' * 300}end {MARKUP}\n"
     files = {f"Area {n}/Deep/Page {n}.md": f"About subject{n}.\n" for n in range(18)}
     files |= {"Area 3/Soup.md": long, "Area 4/Copy.md": "The very same words, twice over.\n"}
+    files["Area 7/Deep/Page 7.md"] += "See [[soup#Steps|the recipe]].\n"
     files["Area 4/Copy 1.md"] = files["Area 4/Copy.md"]
     for name, text in files.items():
         (vault / name).parent.mkdir(parents=True, exist_ok=True)
@@ -298,3 +299,5 @@ def test_a_vault_is_unfolded_searched_read_and_tidied(page, ledger, folder, tmp_
         page.get_by_label("Search this tree").fill("subject7")
         outline.get_by_role("link", name="Page 7").click()
         expect(node).to_contain_text("About subject7.")
+        node.get_by_role("link", name="the recipe").click()
+        expect(node).to_contain_text("Top line")

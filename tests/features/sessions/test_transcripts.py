@@ -258,3 +258,10 @@ def test_a_fork_does_not_store_what_its_parent_said_incognito(
         "go on",
         "said elsewhere meanwhile",
     ]
+
+
+def test_a_copy_is_known_by_a_short_id_only_with_the_same_words_and_time(ledger, tmp_path):
+    for session, text in {"a": "Look at the export", "b": "Look at the export", "c": "No"}.items():
+        record = claude(1, "user", text, session) | {"uuid": "u1"}
+        save(tmp_path / "in" / f"{session}.jsonl", record)
+    assert ledger.memory.ingest(tmp_path / "in").added == 2

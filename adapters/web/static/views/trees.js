@@ -69,8 +69,25 @@ async function found(moment, tree, query) {
   );
 }
 
-async function rendered({ reader }, text) {
-  return text === null ? said(null) : markdown(await reader.read("page/markdown", { text }));
+/** It opens the one page of that name, and otherwise searches for it. */
+function wikilink(moment, tree, page, label) {
+  const name = page.replace(/\.md$/i, "").toLowerCase();
+  const searched = { tree: tree.id, q: page.split("/").at(-1) };
+  async function onclick(event) {
+    event.preventDefault();
+    const words = name.replaceAll("/", " ").slice(0, 200);
+    const { nodes } = await moment.read("tree.outline", { node: tree.id, name: words });
+    const isMeant = (it) => `/${it.path.join("/")}`.toLowerCase().endsWith(`/${name}`);
+    const meant = nodes.filter((it) => it.kind === "file" && isMeant(it));
+    moment.app.open("trees", meant.length === 1 ? { node: meant[0].id } : searched);
+  }
+  return h("a", { href: moment.app.linkTo("trees", searched), onclick }, label);
+}
+
+async function rendered(moment, tree, text) {
+  if (text === null) return said(null);
+  const elements = await moment.reader.read("page/markdown", { text });
+  return markdown(elements, (page, label) => wikilink(moment, tree, page, label));
 }
 
 /** A page is put together again from its headings and their notes. */
@@ -86,13 +103,13 @@ const wholePage = (nodes) =>
 async function reading(moment, { tree, above, nodes: [node] }) {
   const isAPage = node.kind !== "branch";
   const body = isAPage
-    ? await rendered(moment, wholePage((await moment.read("tree.show", { node: node.id })).nodes))
+    ? await rendered(moment, tree, wholePage((await moment.read("tree.show", { node: node.id })).nodes))
     : h(
         "ul.rows",
         await moment.some(
           `notes ${node.id}`,
           node.notes,
-          async (it) => h("li", { "data-key": it.id }, await rendered(moment, it.text)),
+          async (it) => h("li", { "data-key": it.id }, await rendered(moment, tree, it.text)),
           NOTES_A_PAGE,
         ),
       );
