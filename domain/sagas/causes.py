@@ -10,12 +10,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from dreamledger.domain.language.colours import uncoloured
 from dreamledger.domain.sagas.tale import clipped
 
 QUOTE_CHARS = 300
 _READ_LINES, _LAST_LINES, _LINE_CHARS = 5000, 12, 600
 
-COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\ufeff")
 # What CI, Docker, Compose and a monorepo's runner put before each line of the program they run.
 _RELAYED = re.compile(
     r"""(?:(?:[^\t]{1,60}\t[^\t]{1,80}\t)?
@@ -126,7 +126,7 @@ class Cause(NamedTuple):
 
 def plain(line: str) -> str:
     """As the program itself printed it."""
-    line = COLOURS.sub("", line.rstrip("\r").rpartition("\r")[2][: 2 * _LINE_CHARS])
+    line = uncoloured(line.rstrip("\r").rpartition("\r")[2][: 2 * _LINE_CHARS])
     line = re.sub(r"[^\S\t]", " ", line)
     for _ in range(2):
         line = _RELAYED.sub("", line, 1)
@@ -135,7 +135,7 @@ def plain(line: str) -> str:
 
 def words_of(text: str) -> str:
     """Without punctuation, folders, addresses and timings."""
-    text = _VARIES.sub(" ", _LOCATED.sub(" ", COLOURS.sub("", text)).lower())
+    text = _VARIES.sub(" ", _LOCATED.sub(" ", uncoloured(text)).lower())
     words = (it.strip(".").rstrip("/-") for it in re.findall(r"[\w@./\\\[\]-]+", text))
     named = (
         re.split(r"[/\\]", it)[-1] if re.search(r"\A/|/.*\.\w+\Z|\\", it) else it for it in words

@@ -7,7 +7,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from typing import Literal, NamedTuple
 
-from dreamledger.domain.sagas.causes import COLOURS, QUOTE_CHARS, causes_in, passes_on
+from dreamledger.domain.language.colours import uncoloured
+from dreamledger.domain.sagas.causes import QUOTE_CHARS, causes_in, passes_on
 from dreamledger.domain.sagas.tale import clipped
 
 Verdict = Literal["failure", "success", "neutral"]
@@ -99,7 +100,7 @@ class TurningPoints(NamedTuple):
 def read(text: str) -> StepOutcome:
     if len(text) > 2 * _READ_CHARS:
         text = f"{text[:_READ_CHARS]}\n{text[-_READ_CHARS:]}"
-    lines = [" ".join(each.split()) for each in COLOURS.sub("", text).splitlines() if each.strip()]
+    lines = [" ".join(each.split()) for each in uncoloured(text).splitlines() if each.strip()]
     whole = " ".join(lines)
 
     def quote(line: str, at: int) -> str:

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
+from dreamledger.domain.language.colours import uncoloured
 from dreamledger.domain.sessions.calls import arguments_in, shell_line
 from dreamledger.domain.sessions.claims import CODE
 from dreamledger.domain.sessions.shell import Command, Purpose, commands_in
@@ -17,7 +18,6 @@ _READS = re.compile(
     r"(?i)read|grep|glob|search|fetch|view|list|todo|plan|dreamledger"
     r"|\A(?:ls|skill|task(?:create|update))\Z"
 )
-_COLOURS = re.compile(r"\x1b\[[\d;]*m")
 _FAILURES: dict[str, re.Pattern[str]] = {
     "test": re.compile(
         r"(?m)^.*(?:\b[1-9]\d* (?:fail(?:ed|ing|ures?)?\b|errors? in \d)|--- FAIL"
@@ -78,7 +78,7 @@ class Act:
     @cached_property
     def output(self) -> str:
         said = self.step.output if self.is_call else self.step.text
-        return _COLOURS.sub("", (said or "")[-_OUTPUT_CHARS:])
+        return uncoloured((said or "")[-_OUTPUT_CHARS:])
 
     @cached_property
     def purposes(self) -> set[Purpose]:

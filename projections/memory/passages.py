@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
+from dreamledger.domain.language.colours import uncoloured
 from dreamledger.domain.language.inflections import languages_of, marked_stems
 from dreamledger.domain.language.sentences import sentences
 from dreamledger.domain.language.vocabulary import MONTHS, WEEKDAYS
@@ -108,10 +109,11 @@ def documents(entries: Iterable[Entry]) -> Iterator[Document]:
             languages = [] if printed else languages_of(text[:_CHARS])
             passages = []
             for number, (start, end) in enumerate(spans(text, _TOOL_CHARS if printed else None)):
+                words = uncoloured(text[start:end])
                 if printed:
-                    terms = _printed(text[start:end], speaker)
+                    terms = _printed(words, speaker)
                 else:
-                    terms = _said(text[start:end], end == len(text), speaker, languages)
+                    terms = _said(words, end == len(text), speaker, languages)
                 id, who = (seal.position << PART_BITS) + number, " ".join(speaker)
                 passages.append(
                     Passage(id, start, end, who, event.source, said.timestamp(), *terms, printed)
@@ -142,7 +144,7 @@ def _printed(text: str, speaker: list[str]) -> tuple[str, int, bool]:
 
 def best_part(text: str, terms: Collection[str]) -> str:
     """Of a printed passage, the part that has most of the terms."""
-    parts = (text[start:end] for start, end in spans(text))
+    parts = (uncoloured(text[start:end]) for start, end in spans(text))
     return max(parts, key=lambda part: len(distinct_terms(part).intersection(terms)))
 
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 
+from dreamledger.domain.language.colours import uncoloured
 from dreamledger.domain.sessions.calls import arguments_in, shell_line
 from dreamledger.domain.sessions.steps import SessionStep
 from dreamledger.projections.sessions.views import SessionView
 
 _TELLING = ("file_path", "notebook_path", "pattern", "path", "url", "query", "description", "skill")
-_ESCAPES = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 
 
 def speaker(step: SessionStep) -> str:
@@ -35,7 +35,7 @@ def relative(text: str, project: str | None) -> str:
 
 def output_of(step: SessionStep) -> str:
     """Without the colours that a program wrote for a terminal, or the harness's tags."""
-    return re.sub(r"</?tool_use_error>", "", _ESCAPES.sub("", step.output or "")).strip("\n")
+    return re.sub(r"</?tool_use_error>", "", uncoloured(step.output or "")).strip("\n")
 
 
 def notice(step: SessionStep) -> str:

@@ -147,3 +147,8 @@ def test_a_backlog_is_what_has_not_been_done(done):
         if at > 10 or not any(it[0] == lane and it[1] < at <= it[2] for it in done)
     ]
     assert backlog.waiting == len(left)
+
+
+def test_a_coloured_word_is_found_and_shown_without_its_codes(ledger, tmp_path):
+    ingested(ledger, tmp_path, [bash("make", "\x1b[31mSegfault\x1b[0m in the linker")])
+    assert ledger.memory.recall("segfault").hits[0].passage == "Segfault in the linker"

@@ -23,7 +23,7 @@ from dreamledger.projections.memory.turns import makes_a_memory
 from dreamledger.projections.models import Embedder, ModelUnavailable, SearchModels, key_of
 from dreamledger.replay.history import Checkpoint, entries, hash_at
 
-_KEYWORDS = f"{passages.VERSION} 2"
+_KEYWORDS = f"{passages.VERSION} 3"
 """Raise the number when the keyword index alone must be rebuilt."""
 _ON_THE_SPOT, _A_LITTLE, _A_STEP = 450_000, 25_000, 1_000_000
 """Efforts, as `lanes` reckons them. Each index is saved after each."""

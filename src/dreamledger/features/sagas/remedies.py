@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from itertools import islice
 
+from dreamledger.domain.language.colours import uncoloured
 from dreamledger.domain.memory.state import Memory
 from dreamledger.domain.sagas import limits
 from dreamledger.features.domains import Context
@@ -27,7 +27,7 @@ def remedies(
         for at, it in state.memories.find_all(taught).items()
         if allowed(it) and (it.current or it.archived_as == "stale")
     }
-    lower = re.sub(r"\x1b\[[0-9;]*m", "", text).lower()
+    lower = uncoloured(text).lower()
     lessons = [
         (at, texts)
         for at, texts in texts_of(context.ports.store, list(standing))
