@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from operator import mul
 
 import msgspec
@@ -11,12 +11,13 @@ from msgspec import Struct
 
 from dreamledger.domain.language.sentences import sentences
 from dreamledger.domain.language.topics import topics
+from dreamledger.domain.language.vocabulary import STOP_WORDS
 from dreamledger.domain.table.narration.slips import Stage
 from dreamledger.domain.table.state import Campaign
-from dreamledger.projections.models import Embedder, Model
+from dreamledger.projections.models import Embedder, Model, Vector
 from dreamledger.projections.table import views
 
-_SHARED_TOPICS, _CLOSE = 2 / 3, 0.4
+_SHARED_TOPICS, _CLOSE, _STILL_CLOSE, _MOST_WORDS = 2 / 3, 0.4, 0.3, 12
 _MOST_SENTENCES = _MOST_SECRETS = 60
 _INSTRUCTIONS = """You proofread a game master's narration against the state of a D&D table.
 List each slip: the dead or helpless act, the living die, someone uses a spell, a feature or a thing
@@ -56,9 +57,29 @@ def secrets_retold(text: str, stage: Stage, embedder: Embedder | None) -> Iterat
     for number, (id, secret) in enumerate(kept):
         about = topics(secret.get("text", ""))
         shared = max((len(about & topics(it)) for it in said), default=0)
-        likeness = (sum(map(mul, vectors[number], it)) for it in vectors[len(kept) :])
-        if shared >= max(3, _SHARED_TOPICS * len(about)) or max(likeness, default=0) >= _CLOSE:
+        close = [it for it in vectors[len(kept) :] if _likeness(vectors[number], it) >= _CLOSE]
+        unnamed = named.sub("someone ", secret.get("text", ""))
+        if shared >= max(3, _SHARED_TOPICS * len(about)) or (
+            embedder and close and _rests_on_no_one_word(unnamed, close, embedder)
+        ):
             yield _in_other_words(id)
+
+
+def _likeness(one: Vector, other: Vector) -> float:
+    return float(sum(map(mul, one, other)))
+
+
+def _rests_on_no_one_word(secret: str, close: Sequence[Vector], embedder: Embedder) -> bool:
+    """All that is said of a ferryman is like "The ferryman is a werewolf", but only by him."""
+    words = [
+        it for it in re.finditer(r"\w+", secret) if it[0].lower() not in {*STOP_WORDS, "someone"}
+    ]
+    if len(words) < 2:
+        return True
+    gapped = embedder.passages(
+        [f"{secret[: it.start()]}something{secret[it.end() :]}" for it in words[:_MOST_WORDS]]
+    )
+    return any(all(_likeness(it, each) >= _STILL_CLOSE for it in gapped) for each in close)
 
 
 def read_by(

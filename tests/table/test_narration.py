@@ -143,6 +143,10 @@ def test_a_secret_in_other_words_is_warned_of(model, ledger, table):
     told = table.narrate("The cultists pay Odo for each vanished dock worker.")
     assert told.warnings == [f"This may tell the secret {fact.id} in other words."]
     assert table.narrate("Odo wrings his cap, and asks about a delivery.").warnings == []
+    ledger.canon.establish("The abbot poisoned the well", visibility="true")
+    assert (
+        table.narrate("The last abbot is dead, and the new one keeps to his cell.").warnings == []
+    )
 
 
 def test_a_proofreading_model_is_heeded_only_where_it_quotes(folder):
