@@ -134,9 +134,7 @@ class Answer:
         from dreamledger.features.table.narration import faults_in
 
         faults = self._engine.perform(faults_in, told)
-        # The player reads the message, and must not learn that what they heard was a secret.
-        for fault in faults:
-            if fault.code == "leak":
-                Spool(self._folder).note(f"A reply to the player leaked. {fault.message}")
-        shown = " ".join(fault.message for fault in faults if fault.code == "contradiction")
+        for leak in faults.leaks:
+            Spool(self._folder).note(f"A reply to the player leaked. {leak}")
+        shown = " ".join(faults.contradictions)
         return shown and f"dreamledger: the ledger disagrees. {shown}"

@@ -38,3 +38,5 @@ TRANSCRIPT_CHARS = 200_000_000
 
 FINDINGS = 500
 """Findings of each kind that `audit` lists. It counts the rest."""
+CHECKED_CHARS = 50_000
+"""Characters of a reply or a memory that are checked for a campaign's secrets."""

@@ -166,10 +166,11 @@ def _clocks(lore: Lore) -> Iterator[str]:
 
 def _character(lore: Lore, creature: Creature, canon: list[str]) -> str:
     """Hit points, slots and conditions come and go, so they stay in the ledger."""
-    it = views.creature_view(creature, lore.campaign)
+    it = views.creature_view(creature, lore.campaign, lore.view)
+    most = "" if it.max_hp is None else f"Hit point maximum {creature.sheet.max_hp}, "
     figures = [
         ", ".join(f"{name} {level}" for name, level in it.classes.items()),
-        f"Hit point maximum {creature.sheet.max_hp}, Armor Class {creature.sheet.ac}",
+        f"{most}Armor Class {creature.sheet.ac}",
         ", ".join(f"{ability} {score}" for ability, score in it.abilities.items()),
         f"Run by the {it.run_by}",
         f"Exhaustion {it.exhaustion}" if it.exhaustion else "",
@@ -179,7 +180,7 @@ def _character(lore: Lore, creature: Creature, canon: list[str]) -> str:
         it.name,
         _quote(lore.looks(creature)),
         _list("", filter(None, figures)),
-        _list("Features", creature.sheet.features),
+        _list("Features", it.features),
         _list("Spells", it.spells),
         _list("Carries", views.carried(it)),
         _list("Canon", canon),

@@ -24,6 +24,10 @@ def is_a_stranger(creature: Creature) -> bool:
     return creature.sheet.kind != "pc" and creature.whereabouts.place is not None
 
 
+def has_hidden_figures(creature: Creature) -> bool:
+    return is_a_stranger(creature) and not creature.whereabouts.open
+
+
 def outwardly(sheet: Sheet) -> Sheet:
     """The rest could tell what it really is."""
     return Sheet(sheet.kind, sheet.max_hp, sheet.ac, {})
@@ -35,7 +39,7 @@ def health(sheet: Sheet, vitals: Vitals) -> Health:
     return "hurt" if vitals.hp < max_hp(sheet, vitals) else "unhurt"
 
 
-def _stranger_in(state: TableState, event: Event) -> Creature | None:
+def stranger_in(state: TableState, event: Event) -> Creature | None:
     if isinstance(event, ev.Delta | ev.ItemChanged | ev.GearChanged):
         name = event.target
     elif isinstance(event, ev.CreatureAdded | ev.PowerUsed):
@@ -47,7 +51,7 @@ def _stranger_in(state: TableState, event: Event) -> Creature | None:
 
 
 def veiled_summary(state: TableState, event: Event, summary: str) -> str:
-    if (who := _stranger_in(state, event)) is None:
+    if (who := stranger_in(state, event)) is None:
         return summary
     if isinstance(event, ev.GearChanged):
         return f"{who.name}'s gear changes"
@@ -60,7 +64,7 @@ def veiled_summary(state: TableState, event: Event, summary: str) -> str:
 
 
 def veiled_data(state: TableState, event: Event, data: dict[str, Any]) -> dict[str, Any]:
-    if (who := _stranger_in(state, event)) is None:
+    if (who := stranger_in(state, event)) is None:
         return data
     shown = {name: it for name, it in data.items() if name in _OF_AN_EVENT}
     if isinstance(event, ev.Delta | ev.CreatureAdded):

@@ -16,7 +16,7 @@ from dreamledger.domain.table import events as ev
 from dreamledger.domain.table import limits
 from dreamledger.domain.table.combat.vitals import RULES
 from dreamledger.domain.table.state import Campaign, TableState, roster
-from dreamledger.projections.table import views
+from dreamledger.projections.table import veil, views
 from dreamledger.projections.table.fairness import Select, fairness
 from dreamledger.projections.table.reports import Audit, Finding, Verdict
 from dreamledger.replay.audit.deltas import Deltas
@@ -39,10 +39,12 @@ class Auditor:
 
     def __init__(self, timeline: Timeline[TableState], state: TableState, for_player: bool) -> None:
         self._state, self._for_player = state, for_player
-        self._summary = timeline.schema.summary
+        self._schema = timeline.schema
         self._found: dict[str, list[Finding]] = {name: [] for name in _LISTS}
         self._counts: Counter[str] = Counter(dict.fromkeys(_LISTS, 0))
         self._hidden: set[int] = set()
+        self._veiled: set[int] = set()
+        """Events that the player sees, of creatures whose figures they do not."""
         self._open_terms: set[int] = set()
         """Terms are the DM's to read, but those of a roll that the player saw are no secret."""
         self._campaigns: dict[str, int] = {}
@@ -57,6 +59,8 @@ class Auditor:
             if list != "problems":
                 return
             finding = Finding(finding.position, "hidden", "A hidden event is wrong. Ask the owner.")
+        elif self._for_player and list == "problems" and finding.position in self._veiled:
+            finding = Finding(finding.position, "hidden", "A foe's figure is wrong. Ask the owner.")
         self._counts[list] += 1
         if len(self._found[list]) < limits.FINDINGS:
             self._found[list].append(finding)
@@ -71,6 +75,8 @@ class Auditor:
                 self._campaigns[event.campaign] = seal.position
                 if not visible(seal.audience, "player"):
                     self._hidden.add(seal.position)
+                if (who := veil.stranger_in(state, event)) and veil.has_hidden_figures(who):
+                    self._veiled.add(seal.position)
                 if isinstance(event, ev.RollDeclared) and not event.hidden:
                     self._open_terms.add(seal.position)
                 self._check(entry, event, campaign)
@@ -108,6 +114,10 @@ class Auditor:
                 self._deltas.check(entry, campaign)
         except (InvalidInput, Refused) as error:
             self.report("problems", Finding(seal.position, "impossible", error.message))
+
+    def _summary(self, event: ev.TableEvent) -> str:
+        said = self._schema.summary(event)
+        return veil.veiled_summary(self._state, event, said) if self._for_player else said
 
     def _note_ruling(self, entry: Entry, event: ev.TableEvent) -> None:
         seal = entry.seal

@@ -62,6 +62,17 @@ def test_48_less_4_recorded_as_46(evening, folder, cli):
     assert ran.status == 1 and f"#{at} seren: 48 − 4 is 44, recorded 46" in ran.out
 
 
+def test_the_player_learns_that_a_foe_was_fudged_but_not_its_figures(ledger, folder):
+    ledger.table.open("keep")
+    ledger.table.add("wolf", max_hp=40, ac=5, kind="monster")
+    hurt(ledger, "wolf", 4)
+    at, audit = forged(ledger, folder, "table.damaged", 0, vitals(hp=38))
+    with open_ledger(folder, role="player") as player:
+        [seen] = player.audit().problems
+    assert (audit.problems[0].expected, seen.position, seen.expected) == (36, at, None)
+    assert seen.message == "A foe's figure is wrong. Ask the owner."
+
+
 @pytest.mark.parametrize(
     "type, nth, edit, kind",
     [

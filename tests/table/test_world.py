@@ -325,3 +325,13 @@ def test_the_id_in_a_reply_erases_every_copy_of_the_commands_words(ledger, table
     assert "zebra" in json.dumps(ledger.call("ledger.log", limit=1000))
     ledger.erase(reply.id)
     assert "zebra" not in json.dumps(ledger.call("ledger.log", limit=1000))
+
+
+def test_a_campaign_resumes_with_its_own_summary_or_none(ledger):
+    for name in ("keep", "marsh"):
+        ledger.table.open(name)
+    ledger.canon.establish("Maud is a hag.", visibility="true", aliases=["hag"], campaign="marsh")
+    ledger.table.close(campaign="keep")
+    ledger.table.close(campaign="marsh", summary="The hag got away.")
+    assert ledger.table.open("keep").summary is None
+    assert ledger.table.open("marsh").summary == "The hag got away."

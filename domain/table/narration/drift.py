@@ -98,7 +98,11 @@ def _standings(claim: Claim, figure: Figure) -> Iterable[Standing]:
 
 
 def _each(figures: list[Figure], say: str) -> str:
-    return " and ".join(say.format(name=f.name, now=f.present) for f in figures[:3])
+    return " and ".join(_told(f, say.format(name=f.name, now=f.present)) for f in figures[:3])
+
+
+def _told(figure: Figure, words: str) -> str:
+    return f"that is not so for {figure.name}" if figure.is_veiled else words
 
 
 def _listed(numbers: Iterable[int]) -> str:
@@ -222,16 +226,13 @@ def _slots(claim: Claim, who: list[Figure]) -> tuple[str, str] | None:
                     return None
             elif claim.value in (left, most if whole else left) and claim.out_of in (None, most):
                 return None
-    has = [
-        f"{figure.name} has "
-        + (
-            ", ".join(f"{n}/{most} level {level}" for level, n, most in figure.present.slots)
-            or "no"
-        )
-        + " slots"
-        for figure in (casters or who)[:3]
-    ]
-    return " and ".join(has), "Use the ledger's figure, or record the cast first."
+    has = " and ".join(_told(it, _slots_of(it)) for it in (casters or who)[:3])
+    return has, "Use the ledger's figure, or record the cast first."
+
+
+def _slots_of(figure: Figure) -> str:
+    slots = ", ".join(f"{n}/{most} level {level}" for level, n, most in figure.present.slots)
+    return f"{figure.name} has {slots or 'no'} slots"
 
 
 def _roll(claim: Claim, named: list[Figure] | None, figures: Figures) -> tuple[str, str] | None:

@@ -31,6 +31,8 @@ class Figure:
     def __init__(self, creature: Creature) -> None:
         self.name = creature.name
         self.is_you = creature.sheet.kind == "pc"
+        self.is_veiled = False
+        """Whoever is told of a contradiction may not know its figures."""
         self.now: dict[Standing, None] = {}
         self.lately: set[Standing] = set()
         self.blows: list[int] = []

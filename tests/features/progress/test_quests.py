@@ -8,6 +8,7 @@ from dreamledger.domain.progress import commands
 from dreamledger.domain.progress.achievements import ACHIEVEMENTS, EXPLORE_EVENTS
 from dreamledger.domain.progress.levels import level_at
 from dreamledger.domain.progress.state import agenda, standing
+from dreamledger.engine.context import Confined
 from support.decider import Story, id_at
 from support.ledgers import START, fails, length
 
@@ -173,3 +174,14 @@ def test_xp_is_the_sum_of_quests_and_badges_and_only_rises(moves):
         assert was <= now.xp == quest_xp + sum(ACHIEVEMENTS[id].xp for id in earned)
         assert (now.level, agenda(story.state)) == (level_at(now.xp), ())
         was = now.xp
+
+
+@pytest.mark.parametrize("verb", ["tend", "complete", "abandon"])
+def test_a_confined_agent_cannot_reach_another_projects_quest(ledger, verb):
+    def call(project, name, **given):
+        return ledger._engine.execute("agent", name, given, Confined(project)).result
+
+    id = call("shop", "quest.open", title="Move the invoices").id
+    with fails("not_found"):
+        call("blog", f"quest.{verb}", id=id)
+    call("shop", f"quest.{verb}", id=id)

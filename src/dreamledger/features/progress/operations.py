@@ -17,7 +17,7 @@ from dreamledger.domain.progress.commands import CompleteQuest, OfQuest, OpenQue
 from dreamledger.domain.progress.due import parse_due
 from dreamledger.domain.progress.game_time import parse_game_due
 from dreamledger.domain.progress.state import Quest, clock, standing
-from dreamledger.domain.table.commands import choose_campaign
+from dreamledger.domain.table.commands import choose_campaign, in_play
 from dreamledger.engine.operations import (
     EVERYONE,
     OWNER,
@@ -90,11 +90,8 @@ def _open(context: Context, command: OpenQuest, call: CommandContext) -> list[Dr
         if project is None:
             return commands.open_quest(command.title, due)
         return first + commands.open_traced(command.title, due, at, project)
-    campaign = choose_campaign(context.state, command.campaign)
-    if not campaign.session:
-        raise Refused(
-            "no_open_table", f"{quoted(campaign.name)} is closed. Resume it with table.open."
-        )
+    campaign = in_play(context.state, command.campaign)
+    assert campaign.session
     in_game = None
     if command.due is not None:
         in_game = parse_game_due(command.due, campaign.time, call.now, context.ports.zone)
@@ -123,6 +120,11 @@ def _complete(context: Context, command: CompleteQuest, call: CommandContext) ->
         )
     drafts = commands.complete(context.state, command, call, said)
     return drafts + promises.settled(context.state, quest)
+
+
+def _tend(context: Context, command: OfQuest, call: CommandContext) -> list[Draft]:
+    _unresolved(context, command.id)
+    return commands.tend(context.state, command, call)
 
 
 def _abandon(context: Context, command: OfQuest, call: CommandContext) -> list[Draft]:
@@ -237,9 +239,7 @@ class QuestOperations(Operations, group="quest"):
 
     open = writes(OpenQuest, Write(_open, _quest), "Make a promise.")
     tend = writes(
-        OfQuest,
-        deciding(commands.tend, _quest),
-        "Attend to a promise, which heals some of its decay.",
+        OfQuest, Write(_tend, _quest), "Attend to a promise, which heals some of its decay."
     )
     complete = writes(CompleteQuest, Write(_complete, _kept), "Keep a promise, and earn its XP.")
     abandon = writes(OfQuest, Write(_abandon, _quest), "Give up a promise, which ends the streak.")

@@ -48,8 +48,9 @@ def as_memories(
     drafts = list(first)
     for draft in steps:
         event, texts = draft.event, draft.texts or {}
-        # A game master's tools and models read the secrets of the campaign.
-        if not isinstance(event, Prompted | Replied) and is_at_a_table(context):
+        # A game master's tools, models and subagents read the secrets of the campaign.
+        is_with_the_player = isinstance(event, Prompted | Replied) and not event.agent
+        if not is_with_the_player and is_at_a_table(context):
             draft = replace(draft, audience="dm")
         elif isinstance(event, Replied):
             draft = from_the_player(context, draft)

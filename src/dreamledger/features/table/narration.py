@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, NamedTuple
 
 from msgspec import Struct
 
@@ -26,10 +26,8 @@ from dreamledger.domain.table.world.state import world_of
 from dreamledger.features.domains import Context
 from dreamledger.features.table.play import LedgerSources, begin
 from dreamledger.projections.models import ModelFailed, Models, ModelUnavailable, SearchModels
+from dreamledger.projections.table.veil import has_hidden_figures
 from dreamledger.replay import history
-
-if TYPE_CHECKING:
-    from dreamledger.domain.table.narration.figures import Figures
 
 _TOLD_BEFORE = 2
 """So many stretches of play that have been narrated already may be mentioned again."""
@@ -51,34 +49,48 @@ class Narration(Struct, frozen=True):
 
 def narrate(context: Context, command: Narrate, call: CommandContext) -> list[Draft]:
     play = begin(context, command.campaign, call)
-    if not command.hidden:
-        _refuse_leaks(play, command.text)
+    if leaks := "" if command.hidden else _leaks(play, command.text):
+        raise Refused("leak", leaks)
     recent = _recent(context, play)
-    asserted = [it for it in claims(command.text) if not (command.hidden and it.topic == "dc")]
-    if asserted:
-        figures = _figures(context, play, recent, command.hidden)
-        found = dict.fromkeys(
-            f"The text says {each.words}, but {each.expected}. {each.mend}"
-            for each in islice(contradictions(asserted, figures), _NAMED)
-        )
-        if found:
-            raise Refused("contradiction", " ".join(found))
+    if found := _contradictions(context, play, recent, command.text, command.hidden):
+        raise Refused("contradiction", found)
     event = ev.Narrated(play.name, _doubted(play, recent, command.text))
     position = play.record(event, hidden=command.hidden)
     audience = play.drafts[-1].audience
     return [*play.drafts, remember(command.text, play.campaign.session, audience, (position,))]
 
 
-def _refuse_leaks(play: Play, text: str) -> None:
+def _leaks(play: Play, text: str) -> str:
     """The refusal may be on the player's screen, so it points at the word and never says it."""
     said = []
     for leak in play.leaks(text)[:_NAMED]:
         fact = play.state.canon.find(leak.fact)
         what = f"the secret {fact.id}" if fact else f"the creature or clock hidden at #{leak.fact}"
         said.append(f"Sentence {leak.sentence}, word {leak.word}, gives away {what}.")
-    if said:
-        mend = "Tell only what the character perceives, or use canon.reveal or table.reveal first."
-        raise Refused("leak", f"{' '.join(said)} {mend}")
+    mend = "Tell only what the character perceives, or use canon.reveal or table.reveal first."
+    return " ".join([*said, mend]) if said else ""
+
+
+def _contradictions(
+    context: Context,
+    play: Play,
+    recent: Sequence[Entry],
+    text: str,
+    off_stage: bool = False,
+    veiled: Collection[str] = (),
+) -> str:
+    """The ledger's own figures are left out for the creatures that are `veiled`."""
+    asserted = [it for it in claims(text) if not (off_stage and it.topic == "dc")]
+    if not asserted:
+        return ""
+    figures = _figures(context, play, recent, off_stage)
+    for name in figures.creatures.keys() & veiled:
+        figures.creatures[name].is_veiled = True
+    found = (
+        f"The text says {each.words}, but {each.expected}. {each.mend}"
+        for each in islice(contradictions(asserted, figures), _NAMED)
+    )
+    return " ".join(dict.fromkeys(found))
 
 
 def _recent(context: Context, play: Play) -> list[Entry]:
@@ -189,7 +201,7 @@ def _slips(context: Context, name: str, text: str, position: int) -> list[str]:
         {it.id: context.texts_at(at) for at, it in facts.items()},
         play.sources.srd().spells,
     )
-    text, search = text[:_CHARS], context.port(SearchModels)
+    text, search = text[: limits.CHECKED_CHARS], context.port(SearchModels)
     found = [*slips(text, stage)]
     try:
         # The likeness that counts as close was measured on one model alone.
@@ -212,20 +224,28 @@ def is_a_spoiler(context: Context, text: str) -> bool:
     """For words that are kept outside any table, where its player could read them."""
     call = CommandContext(context.role, context.now, "", context.live.position + 1)
     campaigns = (it for _, it in list(context.state.campaigns.scan()))
-    sources = context.memo(LedgerSources)
-    return any(Play(context.state, it, call, sources).leaks(text[:_CHARS]) for it in campaigns)
+    text, sources = text[: limits.CHECKED_CHARS], context.memo(LedgerSources)
+    return any(Play(context.state, it, call, sources).leaks(text) for it in campaigns)
 
 
-_CHARS = 50_000
+class ReplyFaults(NamedTuple):
+    """The player may be shown the `contradictions`. The `leaks` would tell them what they heard."""
+
+    contradictions: list[str]
+    leaks: list[str]
 
 
-def faults_in(context: Context, text: str) -> list[Refused]:
-    """The refusals that narrating it would meet, at each open table. Nothing is recorded."""
-    call, faults = CommandContext(context.role, context.now, "", context.position + 1), []
-    for name, campaign in list(context.state.campaigns.scan()):
-        if campaign.session:
-            try:
-                narrate(context, Narrate(text[:_CHARS], campaign=name), call)
-            except Refused as refusal:
-                faults.append(refusal)
+def faults_in(context: Context, reply: str) -> ReplyFaults:
+    """What narrating it would be refused for, at each open table. Nothing is recorded."""
+    call = CommandContext(context.role, context.now, "", context.position + 1)
+    text, faults = reply[: limits.CHECKED_CHARS], ReplyFaults([], [])
+    for name in [name for name, it in context.state.campaigns.scan() if it.session]:
+        play = begin(context, name, call)
+        # One who has left the table may still be told of.
+        everyone = (it for _, it in context.state.creatures.scan() if it.campaign == name)
+        veiled = {it.name for it in everyone if has_hidden_figures(it)}
+        if leaks := _leaks(play, text):
+            faults.leaks.append(leaks)
+        elif found := _contradictions(context, play, _recent(context, play), text, veiled=veiled):
+            faults.contradictions.append(found)
     return faults

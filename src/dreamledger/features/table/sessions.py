@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from dreamledger.domain.ledger.errors import Refused, StorageError, quoted
-from dreamledger.domain.ledger.record import TABLE_SESSION, CommandContext, Draft, Entry
+from dreamledger.domain.ledger.record import TABLE_SESSION, CommandContext, Draft, Entry, Event
 from dreamledger.domain.table import commands
 from dreamledger.domain.table import events as ev
 from dreamledger.domain.table.commands import AtTable, Close, Open, choose_campaign
@@ -20,13 +19,12 @@ from dreamledger.features.table.ports import Documents, Keys, Statistics, Worlds
 from dreamledger.projections.table import pages
 from dreamledger.projections.table.lore import Lore
 from dreamledger.projections.table.reports import Audit
+from dreamledger.projections.table.veil import veiled_summary
 from dreamledger.projections.table.views import View
-from dreamledger.replay.audit.auditor import Auditor
+from dreamledger.replay.audit.auditor import Auditor, Watcher
 from dreamledger.replay.audit.transcript import Witness
 from dreamledger.replay.history import entries as entries_of
-
-if TYPE_CHECKING:
-    from dreamledger.replay.audit.auditor import Auditor, Watcher
+from dreamledger.replay.history import seal_at
 
 _VIEWS: tuple[View, View] = ("player", "dm")
 
@@ -71,14 +69,13 @@ def opened(context: Context, entries: Sequence[Entry]) -> Opened:
     state, texts_at = context.state, context.texts_at
     ends = [it.closed or 0 for _, it in state.sittings.scan() if it.campaign == event.campaign]
     last, campaign = max(ends, default=0), campaign_of(context, entries)
-    # A summary that names a secret was set aside, in the next event.
-    summary = next(
-        filter(None, (texts_at(at).get("summary") for at in (last, last + 1) if last)), None
-    )
+    summary = None
+    if last:  # A summary that names a secret was set aside, in the next event of its command.
+        summary = texts_at(last + seal_at(context.ports.store, last).more).get("summary")
     quests = (
         texts_at(at).get("title")
         for at, it in state.quests.scan()
-        if it.campaign == event.campaign and not (it.completed or it.abandoned)
+        if it.campaign == event.campaign and it.is_open
     )
     loops = Lore(state, campaign, texts_at, "dm").loops()
     session = entries[0].seal.session or ""
@@ -125,6 +122,10 @@ def _write(context: Context, campaign: Campaign, only: str | None) -> str:
     if context.position != context.live.position:
         return worlds.write(name, {})  # A retry answers from the past, and must not write it.
     state = context.state
+
+    def summary(event: Event) -> str:
+        return veiled_summary(state, event, context.schema.summary(event))
+
     found = pages.standing_pages(*(Lore(state, campaign, context.texts_at, v) for v in _VIEWS))
     for session, sitting in state.sittings.scan():
         page = pages.session_path(sitting)
@@ -132,7 +133,7 @@ def _write(context: Context, campaign: Campaign, only: str | None) -> str:
         if sitting.campaign == campaign.name and wanted:
             end = sitting.closed or context.position
             told = entries_of(context.ports.store, sitting.opened, end)
-            found[page] = pages.session_page(sitting, session, told, context.schema.summary)
+            found[page] = pages.session_page(sitting, session, told, summary)
     return worlds.write(name, found)
 
 
