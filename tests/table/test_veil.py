@@ -121,3 +121,11 @@ def test_what_the_dm_and_its_subagent_say_to_each_other_is_hidden(ledger, table,
     seen = all_read_by(player)
     assert "open the door" in seen and "barn is quiet" in seen and "cultists" not in seen
     assert "cultists" in all_read_by(ledger)
+
+
+def test_a_ruling_that_spares_a_hidden_creature_waits_for_the_owner(table, inn, agent, player):
+    for name in ("Seren", "Gnashfang"):
+        table.move(name, zone="cellar")
+    blast = {"ability": "dex", "dc": 10, "reason": "a keg", "failure_effects": ["90d10 fire"]}
+    assert agent.table.area("cellar", spare=["Gnashfang"], **blast).status == "proposed"
+    assert "Gnashfang" not in all_read_by(player) and len(table.state().rulings) == 1

@@ -28,14 +28,13 @@ def propose(play: Play, tried: Play, op: str, command: AtTable) -> None:
     """`tried` is the command as it would have gone. Its dry run shows that it can be applied."""
     given: dict[str, Any] = msgspec.to_builtins(command)
     arguments = {name: value for name, value in given.items() if name not in _NOT_SEALED}
-    caster = arguments.get("caster")
     first = tried.drafts[0]
-    hidden = first.audience == "dm" or bool(caster and play.unseen(play.creature(caster)))
+    hidden = first.audience == "dm"
     if isinstance(first.event, ev.RollDeclared):  # Terms are always the DM's, whoever may see them.
         declared = (it.event for it in tried.drafts if isinstance(it.event, ev.RollDeclared))
-        hidden = any(it.hidden or it.hidden_dc for it in declared) or bool(
-            caster and play.unseen(play.creature(caster))
-        )
+        hidden = any(it.hidden or it.hidden_dc for it in declared)
+    named = filter(None, (arguments.get("caster"), *arguments.get("spare", ())))
+    hidden |= any(play.unseen(play.creature(it)) for it in named)
     texts = {name: given[name] for name in (*_SHOWN, *_FOR_THE_DM) if given.get(name)}
     play.record(
         ev.RulingProposed(play.name, op, arguments), texts, hidden=hidden, aside=_FOR_THE_DM
