@@ -6,6 +6,7 @@ import pytest
 
 from dreamledger import Refused
 from support.ledgers import fails, hurt, length, open_ledger
+from support.model_server import ModelServer
 from support.table import score, showing
 
 HELD_OUT = {"caught": 38, "warned": 5, "false alarms": 2}
@@ -161,3 +162,18 @@ def test_a_proofreading_model_is_heeded_only_where_it_quotes(folder):
         with open_ledger(folder / stage) as ledger:
             ledger.table.open("keep")
             assert ledger.table.narrate("The skull sings.").warnings == warnings
+
+
+def test_others_can_write_while_a_model_proofreads(configured, folder):
+    def proofread(request):
+        with open_ledger(folder, "player") as player:
+            player.table.phrase("meanwhile")
+        return {"slips": [{"quote": "sings"}]}
+
+    with ModelServer(proofread) as server:
+        model = f"[models.narrate]\nurl = '{server.url}'\nmodel = 'm'\nretries = 0\n"
+        ledger = configured(f"lock_timeout = 0\n{model}")
+        ledger.table.open("keep")
+        told = ledger.table.narrate("The skull sings.")
+    assert told.warnings == ["This may be at odds with the table: sings"]
+    assert ledger.log(limit=1).events[0].summary.endswith("meanwhile")

@@ -50,6 +50,7 @@ class Write(Generic[A, R]):
     `draft` to use. A bulk append holds the lock throughout, and goes without it.
     An `unguarded` write is recorded whatever the domains would admit.
     `afterwards` runs once the write has been committed.
+    `comment` may add to the reply by slow work, once the lock has been let go.
     """
 
     def __init__(
@@ -60,9 +61,10 @@ class Write(Generic[A, R]):
         prepare: Callable[[Context[Any], A], Drafting[A]] | None = None,
         unguarded: bool = False,
         afterwards: Callable[[Context[Any]], None] | None = None,
+        comment: Callable[[Context[Any], Sequence[Entry], R], R] | None = None,
     ) -> None:
         self.draft, self.reply, self.prepare = draft, reply, prepare
-        self.unguarded, self.afterwards = unguarded, afterwards
+        self.unguarded, self.afterwards, self.comment = unguarded, afterwards, comment
 
 
 def step(draft: Drafting[A], *, unguarded: bool = False) -> Write[A, Sequence[Entry]]:

@@ -13,7 +13,7 @@ from msgspec import Raw
 from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.arguments import Arguments
 from dreamledger.domain.ledger.chain import Anchor
-from dreamledger.domain.ledger.errors import Refused, quoted
+from dreamledger.domain.ledger.errors import Refused, StorageError, quoted
 from dreamledger.domain.ledger.events import KeyUsed, LedgerCreated, TextErased
 from dreamledger.domain.ledger.record import FORMAT, CommandContext, Draft, Entry, Key, Seal
 from dreamledger.domain.ledger.state import identity
@@ -21,6 +21,7 @@ from dreamledger.domain.ledger.times import parse_time
 from dreamledger.engine import kept_anchors
 from dreamledger.engine.context import Context
 from dreamledger.engine.operations import A, R, Write
+from dreamledger.engine.ports import CacheLost
 from dreamledger.replay.history import command_ending_at
 
 _encode = msgspec.json.Encoder().encode
@@ -194,10 +195,18 @@ def will_decide(context: Context[Any], arguments: Arguments) -> bool:
 
 
 def commit(context: Context[Any], op: str, write: Write[A, R], arguments: A) -> R:
+    comment = write.comment
     if write.prepare and will_decide(context, arguments):
         write = Write(write.prepare(context, arguments), write.reply)
     with writing(context) as writer:
         entries, repeated = writer.run(op, write, arguments)
         context.stand_at(entries[-1].seal.position if repeated else context.live.position)
         # Built before the commit: nothing may fail between storing a command and answering it.
-        return write.reply(context, entries)
+        result = write.reply(context, entries)
+    try:
+        return comment(context, entries, result) if comment else result
+    except CacheLost:  # Left to the engine, it would run the command a second time.
+        context.live.forget()
+    except StorageError:
+        pass  # The command is stored, and must be answered.
+    return result

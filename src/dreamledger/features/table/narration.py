@@ -179,10 +179,16 @@ def narration(context: Context, entries: Sequence[Entry]) -> Narration:
         " A failure may cost or reveal anything; it may not become a success."
         for roll in context.state.rolls.find_all(event.doubted).values()
     ]
-    text = chain.read_texts(entries[-1].seal, entries[-1].text_part).get("text", "")
-    if entries[0].seal.audience == "all":
-        warnings += _slips(context, event.campaign, text, entries[0].seal.position)
     return Narration(entries[-1].seal.id, warnings)
+
+
+def proofread(context: Context, entries: Sequence[Entry], told: Narration) -> Narration:
+    """It may load the embedding model and ask a language model, so it must not hold the lock."""
+    seal, event = entries[0].seal, entries[0].event
+    assert isinstance(event, ev.Narrated)
+    text = chain.read_texts(entries[-1].seal, entries[-1].text_part).get("text", "")
+    slips = _slips(context, event.campaign, text, seal.position) if seal.audience == "all" else []
+    return Narration(told.id, told.warnings + slips)
 
 
 def _slips(context: Context, name: str, text: str, position: int) -> list[str]:

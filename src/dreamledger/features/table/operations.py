@@ -68,7 +68,7 @@ class TableOperations(Operations, group="table"):
     )
     narrate = writes(
         narration.Narrate,
-        Write(narration.narrate, narration.narration),
+        Write(narration.narrate, narration.narration, comment=narration.proofread),
         "Check prose against the ledger and the secrets, and remember it.",
     )
     guide = reads(
