@@ -1,4 +1,6 @@
+import json
 import socket
+import sys
 import threading
 import time
 from email.utils import formatdate
@@ -10,6 +12,7 @@ import pytest
 from dreamledger.adapters.models import http
 from dreamledger.adapters.models.chat import ChatModel
 from dreamledger.adapters.models.configured import ConfiguredModels
+from dreamledger.adapters.models.programs import ClaudeCode
 from dreamledger.adapters.models.settings import ModelSettings
 from dreamledger.domain.ledger.errors import InvalidInput
 from dreamledger.projections.models import ModelFailed
@@ -259,3 +262,14 @@ def test_a_model_that_runs_out_while_thinking_gets_more_room():
     with ModelServer(Reply({"choices": [thinking]}), SAME) as server:
         assert ask(server.url) == Judgement("same")
     assert [it.body["max_tokens"] for it in server.requests] == [2048, 16_384]
+
+
+def test_a_harnesss_answer_may_hold_a_line_separator(tmp_path, monkeypatch):
+    result = json.dumps({"text": "one\u2028two"}, ensure_ascii=False)
+    printed = json.dumps({"type": "result", "result": result}, ensure_ascii=False).encode()
+    program = tmp_path / "claude"
+    program.write_text(f"#!{sys.executable}\nimport sys\nsys.stdout.buffer.write({printed!r})")
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    model = ClaudeCode(ModelSettings(harness="claude-code"))
+    assert model.ask("Copy it.", "one two", Note).text == "one\u2028two"

@@ -73,6 +73,7 @@ _TENDING = (
     "archive",
     "restore",
     "resolve",
+    "reopen",
     "approve",
     "reject",
     "incognito",
