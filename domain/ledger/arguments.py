@@ -49,6 +49,8 @@ class Arguments(
 ):
     labelled: ClassVar[tuple[str, ...]] = ()
     """The arguments that take any JSON, in which a name may tell that its value is a secret."""
+    in_lines: ClassVar[tuple[str, ...]] = ()
+    """The lists that are the lines of one text, in which a secret may span several."""
 
     key: Annotated[Label | None, about("Makes a write safe to retry.")] = None
     time: Annotated[

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta
 
@@ -24,6 +24,8 @@ class Telling(Arguments, frozen=True, kw_only=True):
 
 
 class Generate(Telling, frozen=True):
+    in_lines: ClassVar = ("log", "critiques")
+
     agent: Whose
     success: Annotated[bool, about("Whether the run succeeded.")]
     log: Log = None
@@ -51,6 +53,8 @@ class Validate(Arguments, frozen=True):
 
 
 class Critique(Arguments, frozen=True):
+    in_lines: ClassVar = ("log",)
+
     log: Log = None
     session: Annotated[
         Handle | None, about("The run's session. Its saga will draw on this critique.")

@@ -86,7 +86,7 @@ class Attempt(Act):
         for command in self.acting:
             words = command.words[1:]
             if runner := _RUNNER.match(" ".join((command.program, *words))):
-                program, *rest = command.words[runner[0].count(" ") :]
+                program, *rest = command.words[runner[0].count(" ") :] or command.words
                 words = tuple(rest)
             else:
                 program = command.program

@@ -6,7 +6,8 @@ a commit hash, a UUID or a checksum is kept. All of it runs in linear time.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 MASK, PRIVATE = "[masked]", "[private]"
@@ -113,3 +114,14 @@ def masked_lines(text: str) -> list[int]:
     lines = lines_left(text, spans := list(private_spans(text)))
     text = _replaced(text, spans, PRIVATE).text
     return [lines[it] for it in lines_left(text, _secrets(text))]
+
+
+def mask_together(items: Sequence[str]) -> tuple[list[str], int]:
+    """As one text, with the places masked. Items that one secret runs through become one."""
+    text, places = mask(whole := "\n".join(items))
+    if text == whole:
+        return list(items), places
+    owners = [number for number, it in enumerate(items) for _ in range(it.count("\n") + 1)]
+    lines = zip(masked_lines(whole), text.split("\n"), strict=True)
+    by_item = groupby(lines, lambda it: owners[it[0]])
+    return ["\n".join(line for _, line in own) for _, own in by_item], places

@@ -13,7 +13,7 @@ from msgspec import inspect
 from dreamledger.domain.ledger import limits
 from dreamledger.domain.ledger.arguments import PATTERNS, Arguments
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, did_you_mean, quoted
-from dreamledger.domain.ledger.masking import SHORTEST_SECRET, is_plain, mask
+from dreamledger.domain.ledger.masking import SHORTEST_SECRET, is_plain, mask, mask_together
 from dreamledger.domain.ledger.record import Role
 from dreamledger.domain.ledger.times import parse_time
 from dreamledger.engine.operations import Operation
@@ -49,6 +49,10 @@ def validate(
             if value is None:
                 continue
             value = _plain(name, value)
+            if masks and name in operation.arguments.in_lines and _are_lines(value):
+                plain[name], found = mask_together(value)
+                places.append(found)
+                continue
         elif len(value) < SHORTEST_SECRET or is_plain(value):
             plain[name] = value
             continue
@@ -67,6 +71,12 @@ def validate(
         return msgspec.convert(plain, operation.arguments), sum(places)
     except msgspec.ValidationError as error:
         raise _explained(operation, plain, str(error)) from None
+
+
+def _are_lines(value: Any) -> bool:
+    return isinstance(value, list | tuple) and all(
+        type(it) is str and len(it) <= limits.TEXT_CHARS for it in value
+    )
 
 
 def _masked(value: Any, places: list[int], depth: int = 0) -> Any:

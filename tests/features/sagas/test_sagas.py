@@ -1,5 +1,6 @@
 import pytest
 
+from dreamledger.engine.context import Confined
 from support.ledgers import fails, files_holding, hurt, length, memory, open_ledger
 
 LOG = ["dig east", "blocked by granite at (5, 4)", "blocked by granite at (5, 4)", "out of energy"]
@@ -196,3 +197,30 @@ def test_a_bad_run_records_nothing(ledger, run, code):
     with fails(code):
         fail(ledger, **run)
     assert length(ledger) == before
+
+
+def test_a_secret_that_spans_lines_of_a_log_is_masked(ledger, folder):
+    key = ["-----BEGIN RSA PRIVATE KEY-----", "MIIEowIBAAKCAQEA7b", "-----END RSA PRIVATE KEY-----"]
+    log = ["cat id_rsa\nit printed", *key, "", "<private>", "my diary", "</private>", *LOG]
+    fail(ledger, log=log, critiques=["<private>Ask", "Zelda</private>", CRITIQUE])
+    steps = [it.text["text"] for it in ledger.log(type="saga.step").events]
+    assert steps == ["cat id_rsa\nit printed", "[masked]", "[private]", *LOG]
+    assert not any(files_holding(folder, it) for it in ("MIIEow", "my diary", "Zelda"))
+
+
+def test_a_confined_agent_tells_no_saga_of_another_projects_session(ledger):
+    ledger.session.record("run", "model", output="Error: the merger is off", project="shop")
+    ledger.session.set("run", {"buyer": "Acme"}, project="shop")
+
+    def told_in(project):
+        given = {"agent": "MOLE", "success": False, "session": "run"}
+        return ledger._engine.execute("agent", "saga.generate", given, Confined(project)).result
+
+    with fails("not_found"):
+        told_in("blog")
+    assert "merger" in " ".join(told_in("shop").commands)
+
+
+def test_a_runner_with_its_words_quoted_is_read(ledger):
+    saga = fail(ledger, log=['$ bundle "exec rspec"', "Error: no such task"] * 2)
+    assert "no such task" in " ".join(saga.commands)

@@ -17,9 +17,10 @@ from dreamledger.domain.memory.state import Memory
 from dreamledger.domain.sagas import limits
 from dreamledger.domain.sagas.events import RunCritiqued
 from dreamledger.domain.sagas.tale import RunStep
+from dreamledger.domain.sessions.events import Taken, Told
 from dreamledger.domain.sessions.steps import SessionStep
 from dreamledger.features.domains import Context
-from dreamledger.features.memory.scope import in_scope, project_named
+from dreamledger.features.memory.scope import in_scope, may_see, project_named
 from dreamledger.features.sessions.reader import sessions_of
 from dreamledger.projections.sagas.attempts import Attempt
 from dreamledger.replay.history import rows
@@ -106,8 +107,16 @@ def _steps_of(context: Context, session: str) -> Iterator[tuple[RunStep, Audienc
         elif seal.type == RunCritiqued.wire:
             if "text" in texts and all(map(may_read, _memories(context, seal.causes))):
                 yield RunStep(texts["text"], "critique", position), seal.audience
-        elif not seal.type.startswith(("memory.", "saga.", "dream.")):
+        elif _is_a_step(context, seal):
             yield RunStep(_in_words(context, seal, texts), "step", position), seal.audience
+
+
+def _is_a_step(context: Context, seal: Seal) -> bool:
+    """What a session was told came from other sessions, and is no part of its story."""
+    if not seal.type.startswith("session."):
+        return not seal.type.startswith(("memory.", "saga.", "dream."))
+    it = context.schema.decode(seal)
+    return isinstance(it, Taken) and not isinstance(it, Told) and may_see(context, it.project)
 
 
 def _memories(context: Context, positions: Sequence[int]) -> Iterable[Memory]:
