@@ -34,8 +34,7 @@ scene. Never read the ledger's folder.
 @click.pass_obj
 def start(session: Session, directory: str, harness: str) -> None:
     """Make a folder with four characters, a short adventure and the harness set up."""
-    if session.role != "owner":
-        raise Refused("forbidden", f"Only the owner may do this, not the {session.role}.")
+    session.require_owner()
     folder, (program, rules) = user_path(directory).resolve(), _PROGRAMS[harness]
     ledger, it = folder / "ledger", harnesses.harness(harness, folder)
     edits = harnesses.edits(it, harnesses.our_command(it, ledger), ["--tools", "table"])

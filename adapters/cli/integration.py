@@ -52,8 +52,7 @@ _all_projects = click.option(
 
 
 def _as_owner(session: Session) -> Path:
-    if session.role != "owner":
-        raise Refused("forbidden", f"Only the owner may do this, not the {session.role}.")
+    session.require_owner()
     return config.ledger_folder(session.folder)
 
 

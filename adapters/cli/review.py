@@ -10,7 +10,6 @@ import click
 from dreamledger.adapters.cli.render.memory import memory_table
 from dreamledger.adapters.cli.session import Session, global_options
 from dreamledger.adapters.cli.terminal import bold, dim, note, plural, print_json
-from dreamledger.domain.ledger.errors import Refused
 from dreamledger.projections.memory.views import MemoryView
 
 _KEYS = {
@@ -28,8 +27,7 @@ _KEYS = {
 @click.pass_obj
 def review(session: Session, project: str | None) -> None:
     """Go through the proposed rules and the disputes, with a key for each."""
-    if session.role != "owner":
-        raise Refused("forbidden", f"Only the owner may review, not the {session.role}.")
+    session.require_owner()
     waiting = _waiting(session, project)
     if session.json:
         print_json({"memories": list(waiting.values())})

@@ -19,7 +19,7 @@ from dreamledger.adapters.config import ledger_folder
 from dreamledger.adapters.projects import locate
 from dreamledger.adapters.replies import failure, masking_notice
 from dreamledger.adapters.resident.client import ask
-from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput
+from dreamledger.domain.ledger.errors import DreamledgerError, InvalidInput, Refused
 from dreamledger.domain.ledger.record import Role
 from dreamledger.engine.execute import Engine
 from dreamledger.features.domains import OPERATIONS
@@ -41,6 +41,11 @@ class Session:
     @cached_property
     def terminal(self) -> Terminal:
         return Terminal(self.engine.ports.zone)
+
+    def require_owner(self) -> None:
+        """For a command that is no operation, and so has no roles of its own."""
+        if self.role != "owner":
+            raise Refused("forbidden", f"Only the owner may do this, not the {self.role}.")
 
     def execute(self, name: str, arguments: Mapping[str, Any]) -> Any:
         if name == "memory.recall" and (found := self._from_the_resident(name, arguments)):

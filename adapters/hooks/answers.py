@@ -81,18 +81,13 @@ class Answer:
         return self._ask("memory.brief", budget=_BRIEF_BUDGET, occasion=occasion)
 
     def _remind(self, prompt: str, is_typed: bool) -> tuple[str, list[str]]:
-        from dreamledger.domain.memory.cues import may_last
-        from dreamledger.domain.memory.promises import makes_one
-        from dreamledger.domain.memory.second_thoughts import thoughts_in
+        from dreamledger.domain.memory.learning import may_teach
 
         if is_typed:
             self._show(heed, prompt)
         text, items = self._ask("memory.remind", prompt=prompt)
         is_open = is_typed and self._recording and not any(self._for_the_user)
-        nudges = is_open and (
-            may_last(prompt) or makes_one(prompt) or any(it.how for it in thoughts_in(prompt))
-        )
-        return f"{text}\n\n{_NUDGE}".strip() if nudges else text, items
+        return f"{text}\n\n{_NUDGE}".strip() if is_open and may_teach(prompt) else text, items
 
     def _ask(self, op: str, **arguments: Any) -> tuple[str, list[str]]:
         """The text to inject, and the ids of what is in it."""

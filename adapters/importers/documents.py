@@ -18,6 +18,7 @@ from dreamledger.adapters.importers.turns import digest
 from dreamledger.adapters.projects import repository_of
 from dreamledger.domain.ledger.masking import MASK, PRIVATE, mask
 from dreamledger.domain.memory.events import Layer, Source
+from dreamledger.domain.memory.state import FILE_SESSION
 from dreamledger.features.memory.ports import Read, Said
 from dreamledger.projections import front_matter, markdown
 
@@ -42,7 +43,7 @@ _NOTE_CHARS = 2400
 
 
 def session_of(path: Path) -> str:
-    return f"file:{digest(str(path))}"
+    return FILE_SESSION + digest(str(path))
 
 
 def read(path: Path, text: str, importer: Path | None = None) -> Iterator[Said | Read]:

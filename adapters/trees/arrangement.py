@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -12,7 +11,7 @@ from typing import NamedTuple
 from dreamledger.adapters.faults import shown
 from dreamledger.adapters.mirrors.ownership import mirrored_spans, users_part
 from dreamledger.adapters.trees import markdown
-from dreamledger.adapters.trees.links import Links
+from dreamledger.adapters.trees.links import Links, folded
 from dreamledger.adapters.trees.markdown import Source
 from dreamledger.domain.ledger.errors import Refused
 from dreamledger.domain.trees import limits
@@ -29,10 +28,6 @@ class _Item(NamedTuple):
     at: int
     level: int
     words: str
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _named(it: Original) -> tuple[str, str]:
@@ -73,7 +68,7 @@ class _Layout:
                 self.files[owner].append(_Item(at, 0, text))
         self._taken = defaultdict[Steps, set[str]](set)
         for path in tree.others if in_place else ():
-            self._taken[path[:-1]].add(_folded(path[-1]))
+            self._taken[path[:-1]].add(folded(path[-1]))
         self.paths: dict[int, Steps] = {}
         """Of each node's file, or else its folder."""
         own = self._name((), [top])[top.node] if top.node in self.files else ()
@@ -97,10 +92,10 @@ class _Layout:
             if not was or it.node in self._tree.renamed:
                 stem = self._safe(it.name)
             unique, number, suffix = stem, 1, suffix or ".md"
-            while not stays(it) and {_folded(unique), _folded(unique + suffix)} & taken:
+            while not stays(it) and {folded(unique), folded(unique + suffix)} & taken:
                 number += 1
                 unique = f"{stem} {number}"
-            taken.update((_folded(unique), _folded(unique + suffix)))
+            taken.update((folded(unique), folded(unique + suffix)))
             folders[it.node] = (*folder, unique)
             self.paths[it.node] = (*folder, unique + suffix * (it.node in self.files))
         return folders

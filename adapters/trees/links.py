@@ -28,17 +28,17 @@ _BREAKS_A_LINK = re.compile(r"""[\s%#?()<>\[\]"]""")
 Form = Literal["relative", "rooted", "short"]
 
 
-def _folded(path: str) -> str:
+def folded(path: str) -> str:
     return unicodedata.normalize("NFC", path).casefold()
 
 
 class _Files:
     def __init__(self, paths: Iterable[Steps]) -> None:
         self._exact = {"/".join(it): it for it in sorted(paths, key=lambda it: (len(it), it))}
-        self._folded = {_folded(text): it for text, it in self._exact.items()}
+        self._folded = {folded(text): it for text, it in self._exact.items()}
         self.named = defaultdict[str, list[Steps]](list)
         for it in self._exact.values():
-            self.named[_folded(it[-1])].append(it)
+            self.named[folded(it[-1])].append(it)
 
     def find(self, target: str, source: Steps, is_wiki: bool) -> tuple[Steps, Form] | None:
         for name in (f"{target}.md", target, f"{target}.markdown"):
@@ -46,11 +46,11 @@ class _Files:
             tries: list[tuple[str, Form]] = [(near, "relative"), (name.lstrip("/"), "rooted")]
             is_explicit = name.startswith(("./", "../"))
             for path, form in tries[:1] if is_explicit else tries[:: -1 if is_wiki else 1]:
-                if found := self._exact.get(path) or self._folded.get(_folded(path)):
+                if found := self._exact.get(path) or self._folded.get(folded(path)):
                     return found, form
-            ending = _folded(f"/{name}")
+            ending = folded(f"/{name}")
             alike = self.named.get(ending.rpartition("/")[2], ())
-            if ends := [it for it in alike if _folded("/".join(it)).endswith(ending)]:
+            if ends := [it for it in alike if folded("/".join(it)).endswith(ending)]:
                 return min(ends, key=lambda it: it[: len(source) - 1] != source[:-1]), "short"
         return None
 
@@ -92,11 +92,11 @@ class Links:
         if target.startswith(("./", "../")) or (form == "relative" and not is_wiki):
             path = posixpath.relpath(f"/{path}", "/" + "/".join(is_in[:-1]))
             path = "./" * (target[0] == "." and not path.startswith("../")) + path
-        elif "/" not in target and len(self._after.named[_folded(new[-1])]) == 1:
+        elif "/" not in target and len(self._after.named[folded(new[-1])]) == 1:
             path = new[-1]
         else:
             path = "/" * target.startswith("/") + path
-        if not _folded(target).endswith(_folded(old[-1])):
+        if not folded(target).endswith(folded(old[-1])):
             path = path.removesuffix(".md")
         if is_wiki or (kind == "angled" and target == written):
             return path

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from datetime import datetime
 from typing import Annotated, ClassVar, Literal, Protocol
 
@@ -15,6 +16,8 @@ TABLE_SESSION = "table:"
 Role = Literal["owner", "agent", "player"]
 Audience = Literal["all", "dm"]
 Texts = dict[str, str]
+TextsAt = Callable[[int], Texts]
+"""The free text at a position; empty once it is erased."""
 Instant = Annotated[datetime, Meta(tz=True)]
 
 
@@ -151,3 +154,8 @@ def position_in(id: str) -> int | None:
     number, dash, _ = id.partition("-")
     is_position = number.isascii() and number.isdigit() and len(number) < 19
     return int(number) if dash and is_position else None
+
+
+def first_of(texts: Texts) -> str:
+    """An event's chief text, whatever its name. Empty if it has been erased."""
+    return next(iter(texts.values()), "")

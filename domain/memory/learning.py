@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from typing import Annotated
 
 from dreamledger.domain.language.topics import topics
 from dreamledger.domain.ledger.arguments import Arguments, Handle, Label, Moment, Query, about
 from dreamledger.domain.ledger.errors import Refused
-from dreamledger.domain.ledger.record import Draft, Texts
+from dreamledger.domain.ledger.record import Draft, TextsAt
 from dreamledger.domain.memory import events
 from dreamledger.domain.memory.commands import FromSession
 from dreamledger.domain.memory.consolidation import DEPTH
+from dreamledger.domain.memory.cues import may_last
 from dreamledger.domain.memory.curation import Target
 from dreamledger.domain.memory.events import Kind, Proposer
 from dreamledger.domain.memory.faithfulness import is_like
 from dreamledger.domain.memory.gate import Admitted, overlap
+from dreamledger.domain.memory.promises import makes_one
 from dreamledger.domain.memory.second_thoughts import forbids, takes_back, thoughts_in
 from dreamledger.domain.memory.state import MemoryState
 
@@ -34,6 +35,11 @@ class Learn(Arguments, frozen=True):
     due: Annotated[Moment | None, about("When a promise is due, if the quote does not say.")] = None
     session: FromSession = None
     project: Annotated[Label | None, about("The project in which the user said it.")] = None
+
+
+def may_teach(prompt: str) -> bool:
+    """Whether an agent should be asked to look in it for something that lasts."""
+    return may_last(prompt) or makes_one(prompt) or any(it.how for it in thoughts_in(prompt))
 
 
 def learn(
@@ -65,9 +71,7 @@ def learn(
     return drafts
 
 
-def learned_before(
-    state: MemoryState, turn: Target, quote: str, texts_at: Callable[[int], Texts]
-) -> list[Target]:
+def learned_before(state: MemoryState, turn: Target, quote: str, texts_at: TextsAt) -> list[Target]:
     """From the same words of this turn, whatever has become of it since."""
     earlier = state.memories.find_all(turn.memory.lessons).items()
     return [Target(*it) for it in earlier if overlap(texts_at(it[0]).get("quote", quote), quote)]

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 
 from dreamledger.domain.dream.commands import Proposal
 from dreamledger.domain.dream.events import ChangeMade
-from dreamledger.domain.ledger.record import Draft, Entry, Texts, Trial
+from dreamledger.domain.ledger.record import Draft, Entry, Texts, TextsAt, Trial
 from dreamledger.domain.memory.state import Memory
 from dreamledger.projections.dream.questions import Asker
 from dreamledger.projections.dream.state import DreamtState
@@ -34,7 +34,7 @@ class View(NamedTuple):
     position: int
     now: datetime
     zone: tzinfo | None
-    texts_at: Callable[[int], Texts]
+    texts_at: TextsAt
     events_after: Callable[[int], Iterable[Entry]]
     progress: Progress
     was_captured: Callable[[int], bool]

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from datetime import datetime
 
 from msgspec import Struct
 
 from dreamledger.domain.dream.state import Change
-from dreamledger.domain.ledger.record import Texts
+from dreamledger.domain.ledger.record import TextsAt
 from dreamledger.projections.dream.state import DreamtState
 
 _CHARS, _WITH_TEXT = 300, 5
@@ -69,9 +68,7 @@ class Undone(Struct, frozen=True):
     problems: list[str]
 
 
-def change_view(
-    state: DreamtState, position: int, change: Change, texts_at: Callable[[int], Texts]
-) -> ChangeView:
+def change_view(state: DreamtState, position: int, change: Change, texts_at: TextsAt) -> ChangeView:
     def touched(at: int, with_text: bool = True) -> Touched | None:
         for name in _SHELVES:
             if found := state.shelves[name].find(at):

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from datetime import datetime
 
 from dreamledger.domain.language.topics import topics
-from dreamledger.domain.ledger.record import Draft, Texts
+from dreamledger.domain.ledger.record import Draft, TextsAt
 from dreamledger.domain.memory.events import MemoryArchived
 from dreamledger.domain.memory.gate import Admitted
 from dreamledger.domain.memory.state import MemoryState
@@ -21,7 +20,7 @@ class Promised(Admitted, frozen=True, kw_only=True):
 
 
 def made_before(
-    state: ProgressState, text: str, project: int | None, texts_at: Callable[[int], Texts]
+    state: ProgressState, text: str, project: int | None, texts_at: TextsAt
 ) -> list[int]:
     """The memories of the open promises that say the same. A new one takes their place."""
     return [

@@ -13,6 +13,7 @@ from msgspec import Struct
 from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.record import TABLE_SESSION, Entry, Texts
 from dreamledger.domain.memory.events import MemoriesRecalled, MemoriesShown, MemoryObserved
+from dreamledger.domain.memory.state import FILE_SESSION
 from dreamledger.domain.sessions import events
 from dreamledger.domain.sessions.calls import arguments_in, indented, shell_line
 from dreamledger.domain.sessions.edits import files_changed, whole
@@ -34,7 +35,7 @@ _KINDS: dict[type, Kind] = {
     events.ValuesSet: "set",
 }
 _REST_OF_A_NOTICE = "Read the output file to retrieve the result: "
-_NOT_RUNS = (TABLE_SESSION, "file:")
+_NOT_RUNS = (TABLE_SESSION, FILE_SESSION)
 _LONGEST_PLACE, _LOOK_BACK = 400, 50
 _FAILED = re.compile(
     r"(?:Error: )?Exit code:? [1-9]|<tool_use_error>|The user doesn't want to proc"

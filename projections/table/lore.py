@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
+from dreamledger.domain.ledger.record import TextsAt
 from dreamledger.domain.table.state import Campaign, Creature, TableState
 from dreamledger.domain.table.world.state import Fact, world_of
-from dreamledger.projections.table.views import TextsAt, View
+from dreamledger.projections.table.views import View
 
 if TYPE_CHECKING:
     from dreamledger.domain.table.narration.leaks import Secrets

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any, Literal
 
 from msgspec import Struct
 
-from dreamledger.domain.ledger.record import Texts
+from dreamledger.domain.ledger.record import Texts, TextsAt
 from dreamledger.domain.table.characters import sheets
 from dreamledger.domain.table.characters.experience import level_earned
 from dreamledger.domain.table.characters.sheets import Ability, Attack, Kind, Life, Runner
@@ -25,7 +25,6 @@ from dreamledger.domain.table.state import (
 from dreamledger.projections.table import veil
 
 View = Literal["dm", "player"]
-TextsAt = Callable[[int], Texts]
 
 
 class DeathSaves(Struct, frozen=True):

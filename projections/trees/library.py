@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dreamledger.domain.ledger.record import Texts
+from dreamledger.domain.ledger.record import TextsAt, first_of
 from dreamledger.projections.dream.plan import PLANNED
 from dreamledger.projections.ledger import Progress
 from dreamledger.projections.models import ModelUnavailable, SearchModels, TreeVectors, key_of
@@ -37,11 +37,7 @@ class IndexedText(NamedTuple):
 
 class Library:
     def __init__(
-        self,
-        models: SearchModels,
-        cache: TreeVectors,
-        texts_at: Callable[[int], Texts],
-        progress: Progress,
+        self, models: SearchModels, cache: TreeVectors, texts_at: TextsAt, progress: Progress
     ) -> None:
         self._models, self._cache, self._texts_at, self._progress = (
             models,
@@ -56,7 +52,7 @@ class Library:
     def at(self, position: int) -> IndexedText:
         """Of a name, a note or a summary. It is empty if that has been erased."""
         if position not in self._readings:
-            text = next(iter(self._texts_at(position).values()), "")
+            text = first_of(self._texts_at(position))
             self._readings[position] = self.read(text, position)
         return self._readings[position]
 

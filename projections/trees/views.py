@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from datetime import datetime
 from typing import Literal
 
 from msgspec import Struct
 
-from dreamledger.domain.ledger.record import Texts
+from dreamledger.domain.ledger.record import TextsAt, first_of
 from dreamledger.domain.trees import proposals
 from dreamledger.domain.trees.commands import item_at, lineage, living, node_at, tree_at
 from dreamledger.domain.trees.events import IdeaSource, Rearrangement, Stage
@@ -16,7 +15,6 @@ from dreamledger.domain.trees.state import Node, Note, Proposed, Status
 from dreamledger.projections.dream.state import DreamtState
 from dreamledger.projections.trees.outline import Outline
 
-TextsAt = Callable[[int], Texts]
 ProposalStatus = Literal["open", "accepted", "rejected", "outdated"]
 _ITEM_CHARS = 200
 
@@ -199,10 +197,8 @@ def proposal_view(state: DreamtState, at: int, it: Proposed, texts_at: TextsAt) 
     def item_view(position: int) -> TreeItem:
         item = item_at(state, position)
         assert item is not None
-        text = next(
-            iter(texts_at(item.named if isinstance(item, Node) else position).values()), None
-        )
-        return TreeItem(item.id, text and text[:_ITEM_CHARS], path_to(state, item.parent, texts_at))
+        text = first_of(texts_at(item.named if isinstance(item, Node) else position))
+        return TreeItem(item.id, text[:_ITEM_CHARS] or None, path_to(state, item.parent, texts_at))
 
     change, status = it.change, _status(state, at, it)
     node, *items = proposals.subjects_now(state, change) if status == "open" else change.subjects

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, quoted
-from dreamledger.domain.ledger.record import Entry, Texts, visible
+from dreamledger.domain.ledger.record import Entry, TextsAt, visible
 from dreamledger.domain.table import events as ev
 from dreamledger.domain.table.characters.sheets import DAMAGE_TYPES, armor_class, attacks_of
 from dreamledger.domain.table.combat.checks import earlier_try
@@ -63,7 +63,7 @@ def terms_in(state: TableState, position: int | None) -> ev.RollDeclared:
 
 class Dice:
     def __init__(
-        self, state: TableState, texts_at: Callable[[int], Texts], report: Report, for_player: bool
+        self, state: TableState, texts_at: TextsAt, report: Report, for_player: bool
     ) -> None:
         self._state, self._texts_at, self._report = state, texts_at, report
         self._for_player = for_player

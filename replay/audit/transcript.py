@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import accumulate
 from typing import NamedTuple
 
-from dreamledger.domain.ledger.record import Entry, Event, Texts
+from dreamledger.domain.ledger.record import Entry, Event, TextsAt
 from dreamledger.domain.table import events as ev
 from dreamledger.domain.table.narration.claims import claims
 from dreamledger.domain.table.narration.drift import contradictions
@@ -66,9 +66,7 @@ class Witness:
             self._told.setdefault(event.fact, seal.happened)
         self._moments.append(_Moment(seal.happened, seal.position, event, creature))
 
-    def examine(
-        self, passages: Sequence[Passage], texts_at: Callable[[int], Texts]
-    ) -> tuple[int, list[Finding]]:
+    def examine(self, passages: Sequence[Passage], texts_at: TextsAt) -> tuple[int, list[Finding]]:
         """A passage with a time is held to its own turn; others, to any audited moment."""
         # No moment is later than one that follows it, whatever a wrong clock said.
         times = list(accumulate((it.time for it in reversed(self._moments)), min))[::-1]

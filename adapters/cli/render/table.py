@@ -264,5 +264,4 @@ RENDERERS: dict[str | type, Callable[[Terminal, Any], None]] = {
         f" {plural(it.monsters, 'stat block')}, {plural(it.spells, 'spell')}"
     ),
     "library.search": _found,
-    "ledger.audit": audit_report,
 }

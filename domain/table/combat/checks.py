@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from hashlib import sha256
 from typing import Annotated, Any, NamedTuple
 
@@ -12,7 +11,7 @@ from msgspec.structs import replace
 
 from dreamledger.domain.ledger.arguments import Handle, about
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, did_you_mean, quoted
-from dreamledger.domain.ledger.record import Texts
+from dreamledger.domain.ledger.record import Texts, TextsAt
 from dreamledger.domain.table import notation
 from dreamledger.domain.table.characters.sheets import CONDITIONS, STABLE, Ability, Effect, Skill
 from dreamledger.domain.table.combat import improvising
@@ -204,11 +203,7 @@ class Earlier(NamedTuple):
 
 
 def earlier_try(
-    state: TableState,
-    campaign: Campaign,
-    who: Creature,
-    task: str,
-    texts_at: Callable[[int], Texts],
+    state: TableState, campaign: Campaign, who: Creature, task: str, texts_at: TextsAt
 ) -> tuple[int, Earlier | None]:
     """The task's mark, and the creature's last try at it in this place, if that still counts."""
     from dreamledger.domain.table.narration.words import gist

@@ -218,7 +218,7 @@ def _in_sentence(sentence: str) -> Iterator[Claim]:
             before, after = sentence[max(start - 300, 0) : start], sentence[found.end() :][:300]
             clause = _CLAUSE.split(before)[-1]
             # A hidden DC is given away however it is put, so it is always a claim.
-            if topic != "dc" and _is_supposed(topic, before, clause, after):
+            if topic != "dc" and _is_supposed(topic, clause, after):
                 continue
             level = groups.get("a") or groups.get("b") or groups.get("c")
             claim = Claim(
@@ -231,7 +231,7 @@ def _in_sentence(sentence: str) -> Iterator[Claim]:
             yield claim
 
 
-def _is_supposed(topic: Topic, before: str, clause: str, after: str) -> bool:
+def _is_supposed(topic: Topic, clause: str, after: str) -> bool:
     near = re.split(", |: | and | as | now that ", clause)[-1]
     asked = after.rstrip("\"”') ").endswith("?") and not re.search(r"[,;:—]| - ", after)
     return bool(

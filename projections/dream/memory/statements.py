@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dreamledger.domain.dream import codes
 from dreamledger.domain.dream.codes import Code
 from dreamledger.domain.dream.language.comparison import Reading, read
-from dreamledger.domain.ledger.record import TABLE_SESSION, Texts
+from dreamledger.domain.ledger.record import TABLE_SESSION, Texts, TextsAt
 from dreamledger.domain.memory.cues import way_of_working
 from dreamledger.domain.memory.state import Memory
 
@@ -21,7 +21,7 @@ def is_raw_record(memory: Memory) -> bool:
 
 
 class Statements:
-    def __init__(self, texts_at: Callable[[int], Texts], is_lesson: Callable[[int], bool]) -> None:
+    def __init__(self, texts_at: TextsAt, is_lesson: Callable[[int], bool]) -> None:
         self._texts_at, self.is_lesson = texts_at, is_lesson
         self._texts: dict[int, Texts] = {}
         self._readings: dict[int, Reading] = {}

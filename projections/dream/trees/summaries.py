@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from dreamledger.domain.dream.commands import Proposal
 from dreamledger.domain.language.sentences import sentences
+from dreamledger.domain.ledger.record import first_of
 from dreamledger.projections.dream.trees import opinions
 from dreamledger.projections.dream.trees.perspective import Bearing
 from dreamledger.projections.dream.trees.plan import TreePlan
@@ -69,7 +70,7 @@ class Understanding:
                 reached(done)
 
     def _part(self, at: int | None) -> Part:
-        text = next(iter(self._plan.dream.texts_at(at).values()), "") if at else ""
+        text = first_of(self._plan.dream.texts_at(at)) if at else ""
         return Part(at if at and text else 0, text)
 
     def _read(self, at: int) -> Part:

@@ -37,6 +37,7 @@ Replying = Callable[[Context[Any], Sequence[Entry]], R]
 
 OWNER: tuple[Role, ...] = ("owner",)
 OWNER_AND_AGENT: tuple[Role, ...] = ("owner", "agent")
+OWNER_AND_PLAYER: tuple[Role, ...] = ("owner", "player")
 EVERYONE: tuple[Role, ...] = ("owner", "agent", "player")
 
 

@@ -197,7 +197,7 @@ def upkeep(context: Context, op: str, command: Arguments, dreamer: Dreamer) -> D
 def _step(
     context: Context, writer: Writer, decide: Callable[[CommandContext], list[Draft]]
 ) -> Sequence[Entry]:
-    decision: Write[NoArguments, object] = Write(lambda _, __, call: decide(call), lambda *_: None)
+    decision: Write[NoArguments, Sequence[Entry]] = step(lambda _, __, call: decide(call))
     return writer.run("dream.run", decision, NoArguments(time=context.now.isoformat()))[0]
 
 

@@ -11,6 +11,7 @@ from dreamledger.domain.ledger.arguments import Arguments, Count, Handle, about
 from dreamledger.domain.ledger.errors import InvalidInput, Refused, quoted
 from dreamledger.domain.ledger.record import CommandContext, Draft, Entry, position_in
 from dreamledger.domain.memory.policy import Policy
+from dreamledger.domain.memory.state import FILE_SESSION
 from dreamledger.domain.sessions import commands, events
 from dreamledger.domain.sessions.commands import Finish, Place, Record, SetValues, ToSession
 from dreamledger.domain.sessions.drafts import branch
@@ -50,7 +51,7 @@ def _no_step(id: str) -> Refused:
 
 def _admit(context: Context, session: str) -> None:
     scope.check_session(context, session)
-    if session.startswith("file:"):
+    if session.startswith(FILE_SESSION):
         raise Refused("reserved_session", "Sessions that begin with 'file:' are ingested files.")
     if session == "last":
         raise Refused("reserved_session", "`last` names the latest session. Give this one an id.")

@@ -5,19 +5,25 @@ from __future__ import annotations
 import msgspec
 
 from dreamledger.domain.ledger.errors import Refused
-from dreamledger.domain.ledger.record import Role
 from dreamledger.domain.table import commands
 from dreamledger.domain.table.characters import builds, creatures
 from dreamledger.domain.table.combat import proposals
 from dreamledger.domain.table.play import Play
 from dreamledger.domain.table.state import Proposal
-from dreamledger.engine.operations import EVERYONE, OWNER, Operations, Write, created, reads, writes
+from dreamledger.engine.operations import (
+    EVERYONE,
+    OWNER,
+    OWNER_AND_PLAYER,
+    Operations,
+    Write,
+    created,
+    reads,
+    writes,
+)
 from dreamledger.features.table import builds as building
 from dreamledger.features.table import narration, sessions, views
 from dreamledger.features.table.play import Rulable, added, played, playing
 from dreamledger.features.table.turns import TurnOperations
-
-PLAYER: tuple[Role, ...] = ("owner", "player")
 
 
 def _answer(play: Play, command: proposals.Answer) -> None:
@@ -58,7 +64,7 @@ class TableOperations(Operations, group="table"):
         commands.AddPhrase,
         playing(commands.add_phrase, played),
         "Mix the player's own words into the coming rolls.",
-        PLAYER,
+        OWNER_AND_PLAYER,
     )
     scene = reads(
         views.SetScene,
@@ -120,5 +126,8 @@ class TableOperations(Operations, group="table"):
         "Raise a build by one level. This is a ruling.",
     )
     answer = writes(
-        proposals.Answer, playing(_answer, played), "Accept or reject an agent's ruling.", PLAYER
+        proposals.Answer,
+        playing(_answer, played),
+        "Accept or reject an agent's ruling.",
+        OWNER_AND_PLAYER,
     )

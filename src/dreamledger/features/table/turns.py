@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dreamledger.domain.ledger.record import Role
 from dreamledger.domain.table import commands
 from dreamledger.domain.table.combat import (
     attacks,
@@ -16,11 +15,9 @@ from dreamledger.domain.table.combat import (
 )
 from dreamledger.domain.table.dice import rolls
 from dreamledger.domain.table.powers import casting, using
-from dreamledger.engine.operations import EVERYONE, Operations, reads, writes
+from dreamledger.engine.operations import EVERYONE, OWNER_AND_PLAYER, Operations, reads, writes
 from dreamledger.features.table import views
 from dreamledger.features.table.play import Rulable, played, playing, reacted, rolled
-
-PLAYER: tuple[Role, ...] = ("owner", "player")
 
 
 class TurnOperations(Operations, group="table"):
@@ -53,7 +50,7 @@ class TurnOperations(Operations, group="table"):
         rolls.Attest,
         playing(rolls.attest, rolled),
         "Record what the player's physical dice show.",
-        PLAYER,
+        OWNER_AND_PLAYER,
     )
     amend = writes(
         rulings.Amend,

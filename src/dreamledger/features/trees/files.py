@@ -9,13 +9,13 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from dreamledger.domain.ledger import chain
+from dreamledger.domain.ledger.record import TextsAt, first_of
 from dreamledger.domain.trees.commands import living, node_at, tree_at
 from dreamledger.domain.trees.events import FileSeen, NodeAdded, NotePlaced, Piece
 from dreamledger.domain.trees.state import TreesState
 from dreamledger.features.domains import Context
 from dreamledger.features.trees.ports import Original, Section, Steps, Tree
 from dreamledger.projections.trees.outline import Outline
-from dreamledger.projections.trees.views import TextsAt
 from dreamledger.replay.history import command_starting_at, seal_at
 
 
@@ -44,8 +44,7 @@ def stem_of(file: str) -> str:
 
 
 def words_at(texts_at: TextsAt, position: int) -> str:
-    """Empty if they have been erased."""
-    return next(iter(texts_at(position).values()), "")
+    return first_of(texts_at(position))
 
 
 def folder_of(context: Context, root: int) -> str | None:
@@ -76,7 +75,7 @@ def _first_imported(context: Context, root: int) -> dict[int, Known]:
     pieces, outer = defaultdict[int, list[Piece]](list), dict[int, NodeAdded]()
     for entry in command_starting_at(context.ports.store, root)[1:]:
         at, event = entry.seal.position, entry.event
-        words[at] = next(iter(chain.read_texts(entry.seal, entry.text_part).values()), "")
+        words[at] = first_of(chain.read_texts(entry.seal, entry.text_part))
         if isinstance(event, NotePlaced):
             note = Piece(event.note, event.node, event.note, 0, len(words[event.note]))
             pieces[owners[event.node]].append(note)

@@ -10,7 +10,7 @@ from msgspec import Struct
 from dreamledger.domain.dream.commands import Dreaming, check_force
 from dreamledger.domain.ledger.arguments import Arguments, Count, Label, NoArguments, about
 from dreamledger.domain.ledger.errors import Refused, quoted
-from dreamledger.domain.ledger.record import Draft, Entry
+from dreamledger.domain.ledger.record import Draft, Entry, first_of
 from dreamledger.domain.trees import commands, events
 from dreamledger.domain.trees.commands import WhichNode, WhichTree, node_at
 from dreamledger.domain.trees.proposals import OfProposal
@@ -129,7 +129,7 @@ def _search(context: Context, wanted: SearchTree) -> TreeHits:
         item = commands.item_at(state, at)
         assert item is not None
         node, words = (at, item.named) if isinstance(item, Node) else (item.parent, at)
-        text, id = next(iter(texts_at(words).values()), None), node and node_at(state, node).id
+        text, id = first_of(texts_at(words)) or None, node and node_at(state, node).id
         hits.append(TreeHit(item.id, text, id or None, views.path_to(state, node, texts_at), score))
     return TreeHits(hits)
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 import msgspec
 
+from dreamledger.domain.ledger.record import first_of
 from dreamledger.domain.ledger.state import identity
 from dreamledger.domain.memory.state import Memory
 from dreamledger.domain.trees.commands import living
@@ -44,7 +45,7 @@ def _read(context: Context, outline: Outline) -> list[Title]:
     wanted = [it.named for it in outline.nodes.values()]
     wanted += [at for n, it in outline.nodes.items() if it.heading == 0 for at in outline.filed[n]]
     texts = {
-        at: next(iter(it.values()), "")
+        at: first_of(it)
         for start in range(0, len(wanted), _AT_ONCE)
         for at, it in texts_of(context.ports.store, wanted[start : start + _AT_ONCE])
     }
