@@ -68,13 +68,15 @@ class _Domain(_Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         name = f"{self.name}.{cmd_name.replace('-', '_')}"
-        if (
-            self.name in ("progress", "saga") or name == "session.show"
-        ):  # These read or write streams.
-            from dreamledger.adapters.cli.streams import COMMANDS
+        if self.name in ("progress", "saga"):
+            from dreamledger.adapters.cli import saga_commands
 
-            if name in COMMANDS:
-                return COMMANDS[name]()
+            if name in saga_commands.COMMANDS:
+                return saga_commands.COMMANDS[name]()
+        if name == "session.show":
+            from dreamledger.adapters.cli import streams
+
+            return streams.COMMANDS[name]()
         if name == "table.start":
             from dreamledger.adapters.cli.first_game import start
 

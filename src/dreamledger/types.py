@@ -19,7 +19,7 @@ from dreamledger.features.sessions.operations import SessionExported, SessionLis
 from dreamledger.features.table.builds import MasterKept
 from dreamledger.features.table.library import Found, Passage, Pinned
 from dreamledger.features.table.narration import Narration
-from dreamledger.features.table.play import Line, Played, Rolled
+from dreamledger.features.table.replies import Line, Played, Rolled
 from dreamledger.features.table.sessions import Closed, Opened, Written
 from dreamledger.features.table.views import Guide
 from dreamledger.features.trees.browsing import NodeHeading, NodeHeadings

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from dreamledger.adapters.cli.terminal import Part, Styled, Terminal, bar, bold, dim, note, plural
 from dreamledger.domain.table.notation import clock_of
-from dreamledger.features.table.play import Played, Rolled
+from dreamledger.features.table.replies import Played, Rolled
 from dreamledger.projections.table import views
 from dreamledger.projections.table.lore import ERASED, Canon, Map
 from dreamledger.projections.table.views import CreatureView, OwedView, TableView

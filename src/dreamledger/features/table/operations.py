@@ -22,7 +22,8 @@ from dreamledger.engine.operations import (
 )
 from dreamledger.features.table import builds as building
 from dreamledger.features.table import narration, sessions, views
-from dreamledger.features.table.play import Rulable, added, played, playing
+from dreamledger.features.table.play import Rulable, playing
+from dreamledger.features.table.replies import added, played
 from dreamledger.features.table.turns import TurnOperations
 
 

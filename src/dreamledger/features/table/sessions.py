@@ -14,8 +14,9 @@ from dreamledger.domain.table.commands import AtTable, Close, Open, choose_campa
 from dreamledger.domain.table.dice import fair
 from dreamledger.domain.table.state import Campaign, Sitting
 from dreamledger.features.domains import Context
-from dreamledger.features.table.play import begin, campaign_of
+from dreamledger.features.table.play import begin
 from dreamledger.features.table.ports import Documents, Keys, Statistics, Worlds
+from dreamledger.features.table.replies import campaign_of
 from dreamledger.projections.table import pages
 from dreamledger.projections.table.lore import Lore
 from dreamledger.projections.table.reports import Audit

@@ -17,7 +17,8 @@ from dreamledger.domain.table.dice import rolls
 from dreamledger.domain.table.powers import casting, using
 from dreamledger.engine.operations import EVERYONE, OWNER_AND_PLAYER, Operations, reads, writes
 from dreamledger.features.table import views
-from dreamledger.features.table.play import Rulable, played, playing, reacted, rolled
+from dreamledger.features.table.play import Rulable, playing
+from dreamledger.features.table.replies import played, reacted, rolled
 
 
 class TurnOperations(Operations, group="table"):

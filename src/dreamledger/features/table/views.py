@@ -11,8 +11,8 @@ from dreamledger.domain.table.characters.sheets import Sheet
 from dreamledger.domain.table.commands import AtTable, choose_campaign
 from dreamledger.domain.table.powers.owned import powers_of
 from dreamledger.features.domains import Context
-from dreamledger.features.table.play import view_for
 from dreamledger.features.table.ports import Documents
+from dreamledger.features.table.replies import view_for
 from dreamledger.projections.table import scene as scenes
 from dreamledger.projections.table.lore import Canon, Lore, Map
 from dreamledger.projections.table.views import TableView, View, table_view

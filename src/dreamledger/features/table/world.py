@@ -6,7 +6,8 @@ from dreamledger.domain.table import commands
 from dreamledger.domain.table.world import canon, fronts, places, travel
 from dreamledger.engine.operations import EVERYONE, OWNER, Operations, created, reads, writes
 from dreamledger.features.table import library, sessions, views
-from dreamledger.features.table.play import played, playing
+from dreamledger.features.table.play import playing
+from dreamledger.features.table.replies import played
 
 
 class CanonOperations(Operations, group="canon"):
