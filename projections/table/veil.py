@@ -18,6 +18,7 @@ _OF_AN_EVENT = frozenset(
 )
 _OF_VITALS = frozenset(("life", "conditions"))
 _ONCE_OPENED = _OF_VITALS | {"hp", "temp_hp"}
+_BY_WHOM = frozenset(("held_by", "versus"))
 
 
 def is_a_stranger(creature: Creature) -> bool:
@@ -63,9 +64,16 @@ def veiled_summary(state: TableState, event: Event, summary: str) -> str:
     return summary
 
 
+def _unattributed(data: Any) -> Any:
+    """An effect on one of the party may be the work of a creature that is still hidden."""
+    if isinstance(data, dict):
+        return {name: _unattributed(it) for name, it in data.items() if name not in _BY_WHOM}
+    return [_unattributed(it) for it in data] if isinstance(data, list | tuple) else data
+
+
 def veiled_data(state: TableState, event: Event, data: dict[str, Any]) -> dict[str, Any]:
     if (who := stranger_in(state, event)) is None:
-        return data
+        return _unattributed(data) if isinstance(event, ev.Delta) else data
     shown = {name: it for name, it in data.items() if name in _OF_AN_EVENT}
     if isinstance(event, ev.Delta | ev.CreatureAdded):
         allowed = _ONCE_OPENED if who.whereabouts.open else _OF_VITALS

@@ -129,3 +129,13 @@ def test_a_ruling_that_spares_a_hidden_creature_waits_for_the_owner(table, inn, 
     blast = {"ability": "dex", "dc": 10, "reason": "a keg", "failure_effects": ["90d10 fire"]}
     assert agent.table.area("cellar", spare=["Gnashfang"], **blast).status == "proposed"
     assert "Gnashfang" not in all_read_by(player) and len(table.state().rulings) == 1
+
+
+def test_a_hidden_grappler_is_not_named_by_its_hold(ledger, table, player):
+    table.add("Seren", max_hp=200, ac=1)
+    table.spawn("Giant Octopus", name="Gnashfang", hidden=True)
+    for _ in range(5):
+        table.attack("Gnashfang", "Seren")
+    assert '"held_by":"Gnashfang"' in all_read_by(ledger)
+    seen = all_read_by(player)
+    assert "grappled" in seen and "Gnashfang" not in seen
