@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 HARNESSES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3
 
-.PHONY: demo test test-harnesses lint soak fuzz bench bench-scrub bench-sessions bench-audit bench-sagas bench-table bench-waits bench-recall bench-waits bench-dreams bench-learning bench-trees reference
+.PHONY: demo test test-harnesses lint soak fuzz bench bench-scrub bench-sessions bench-audit bench-sagas bench-table bench-recall bench-waits bench-dreams bench-learning bench-trees reference
 
 demo: .venv/installed
 	$(BIN)/dreamledger demo
@@ -47,14 +47,9 @@ bench-table: .venv/installed
 	$(BIN)/python tests/bench/table.py
 	$(BIN)/python tests/bench/narration.py
 
-# DATA is as for bench-recall, and SESSIONS a folder of Claude Code transcripts.
-bench-waits: .venv/installed
-	$(BIN)/python tests/bench/waits.py $(DATA) $(SESSIONS)
-
 # DATA is a JSON file in the form of LoCoMo's locomo10.json.
 bench-recall: .venv/installed
 	$(BIN)/python tests/bench/locomo.py $(DATA)
-	$(BIN)/python tools/fit_ranker.py $(DATA)
 	$(BIN)/python tools/fit_ranker.py $(DATA)
 	$(BIN)/python tests/bench/recall_speed.py $(DATA)
 

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dreamledger.domain.trees.events import Candidate
+from dreamledger.projections.prose import labels
 from dreamledger.projections.trees import words
 from dreamledger.projections.trees.corpus import Corpus, unit
 from dreamledger.projections.trees.library import Floats, Ints
@@ -75,9 +76,24 @@ def scout(corpus: Corpus, rows: Sequence[int], without: Sequence[int] = ()) -> l
         lead = (strengths[branch] - rival) / (
             _DOUBT + _CROWDING[corpus.vectors is not None] * rival
         )
+        if corpus.vectors is None and _share_one_word(corpus, rows, voters, branch):
+            lead = min(lead, 0)
         if (confidence := round(1 / (1 + exp(-lead)), 2)) >= 0.05:
             homes.append(Home(votes.deepest(branch), min(confidence, 0.99), votes.nearness[branch]))
     return homes
+
+
+def _share_one_word(corpus: Corpus, rows: Sequence[int], voters: Ints, branch: int) -> bool:
+    """That is chance as often as not, as "Find an accountant" is to "Finding Nemo".
+
+    It is not, if a page goes by that word, as an alias or a tag.
+    """
+    outline = corpus.outline
+    inside = [corpus.rows[it] for it in voters if outline.branch[corpus.rows[it].node] == branch]
+    own = {term for it in rows for term in words.terms(corpus.rows[it].reading.prose)}
+    shared = {term for it in inside for term in words.terms(it.reading.prose)} & own
+    named = (label for it in inside for label in labels(it.reading.front_matter))
+    return len(shared) == 1 < len(own) and [*shared] not in map(words.terms, named)
 
 
 def _as_wholes(

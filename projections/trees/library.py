@@ -10,7 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dreamledger.domain.ledger.record import TextsAt, first_of
+from dreamledger.domain.trees.limits import READ_CHARS
 from dreamledger.projections.dream.plan import PLANNED
+from dreamledger.projections.front_matter import parted
 from dreamledger.projections.ledger import Progress
 from dreamledger.projections.models import ModelUnavailable, SearchModels, TreeVectors, key_of
 from dreamledger.projections.trees import words
@@ -33,6 +35,7 @@ class IndexedText(NamedTuple):
     prose: str
     terms: Ints
     weights: Floats
+    front_matter: str
 
 
 class Library:
@@ -60,7 +63,8 @@ class Library:
         prose, known = words.prose(text), self.vocabulary
         counts = Counter(words.terms(prose))
         terms = np.array([known.setdefault(it, len(known)) for it in counts], np.intp)
-        return IndexedText(at, prose, terms, 1 + np.log(np.array([*counts.values()], np.float32)))
+        weights = 1 + np.log(np.array([*counts.values()], np.float32))
+        return IndexedText(at, prose, terms, weights, parted(text[:READ_CHARS])[0])
 
     def vectors(self, readings: Sequence[IndexedText]) -> Floats | None:
         """A row for each; None if there is no embedding model."""

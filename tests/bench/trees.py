@@ -99,7 +99,7 @@ def ideas(case, folder, scratch):
     at_once = sum(bool(home) for home, _ in placed)
     print(f"{at_once} of {homed} with a home placed at once ({at_once / homed:.0%}),", end=" ")
     print(f"and {len(placed) - at_once} of {len(case['ideas']) - homed} without.", end=" ")
-    print(f"{right} of {len(placed)} right ({right / len(placed):.0%}).")
+    print(f"{right} of {len(placed)} right ({right / (len(placed) or 1):.0%}).")
 
 
 def grow(ledger, size, fan):

@@ -222,3 +222,8 @@ def test_programs_serve_trees_within_the_days_cap(configured, tmp_path, monkeypa
     assert ledger.tree.show("Life").nodes[0].summary == "Recipes, travel and finance in life."
     ledger.tree.note(ids["Travel"], "Renew the visa.")
     assert ledger.tree.dream("Life", force=True).calls == 0
+
+
+def test_with_no_model_one_shared_word_files_nothing(ledger, vault):
+    assert ledger.tree.place("V", "Ask Sam whether we need a read replica").node is None
+    assert ledger.tree.place("V", "Add a parmesan rind to the leek soup").path[0] == "Recipes"
