@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
 from dreamledger.adapters.store.lock import Lock
-from dreamledger.domain.ledger.errors import StorageError
 from dreamledger.domain.ledger.record import Role
 
 NOTICE = "daemon.json"
@@ -30,9 +29,5 @@ def running(folder: Path) -> Notice | None:
     """A notice outlives a killed daemon, and its port may be another program's by now."""
     with suppress(OSError, ValueError):
         notice = msgspec.json.decode((folder / NOTICE).read_bytes(), type=Notice)
-        try:
-            with closing(daemon_lock(folder)) as lock, lock.held():
-                return None
-        except StorageError as error:
-            return notice if error.code == "busy" else None
+        return notice if daemon_lock(folder).is_anothers() else None
     return None

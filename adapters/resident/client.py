@@ -6,7 +6,7 @@ import os
 import sys
 import time
 from collections.abc import Mapping
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +14,6 @@ import msgspec
 
 from dreamledger.adapters import config
 from dreamledger.adapters.store.lock import Lock
-from dreamledger.domain.ledger.errors import StorageError
 from dreamledger.domain.ledger.record import Role
 from dreamledger.projections.ledger import Check
 
@@ -69,13 +68,8 @@ def notice_in(folder: Path) -> Notice | None:
 
 def running(folder: Path) -> Notice | None:
     """A notice outlives a killed process, and its port may be another program's by now."""
-    if notice := notice_in(folder):
-        try:
-            with closing(lock_of(folder)) as lock, lock.held():
-                return None
-        except StorageError as error:
-            return notice if error.code == "busy" else None
-    return None
+    notice = notice_in(folder)
+    return notice if notice and lock_of(folder).is_anothers() else None
 
 
 def dismiss(folder: Path) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from dreamledger.adapters import disk
@@ -48,6 +48,12 @@ class Lock:
             yield
         finally:
             connection.rollback()
+
+    def is_anothers(self) -> bool:
+        """Looks once, and keeps nothing open."""
+        with suppress(StorageError), closing(self):
+            return self._try() is None
+        return False
 
     def _try(self) -> sqlite3.Connection | None:
         try:

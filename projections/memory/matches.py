@@ -18,12 +18,12 @@ from dreamledger.projections.memory.relevance import (
     Statistics,
     relevance,
 )
+from dreamledger.projections.memory.views import SUMMED
 from dreamledger.projections.memory.weights import standing
 
 SPARE = 40
 """How many more memories than are wanted go on the shortlist."""
 _RERANKER_WEIGHT = 1.0
-_PARTS = ("keywords", "meaning", "context", "that_day")
 
 Closeness = Callable[[Sequence[int], Mapping[int, Passage]], Sequence[Sequence[float]]]
 
@@ -133,7 +133,7 @@ def _weighed(
         score = round(ranker.score(it.signals) * it.side * prod(held.values()), 6)
         weighed.append((score, memory.happened, at, memory, it, held))
     for score, _, at, memory, it, held in sorted(weighed, key=lambda it: it[:3], reverse=True):
-        factors = dict(zip(_PARTS, it.parts, strict=True)) | ranker.factors(it.signals) | held
+        factors = dict(zip(SUMMED, it.parts, strict=True)) | ranker.factors(it.signals) | held
         factors["speaker"] *= it.side
         yield Match(at, memory, score, it.passage, factors)
 

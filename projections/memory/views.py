@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from datetime import datetime
 
 from msgspec import Struct
 
-from dreamledger.domain.ledger.record import Texts
+from dreamledger.domain.ledger.record import TextsAt
 from dreamledger.domain.memory.events import Layer, Source
 from dreamledger.domain.memory.state import Memory, MemoryState, Status, group
 
 _LATER_CHARS = 400
-TextsAt = Callable[[int], Texts]
 """The free text at a position; empty once it is erased."""
 
 
@@ -41,6 +39,10 @@ class MemoryView(Struct, frozen=True, kw_only=True):
     replaces: list[str]
     title: str | None = None
     """Where it stands in its tree, if it is a note."""
+
+
+SUMMED = ("keywords", "meaning", "context", "that_day")
+"""The factors of a hit that are added up. The rest multiply their sum."""
 
 
 class Hit(MemoryView, frozen=True, kw_only=True):

@@ -9,7 +9,7 @@ from dreamledger.adapters.cli.terminal import Part, Styled, Terminal, bold, dim,
 from dreamledger.adapters.replies import masking_notice
 from dreamledger.features.memory.operations import Changed, Memories
 from dreamledger.projections.front_matter import parted
-from dreamledger.projections.memory.views import MemoryView
+from dreamledger.projections.memory.views import SUMMED, MemoryView
 
 if TYPE_CHECKING:
     from dreamledger.features.memory.ingest import Ingested
@@ -80,9 +80,6 @@ _TENDING = (
 )
 
 
-_PARTS = ("keywords", "meaning", "context", "that_day")
-
-
 def _recalled(out: Terminal, recalled: Recalled) -> None:
     for hit in recalled.hits:
         text = f"… {hit.passage.strip()} …" if hit.passage else hit.text or "(erased)"
@@ -96,7 +93,7 @@ def _recalled(out: Terminal, recalled: Recalled) -> None:
             out.say(Styled(f"  Disputed by {', '.join(hit.disputed_with)}", "yellow"))
         if hit.factors:
             said = {name: f"{name} {factor:.2f}" for name, factor in hit.factors.items()}
-            out.say(dim(f"  = ({' + '.join(said.pop(name) for name in _PARTS)})"))
+            out.say(dim(f"  = ({' + '.join(said.pop(name) for name in SUMMED)})"))
             out.say(dim(f"    × {' × '.join(said.values())}"))
     if not recalled.hits:
         note("Nothing matches.")
