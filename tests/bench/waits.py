@@ -152,10 +152,8 @@ def with_sessions(it, sessions):
 
 def with_a_year(it, sessions):
     it("year", "ingest", sessions, **BY_KEYWORD)
-    first = it("year", "sql", "select name, count(*) from tools group by 1", **BY_KEYWORD)
+    first = it("year", "sql", "select type, count(*) from events group by 1", **BY_KEYWORD)
     yield "A year: the first `sql`", f"{first.cpu:.0f} s of CPU, {first.megabytes:,.0f} MB"
-    query = "select count(*) from tools where output like '%error%'"
-    yield "A year: `sql` over all output", f"{it('year', 'sql', query).seconds:.1f} s"
     sizes = map(it.megabytes, ("year/ledger.db", "year"))
     yield "A year: the ledger, and its folder", "{:,.0f} MB in {:,.0f} MB".format(*sizes)
     it("year", "observe", "A note", "--project", "small", **BY_KEYWORD)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from bisect import insort
 from collections.abc import Iterable
-from datetime import datetime
-from itertools import chain, islice
+from itertools import chain
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -98,17 +98,22 @@ def _list(context: Context, wanted: ListSessions) -> SessionList:
             found = (
                 it for it in found if it.id in matching or it.id.startswith(wanted.search or "")
             )
-        views: Iterable[SessionView] = filter(None, map(sessions.view, found))
-        if context.in_the_past:
-            views = sorted(views, key=_end, reverse=True)
-        page = list(islice(views, wanted.limit + 1))
+        page = _latest(sessions, found, wanted.limit + 1)
     notice = scope.notice_of(context, wanted.project)
     notice = notice and notice.replace(", so this has only what is global", "")
     return SessionList(page[: wanted.limit], len(page) > wanted.limit, notice)
 
 
-def _end(session: SessionView) -> datetime:
-    return session.ended
+def _latest(sessions: Sessions, rows: Iterable[SessionRow], count: int) -> list[SessionView]:
+    """The rows come by when they end now. Seen from the past, one may end earlier, never later."""
+    page: list[SessionView] = []
+    for row in rows:
+        if len(page) == count and row.ended <= page[-1].ended.timestamp():
+            break
+        if view := sessions.view(row):
+            insort(page, view, key=lambda it: -it.ended.timestamp())
+            del page[count:]
+    return page
 
 
 def _mentions(context: Context, search: str) -> list[list[int]]:
