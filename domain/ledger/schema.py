@@ -24,6 +24,7 @@ class Schema(Catalog, Generic[S_co]):
     def __init__(self, domains: Sequence[Domain]) -> None:
         self.domains = domains
         self.guards = [domain.admit for domain in domains if domain.admit]
+        self.screens = [domain.screen for domain in domains if domain.screen]
         self.shelves_of = {domain.name: shelves_in(domain.state) for domain in domains}
         self.shelves = {name: it for own in self.shelves_of.values() for name, it in own.items()}
         self.evolve = {event: it for domain in domains for event, it in domain.evolve.items()}

@@ -84,6 +84,28 @@ def test_a_false_belief_looks_like_knowledge_until_it_is_disproved(ledger, table
         ledger.canon.reveal(known.id)
 
 
+def test_a_secret_written_down_away_from_the_table_is_kept_too(ledger, table, player, tmp_path):
+    secret = ledger.canon.establish("Odo is a vampire", visibility="true", aliases=["vampire"])
+    table.close()
+    (tmp_path / "plot.md").write_text("The vampire sleeps in the crypt.")
+    ledger.memory.ingest(tmp_path / "plot.md")
+    ledger.memory.propose("Never name the vampire")
+    ledger.tree.note(ledger.tree.create("Plot").id, "The vampire fears the bell")
+    ledger.saga.generate("dm", success=False, log=["error: no dice"], task="hide the vampire")
+    ledger.session.set("prep", {"villain": "vampire"})
+    ledger.quest.open("Unmask the vampire")
+    ledger.quest.open("Ring the bell")
+    reads = [player.call(it) for it in ("ledger.log", "memory.list", "quest.list", "saga.list")]
+    assert "vampire" not in json.dumps(reads) and "Ring the bell" in json.dumps(reads)
+    assert len(ledger.memory.recall("vampire").hits) >= 3
+
+    ledger.session.record("play", "prompt", input="Is he a vampire?")
+    assert len(player.log(text="vampire").events) == 1
+    table.open(ledger.table.state().campaign)
+    ledger.canon.reveal(secret.id)
+    assert player.quest.list().quests[0].title == "Unmask the vampire"
+
+
 def test_a_creature_named_for_a_secret_appears_when_it_is_told(ledger, table, player):
     fact = ledger.canon.establish("The chest bites", visibility="true", aliases=["mimic"])
     assert table.add("mimic", max_hp=58, ac=12, kind="monster").hidden

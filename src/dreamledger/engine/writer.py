@@ -67,7 +67,9 @@ class Writer:
         if write.afterwards:
             self.afterwards.add(write.afterwards)
         recorded, call = self._begin(op, parse_time("time", time, None) if time else None)
-        drafts = write.draft(self._context, arguments, call)
+        drafts: Sequence[Draft] = write.draft(self._context, arguments, call)
+        for screen in self._schema.screens:
+            drafts = screen(self._context, drafts, call)
         if not key:
             return self._record(drafts, call, recorded), False
         request = key_hash, op, _encode_request(arguments)

@@ -25,7 +25,7 @@ from dreamledger.features.memory import scope
 from dreamledger.features.memory.scope import warn_the_spool
 from dreamledger.features.progress.badges import with_badge
 from dreamledger.features.progress.mentions import with_mentions
-from dreamledger.features.sessions.turns import from_the_player, is_at_a_table
+from dreamledger.features.sessions.turns import is_at_a_table
 from dreamledger.projections.memory.views import MemoryView
 from dreamledger.replay.history import position_named
 
@@ -61,7 +61,7 @@ def _observe(context: Context, command: Observe, call: CommandContext) -> list[D
     made = commands.observe(context.port(Policy), command, call.role, project)
     if call.role == "agent" and is_at_a_table(context):  # A game master's notes are its own.
         made = replace(made, audience="dm")
-    drafts.append(from_the_player(context, made))
+    drafts.append(made)
     return with_mentions(context, drafts, call)
 
 

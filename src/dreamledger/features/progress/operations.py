@@ -207,8 +207,18 @@ def _list(context: Context, wanted: ListQuests) -> Quests:
             if campaign in (None, quest.campaign)
             and (quest.is_open or not wanted.open)
             and may_see(context, quest.project)
+            and not _is_kept_from(context, position)
         ]
     )
+
+
+def _is_kept_from(context: Context, position: int) -> bool:
+    """A quest whose title names a secret reaches the player once the secret is told."""
+    if context.role != "player" or seal_at(context.ports.store, position).audience == "all":
+        return False
+    from dreamledger.features.table.narration import is_a_spoiler
+
+    return is_a_spoiler(context, context.texts_at(position).get("title", ""))
 
 
 def _recorded(context: Context, entries: Sequence[Entry]) -> Recorded:

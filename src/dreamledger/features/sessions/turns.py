@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cache
-
 from msgspec.structs import replace
 
 from dreamledger.domain.ledger import limits
@@ -18,22 +15,6 @@ from dreamledger.features.progress.mentions import with_mentions
 
 def is_at_a_table(context: Context) -> bool:
     return any(campaign.session for _, campaign in context.state.campaigns.scan())
-
-
-def from_the_player(context: Context, draft: Draft) -> Draft:
-    """Kept from the player if it holds a campaign's secret."""
-    if not draft.texts or next(context.state.campaigns.scan(), None) is None:
-        return draft
-    is_secret = _spoiler_check()(context, draft.texts.get("text", ""))
-    return replace(draft, audience="dm") if is_secret else draft
-
-
-@cache
-def _spoiler_check() -> Callable[[Context, str], bool]:
-    """Loaded only once there is a campaign, and then not looked up again for each event."""
-    from dreamledger.features.table.narration import is_a_spoiler
-
-    return is_a_spoiler
 
 
 def as_memories(
@@ -52,8 +33,6 @@ def as_memories(
         is_with_the_player = isinstance(event, Prompted | Replied) and not event.agent
         if not is_with_the_player and is_at_a_table(context):
             draft = replace(draft, audience="dm")
-        elif isinstance(event, Replied):
-            draft = from_the_player(context, draft)
         if not (isinstance(event, Turn) and event.remembered):
             drafts.append(draft)
             continue
