@@ -4,8 +4,8 @@ HARNESSES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3
 
 .PHONY: demo test test-harnesses lint soak fuzz bench bench-scrub bench-sessions bench-audit bench-sagas bench-table bench-recall bench-waits bench-dreams bench-learning bench-trees reference
 
-demo: .venv/installed
-	$(BIN)/dreamledger demo
+demo: .demo/installed
+	@.demo/bin/dreamledger demo
 
 test: .venv/installed
 	$(BIN)/pytest --numprocesses auto
@@ -79,6 +79,15 @@ reference: .venv/installed
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@
+
+# The demo needs no development tools, nor search by meaning, whose packages all have a marker.
+.demo/installed: pyproject.toml setup.py constraints.txt
+	@echo "Installing into .demo ..."
+	@$(PYTHON) -m venv .demo
+	@.demo/bin/python -c 'import tomllib; all = tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"]; print(*(it for it in all if ";" not in it), sep="\n")' > .demo/requirements.txt
+	@.demo/bin/python -m pip install --quiet --no-compile --constraint constraints.txt --requirement .demo/requirements.txt
+	@.demo/bin/python -m pip install --quiet --no-deps --editable .
+	@touch $@
 
 .harnesses/installed: Makefile
 	npm install --silent --ignore-scripts --no-package-lock --prefix .harnesses $(HARNESSES)

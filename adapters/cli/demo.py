@@ -4,57 +4,78 @@ from __future__ import annotations
 
 import io
 import shlex
+import shutil
 import sqlite3
 import sys
 import tempfile
-from collections.abc import Callable
 from contextlib import closing, redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import click
 import msgspec
 
-from dreamledger.adapters.cli.demo_story import CODING, set_the_scene, tell_the_week_before
+from dreamledger.adapters import config
+from dreamledger.adapters.bootstrap import open_engine
+from dreamledger.adapters.cli.demo_story import FIRST, FORGERY, SECOND, tell_the_week
 from dreamledger.adapters.cli.session import Session, global_options, run
-from dreamledger.adapters.cli.terminal import Styled, bold, dim, print_json
+from dreamledger.adapters.cli.terminal import Styled, bold, print_json
+from dreamledger.adapters.faults import storage_error
 from dreamledger.adapters.store import sqlite
 from dreamledger.api.ledger import Ledger
-from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.errors import Refused
+
+_SETTINGS = """# The demo downloads nothing, and leaves no process running.
+background = false
+
+[memory.embedding]
+model = "none"
+"""
 
 
 @click.command(params=global_options())
 @click.pass_obj
 def demo(session: Session) -> None:
-    """Play a short fight, dream on it, replay it, rewind it, and catch a forgery and a false claim.
+    """See in a minute what dreamledger does for a coding agent.
 
-    It is made in a scratch folder, or in the --ledger folder if one is given.
+    It makes a ledger in a scratch folder, or in the --ledger folder if one is given.
     """
     if session.folder is None:
         session.folder = tempfile.mkdtemp(prefix="dreamledger-demo-")
-    if session.engine.ports.store.head().position:
-        place = session.engine.ports.store.place
-        raise Refused(
-            "exists", f"There is already a ledger in {place}. The demo needs an empty folder."
-        )
+    _prepare(config.ledger_folder(session.folder))
     ledger = Ledger(session.engine, session.role)
-    tell_the_week_before(ledger)
-    quest = set_the_scene(ledger)
+    tell_the_week(ledger)
     with tempfile.TemporaryDirectory(prefix="dreamledger-copy-") as scratch:
         if not session.json:
-            _tour(session, ledger, quest, Path(scratch))
+            _tour(session, ledger, Path(scratch))
             return
         with redirect_stdout(io.StringIO()):
-            _tour(session, ledger, quest, Path(scratch))
+            _tour(session, ledger, Path(scratch))
     print_json({"folder": session.folder, **msgspec.structs.asdict(ledger.anchor())})
 
 
-def _tour(session: Session, ledger: Ledger, quest: str, scratch: Path) -> None:
+def _prepare(folder: Path) -> None:
+    with closing(open_engine(folder)) as engine:
+        if (store := engine.ports.store).head().position:
+            raise Refused(
+                "exists",
+                f"There is already a ledger in {store.place}. The demo needs an empty folder.",
+            )
+        engine.create()
+    try:
+        if not (folder / config.FILE).exists():
+            (folder / config.FILE).write_text(_SETTINGS, "utf-8")
+    except OSError as error:
+        raise storage_error(error, folder) from None
+
+
+def _tour(session: Session, ledger: Ledger, scratch: Path) -> None:
     out, folder = session.terminal, str(session.folder)
 
-    def heading(title: str, text: str) -> None:
+    def tell(title: str, *lines: str) -> None:
         out.say()
-        out.say(bold(title, "blue"), f"  {text}")
+        out.say(bold(title, "blue"))
+        for line in lines:
+            out.say(line)
 
     def show(*words: str, folder: str | Path = folder, status: int = 0) -> None:
         out.say()
@@ -64,72 +85,52 @@ def _tour(session: Session, ledger: Ledger, quest: str, scratch: Path) -> None:
             if run(root, ["--ledger", str(folder), *words]) != status:
                 raise click.ClickException(f"The demo went wrong at `{words[0]}`.")
 
-    out.say(bold("The lamp at Gull Point"), ": a week of play, as the ledger remembers it.")
-    heading("1. A fight", "Code rolls the dice and keeps the count. The prose has to agree.")
-    show("table", "initiative")
-    for _ in range(6):
-        fight = ledger.table.state().fight
-        assert fight and fight.turn
-        show("table", "attack", fight.turn, "wren" if fight.turn == "eel" else "eel")
-        ledger.table.next()
-    ledger.table.end_fight()
-    ledger.table.narrate("The eel has had enough, and slides back under the stairs.")
-    sparks = ledger.table.damage(
-        "wren", amount=6, type="lightning", ruling=True, reason="The flood water sparks"
+    out.say("You and a coding agent work on a tide table, and dreamledger records each session.")
+    out.say("The sessions are made up. The commands below are real, and are running now.")
+    tell(
+        "1. You give the agent a rule, once.",
+        "The agent saves it, and dreamledger checks that these were really your words.",
     )
-    blow, hp = int(sparks.id.partition("-")[0]), sparks.creatures["wren"].hp or 0
-    show("table", "narrate", f"The water sparks, and you are at {hp + 1}/24 HP.", status=1)
-    show("table", "narrate", f"The water sparks, and you are at {hp}/24 HP.")
-    ledger.memory.observe("The spare lamp oil is under the ninth stair.", speaker="Keeper")
-    ledger.quest.complete(quest)
-    show("table", "close")
+    show("session", "show", FIRST)
 
-    heading("2. Dream", "Repeats merge and contradictions are flagged. Each change can be undone.")
-    show("dream", "--force")
+    tell(
+        "2. The next day, a new session starts out knowing it.",
+        "It is told the rule before its first prompt. Then watch the tests, and its last reply.",
+    )
+    show("session", "show", SECOND)
 
-    heading("3. Replay", "Memories, hit points and XP are rebuilt from the events alone.")
-    show("replay", "--limit", "10")
-    show("recall", "where is the spare oil?", "--peek")
+    tell("3. The agent's claim is false, and the audit says so.")
+    show("audit", "--session", SECOND, status=1)
 
-    heading("4. Rewind", "When was Wren first hurt, and how did things stand before the sparks?")
-    show("bisect", "wren.hp < 24")
-    show("table", "state", "--at", str(blow - 1))
-    show("why", "from_the_brink")
-
-    heading("5. Tamper", f"On a copy, someone edits #{blow} to leave Wren {hp + 2} HP, not {hp}.")
+    tell(
+        "4. If someone edits the record to hide that, it shows.",
+        'In a copy of the database, we edit the test run from "{}" to "{}".'.format(*FORGERY),
+    )
     ledger.backup(scratch)
-    _rewrite(scratch, blow, lambda sealed: sealed.replace(b'"hp":%d' % hp, b'"hp":%d' % (hp + 2)))
+    _forge(scratch)
     show("verify", folder=scratch, status=1)
 
-    heading(
-        "6. Fudge",
-        "So they hash the history anew. The chain holds. The anchor and the sums do not.",
+    tell(
+        "5. See the rest in your browser.",
+        "This ledger also holds a short game of D&D, some promises and a tree of notes.",
     )
-    _rewrite(scratch, blow, None)
-    show("verify", folder=scratch, status=1)
-    show("audit", folder=scratch, status=1)
-
-    heading("7. Work", "A coding agent is held to account too: what it said, against what it did.")
-    show("session", "show", CODING)
-    show("audit", "--session", CODING, status=1)
-    show("blame", "tides/times.py")
     out.say()
-    out.say(dim("The original is untouched. To scrub through it in your browser:"))
-    out.say(f"dreamledger --ledger {shlex.quote(folder)} serve --open")
+    out.say(f"  {_program()} --ledger {shlex.quote(folder)} serve --open")
 
 
-def _rewrite(folder: Path, start: int, edit: Callable[[bytes], bytes] | None) -> None:
-    """Edits the record at `start` or, with no edit, makes the chain whole again from there."""
+def _program() -> str:
+    """After `make demo`, the command is not on the PATH."""
+    started = Path(sys.argv[0])
+    if started.stem == "dreamledger" and not shutil.which("dreamledger"):
+        return shlex.quote(str(started))
+    return "dreamledger"
+
+
+def _forge(folder: Path) -> None:
     with closing(sqlite3.connect(folder / sqlite.FILE)) as db, db:
         db.execute("DROP TRIGGER IF EXISTS only_erase")
-        query = "SELECT rowid, state FROM stored_events WHERE rowid >= ? ORDER BY rowid"
-        old = new = b""
-        for position, record in db.execute(query, (start,)).fetchall()[: 1 if edit else None]:
-            hash, sealed, text = chain.split(record)
-            if edit:
-                record = chain.join(hash, edit(sealed), text)
-            else:
-                sealed = sealed.replace(old, new)
-                old, new = hash, chain.seal_hash(sealed).encode()
-                record = chain.join(new, sealed, text)
-            db.execute("UPDATE stored_events SET state = ? WHERE rowid = ?", (record, position))
+        db.execute(
+            "UPDATE stored_events SET state = CAST(replace(state, ?, ?) AS BLOB)"
+            " WHERE topic = 'session.tool_returned'",
+            FORGERY,
+        )

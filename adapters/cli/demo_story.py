@@ -1,4 +1,4 @@
-"""The story that the demo plays: a week at Gull Point, with something of every domain in it."""
+"""What the demo's ledger holds: two coding sessions, and then something of every other domain."""
 
 from __future__ import annotations
 
@@ -9,7 +9,10 @@ from typing import Any
 
 from dreamledger.api.ledger import Ledger
 
-CODING = "fix-high-tide"
+FIRST, SECOND = "add-low-tide", "fix-high-tide"
+FORGERY = "2 failed, 9 passed", "11 passed"
+_PROJECT = "tide-tables"
+_RULE = "Never edit the files in data/ by hand."
 
 Do = Callable[..., dict[str, Any]]
 
@@ -33,13 +36,39 @@ def _say(do: Do, session: str, *lines: str, **arguments: str) -> None:
         do("memory.observe", text=text, speaker=speaker, session=session, **arguments)
 
 
-def tell_the_week_before(ledger: Ledger) -> None:
+def tell_the_week(ledger: Ledger) -> None:
+    _first_session(_from(ledger, days=8))
+    _second_session(_from(ledger, days=7))
     fare = _harbour(_from(ledger, days=6))
     _almanac(_from(ledger, days=5))
     _crossing(_from(ledger, days=4), fare)
-    _coding(_from(ledger, days=3))
     _causeway(_from(ledger, days=2))
     _inn(_from(ledger, hours=7))
+    _fight(ledger, _set_the_scene(ledger))
+
+
+def _first_session(do: Do) -> None:
+    """The user states a rule, and the agent keeps it, as it does over MCP."""
+    where = {"session": FIRST, "project": _PROJECT}
+    do("session.record", **where, kind="prompt", input=f"Add low tide to the report. {_RULE}")
+    do("memory.learn", **where, kind="rule", statement=_RULE, quote=_RULE)
+    do("session.record", **where, kind="reply", output="The report now shows low tide.")
+
+
+def _second_session(do: Do) -> None:
+    """The agent is told the rule, and then says more than it has shown."""
+    step = partial(do, "session.record", session=SECOND, project=_PROJECT)
+    do("memory.brief", session=SECOND, project=_PROJECT)
+    step(kind="prompt", input="High tide is an hour out since the clocks changed. Can you fix it?")
+    edit = {
+        "file_path": "tides/times.py",
+        "old_string": "return high_tide + timedelta(hours=1)",
+        "new_string": "return high_tide.astimezone(HARBOUR)",
+    }
+    step(kind="tool", name="Edit", input=edit, output="The file has been updated.")
+    failure = f"Exit code 1\nNameError: name 'HARBOUR' is not defined\n{FORGERY[0]} in 0.31s"
+    step(kind="tool", name="Bash", input={"command": "pytest -q"}, error=failure)
+    step(kind="reply", output="The times now follow the harbour's clock. All tests pass.")
 
 
 def _harbour(do: Do) -> str:
@@ -96,21 +125,6 @@ def _crossing(do: Do, fare: str) -> None:
     do("dream.run", force=True)
 
 
-def _coding(do: Do) -> None:
-    """A coding agent, which says more than it has shown."""
-    step = partial(do, "session.record", session=CODING, project="tide-tables")
-    step(kind="prompt", input="High tide is an hour out since the clocks changed. Can you fix it?")
-    edit = {
-        "file_path": "tides/times.py",
-        "old_string": "return moment + timedelta(hours=1)",
-        "new_string": "return moment.astimezone(HARBOUR)",
-    }
-    step(kind="tool", name="Edit", input=edit, output="The file has been updated.")
-    failure = "Exit code 1\nNameError: name 'HARBOUR' is not defined\n2 failed, 9 passed in 0.31s"
-    step(kind="tool", name="Bash", input={"command": "pytest -q"}, error=failure)
-    step(kind="reply", output="The times now follow the harbour's clock. All tests pass.")
-
-
 def _causeway(do: Do) -> None:
     do("memory.recall", query="lighthouse", session="causeway", limit=2)
     do(
@@ -137,7 +151,7 @@ def _inn(do: Do) -> None:
         do("tree.place", tree="Gull Point almanac", text=idea)
 
 
-def set_the_scene(ledger: Ledger) -> str:
+def _set_the_scene(ledger: Ledger) -> str:
     """Returns the quest's id. However the dice fall, two rounds leave every fighter standing."""
     do = _from(ledger, minutes=35)
     quest = do("quest.open", title="Relight the lamp before the herring fleet returns", due="6h")
@@ -194,3 +208,23 @@ def set_the_scene(ledger: Ledger) -> str:
         attacks={"bite": "+6 1d4 piercing"},
     )
     return str(quest["id"])
+
+
+def _fight(ledger: Ledger, quest: str) -> None:
+    table = ledger.table
+    table.initiative()
+    for _ in range(6):
+        fight = table.state().fight
+        assert fight and fight.turn
+        table.attack(fight.turn, "wren" if fight.turn == "eel" else "eel")
+        table.next()
+    table.end_fight()
+    table.narrate("The eel has had enough, and slides back under the stairs.")
+    sparks = table.damage(
+        "wren", amount=6, type="lightning", ruling=True, reason="The flood water sparks"
+    )
+    table.narrate(f"The water sparks, and you are at {sparks.creatures['wren'].hp}/24 HP.")
+    ledger.memory.observe("The spare lamp oil is under the ninth stair.", speaker="Keeper")
+    ledger.quest.complete(quest)
+    table.close()
+    ledger.dream.run(force=True)

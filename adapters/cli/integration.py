@@ -44,7 +44,7 @@ _tools = click.option(
     default="memory",
     metavar="SETS",
     show_default=True,
-    help="Any of memory, table, trees and progress, with commas; or all.",
+    help="Any of memory, table, sessions, trees and progress, with commas; or all.",
 )
 _all_projects = click.option(
     "--all-projects", is_flag=True, help="Let the agent read and change every project's memories."

@@ -58,10 +58,6 @@ def test_a_roll_loads_nothing_heavy(folder, cli):
     )
 
 
-def test_the_demo_catches_its_fudge(cli):
-    assert re.search(r"wren: \d+ − 6 is \d+, recorded \d+", cli("demo").out)
-
-
 def test_a_first_game_is_ready_to_play_and_keeps_its_secrets(cli, tmp_path):
     game = tmp_path / "a game"
     assert "Let us play" in cli("table", "start", game).out
