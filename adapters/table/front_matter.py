@@ -1,4 +1,4 @@
-"""A master from the front matter of a Markdown sheet. docs/characters.md gives the fields."""
+"""A master from the front matter of a Markdown sheet. docs/rules.md gives the fields."""
 
 from __future__ import annotations
 

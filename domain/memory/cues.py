@@ -1,6 +1,6 @@
 """With no model: the few turns of phrase by which people say that something lasts.
 
-Most of what lasts has no such sign, and is left to a model. docs/learning.md has the figures.
+Most of what lasts has no such sign, and is left to a model. See docs/performance.md.
 """
 
 from __future__ import annotations

@@ -101,7 +101,8 @@ def test_a_piped_log_is_whole(ledger, cli):
 
 def test_the_demo_catches_its_forgery_and_leaves_a_sound_ledger(cli, ledger):
     ran = cli("demo")
-    assert ran.status == 0 and "does not match its hash" in ran.out
+    assert ran.status == 0 and "does not match its sealed hash" in ran.out
+    assert "told by brief:\n      - Never edit" in ran.out and "1 finding" in ran.out
     assert ledger.verify().ok
     assert cli("demo").status == 1
 

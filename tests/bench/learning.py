@@ -1,4 +1,4 @@
-"""What is learned from prompts that developers typed. docs/learning.md has the method."""
+"""What is learned from prompts that developers typed. See docs/performance.md."""
 
 import argparse
 import json

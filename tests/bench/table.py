@@ -1,4 +1,4 @@
-"""Times cold table commands in a new campaign and in a long one. See docs/table.md."""
+"""Times cold table commands in a new campaign and in a long one. See docs/performance.md."""
 
 import argparse
 import json

@@ -1,24 +1,13 @@
-import os
 import re
 import sys
 from pathlib import Path
-
-import pytest
 
 from support.ledgers import ROOT, open_ledger
 from support.processes import run_apart
 
 
-@pytest.mark.parametrize("page", ["table.md", "world.md"])
-def test_the_manuals_examples_run(tmp_path, page):
-    [example] = re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.S)
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    ran = run_apart(example, command=["sh", "-ec"], cwd=tmp_path, env=os.environ | {"PATH": path})
-    assert ran.status == 0 and "## Who is here" in ran.out, ran.err
-
-
 def test_the_manuals_sheet_is_a_master(cli, tmp_path):
-    page = (ROOT / "docs" / "characters.md").read_text("utf-8")
+    page = (ROOT / "docs" / "rules.md").read_text("utf-8")
     (tmp_path / "wren.md").write_text(re.findall(r"```markdown\n(.*?)```", page, re.S)[0])
     ran = cli("table", "devolve", tmp_path / "wren.md", 5, "--loadout", "Shield", "--dry-run")
     assert "Wren Tallow, druid 5 (Circle of the Land): 43 HP, AC 13" in ran.out

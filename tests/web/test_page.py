@@ -176,7 +176,7 @@ def test_memory_is_explained_and_settled_and_looking_writes_nothing(page, demo):
     expect(page.get_by_role("complementary")).to_contain_text("2 sources")
     expect(page.locator(".detail .behind .line")).to_have_count(2)
     told = region(page, "What a session was told")
-    told.get_by_role("button", name="brief").click()
+    told.get_by_role("button", name="brief crossing").click()
     expect(told).to_contain_text("Never roll for me")
     assert demo.call("ledger.log", after=before, type="memory.rec,memory.shown")["events"] == []
 
