@@ -14,7 +14,7 @@ from pathlib import Path
 import click
 import msgspec
 
-from dreamledger.adapters import config
+from dreamledger.adapters import config, disk
 from dreamledger.adapters.bootstrap import open_engine
 from dreamledger.adapters.cli.demo_story import FIRST, FORGERY, SECOND, tell_the_week
 from dreamledger.adapters.cli.session import Session, global_options, run
@@ -60,8 +60,8 @@ def _prepare(folder: Path) -> None:
                 "exists",
                 f"There is already a ledger in {store.place}. The demo needs an empty folder.",
             )
-        engine.create()
     try:
+        disk.make_folder(folder)
         if not (folder / config.FILE).exists():
             (folder / config.FILE).write_text(_SETTINGS, "utf-8")
     except OSError as error:
