@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from dreamledger.domain.ledger.catalog import Upcasters
-from dreamledger.domain.ledger.record import CommandContext, Draft, Event
+from dreamledger.domain.ledger.record import Event
 from dreamledger.domain.ledger.state import Evolve, State
 
 Summaries = Mapping[type[Event], Callable[[Any], str]]
@@ -51,8 +51,8 @@ class Domain(Struct, frozen=True):
     """Given the state before any command, it may refuse that command."""
     follows: Evolve = {}
     """Other domains' events that change its state too, after they have changed their own."""
-    screen: Callable[[Any, Sequence[Draft], CommandContext], Sequence[Draft]] | None = None
-    """Given the context and the drafts of any command, it may keep some from the player."""
+    screen: str | None = None
+    """A module whose `screen(context, drafts, call)` may hide any command's from the player."""
 
     @property
     def shown(self) -> Views:

@@ -1,8 +1,9 @@
 """Domains, joined: one catalog of their events, and one class for their state."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from hashlib import sha256
+from importlib import import_module
 from inspect import get_annotations
 from itertools import islice
 from typing import Any, Generic, TypeVar, get_args, get_origin
@@ -13,7 +14,7 @@ import msgspec
 from dreamledger.domain.ledger.catalog import Catalog
 from dreamledger.domain.ledger.declaration import Domain
 from dreamledger.domain.ledger.errors import InvalidInput
-from dreamledger.domain.ledger.record import Event, Seal, Stamp
+from dreamledger.domain.ledger.record import CommandContext, Draft, Event, Seal, Stamp
 from dreamledger.domain.ledger.shelf import Holds, Shelf
 from dreamledger.domain.ledger.state import Evolution, State
 
@@ -24,7 +25,6 @@ class Schema(Catalog, Generic[S_co]):
     def __init__(self, domains: Sequence[Domain]) -> None:
         self.domains = domains
         self.guards = [domain.admit for domain in domains if domain.admit]
-        self.screens = [domain.screen for domain in domains if domain.screen]
         self.shelves_of = {domain.name: shelves_in(domain.state) for domain in domains}
         self.shelves = {name: it for own in self.shelves_of.values() for name, it in own.items()}
         self.evolve = {event: it for domain in domains for event, it in domain.evolve.items()}
@@ -38,6 +38,10 @@ class Schema(Catalog, Generic[S_co]):
         shape = [(it.name, it.version, *self.shelves_of[it.name]) for it in domains]
         self.version = crc32(repr(shape).encode()) >> 1
         """Differs whenever the same events would give another state."""
+
+    @cached_property
+    def screens(self) -> list[Callable[[Any, Sequence[Draft], CommandContext], Sequence[Draft]]]:
+        return [import_module(it.screen).screen for it in self.domains if it.screen]
 
     def decode_new(self, event: Event, seal: Seal) -> Event:
         """An event that is about to be stored, as it will be read."""

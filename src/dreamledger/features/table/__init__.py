@@ -2,7 +2,6 @@
 
 from dreamledger.domain.ledger.declaration import Deferred, Domain
 from dreamledger.domain.table import evolve, state
-from dreamledger.features.table.spoilers import from_the_player
 
 DOMAIN = Domain(
     "table",
@@ -17,5 +16,5 @@ DOMAIN = Domain(
     ],
     version=3,
     views="dreamledger.projections.table.inspection",
-    screen=from_the_player,
+    screen=f"{__name__}.spoilers",
 )

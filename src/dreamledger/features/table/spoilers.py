@@ -4,21 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any
 
 from msgspec.structs import replace
 
 from dreamledger.domain.ledger.record import CommandContext, Draft
 from dreamledger.domain.sessions.events import Prompted
-from dreamledger.domain.table.state import TableState
-from dreamledger.engine.context import Context
+from dreamledger.features.domains import Context
 
 _CHECK_THEMSELVES = ("table.", "canon.", "world.", "library.")
 
 
-def from_the_player(
-    context: Context[TableState], drafts: Sequence[Draft], call: CommandContext
-) -> Sequence[Draft]:
+def screen(context: Context, drafts: Sequence[Draft], call: CommandContext) -> Sequence[Draft]:
     """If one text of a command gives a secret away, all are hidden, as they draw on each other."""
     if next(context.state.campaigns.scan(), None) is None:
         return drafts
@@ -37,7 +33,7 @@ def _is_told(draft: Draft) -> bool:
 
 
 @cache
-def _spoiler_check() -> Callable[[Any, str], bool]:
+def _spoiler_check() -> Callable[[Context, str], bool]:
     """Loaded only once there is a campaign, and then not looked up again for each event."""
     from dreamledger.features.table.narration import is_a_spoiler
 
