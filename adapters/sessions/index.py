@@ -40,7 +40,8 @@ _TOTALS = f"""
         (SELECT count(DISTINCT value) FROM steps, json_each(files) WHERE {_OWN}),
         (SELECT title FROM steps WHERE {_OWN} AND kind IN ('prompt', 'command') AND agent IS NULL
             AND title IS NOT NULL
-            ORDER BY kind = 'command', title NOT LIKE '% % %', place LIMIT 1)
+            ORDER BY kind = 'command', title NOT LIKE '% % %', place LIMIT 1),
+        (SELECT project FROM steps WHERE {_OWN} AND project ORDER BY position LIMIT 1)
     FROM steps WHERE {_OWN}"""
 _STARTS_ONE = "kind = 'tool' AND agent IS NULL AND name IN ('Agent', 'Task')"
 

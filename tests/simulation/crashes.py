@@ -4,9 +4,11 @@ import os
 import traceback
 from contextlib import contextmanager, suppress
 from functools import wraps
+from pathlib import Path
 
 from dreamledger import DreamledgerError
 from dreamledger.adapters import disk
+from dreamledger.adapters.search.sqlite_index import SqliteIndex
 from dreamledger.adapters.search.sqlite_projection import SqliteProjection
 from dreamledger.adapters.store.caches import CacheFolder
 from dreamledger.adapters.store.recorder import LedgerRecorder
@@ -20,9 +22,13 @@ CALLS = [
     (SqliteStore, "scrub"),
     (SqliteSnapshots, "save"),
     (SqliteProjection, "_commit"),
+    (SqliteIndex, "_commit"),
     (CacheFolder, "clear"),
     (KeyFile, "keep"),
     (disk, "sync_folder"),
+    (Path, "rename"),
+    (Path, "replace"),
+    (Path, "unlink"),
 ]
 DIED = 9
 

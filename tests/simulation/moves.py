@@ -1,7 +1,5 @@
 """Plausible operations of every domain, chosen at random. Many are refused, which is part of it."""
 
-from itertools import count
-
 FACTS = [
     "The {w} API listens on port 8080",
     "The {w} API now listens on port 9090",
@@ -16,9 +14,17 @@ NAMES = ["ash", "birch", "rat"]
 
 
 class Moves:
-    def __init__(self, chance):
-        self._chance, self._numbers = chance, count()
+    def __init__(self, simulation):
+        self._it, self._chance = simulation, simulation.chance
         self.ids, self.words = {}, []
+
+    def act(self):
+        domain = self._chance.choice([self._memory] * 3 + [self._table] * 3 + [self._rest] * 2)
+        name, arguments = self._chance.choice(domain())
+        if domain == self._table:
+            arguments = arguments | {"campaign": "keep"}
+        if result := self._it.write(name, **arguments):
+            self.learn(name, result)
 
     def learn(self, name, result):
         """Later moves name what earlier ones made."""
@@ -48,16 +54,12 @@ class Moves:
     def word(self):
         """A word that is nowhere else, or a recent one, so that memories repeat and conflict."""
         if not self.words or self._chance.random() < 0.4:
-            self.words.append(f"zq{next(self._numbers)}xj")
+            self.words.append(self._it.word())
         return self._chance.choice(self.words[-2:])
 
     def id(self, *kinds):
         known = [id for kind in kinds for id in self.ids.get(kind, [])[-4:]]
         return self._chance.choice(known or ["1-0000000000"])
-
-    def next(self):
-        domain = self._chance.choice([self._memory] * 3 + [self._table] * 3 + [self._rest] * 2)
-        return self._chance.choice(domain())
 
     def _memory(self):
         pick, w, id = self._chance.choice, self.word(), self.id("memory")
@@ -83,7 +85,7 @@ class Moves:
         ruled = {"target": who, "ruling": True, "reason": f"the {w}"}
         sheet = {"max_hp": 40, "ac": 11, "classes": {"wizard": 3}, "hidden": who == "rat"}
         return [
-            *[("table.open", {"campaign": "keep"})] * 3,
+            *[("table.open", {})] * 3,
             *[("table.add", {"name": who, "zone": "hall", **sheet})] * 3,
             ("table.close", {"summary": f"We met the {w}", "loops": [f"Who is {w}?"]}),
             ("table.roll", {"dice": "2d6+1", "reason": w}),

@@ -181,3 +181,10 @@ def test_an_export_holds_that_session_alone_and_its_text_is_inert(two, tmp_path)
         two.session.export(FIRST, tmp_path / "mine.html")
     with fails("invalid_argument", ".html or .jsonl"):
         two.session.export(FIRST, tmp_path / "it.pdf")
+
+
+def test_the_past_does_not_show_a_project_that_a_session_came_to_later(ledger):
+    ledger.session.record("s", kind="prompt", input="Hello")
+    then = ledger.anchor().length
+    ledger.session.record("s", kind="prompt", input="Mend the shop", project="shop")
+    assert [ledger.session.list(at=at).sessions[0].project for at in (then, None)] == [None, "shop"]

@@ -28,6 +28,7 @@ class Totals(NamedTuple):
     tokens: int
     files: int
     title: str | None
+    project: int | None
 
 
 class SessionIndex(ProjectionStore[Entry], Rows, Protocol):

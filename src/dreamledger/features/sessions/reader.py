@@ -122,12 +122,12 @@ class Sessions:
         counts: dict[str, Any] = totals._asdict() | {
             "started": _time(totals.started),
             "ended": _time(ended),
+            "project": self.project(totals.project),
         }
         return SessionView(
             **counts,
             id=row.id,
             short=self.short(row.id),
-            project=self.project(row.project),
             parent=row.parent,
             how=row.how,
         )
