@@ -17,6 +17,7 @@ from dreamledger.adapters.faults import shown
 from dreamledger.adapters.models.settings import ModelSettings
 from dreamledger.domain.dream.settings import DreamSettings
 from dreamledger.domain.ledger.errors import InvalidInput, did_you_mean, quoted
+from dreamledger.domain.ledger.limits import SETTINGS_BYTES
 from dreamledger.domain.memory.policy import Embedding, Policy
 from dreamledger.engine.validation import bare
 
@@ -26,7 +27,7 @@ FILE = "config.toml"
 class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     store: Annotated[str, msgspec.Meta(pattern=r"\Apostgres(?:ql)?://")] | None = None
     plugins: list[Annotated[str, msgspec.Meta(pattern=r"\A\w[\w.]*\Z")]] = []
-    timezone: str | None = None
+    timezone: Annotated[str, msgspec.Meta(max_length=100)] | None = None
     lock_timeout: Annotated[float, msgspec.Meta(ge=0, le=86_400)] = 120
     sql_timeout: Annotated[float, msgspec.Meta(gt=0, le=86_400)] = 15
     background: bool = True
@@ -81,7 +82,8 @@ def state_folder(name: str) -> Path:
 def load(folder: Path) -> Config:
     path = folder / FILE
     try:
-        content = path.read_bytes()
+        with path.open("rb") as file:
+            content = file.read(SETTINGS_BYTES + 1)
     except FileNotFoundError:
         return Config()
     except NotADirectoryError:
@@ -90,6 +92,8 @@ def load(folder: Path) -> Config:
         ) from None
     except OSError as error:
         raise InvalidInput("bad_config", f"Cannot read {shown(path)}: {error.strerror}.") from None
+    if len(content) > SETTINGS_BYTES:
+        raise InvalidInput("bad_config", f"{shown(path)} has over {SETTINGS_BYTES:,} bytes.")
     import tomllib
 
     try:
@@ -109,7 +113,7 @@ def load(folder: Path) -> Config:
 def _settings_at(table: str) -> list[str]:
     """The names in a table that msgspec calls, say, `.memory.layers[...]`."""
     type: Any = inspect.type_info(Config)
-    for name in re.findall(r"\w+|\[", table):
+    for name in re.findall(r"(?<=\.)\w+|\[", table):
         if name == "[":
             type = bare(getattr(type, "value_type", None) or type.item_type)
         elif isinstance(type, inspect.StructType):

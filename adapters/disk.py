@@ -26,6 +26,11 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.unlink()
 
 
+def drafts_in(folder: Path) -> Iterator[Path]:
+    """With the journals that SQLite keeps beside one."""
+    return (it for it in folder.glob(".????????.partial*") if it.is_file())
+
+
 def sync_folder(folder: Path) -> None:
     with suppress(OSError):  # Windows and some network drives cannot, and need not.
         _sync(folder, os.O_RDONLY)

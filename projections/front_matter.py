@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import Any
 
+from dreamledger.domain.ledger import limits
 from dreamledger.domain.ledger.errors import InvalidInput, quoted
 
 # A page may also open with a rule, so front matter must begin with a key, or be empty.
@@ -14,8 +15,6 @@ _FRONT_MATTER = re.compile(
     r"---[ \t]*\n(?=(?:[ \t]*(?:#.*)?\n)*+(?:[^\s:][^\n:]{0,100}:\s|---))"
     r"(?s:.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
 )
-_DEPTH = 64
-_VALUES = 1_000_000
 
 
 def parted(text: str) -> tuple[str, str]:
@@ -78,7 +77,7 @@ def from_yaml(text: str, error_code: str = "malformed") -> Any:
             isinstance(it, yaml.CollectionStartEvent) - isinstance(it, yaml.CollectionEndEvent)
             for it in yaml.parse(text, Loader)
         )
-        if any(depth > _DEPTH or count > _VALUES for count, depth in enumerate(depths)):
+        if any(it > limits.YAML_DEPTH or n > limits.YAML_VALUES for n, it in enumerate(depths)):
             raise InvalidInput("too_large", "Its YAML is too large or too deep.")
         return next(yaml.load_all(text, Loader), None)
     except yaml.YAMLError as error:

@@ -14,7 +14,6 @@ CODEX, _CLAUDE = ("agents.md", "agents.override.md"), ("claude.md", "claude.loca
 NAMES = (*CODEX, *_CLAUDE)
 _IMPORT = r"""(?sx) ```.*?(?:```|\Z) | `[^`\n]*` | <!--.*?-->
     | (?<![^\s(])@((?:\\\ |[^\s)])+\.(?i:md|markdown|mdx|txt))\b"""
-_DEEPEST_IMPORT = 5
 
 
 def home_of(path: Path) -> Path | None:
@@ -39,7 +38,7 @@ def imports(path: Path) -> Iterator[Path]:
         return
     top = next((it for it in (home, *home.parents) if (it / ".git").exists()), home).resolve()
     allowed, seen, waiting = (top, (Path.home() / ".claude").resolve()), {path.resolve()}, [path]
-    for _ in range(_DEEPEST_IMPORT):
+    for _ in range(limits.IMPORT_DEPTH):
         named = [each for it in waiting for each in _named_in(it)]
         waiting = [
             it

@@ -17,6 +17,7 @@ from typing import Any, BinaryIO
 import msgspec
 
 from dreamledger.adapters.mcp import tools
+from dreamledger.domain.ledger.limits import LINE_CHARS
 
 _WITH_A_HANDSHAKE = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 _WITHOUT = "2026-07-28"
@@ -45,7 +46,11 @@ class Wire:
         self._is_shaking, self._shaken = False, Event()
 
     def next_line(self) -> bytes:
-        return self._incoming.readline()
+        """One that is too long is passed over, as a line that is not JSON would be."""
+        line = part = self._incoming.readline(LINE_CHARS)
+        while len(part) == LINE_CHARS and not part.endswith(b"\n"):
+            line, part = b"too long\n", self._incoming.readline(LINE_CHARS)
+        return line
 
     def send(self, line: bytes) -> None:
         self._outgoing.write(line)

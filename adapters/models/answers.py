@@ -31,7 +31,7 @@ def decoded(name: str, content: str, shape: type[T]) -> T:
         return msgspec.json.decode(_unwrapped(content), type=shape)
     except msgspec.ValidationError:
         raise ModelFailed(f"{model} answered with JSON of the wrong shape.") from None
-    except (msgspec.DecodeError, RecursionError):
+    except (ValueError, RecursionError):
         raise ModelFailed(f"{model} answered with something other than JSON.") from None
 
 

@@ -22,6 +22,7 @@ from urllib.request import getproxies, proxy_bypass
 
 import msgspec
 
+from dreamledger.domain.ledger.limits import REPLY_BYTES
 from dreamledger.projections.models import ModelFailed
 
 if TYPE_CHECKING:
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-REPLY_BYTES = 4 * 1024 * 1024
 _ERROR_BYTES = 4096
 _trusted_certificates = cache(ssl.create_default_context)
 FIRST_WAIT = 0.5

@@ -85,7 +85,7 @@ def _end(process: subprocess.Popen[bytes]) -> None:
 
 def _records(printed: str) -> Iterator[Any]:
     for line in printed.split("\n"):  # JSON may hold the other characters that end a line.
-        with suppress(ValueError):
+        with suppress(ValueError, RecursionError):
             record = json.loads(line)
             yield from record if isinstance(record, list) else [record]
 

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from dreamledger.adapters.importers.turns import Conversation, digest, handle, sound, words_of
 from dreamledger.adapters.sessions.otlp import Span
 from dreamledger.domain.ledger.masking import masked
+from dreamledger.domain.sessions import limits
 from dreamledger.domain.sessions.calls import as_text
 from dreamledger.features.memory.ports import Details, Said
 from dreamledger.features.sessions.traces import Trace
@@ -53,7 +54,7 @@ def _steps(span: Span, spans: dict[str, Span]) -> Iterator[Said]:
     service = str(given.get("service.name", ""))
     talk.enter(None, None if service.startswith("unknown_service") else service.strip("/\\.~"))
     above = span
-    for _ in spans:
+    for _ in range(limits.SPANS_ABOVE):
         if (above := spans.get(above.parent, span)) is span:
             break
         if _operation(above) == "execute_tool":

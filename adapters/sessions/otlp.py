@@ -13,6 +13,7 @@ from dreamledger.domain.ledger import limits
 from dreamledger.domain.ledger.errors import InvalidInput
 
 PROTOBUF = "application/x-protobuf"
+_FAILED = (2, "2", "STATUS_CODE_ERROR")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -41,6 +42,10 @@ def spans_in(body: bytes, type: str, encoding: str) -> list[Span]:
                 )
         request = _from_protobuf(body) if type == PROTOBUF else json.loads(body)
         return list(_spans(request, type == PROTOBUF))
+    except json.JSONDecodeError as error:
+        raise InvalidInput(
+            "malformed", f"The body is not JSON: {error}. Protobuf is sent as {PROTOBUF}."
+        ) from None
     except (
         DecodeError,
         zlib.error,
@@ -91,7 +96,7 @@ def _time(nanoseconds: Any) -> datetime:
 
 def _failure(span: dict[str, Any], attributes: dict[str, Any]) -> str | None:
     status = span.get("status") or {}
-    if status.get("code") not in (2, "STATUS_CODE_ERROR") and "error.type" not in attributes:
+    if status.get("code") not in _FAILED and "error.type" not in attributes:
         return None
     raised = (
         _attributes(it.get("attributes")).get("exception.message") for it in span.get("events", ())
@@ -102,7 +107,7 @@ def _failure(span: dict[str, Any], attributes: dict[str, Any]) -> str | None:
 
 
 def _attributes(pairs: Any) -> dict[str, Any]:
-    return {it["key"]: _value(it.get("value") or {}) for it in pairs or ()}
+    return {str(it["key"]): _value(it.get("value") or {}) for it in pairs or ()}
 
 
 def _value(given: dict[str, Any]) -> Any:

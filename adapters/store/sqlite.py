@@ -200,6 +200,9 @@ class SqliteStore:
     def scrub(self, others: Callable[[], None]) -> None:
         others()
         with self._faults():
+            # What a restore that was killed has left is a whole copy of a ledger.
+            for copy in (self._beside(".incoming"), *disk.drafts_in(self.path.parent)):
+                copy.unlink(missing_ok=True)
             if recorder := self._connected():
                 # Pages keep stale copies of rows that moved. Only a rewrite leaves none.
                 recorder.raw.execute("VACUUM")

@@ -137,35 +137,35 @@ def archive(stale: Sequence[Target]) -> list[Draft]:
 def reverse(state: MemoryState, effect: Event, position: int, was: Layer) -> list[Draft]:
     """Undoes an event at `position`, except where a later write has had its own say."""
 
-    def now(at: int) -> Target:
-        memory = state.memories.find(at)
-        assert memory is not None
-        return Target(at, memory)
-
     def restored(positions: Sequence[int], status: str, successor: int | None) -> list[Draft]:
         return [
-            it.draft(events.MemoryRestored(it.position))
-            for it in map(now, positions)
-            if (it.memory.status, it.memory.successor) == (status, successor)
-            and it.memory.archived_as in (None, "stale")
+            Target(at, memory).draft(events.MemoryRestored(at))
+            for at in positions
+            if (memory := state.memories.find(at))
+            and (memory.status, memory.successor) == (status, successor)
+            and memory.archived_as in (None, "stale")
         ]
 
+    if isinstance(effect, events.MemoriesMerged):
+        return restored(effect.memories, "merged", effect.into)
+    at = getattr(effect, "memory", position)
+    if (memory := state.memories.find(at)) is None:  # As after a salvage that could not save it.
+        return []
+    it = Target(at, memory)
     match effect:
-        case events.MemoriesMerged(memories, into):
-            return restored(memories, "merged", into)
-        case events.MemorySuperseded(at, by):
+        case events.MemorySuperseded(_, by):
             return restored([at], "superseded", by)
-        case events.MemoryArchived(at):
+        case events.MemoryArchived():
             return restored([at], "archived", None)
-        case events.MemoriesDisputed(at, rival) if rival in now(at).memory.rivals:
-            return [now(at).draft(events.MemoriesDisputed(at, rival, False))]
-        case events.RuleProposed(at, proposed) if now(at).memory.proposed == proposed:
-            return [now(at).draft(events.RuleProposed(at, not proposed))]
-        case events.MemoryFollowed(at, by):
-            return [now(at).draft(events.MemoryFollowed(at, by, False))]
-        case events.MemoryMoved(at, layer) if now(at).memory.layer == layer:
-            return [now(at).draft(events.MemoryMoved(at, was, now(at).memory.project))]
-        case events.MemoryDerived(layer) if (it := now(position)).memory.status != "erased":
+        case events.MemoriesDisputed(_, rival) if rival in memory.rivals:
+            return [it.draft(events.MemoriesDisputed(at, rival, False))]
+        case events.RuleProposed(_, proposed) if memory.proposed == proposed:
+            return [it.draft(events.RuleProposed(at, not proposed))]
+        case events.MemoryFollowed(_, by):
+            return [it.draft(events.MemoryFollowed(at, by, False))]
+        case events.MemoryMoved(_, layer) if memory.layer == layer:
+            return [it.draft(events.MemoryMoved(at, was, memory.project))]
+        case events.MemoryDerived(layer) if memory.status != "erased":
             approved = it.memory.layer == "directive" != layer
             if it.memory.pinned or approved or it.memory.status == "superseded":
                 return []

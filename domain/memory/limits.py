@@ -7,7 +7,10 @@ EMBEDDED_PASSAGES = 200
 """Passages of one memory that are embedded, half from each end. Keywords cover them all."""
 
 FILE_BYTES = 32 * 1024 * 1024
-"""Bytes in a Markdown or text file that `ingest` reads. A transcript has no limit."""
+"""Bytes in a Markdown or text file that `ingest` or a tree reads. A transcript has no limit."""
+
+IMPORT_DEPTH = 5
+"""Files of rules that are followed through `@imports`, one from another."""
 
 LESSON_CHARS = 600
 """Characters in one thing that is learned."""

@@ -155,7 +155,7 @@ def is_output(log: Sequence[str], success: bool) -> bool:
     lines = log[:_READ_LINES] if len(log) > 1 else "".join(log).split("\n")[:_READ_LINES]
     if len(log) > 1 and any("\n" in it.strip() for it in lines):
         return False
-    bare = [it if "\x1b" in it else plain(it) for it in lines]
+    bare = [it[:_LINE_CHARS] if "\x1b" in it else plain(it) for it in lines]
     depths = [len(it) - len(it.lstrip()) for it in bare if it.strip()]
     least = min(depths, default=0)
     laid_out = sum(map(bool, map(_LAID_OUT.match, bare))) + sum(it > least + 1 for it in depths)

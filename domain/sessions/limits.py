@@ -11,3 +11,6 @@ SPILLED_BYTES = 1_000_000
 
 COMMAND_CHARS = 20_000
 """Characters of a shell command, without its here-documents, that blame and the audit read."""
+
+SPANS_ABOVE = 64
+"""Spans above one in a trace, among which the tool call that it belongs to is looked for."""

@@ -18,6 +18,9 @@ LISTED = 500
 SPAWNED = 100
 """Creatures made from a template at once."""
 
+AIMED = 100
+"""Targets, rays or attacks of one power. Its clauses are limited as a title is."""
+
 GAME_DAYS = 36_500
 """Days in one duration of game time."""
 
@@ -32,6 +35,9 @@ SHEET_CHARS = 20_000_000
 
 LIBRARY_CHARS = 50_000_000
 """Characters in a rules library."""
+
+ENTRY_CHARS = 50_000
+"""Characters at the start of a library's stat block or spell that code reads."""
 
 TRANSCRIPT_CHARS = 200_000_000
 """Characters in a transcript given to `audit`."""

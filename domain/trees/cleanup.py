@@ -182,12 +182,10 @@ def new_node(
 def reverse(state: TreesState, event: Event, position: int) -> list[Draft]:
     """Undoes one event, unless a later write has built on it."""
     match event:
-        case events.NodeAdded():
-            node = node_at(state, position)
+        case events.NodeAdded() if node := state.nodes.find(position):
             if not (node.deleted or node.children or node.notes or node.pinned or node.handled):
                 return [Draft(events.NodeDeleted(position, "caller"))]
-        case events.NodeDeleted(node=at):
-            node = node_at(state, at)
+        case events.NodeDeleted(node=at) if node := state.nodes.find(at):
             if node.deleted and (parent := living(state, node.parent)):
                 return [Draft(events.NodeRestored(at, parent))]
         case events.NodeMoved(node=at, origin=origin, parent=parent):

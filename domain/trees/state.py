@@ -135,9 +135,10 @@ def _edited(state: TreesState, tree: int, stamp: Stamp, by: By = "caller") -> No
 def _added(state: TreesState, event: events.NodeAdded, stamp: Stamp) -> None:
     at, id = stamp.position, event_id(stamp.position, stamp.command)
     parent = state.nodes.find(event.parent) if event.parent else None
-    tree = parent.tree if parent else at
+    # If a salvage could not save its parent, it stands as a tree of its own.
+    tree, above = (parent.tree, event.parent) if parent else (at, None)
     state.nodes[at] = Node(
-        id, tree, event.parent, at, stamp.happened, event.by, event.by == "dream", event.heading
+        id, tree, above, at, stamp.happened, event.by, event.by == "dream", event.heading
     )
     if parent is None:
         state.trees[at] = Tree(id, at)
@@ -154,7 +155,8 @@ def _renamed(state: TreesState, event: events.NodeRenamed, stamp: Stamp) -> None
 
 
 def _moved(state: TreesState, event: events.NodeMoved, stamp: Stamp) -> None:
-    if node := state.nodes.find(event.node):
+    node, parent = state.nodes.find(event.node), state.nodes.find(event.parent)
+    if node and parent and node.tree == parent.tree:
         handled = stamp.happened if event.by == "caller" else node.handled
         _set(state.nodes, event.node, parent=event.parent, by=event.by, handled=handled)
         _count(state, node.parent, children=-1)
@@ -184,6 +186,7 @@ def _placed(state: TreesState, event: events.NotePlaced, stamp: Stamp) -> None:
         note = was or Note(event_id(event.note, stamp.command), node.tree, stamp.happened)
         state.notes[event.note] = replace(
             note,
+            tree=node.tree,
             status="placed",
             parent=event.node,
             by=event.by,

@@ -52,7 +52,7 @@ def aim_in(prompt: str) -> str | None:
         and not is_passing(it)
         and not any(it in each or each in it for each in lasting)
     ]
-    aim = _fitted(said, _ASKED_CHARS)
+    aim = _fitted(list(filter(None, said)), _ASKED_CHARS)
     enough = 3 if aim.endswith("?") else 1  # A short question leans on what went before.
     is_an_aim = len(topics(aim) - _CHORES) >= enough and len(aim.split()) > 2
     return aim if is_an_aim and not is_a_chore(own) else None

@@ -3,10 +3,11 @@
 import runpy
 import shutil
 import sys
+from contextlib import suppress
 
 import pytest
 
-from dreamledger import DreamledgerError
+from dreamledger import DreamledgerError, Refused
 from support.forgery import rechain
 from support.ledgers import (
     ROOT,
@@ -15,10 +16,14 @@ from support.ledgers import (
     files_holding,
     length,
     open_ledger,
+    position,
     records,
     texts,
 )
 from support.processes import run_apart
+from support.trees import ids_by_path
+from support.vaults import contents as pages
+from support.vaults import write
 
 second_verifier = runpy.run_path(str(ROOT / "tools" / "verify.py"))["verify"]
 
@@ -197,3 +202,56 @@ def test_only_a_sound_backup_is_restored(story, folder, tmp_path):
         with fails(code):
             story.restore(tmp_path / source)
     assert story.anchor() == before
+
+
+def test_a_dream_is_undone_though_a_memory_that_it_changed_was_lost(
+    ledger, folder, clock, tmp_path
+):
+    lost, kept = (ledger.memory.observe(it).id for it in ("It rained.", "The ferry was late."))
+    clock.advance(days=200)
+    dream = ledger.dream.run(force=True)
+    assert {it.status for it in ledger.memory.list().memories} == {"archived"}
+    ledger.close()
+    damage(folder, position(lost))
+    salvaged(folder, tmp_path / "saved")
+    with open_ledger(tmp_path / "saved", clock=clock) as saved:
+        saved.dream.undo(dream.id)
+        assert [(it.id, it.status) for it in saved.memory.list().memories] == [(kept, "active")]
+
+
+def test_a_vault_keeps_its_files_whichever_event_of_its_tree_was_lost(ledger, folder, tmp_path):
+    vault = write(tmp_path / "V", {"A/a.md": "# One\nw1\n## Two\nw2\n", "B/b.md": "w3"})
+    ledger.tree.import_(vault)
+    ids = ids_by_path(ledger, "V")
+    ledger.tree.move(ids["A/a"], ids["B"])
+    ledger.tree.move(ledger.tree.note(ids["B/b"], "w4").id, ids["A/a/One"])
+    ledger.tree.sync("V")
+    dream, before, last = ledger.tree.dream("V", force=True), words_on_disk(vault), length(ledger)
+    ledger.close()
+    shutil.copytree(vault, tmp_path / "as it was")
+    for at in range(2, last + 1):
+        damage(hurt := shutil.copytree(folder, tmp_path / f"hurt-{at}"), at)
+        with open_ledger(hurt) as it:
+            it.salvage(tmp_path / f"saved-{at}")
+        shutil.rmtree(vault)
+        shutil.copytree(tmp_path / "as it was", vault)
+        with open_ledger(tmp_path / f"saved-{at}") as saved:
+            for tree in saved.tree.list().trees:
+                saved.tree.show(tree.id)
+            saved.tree.sync(saved.tree.import_(vault).id)
+            assert words_on_disk(vault) >= before, f"without #{at}"
+            with suppress(Refused):
+                saved.dream.undo(dream.id)
+
+
+def words_on_disk(vault):
+    return set(b" ".join(pages(vault).values()).split())
+
+
+def test_an_erasure_reaches_what_a_killed_restore_left(story, folder, tmp_path):
+    story.backup(tmp_path / "backup")
+    for name in ("ledger.db.incoming", ".0a1b2c3d.partial"):
+        shutil.copy(tmp_path / "backup" / "ledger.db", folder / name)
+    story.erase(story.memory.list().memories[0].id)
+    story.close()
+    assert files_holding(folder, "two silver") == []

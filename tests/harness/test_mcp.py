@@ -1,5 +1,6 @@
 """Through the SDK's own client."""
 
+import io
 import json
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import pytest
 from mcp import Client, types
 from mcp.client.streamable_http import streamable_http_client
 
+from dreamledger.adapters.mcp import opening
 from support.daemon import serving
 from support.mcp_client import over_stdio, use
 
@@ -199,3 +201,10 @@ def test_the_first_answers_need_no_sdk_and_are_those_that_it_would_give(folder, 
     by_the_sdk = answers(never, *opening, *lists, call)
     assert early == by_the_sdk[:-1] and "result" in by_the_sdk[-1]
     assert answers("pass", *opening, *lists, call) == by_the_sdk
+
+
+def test_a_line_past_the_limit_is_passed_over(monkeypatch):
+    monkeypatch.setattr(opening, "LINE_CHARS", 4)
+    wire = opening.Wire.__new__(opening.Wire)
+    wire._incoming = io.BytesIO(b"abc\n" + b"x" * 11 + b"\nok\n")
+    assert [wire.next_line() for _ in range(4)] == [b"abc\n", b"too long\n", b"ok\n", b""]

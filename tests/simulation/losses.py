@@ -1,6 +1,7 @@
 """Backups and restores, and damage that a salvage must get past. Life goes on in the result."""
 
 from copy import deepcopy
+from pathlib import Path
 
 from support.ledgers import database
 
@@ -30,19 +31,27 @@ class Losses:
         it, (folder, anchor, past, words) = self._it, self._backups[-1]
         it.last, before = ("ledger.restore", folder), it.ledger.anchor()
         if self._pick([True, False]):
-            it.crash(lambda: it.ledger.restore(folder, aside=self._place("cut")), range(1, 40))
-            now = it.ledger.anchor()
-            assert now in (before, anchor), "a restore that was cut short left neither ledger"
-            if now == before and self._pick([True, False]):
+            cut = self._place("cut")
+            it.crash(lambda: it.ledger.restore(folder, aside=cut), range(1, 40))
+            now = it.ledger.anchor() if (it.folder / "ledger.db").exists() else None
+            assert now in (before, anchor, None), "a restore that was cut short mixed two ledgers"
+            if now != before:
+                self._check_kept(cut, before)
+            elif self._pick([True, False]):
                 return  # The user thinks better of it.
             before = now
         restored = it.ledger.restore(folder)
         assert restored.verification.ok and it.ledger.anchor() == anchor, "not the backup's history"
         assert it.kept_words() == words, "a restore changed the backup's words"
-        with it.open(restored.aside) as aside:
-            assert aside.anchor() == before, "what a restore replaced was not kept"
+        if before:
+            self._check_kept(restored.aside, before)
         self._go_on(past)
         it.tally["restores"] += 1
+
+    def _check_kept(self, folder, anchor):
+        with self._it.open(folder) as aside:
+            is_kept = (Path(folder) / "ledger.db").exists() and aside.anchor() == anchor
+        assert is_kept, "what a restore replaced was not kept"
 
     def _salvage(self):
         """One damaged byte costs the event that it is in, at most."""
@@ -55,10 +64,13 @@ class Losses:
             [[record]] = db.execute(f"SELECT state FROM {where}", [hurt.position])
             at = it.chance.randrange(len(record))
             record = record[:at] + bytes([record[at] ^ 1]) + record[at + 1 :]
-            db.execute("UPDATE stored_events SET state = ? WHERE rowid = ?", [record, hurt.position])
+            db.execute(
+                "UPDATE stored_events SET state = ? WHERE rowid = ?", [record, hurt.position]
+            )
         assert not it.ledger.verify().ok, "damage goes unnoticed"
         saved = it.ledger.salvage(self._place("saved"))
-        lost = {*saved.lost, *saved.lost_texts}
+        lost = {*saved.lost, *saved.lost_texts, *range(len(before), 0, -1)[: saved.cut_off]}
+        lost -= {it.position for it in before if it.erased} - {hurt.position}
         assert saved.ok and lost <= {hurt.position}, f"a salvage lost {lost}"
         it.ledger.restore(saved.folder)
         for old, new in zip(before, it.events(), strict=False):

@@ -28,7 +28,7 @@ class Reactions:
         answered = it.write("table.react", **answer)
         if not hit or not hit["success"]:
             assert not answered or not hit, "a miss was answered"
-        elif who in hit["reactions"] and not it.past.lost:
+        elif who in hit["reactions"] and not it.past.has_lost("table"):
             assert answered, f"a reaction was offered, and then refused: {it.refusal}"
             now = before - self._points(who)
             right = {

@@ -51,14 +51,20 @@ class Past:
     """Where the last copy of each word was erased."""
     lost: dict = field(default_factory=dict)
     """The type of each event that a salvage could not save."""
+    unsure: set = field(default_factory=set)
+    """Words that were erased after the point of a fork, which a file may bring back."""
     last_erasure: int = 0
+
+    def has_lost(self, *domains):
+        return any(it.partition(".")[0] in domains for it in self.lost.values())
 
     def until(self, at):
         return Past(
             {position: it for position, it in self.seen.items() if position <= at},
             {it: position for it, position in self.said.items() if position <= at},
-            {it: min(position, at) for it, position in self.erased.items()},
+            {it: position for it, position in self.erased.items() if position <= at},
             {position: it for position, it in self.lost.items() if position <= at},
+            self.unsure | {it for it, position in self.erased.items() if position > at},
             self.last_erasure and at + 1,
         )
 
@@ -132,9 +138,10 @@ class Simulation:
         self.last, self._keys = (name, arguments), self._keys + 1
         arguments = arguments | {"key": f"step-{self._keys}"}
         before = self.kept_words() if name == "ledger.erase" else None
-        if self.chance.random() < 0.2:
-            late = {"among": range(1, 60)} if name == "tree.sync" else {}
-            self.crash(lambda: self.ledger.call(name, **arguments), **late)
+        if self.chance.random() < (0.6 if name == "tree.sync" else 0.2):
+            late = {"among": range(1, 45)} if name == "tree.sync" else {}
+            died = self.crash(lambda: self.ledger.call(name, **arguments), **late)
+            self.tally["syncs killed"] += died and name == "tree.sync"
         start = self.ledger.anchor()
         result = self.read(name, **arguments)
         end = self.ledger.anchor()
@@ -213,7 +220,7 @@ class Simulation:
     def check_the_table(self):
         audit = self.read("ledger.audit")
         # The audit is right to miss an event of the table's that was lost.
-        if audit and not any(it.startswith("table.") for it in self.past.lost.values()):
+        if audit and not self.past.has_lost("table"):
             assert not audit["problems"], f"honest play fails its audit: {audit['problems'][0]}"
 
     def check_erased(self, receipt, before):

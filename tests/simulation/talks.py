@@ -38,7 +38,9 @@ class Sessions:
         it, session = self._it, self._session("talk")
         lines = self._lines.setdefault(session, [])
         for role, content in turns:
-            lines.append(claude(len(lines), role, content, session, timestamp=it.clock().isoformat()))
+            lines.append(
+                claude(len(lines), role, content, session, timestamp=it.clock().isoformat())
+            )
         path = save(it.home / "transcripts" / f"{session}.jsonl", *lines)
         if self._pick([True, False, False]):
             path.write_text(path.read_text() + '{"type": "user", "mess')
@@ -83,15 +85,18 @@ class Sessions:
         if self._it.write("ledger.erase", id=id):
             left = [it for it in self._steps(session) if id in (session, it["id"]) and it["text"]]
             assert not words_in(left), "an erased step is still shown"
+            # A session that is erased whole does not come back from its transcript.
+            gone = words_in(self._lines.get(id))
+            self._it.past.erased |= dict.fromkeys(gone, self._it.past.last_erasure)
 
     def _steps(self, session):
         return (self._it.read("session.show", id=session, limit=10**6) or {"steps": []})["steps"]
 
     def _check(self, session):
         past, steps = self._it.past, self._steps(session)
-        if past.lost:
+        if past.has_lost("session", "memory", "ledger"):
             return
-        given = [word for of, word in past.said if of == session]
+        given = [word for of, word in past.said if of == session and word not in past.unsure]
         shown = [word for it in steps for word in words_in(it["text"]) if word in given]
         assert not past.erased.keys() & set(shown), "an erased word has come back"
         wanted = [word for word in given if word not in past.erased]
@@ -140,7 +145,9 @@ class Learning:
         assert learned, it.refusal
         [kept] = self._holding(word, layer="directive", status="active")
         [turn] = self._holding(word, layer="episodic")
-        assert (kept["id"], kept["sources"]) == (learned["id"], [turn["id"]]), "a rule has no source"
+        assert (kept["id"], kept["sources"]) == (learned["id"], [turn["id"]]), (
+            "a rule has no source"
+        )
         self._rules.append((word, turn["id"]))
 
     def _overhear(self):
@@ -156,7 +163,8 @@ class Learning:
     def _erase(self):
         if self._rules:
             word, turn = self._rules.pop()
-            if self._it.write("ledger.erase", id=turn) and not self._it.past.lost:
+            is_whole = not self._it.past.has_lost("memory", "ledger")
+            if self._it.write("ledger.erase", id=turn) and is_whole:
                 assert not self._holding(word), "a rule outlives the words that it came from"
                 self._it.tally["rules erased"] += 1
 

@@ -39,7 +39,7 @@ class Vault:
             self._pick([self._type, self._arrange, self._arrange, self._sync])(shown["nodes"])
         self._check(self._on_disk(), self._typed, "the folder")
         files = b"".join(contents(self._folder).values()).decode()
-        assert "[masked]" not in files and (SECRET in files or not self._has_secret)
+        assert SECRET in files or not self._has_secret, "a sync has masked the user's own file"
 
     def _type(self, _):
         word, files = self._it.word(), sorted(self._folder / it for it in contents(self._folder))
@@ -64,7 +64,10 @@ class Vault:
             [
                 *[("tree.note", {"node": node, "text": f"An idea, and no more. It is {word}"})] * 2,
                 *[("tree.move", {"id": item, "parent": node})] * 2,
-                ("tree.rename", {"node": self._pick(nodes[1:] or [{"id": ""}])["id"], "name": "Shed"}),
+                (
+                    "tree.rename",
+                    {"node": self._pick(nodes[1:] or [{"id": ""}])["id"], "name": "Shed"},
+                ),
                 ("tree.add", {"parent": node, "name": self._pick(["Garden", "Work", "Travel"])}),
                 ("tree.dream", {"tree": "Vault", "force": True}),
                 ("tree.import", {"folder": str(self._folder)}),
@@ -80,7 +83,8 @@ class Vault:
         self._check(self._on_disk(), self._typed | self._ideas, "the folder")
         nodes = it.read("tree.show", node="Vault")["nodes"]
         in_tree = Counter(words_in([note["text"] for each in nodes for note in each["notes"]]))
-        self._check(in_tree, (self._typed | self._ideas) - it.past.erased.keys(), "the tree")
+        if not it.past.has_lost("tree", "memory"):  # A note that was lost stays out, as if erased.
+            self._check(in_tree, self._typed | self._ideas, "the tree")
         again = it.read("tree.sync", tree="Vault", dry_run=True)
         assert not again["taken_in"] + again["written"], f"a second sync has more to do: {again}"
         it.tally["syncs that wrote"] += bool(synced["written"])

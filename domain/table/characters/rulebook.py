@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import NamedTuple, cast
 
 from dreamledger.domain.ledger.errors import DreamledgerError, Refused, quoted
-from dreamledger.domain.table import notation
+from dreamledger.domain.table import limits, notation
 from dreamledger.domain.table.characters.sheets import (
     ABILITIES,
     CONDITIONS,
@@ -32,7 +32,7 @@ _SCORES = "strength|dexterity|constitution|intelligence|wisdom|charisma"
 _STAT_PARTS = ("traits", "actions", "bonus actions", "reactions", "legendary actions")
 _CREATURES = "aberration|beast|celestial|construct|dragon|elemental|fey|fiend|giant|humanoid"
 _CREATURES += "|monstrosity|ooze|plant|undead"
-_LONGEST_ENTRY = 50_000
+_FIGURES = r"(?im)^\W*(?:AC|Armou?r Class)\W+\d.*\n(?:.*\n)?\W*(?:HP|Hit Points)\W+\d"
 
 
 class Section(NamedTuple):
@@ -46,7 +46,7 @@ class Section(NamedTuple):
 def plain(markdown: str) -> str:
     """The words, a paragraph or a table row to a line."""
     text = re.sub(r"</t[dh]>\s*", " | ", markdown)
-    text = re.sub(r"\s*<t[dh]\b[^<>]*>|</?(?:strong|em|b|i)>", "", text)
+    text = re.sub(r"(?<!\s)\s*+<t[dh]\b[^<>]*>|</?(?:strong|em|b|i)>", "", text)
     text = re.sub(r"</?[a-z][^<>]*>", "\n", text).replace("−", "-").replace("–", "-")
     text = html.unescape(text)
     lines = (" ".join(re.sub(r"[*_]|^#+ ", "", line).split()) for line in text.splitlines())
@@ -61,7 +61,7 @@ class Rulebook:
     def sections(self) -> list[Section]:
         found: list[Section] = []
         for file, text in self._files.items():
-            preamble, *pieces = re.split(r"\n#{1,6} +(.*)", "\n" + text)
+            preamble, *pieces = re.split(r"\n(?:> ?)?#{1,6} +(.*)", "\n" + text)
             found += [Section(file, file, preamble)] if preamble.strip() else []
             for heading, body in zip(pieces[::2], pieces[1::2], strict=True):
                 title = heading.strip(" #*_")
@@ -87,8 +87,22 @@ class Rulebook:
         return next((_spell(each) for each in self._named(name) if _is_spell(each)), None)
 
     def monster(self, name: str) -> tuple[str, Sheet] | None:
-        blocks = filter(_is_stat_block, self._named(name))
-        return next(((each.title, _monster(each)) for each in blocks), None)
+        """One in another layout is refused, lest a built-in one of its name be taken for it."""
+        if block := next(filter(_is_stat_block, self._named(name)), None):
+            return block.title, _monster(block)
+        for each in self._named(name):
+            if re.search(_FIGURES, plain(each.markdown[:400])):
+                raise _unreadable(each)
+        return None
+
+
+def _unreadable(section: Section) -> Refused:
+    return Refused(
+        "bad_stat_block",
+        f"Cannot read the stat block of {quoted(section.title)} in {quoted(section.file)}. It needs"
+        " the layout of SRD 5.2, with plain numbers for **AC** and **HP**, and each ability as"
+        " `| STR | 14 | +2 | +2 |`. Or give its figures to table.add.",
+    )
 
 
 def _is_spell(section: Section) -> bool:
@@ -111,14 +125,14 @@ def _is_stat_block(section: Section) -> bool:
 
 
 def _spell(section: Section) -> tuple[str, str]:
-    text = plain(section.markdown[:_LONGEST_ENTRY]).lower()
+    text = plain(section.markdown[: limits.ENTRY_CHARS]).lower()
     working = _working(text) if _line(text, "duration") == "instantaneous" else None
     return section.title, "; ".join([heading_of(section), *(working or ())])
 
 
 def heading_of(section: Section) -> str:
     """A spell's level, its cost and how long it lasts."""
-    text = plain(section.markdown[:_LONGEST_ENTRY]).lower()
+    text = plain(section.markdown[: limits.ENTRY_CHARS]).lower()
     casting, duration = (_line(text, label) for label in ("casting time", "duration"))
     said = [f"level {_spell_level(section.markdown[:300]) or 0}"]
     said += [it for it in ("bonus", "reaction") if casting.startswith(it)]
@@ -168,7 +182,8 @@ def _working(text: str) -> list[str] | None:
 
 
 def _monster(section: Section) -> Sheet:
-    text = plain(section.markdown[:_LONGEST_ENTRY])
+    text = plain(section.markdown[: limits.ENTRY_CHARS])
+    text = re.sub(r"(?:Weapon|Spell) Attack:", "Attack Roll:", text)  # As earlier rules have it.
     low = text.lower()
 
     def number(pattern: str) -> int | None:
@@ -187,11 +202,7 @@ def _monster(section: Section) -> Sheet:
     ac = number(r"^(?:- )?(?:ac|armor class):? (\d{1,2})\b(?! ?\+)")
     hp = number(r"^(?:- )?(?:hp|hit points):? (\d{1,6})\b(?! ?\+|.*, \d)")
     if len(scores) < len(ABILITIES) or ac is None or not hp:
-        raise Refused(
-            "bad_stat_block",
-            f"Cannot read the stat block of {quoted(section.title)} in {quoted(section.file)}."
-            " Give its figures to table.add instead.",
-        )
+        raise _unreadable(section)
     trained = dict(re.findall(r"([a-z][a-z ]*) ([+-]\d{1,2})", _line(low, "skills")))
     skills = {skill: trained.get(skill.replace("_", " ")) for skill in SKILLS}
     caster = re.search(rf"using ({_SCORES}) as the spellcasting ability", low)

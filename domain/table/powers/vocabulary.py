@@ -11,7 +11,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from dreamledger.domain.ledger.errors import InvalidInput, quoted
-from dreamledger.domain.table import notation
+from dreamledger.domain.table import limits, notation
 from dreamledger.domain.table.characters.sheets import (
     ABILITIES,
     CONDITIONS,
@@ -28,7 +28,7 @@ from dreamledger.domain.table.dice import expressions
 NAMES = ("slot", "up", "tier", "mod", "level", "pb", "amount", *ABILITIES)
 """What a formula in braces may use."""
 
-_MOST = 100
+_WORDS_OR_NAMES = r"(?i)\b(casts|costs|gives|improves|prepares|restores|while)( [^;|}]*)|(\w+)"
 
 
 class Power(Struct, kw_only=True):
@@ -155,7 +155,8 @@ def filled(text: str, values: Mapping[str, int], choice: str | None = None) -> s
         ]
         return (reached[-1] if reached else "0") if steps else str(total(formula))
 
-    return re.sub(r"\{([^{}]*)\}", result, text)
+    # A modifier may be negative, as in `ac +{str}`.
+    return re.sub(r"\{([^{}]*)\}", result, text).replace("+-", "-").replace("--", "+")
 
 
 def read(text: str) -> Power:
@@ -174,13 +175,16 @@ def read(text: str) -> Power:
                 break
         else:
             raise _unknown(clause, "Write clauses such as 'save dex; 2d6 fire; half; area'.")
-    if max(power.rays, power.targets, power.attacks) > _MOST or power.rays < 1:
-        raise _unknown(text, f"It may have from 1 to {_MOST} rays, targets or attacks.")
+    if max(power.rays, power.targets, power.attacks) > limits.AIMED or power.rays < 1:
+        raise _unknown(text, f"It may have from 1 to {limits.AIMED} rays, targets or attacks.")
     notation.check_size(power.damage + power.keen) if power.damage else None
     return power
 
 
 def checked(text: str) -> str:
+    """As it is kept: evenly spaced, and in lower case but for names, since rules look for words."""
+    text = re.sub(r" ?; ?", "; ", " ".join(text.split())).strip("; ")
+    text = re.sub(_WORDS_OR_NAMES, lambda it: (it[1] or it[3]).lower() + (it[2] or ""), text)
     read(filled(text, dict.fromkeys(NAMES, 1) | {"slot": 9, "level": 20}))
     return text
 
@@ -259,7 +263,7 @@ _CLAUSES: dict[str, Callable[..., dict[str, Any]]] = {
     "from (.+)": lambda p, it: _grants(p, versus=(*it.lower().split(),)),
     "wards": lambda p: _grants(p, wards=True),
     f"dc {_SIGNED}": lambda p, n: _grants(p, raises_dc=int(n)),
-    "recharge ([2-6])": lambda _, n: {"recharge": int(n)},
+    "recharge ([2-6])(?: ?[-–] ?6)?": lambda _, n: {"recharge": int(n)},
     f"again {_COST}": lambda _, it: {"again": it.lower()},
     "casts (.+)": lambda _, it: {"casts": _names(it)},
     f"(at|attacks|actions|targets|rays|dc|guard|strikes) {_N}": lambda _, it, n: {

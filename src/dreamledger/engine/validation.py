@@ -110,16 +110,23 @@ def _plain(name: str, value: Any) -> Any:
         return int(value)  # Spreadsheets and models write 12.0.
     if hasattr(value, "__fspath__"):
         value = value.__fspath__()
-    if isinstance(value, str):
-        if value.isspace():
-            return ""  # Blank counts as empty, wherever empty is refused.
+    if isinstance(value, str) and value.isspace():
+        return ""  # Blank counts as empty, wherever empty is refused.
+    _require_unicode(name, value)
+    return value
+
+
+def _require_unicode(name: str, value: Any, depth: int = 0) -> None:
+    if isinstance(value, str) and not value.isascii():
         try:
             value.encode()
         except UnicodeEncodeError as error:
             raise InvalidInput(
                 "invalid_argument", f"{name}: character {error.start + 1} is not valid Unicode."
             ) from None
-    return value
+    elif isinstance(value, list | tuple | dict) and depth < limits.NESTING:
+        for each in [*value, *value.values()] if isinstance(value, dict) else value:
+            _require_unicode(name, each, depth + 1)
 
 
 def _unknown_argument(operation: Operation[..., Any], name: str) -> InvalidInput:
@@ -141,8 +148,10 @@ def _explained(operation: Operation[..., Any], given: Mapping[str, Any], text: s
         return InvalidInput("invalid_argument", f"{operation.name}: {text[:200]}.")
     name = field[1]
     if limit := re.match(r"Expected `str` of length <= (\d+)", problem):
-        size = f"{len(given[name]):,} characters; the limit is {int(limit[1]):,}"
-        return InvalidInput("too_large", f"{name} has {size}.")
+        size = f"{len(it):,}" if isinstance(it := given[name], str) else "an item with too many"
+        return InvalidInput(
+            "too_large", f"{name} has {size} characters; the limit is {int(limit[1]):,}."
+        )
     if problem.startswith("Invalid enum value"):
         word, choices = problem[19:].strip("'\""), choices_in(field_types(operation)[name])
         problem = f"cannot be {quoted(word)}.{did_you_mean(word, choices)} Use {', '.join(choices)}"

@@ -125,11 +125,7 @@ class Sessions:
             "project": self.project(totals.project),
         }
         return SessionView(
-            **counts,
-            id=row.id,
-            short=self.short(row.id),
-            parent=row.parent,
-            how=row.how,
+            **counts, id=row.id, short=self.short(row.id), parent=row.parent, how=row.how
         )
 
     def project(self, position: int | None) -> str | None:

@@ -1,7 +1,7 @@
 """The dream that tidies one tree: its pass, joined to the embedding model."""
 
+from dreamledger.domain.ledger.errors import Refused
 from dreamledger.domain.ledger.record import position_in
-from dreamledger.domain.trees.commands import tree_at
 from dreamledger.features.domains import Context
 from dreamledger.projections.dream.plan import Plan
 from dreamledger.projections.dream.trees.changes import TreeChanges
@@ -22,7 +22,8 @@ class TreeDreamer(TreeChanges):
         super().__init__(context.now, perspective)
         self.subject, self._context, self._only_summaries = subject, context, only_summaries
         self._root = position_in(subject) or 0
-        tree = tree_at(context.state, self._root)
+        if (tree := context.state.trees.find(self._root)) is None:
+            raise Refused("not_found", "That tree was lost, and a salvage could not save it.")
         self.models, self._energy = tree.models, tree.budget if energy is None else energy
 
     def catch_up(self, trial: Plan | None) -> list[str]:

@@ -7,10 +7,11 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from dreamledger.domain.ledger import chain
 from dreamledger.domain.ledger.record import TextsAt, first_of
-from dreamledger.domain.trees.commands import living, node_at, tree_at
+from dreamledger.domain.trees.commands import item_at, living, node_at, tree_at
 from dreamledger.domain.trees.events import FileSeen, NodeAdded, NotePlaced, Piece
 from dreamledger.domain.trees.state import TreesState
 from dreamledger.features.domains import Context
@@ -53,11 +54,18 @@ def folder_of(context: Context, root: int) -> str | None:
 
 
 def recorded(state: TreesState, root: int, texts_at: TextsAt) -> dict[int, Known]:
+    """Without any part that a salvage could not save, which is then taken in anew."""
+
+    def is_here(piece: Piece) -> bool:
+        item = item_at(state, piece.item)
+        return item is not None and item.tree == root
+
     found = {}
     for node, it in state.files.scan(root):
         if it.tree == root and not it.gone:
-            texts = texts_at(it.at)
-            found[node] = Known(it.seen, texts.get("file"), texts.get("layout"))
+            texts, pieces = texts_at(it.at), it.seen.pieces
+            seen = replace(it.seen, pieces=pieces and tuple(filter(is_here, pieces)))
+            found[node] = Known(seen, texts.get("file"), texts.get("layout"))
     return found
 
 
