@@ -132,18 +132,18 @@ def first_of_each_type(golden):
 @pytest.mark.parametrize("part", range(4))
 def test_a_ledger_is_usable_whichever_kind_of_event_it_lost(tmp_path, part):
     golden = shutil.copytree(ROOT / "tests" / "golden" / "format-1", tmp_path / "golden")
-    for position in first_of_each_type(golden)[part::4]:
-        folder = shutil.copytree(golden, tmp_path / f"damaged-{position}")
-        damage(folder, position)
-        target = tmp_path / f"saved-{position}"
-        assert salvaged(folder, target).lost == [position]
+    for at in first_of_each_type(golden)[part::4]:
+        folder = shutil.copytree(golden, tmp_path / f"damaged-{at}")
+        damage(folder, at)
+        target = tmp_path / f"saved-{at}"
+        assert salvaged(folder, target).lost == [at]
         with open_ledger(target) as saved:
             reads = "memory.list memory.brief quest.list tree.list saga.list dream.journal"
             for name in (*reads.split(), "progress.profile", "ledger.replay", "ledger.audit"):
                 try:
                     saved.call(name)
                 except DreamledgerError as error:
-                    pytest.fail(f"{name}, without #{position}: {error}")
+                    pytest.fail(f"{name}, without #{at}: {error}")
             assert saved.dream.run(force=True).id
 
 
@@ -204,9 +204,7 @@ def test_only_a_sound_backup_is_restored(story, folder, tmp_path):
     assert story.anchor() == before
 
 
-def test_a_dream_is_undone_though_a_memory_that_it_changed_was_lost(
-    ledger, folder, clock, tmp_path
-):
+def test_a_dream_is_undone_though_one_of_its_memories_was_lost(ledger, folder, clock, tmp_path):
     lost, kept = (ledger.memory.observe(it).id for it in ("It rained.", "The ferry was late."))
     clock.advance(days=200)
     dream = ledger.dream.run(force=True)

@@ -17,7 +17,7 @@ from dreamledger.adapters.bootstrap import open_engine
 from dreamledger.adapters.hooks.spool import Spool
 from dreamledger.domain.ledger.schema import Schema
 from dreamledger.features.domains import BUILT_IN
-from support.ledgers import ROOT, open_ledger, real_clock, records
+from support.ledgers import ROOT, holds, open_ledger, real_clock, records
 from support.processes import run_apart
 
 HERE = Path(__file__).parent
@@ -26,15 +26,6 @@ GOLDEN = sorted(path.parent for path in HERE.glob("*/ledger.db"))
 
 def untouchable(*_, **__):
     raise AssertionError("a replay read a clock, drew entropy or asked a model")
-
-
-def holds(now, then):
-    """A later release may add fields."""
-    if isinstance(then, dict):
-        return all(name in now and holds(now[name], value) for name, value in then.items())
-    if isinstance(then, list):
-        return len(now) == len(then) and all(map(holds, now, then))
-    return now == then
 
 
 @pytest.fixture(params=GOLDEN, ids=lambda path: path.name)

@@ -109,11 +109,12 @@ def test_json_is_taken_once_and_what_is_not_a_trace_is_refused(daemon):
     }
     span = {"traceId": "AB" * 16, "spanId": "cd" * 8, "startTimeUnixNano": "1770000000000000000"}
     span["attributes"] = [{"key": name, "value": it} for name, it in attributes.items()]
+    span["status"] = {"code": "2"}
     body = {"resourceSpans": [{"scopeSpans": [{"spans": [span]}]}]}
     for _ in "12":
         assert daemon.request("/v1/traces", body) == (200, {})
     assert outline(daemon, "ab" * 16) == [
-        ("model", "", True),
+        ("model", "failed", False),
         ("reply", "The password is [masked]", True),
     ]
     assert [daemon.request("/v1/traces", body, role)[0] for role in (None, "player")] == [401, 403]

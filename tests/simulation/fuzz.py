@@ -16,6 +16,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from fuzzing import mutations, notes, programs, sessions, storage, table, words
+from fuzzing.found import FOUND
 
 from dreamledger import InvalidInput, Refused
 
@@ -46,9 +47,9 @@ def fuzz(name, home, options):
     seeds, run = TARGETS[name](home)
     assert any(attempt(run, it) for it in seeds), f"{name} takes none of its good inputs"
     chance, start, failures = random.Random(options.seed), time.process_time(), set()
-    tried = taken = 0
+    tried, taken, known = 0, 0, iter(FOUND.get(name, ()))
     while tried < options.inputs and time.process_time() < start + options.seconds:
-        given, tried = mutations.mutated(seeds, chance), tried + 1
+        given, tried = next(known, None) or mutations.mutated(seeds, chance), tried + 1
         try:
             taken += attempt(run, given)
         except (Exception, SystemExit) as error:

@@ -47,6 +47,15 @@ def fails(code, saying=""):
     assert saying in caught.value.message
 
 
+def holds(now, then):
+    """A later release may add fields."""
+    if isinstance(then, dict):
+        return all(name in now and holds(now[name], value) for name, value in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds, now, then))
+    return now == then
+
+
 def length(ledger):
     return ledger.anchor().length
 

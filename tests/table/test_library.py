@@ -64,6 +64,29 @@ def test_monsters_and_spells_come_by_name(ledger, table, house):
     assert ledger.library.search('is it slow to wade in "mud" OR (').hits[0].title == "Wading"
 
 
+def test_an_attack_may_be_worded_as_in_earlier_rules():
+    text = HOUSE.replace("Attack Roll:_ +5", "Weapon Attack:_ +5 to hit")
+    assert Rulebook({"a": text}).monster("Bog Eel") == Rulebook({"a": HOUSE}).monster("Bog Eel")
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        "## Wolf\n- **Armor Class** 13\n- **Hit Points** 99\n\n|STR|DEX|\n|6 (-2)|17 (+3)|",
+        "> ## Wolf\n> - **Armor Class** 13 (hide)\n> - **Hit Points** 99 (3d4)",
+        "{{monster\n## Wolf\n**Armor Class** :: 13\n**Hit Points** :: 99\n}}",
+        "## Wolf\nAC 13\nInitiative +2\nHP 99",
+    ],
+)
+def test_a_stat_block_in_another_layout_is_not_taken_for_the_built_in_one(
+    ledger, table, tmp_path, block
+):
+    (tmp_path / "mine.md").write_text(f"# Mine\nA pack.\n{block}\n")
+    ledger.library.import_(tmp_path / "mine.md", version="1")
+    with fails("bad_stat_block", "the layout of SRD 5.2"):
+        table.spawn("Wolf")
+
+
 def test_the_pin_holds_against_changed_files(ledger, table, house, folder, tmp_path):
     (tmp_path / "rules" / "house.md").write_text(HOUSE.replace("22", "99"), "utf-8")
     with fails("already_pinned"):

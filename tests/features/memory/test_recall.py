@@ -262,6 +262,8 @@ def test_a_layers_policy_is_set_in_the_config(configured):
         ("[memory.layers.episodic]\nhalflife_days = 5", "'half_life_days'"),
         ("[memory.layers.episodik]", "episodik"),
         ("[memory.embedding]\nmodle = 'x'", "'model'"),
+        ("[[dream.mirrors]]\nkind = 'block'\npaht = 'CLAUDE.md'", "'path'"),
+        pytest.param("#" * 2**21, "over 1,048,576 bytes", id="too large"),
     ],
 )
 def test_a_bad_policy_is_named(configured, settings, saying):
