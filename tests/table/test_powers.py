@@ -201,20 +201,31 @@ def test_homebrew_is_read_in_any_case_and_spacing(mira, ledger):
     powers = {
         "Lance": "Level 1;Ranged Attack ;  {2+UP}D6 Cold;Then Gives 1 Ice Shard;",
         "Duck": "Reaction; Halves",
-        "Hide": "Always; AC +2",
+        "Hide": "Always; Disadvantage on Against",
         "Breath": "Area; 2d6 Fire; Recharge 5–6",
     }
-    yan = mira.add("yan", classes={"wizard": 3}, powers=powers, **CASTER).creatures["yan"]
+    yan = mira.add("yan", classes={"wizard": 3}, powers=powers, **CASTER)
     assert yan.powers["Lance"] == "level 1; ranged attack; {2+up}d6 cold; then gives 1 Ice Shard"
     mira.cast("yan", "Lance", slot=2, targets=["dummy"])
     assert damage_of(declared(ledger)[-1]) == ["3d6 cold"]
-    hit = showing(ledger, mira.attack, "mira", "yan", damage="1d4 cold", ability="int", faces=19)
-    assert (hit.dc, hit.reactions["yan"]) == (14, ["Duck"])
+    hit = showing(
+        ledger, mira.attack, "mira", "yan", damage="1d4 cold", ability="int", faces=[19, 18]
+    )
+    assert (hit.dice, hit.reactions["yan"]) == ("2d20kl1+8", ["Duck"])
 
 
 def test_a_modifier_in_homebrew_may_be_negative(mira):
-    mira.add("yan", max_hp=9, ac=12, abilities={"str": 8}, powers={"Frail": "always; ac +{str}"})
-    assert mira.attack("mira", "yan", damage="1d4 cold", ability="int").dc == 11
+    mira.add("yan", max_hp=9, ac=12, abilities={"str": 8}, powers={"Brace": "self; ac +{str}"})
+    assert mira.use("yan", "Brace").creatures["yan"].ac == 11
+
+
+@pytest.mark.parametrize(
+    "power, saying",
+    [("always; ac +2", "does not change"), ("always; attacks {str}", "'attacks -1'")],
+)
+def test_homebrew_that_could_not_work_is_refused_at_once(table, power, saying):
+    with fails("invalid_argument", saying):
+        table.add("yan", max_hp=9, ac=12, abilities={"str": 8}, powers={"Knack": power})
 
 
 def test_a_change_that_its_rule_does_not_call_for_is_caught(ledger, folder):

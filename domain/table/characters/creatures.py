@@ -136,6 +136,7 @@ class Reveal(One, frozen=True):
 
 def _sheet(block: StatBlock, kind: Kind) -> Sheet:
     from dreamledger.domain.table.characters.chassis import chassis
+    from dreamledger.domain.table.powers.owned import Known
 
     classes = block.classes or {}
     if (level := sum(classes.values())) > 20:
@@ -162,6 +163,8 @@ def _sheet(block: StatBlock, kind: Kind) -> Sheet:
     recharging = (name for name, it in bare.powers.items() if "recharge" in it.lower())
     bare = replace(bare, uses=dict.fromkeys(recharging, Use(1, "short")) | bare.uses)
     sheet = chassis(bare, block.proficiency, block.saves, block.skills or (), block.expertise or ())
+    for name, text in sheet.powers.items():
+        Known(name, text).power(sheet)  # Refused now, if its own figures make nonsense of it.
     return sheet if block.slots is None else replace(sheet, slots=tuple(block.slots))
 
 

@@ -185,7 +185,15 @@ def checked(text: str) -> str:
     """As it is kept: evenly spaced, and in lower case but for names, since rules look for words."""
     text = re.sub(r" ?; ?", "; ", " ".join(text.split())).strip("; ")
     text = re.sub(_WORDS_OR_NAMES, lambda it: (it[1] or it[3]).lower() + (it[2] or ""), text)
-    read(filled(text, dict.fromkeys(NAMES, 1) | {"slot": 9, "level": 20}))
+    power = read(filled(text, dict.fromkeys(NAMES, 1) | {"slot": 9, "level": 20}))
+    it = power.effect
+    is_a_figure = it.ac or it.max_hp or it.resistances or it.bonus or it.raises_dc
+    if power.always and not power.improves and (is_a_figure or power.base_ac or power.least_ac):
+        raise _unknown(
+            text,
+            "`always` does not change the sheet's figures. Count it in ac, max_hp or resistances,"
+            " or give it with table.effect.",
+        )
     return text
 
 
