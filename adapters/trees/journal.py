@@ -166,7 +166,10 @@ class FolderJournal:
         with self._faults():
             if not self._open.is_dir():
                 return False
-            numbered = enumerate(self._listed(self._open))
+            numbered = list(enumerate(self._listed(self._open)))
+            for folder in {self._root.joinpath(*it.path[:-1]) for _, it in numbered}:
+                for draft in disk.drafts_in(folder):
+                    draft.unlink()
             for number, it in sorted(numbered, key=lambda pair: pair[1].before is not None):
                 if self._holds(it.path) == it.after:
                     content = (self._open / str(number)).read_bytes() if it.before else None

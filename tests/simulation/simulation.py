@@ -209,8 +209,9 @@ class Simulation:
         digest, earlier = self.past.seen[at]
         assert self.ledger.replay(at=at, limit=0).digest == digest, f"#{at} has changed"
         views = self.views(at=at)
-        if self.past.last_erasure:  # A session is listed only while it has words.
-            views, earlier = earlier | views, views | earlier
+        # A session is listed, in the past too, only while it has words.
+        earlier = views | earlier
+        views = earlier | views if self.past.last_erasure else views
         for where, now, then in differences(views, earlier, ""):
             is_erased = now in (None, []) and isinstance(then, str | list)
             assert is_erased and self.past.last_erasure > at, (

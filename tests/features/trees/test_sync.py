@@ -145,6 +145,7 @@ def test_a_sync_that_was_killed_is_rolled_back(ledger, vault, ids, monkeypatch, 
         patch.setattr(FolderJournal, "_put", dying)
         patch.setattr(FolderJournal, "close", dying)
         ledger.tree.sync("V")
+    write(vault, {"Reading/.0a1b2c3d.partial": "What a killed process was writing."})
     ledger.tree.import_(vault)
     assert contents(vault) == before
     ledger.tree.sync("V")
