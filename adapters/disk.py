@@ -27,8 +27,8 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def drafts_in(folder: Path) -> Iterator[Path]:
-    """With the journals that SQLite keeps beside one."""
-    return (it for it in folder.glob(".????????.partial*") if it.is_file())
+    """A process that is killed leaves its draft."""
+    return folder.glob(f".{'[0-9a-f]' * 8}.partial")
 
 
 def sync_folder(folder: Path) -> None:

@@ -201,8 +201,7 @@ class SqliteStore:
         others()
         with self._faults():
             # What a restore that was killed has left is a whole copy of a ledger.
-            for copy in (self._beside(".incoming"), *disk.drafts_in(self.path.parent)):
-                copy.unlink(missing_ok=True)
+            self._clear_incoming()
             if recorder := self._connected():
                 # Pages keep stale copies of rows that moved. Only a rewrite leaves none.
                 recorder.raw.execute("VACUUM")
@@ -234,17 +233,24 @@ class SqliteStore:
             with self._faults(aside):
                 disk.make_folder(aside)
                 disk.copy_apart([it for it in (logs[0], self.path) if it.exists()], aside)
-        incoming = self._beside(".incoming")
+        incoming = self._beside(".incoming") / FILE
         with self._faults():
             try:
+                disk.make_folder(incoming.parent)
                 other.copy_to(incoming)
                 # A log that was left would be played over the new file, and undo the restoring.
                 for path in (self.path, *logs):
                     path.unlink(missing_ok=True)
                 incoming.replace(self.path)
             finally:
-                incoming.unlink(missing_ok=True)
+                self._clear_incoming()
             disk.sync_folder(self.path.parent)
+
+    def _clear_incoming(self) -> None:
+        if (folder := self._beside(".incoming")).exists():
+            for file in folder.iterdir():
+                file.unlink()
+            folder.rmdir()
 
     def integrity(self) -> list[str]:
         with self._faults():

@@ -248,8 +248,11 @@ def words_on_disk(vault):
 
 def test_an_erasure_reaches_what_a_killed_restore_left(story, folder, tmp_path):
     story.backup(tmp_path / "backup")
-    for name in ("ledger.db.incoming", ".0a1b2c3d.partial"):
-        shutil.copy(tmp_path / "backup" / "ledger.db", folder / name)
+    code = """import dreamledger, os, pathlib, sys
+unlink = pathlib.Path.unlink
+pathlib.Path.unlink = lambda it, **k: os._exit(9) if it.name == "ledger.db" else unlink(it, **k)
+dreamledger.open(sys.argv[1]).restore(sys.argv[2])"""
+    assert run_apart(folder, tmp_path / "backup", command=[sys.executable, "-c", code]).status == 9
     story.erase(story.memory.list().memories[0].id)
     story.close()
     assert files_holding(folder, "two silver") == []

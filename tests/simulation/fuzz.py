@@ -4,6 +4,7 @@ Each `fuzz_NAME` under fuzzing/ gives some good inputs, and a function that trie
 """
 
 import argparse
+import logging
 import os
 import random
 import signal
@@ -72,6 +73,7 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     options, failures = parser.parse_args(), 0
     os.environ |= {"DREAMLEDGER_EMBEDDING": "none", "DREAMLEDGER_BACKGROUND": "off"}
+    logging.disable()
     signal.signal(signal.SIGPROF, lambda *_: sys.exit("too slow"))
     for name in options.targets:
         with tempfile.TemporaryDirectory() as home:

@@ -152,7 +152,8 @@ class Simulation:
             return None
         if before is not None:
             self.check_erased(result, before)
-        if self.chance.random() < 0.3:
+        # A recall that has found nothing so far has recorded nothing, and may find more.
+        if self.chance.random() < 0.3 and not (result.get("indexing") and end == start):
             again = self.read(name, **arguments)
             assert self.ledger.anchor() == end, "a retry wrote again"
             assert again is not None and again.get("id") == result.get("id"), "a retry differs"
