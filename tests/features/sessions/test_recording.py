@@ -111,3 +111,14 @@ def test_erasing_a_turn_reaches_the_model_calls_that_hold_it(ledger, folder, kin
     assert "Hello" in [it.text for it in ledger.session.show("run").steps]
     ledger.close()
     assert files_holding(folder, "Zanzibarqux") == []
+
+
+@pytest.mark.parametrize("lines", [1, 5000])
+def test_erasing_a_tool_step_erases_its_result(ledger, folder, lines):
+    call = ledger.session.record("run", "tool", name="cat", input="keys.txt", pending=True).id
+    ledger.session.record("run", "tool", name="ls", input=".", output="keys.txt")
+    ledger.session.finish(call, output="Zanzibarqux\n" * lines)
+    ledger.erase(call)
+    assert [it.output for it in ledger.session.show("run").steps] == [None, "keys.txt"]
+    ledger.close()
+    assert files_holding(folder, "Zanzibarqux") == []

@@ -11,7 +11,15 @@ from dreamledger.domain.ledger.errors import Refused, StorageError, quoted
 from dreamledger.domain.ledger.events import TextErased
 from dreamledger.domain.ledger.record import CommandContext, Draft, Seal, position_in
 from dreamledger.domain.memory import privacy
-from dreamledger.domain.sessions.events import Branched, Compacted, ModelCalled, Prompted, Replied
+from dreamledger.domain.sessions.events import (
+    Branched,
+    Compacted,
+    ModelCalled,
+    Prompted,
+    Replied,
+    ToolCalled,
+    ToolReturned,
+)
 from dreamledger.domain.table.events import TextWithheld
 from dreamledger.engine.ports import CacheLost
 from dreamledger.features.domains import Context, State
@@ -57,7 +65,8 @@ def _subject(context: Context, name: str, kind: Kind | None) -> Subject:
         elif seal.id == name and kind is None:
             if seal.text is None and not _was_withheld(context, seal):
                 raise Refused("no_text", f"Event #{position} ({seal.type}) has no text to erase.")
-            return Subject([*privacy.same_words(state, position), *_answer_behind(context, seal)])
+            parts = (privacy.same_words(state, it) for it in (position, *_result_of(context, seal)))
+            return Subject([*(it for part in parts for it in part), *_answer_behind(context, seal)])
     if project is None:
         if kind == "project":
             raise _unknown(context, name, kind)
@@ -75,6 +84,18 @@ def _subject(context: Context, name: str, kind: Kind | None) -> Subject:
         if memory.project == project:
             members.append(at)
     return Subject(members, is_project=True)
+
+
+def _result_of(context: Context, seal: Seal) -> list[int]:
+    """A tool call and its result are one step, which has the call's id."""
+    store = context.ports.store
+    later = rows(store, seal.position, context.position) if seal.type == ToolCalled.wire else ()
+    for position, type, record in later:
+        if type == ToolReturned.wire:
+            event = store.schema.decode(chain.unseal(position, record)[0])
+            if isinstance(event, ToolReturned) and event.call == seal.position:
+                return [position]
+    return []
 
 
 def _answer_behind(context: Context, seal: Seal) -> list[int]:
