@@ -121,7 +121,8 @@ def fuzz_mcp(home):
             is_handed_over = open_with(wire := _Lines([*lines]), ["memory"], list)
         read = lines[: len(lines) - len(wire.left)]
         assert not is_handed_over or wire.again[-1] == read.pop()
-        asked = [json.loads(it.decode(errors="replace")).get("id") for it in read]
+        own = (it for it in read if b"notifications/" not in it or it not in wire.again)
+        asked = [json.loads(it.decode(errors="replace")).get("id") for it in own]
         assert [it["id"] for it in wire.sent] == [it for it in asked if it is not None]
 
     def message(id, method, **params):

@@ -56,7 +56,7 @@ def fuzz_policies(home):
         config.load(home).zone  # noqa: B018
         saved(home / "original", config.FILE, text)
         with copy() as ledger, never_refused("settings were taken, and do not work"):
-            ledger.memory.observe("The toll is three silver now.", source="tool")
+            ledger.memory.observe("x", source="tool")
             ledger.memory.recall("the toll last week")
             ledger.memory.brief()
             ledger.dream.run(force=True)
