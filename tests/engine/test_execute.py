@@ -39,6 +39,7 @@ def test_create_makes_a_ledger_that_can_be_read_at_once(folder):
         ("memory.observe", {"text": " \n"}, "invalid_argument", "blank"),
         ("memory.observe", {"text": 7}, "invalid_argument", "a string"),
         ("memory.observe", {"text": "\ud800"}, "invalid_argument", "Unicode"),
+        ("table.close", {"loops": ["a"] * 501}, "invalid_argument", "at most 500 items"),
         ("table.close", {"loops": ["a" * 2**23]}, "too_large", "an item with too many"),
         ("table.close", {"loops": ["Who is \ud800?"]}, "invalid_argument", "Unicode"),
         ("memory.observe", {"text": "a", "layer": "semantik"}, "invalid_argument", "'semantic'"),

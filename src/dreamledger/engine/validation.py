@@ -157,6 +157,8 @@ def _explained(operation: Operation[..., Any], given: Mapping[str, Any], text: s
         problem = f"cannot be {quoted(word)}.{did_you_mean(word, choices)} Use {', '.join(choices)}"
     elif problem.startswith("Expected `str` of length >= 1"):
         problem = "must not be blank"
+    elif most := re.match(r"Expected `(?:array|object)` of length <= (\d+)", problem):
+        problem = f"may have at most {int(most[1]):,} items"
     elif bound := re.match(r"Expected `int` ([<>])= (\d+)", problem):
         problem = f"must be at {'least' if bound[1] == '>' else 'most'} {int(bound[2]):,}"
     elif kinds := re.match(r"Expected `(.+)`, got `(.+)`", problem):

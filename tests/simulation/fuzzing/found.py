@@ -14,5 +14,5 @@ FOUND = {
     "causes": ["a\n" + " " * 40_000 + "\x1b"],
     "prompts": ["Mend the lock.\n\n## \n- [ ] Add a test"],
     "replies": [json.dumps({"type": "result", "result": "\ud800"}), "[" * 2000],
-    "settings": [f'timezone = "{"Europe/" * 3000}"'],
+    "settings": [f'timezone = "{"Europe/P" * 3000}"'],
 }
