@@ -27,6 +27,9 @@ GAME_DAYS = 36_500
 NARRATION_CHARS = 1024 * 1024
 """Characters in one narration, and in any other text given to the table but a reason."""
 
+SENTENCE_CHARS = 1000
+"""Characters at the start of a narration's sentence that are read for slips with no number."""
+
 TURN_EVENTS = 400
 """Events that a narration is compared with, counting back."""
 

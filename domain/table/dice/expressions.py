@@ -188,7 +188,7 @@ def _with_edge(terms: list[Term], edges: set[str], whole: str) -> list[Term]:
 def _number(digits: str) -> int:
     if len(digits.lstrip("0")) > 9:
         raise Refused("too_large", f"{quoted(digits, 20)} is too large a number for dice.")
-    return int(digits)
+    return int(digits[-9:])
 
 
 def _too_many(what: str, limit: int) -> Refused:

@@ -14,6 +14,7 @@ from dreamledger.domain.language.sentences import sentences
 from dreamledger.domain.language.vocabulary import NUMBERS
 from dreamledger.domain.ledger.record import Event, Texts
 from dreamledger.domain.table import events as ev
+from dreamledger.domain.table import limits
 from dreamledger.domain.table.characters import equipment
 from dreamledger.domain.table.characters.sheets import PACT_SLOT, left, slot_name
 from dreamledger.domain.table.combat.vitals import is_incapacitated
@@ -78,6 +79,7 @@ def slips(text: str, stage: Stage) -> Iterator[str]:
     called, found = _names(stage.creatures), dict[str, None]()
     last: list[_Mention] = []
     for sentence in sentences(re.sub(_SPEECH, " ", text)):
+        sentence = sentence[: limits.SENTENCE_CHARS]
         plain = re.sub(_COMPARISON, " ", bare(sentence))
         named = _mentions(plain, called)
         last = named or last[-1:]

@@ -8,6 +8,8 @@ _CHAT = {"key": "gen_ai.operation.name", "value": {"stringValue": "chat"}}
 _SPAN = {"traceId": "ab", "spanId": "cd", "attributes": [{"key": 0}, _CHAT]}
 
 FOUND = {
+    "dice": ["1d6 + " + "0" * 5000],
+    "narration": ["The potion" + " heals you" * 4000],
     "homebrew": ["always; improves \ud800Turn Undead; 1d8 radiant"],
     "stat_blocks": [SPELL + "\n" * 45_000],
     "traces": [json.dumps({"resourceSpans": [{"scopeSpans": [{"spans": [_SPAN]}]}]})],
