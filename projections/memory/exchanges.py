@@ -16,7 +16,7 @@ _ASKED_CHARS, _ANSWER_CHARS, _SENTENCE_CHARS, _READ_CHARS = 280, 600, 300, 20_00
 _CHORES = topics("""commit push merge continue proceed ahead looks great perfect nice cool thx
     worked works yep nope leave mind changes pr create open branch main git lgtm resume fine right
     hi hello implement following plan image""")
-_NOT_PROSE = r"(?ms)```.*?(?:```|\Z)|^\s*(?:\||#|[-=─`★]{3}|`?★).*?$"
+_NOT_PROSE = r"(?ms)```.*?(?:```|\Z)|^[^\S\n]*(?:\||#|[-=─`★]{3}|`?★).*?$"
 _OPEN = r"""(?ix) \b(?:still|remain\w*|to\ ?do|left\ to|not\ yet|next\ steps?|outstanding|pending
     |blocked
     | (?:have|has|did)(?:n['’]?t|\ not)|could(?:n['’]?t|\ not)|you['’]ll\ need|fails?|failing)\b"""

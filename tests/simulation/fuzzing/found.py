@@ -14,7 +14,7 @@ FOUND = {
     "stat_blocks": [SPELL + "\n" * 45_000],
     "traces": [json.dumps({"resourceSpans": [{"scopeSpans": [{"spans": [_SPAN]}]}]})],
     "causes": ["a\n" + " " * 40_000 + "\x1b"],
-    "prompts": ["Mend the lock.\n\n## \n- [ ] Add a test"],
+    "prompts": ["Mend the lock.\n\n## \n- [ ] Add a test", "I fixed it." + "\n" * 40_000],
     "replies": [json.dumps({"type": "result", "result": "\ud800"}), "[" * 2000],
     "settings": [f'timezone = "{"Europe/P" * 3000}"'],
 }
