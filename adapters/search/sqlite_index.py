@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -23,7 +24,7 @@ def listed(values: object) -> str:
     return msgspec.json.encode(values).decode()
 
 
-class SqliteIndex(SqliteFile):
+class SqliteIndex(SqliteFile, ABC):
     def exists(self) -> bool:
         return self._folder.path.exists()
 
@@ -49,8 +50,8 @@ class SqliteIndex(SqliteFile):
         self._commit(backlog := replace(before, erasure=erasure))
         return backlog
 
-    def _remove(self, memories: Sequence[int]) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def _remove(self, memories: Sequence[int]) -> None: ...
 
     def _commit(self, backlog: Backlog) -> None:
         self._db.execute("UPDATE backlog SET json = ?", [listed(backlog)])
